@@ -1,0 +1,53 @@
+//! Graphviz DOT.
+
+mod lexer;
+mod meaning;
+mod parser;
+mod text;
+
+use std::io::{self, Write};
+
+use super::{FormatError, LoadedMachine, implies_alphabets};
+use crate::theory::SymbolSet;
+use crate::theory::machine::Machine;
+
+const START_MARKER: &str = "__start";
+/// Graph attributes that list an alphabet when the edges alone do not give it, in order.
+const INPUTS_ATTRIBUTE: &str = "tspec_inputs";
+const OUTPUTS_ATTRIBUTE: &str = "tspec_outputs";
+
+pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
+    meaning::machine(&parser::parse(text)?)
+}
+
+pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
+    if machine.inputs().contains("") {
+        return Err(io::Error::other("DOT cannot hold an input whose name is empty"));
+    }
+    let encode = |symbols: &SymbolSet| -> Vec<String> {
+        symbols.iter().map(|name| text::encode(name)).collect()
+    };
+    let [inputs, outputs, states] =
+        [machine.inputs(), machine.outputs(), machine.states()].map(|symbols| encode(symbols));
+    writeln!(out, "digraph machine {{")?;
+    if !implies_alphabets(machine) {
+        for (attribute, symbols) in [(INPUTS_ATTRIBUTE, &inputs), (OUTPUTS_ATTRIBUTE, &outputs)] {
+            let list: String = symbols.iter().flat_map(|symbol| [symbol, "/"]).collect();
+            writeln!(out, "  {attribute}=\"{list}\";")?;
+        }
+    }
+    states.iter().try_for_each(|state| writeln!(out, "  \"{state}\";"))?;
+    for transition in machine.transitions() {
+        let (source, target) =
+            (&states[transition.source as usize], &states[transition.target as usize]);
+        let (input, output) =
+            (&inputs[transition.input as usize], &outputs[transition.output as usize]);
+        writeln!(out, "  \"{source}\" -> \"{target}\" [label=\"{input} / {output}\"];")?;
+    }
+    writeln!(out, "  {START_MARKER}0 [label=\"\", shape=none];")?;
+    writeln!(out, "  {START_MARKER}0 -> \"{}\";\n}}", states[machine.initial() as usize])
+}
+
+fn is_probability(text: &str) -> bool {
+    text.trim().parse::<f64>().is_ok_and(|number| (0.0..=1.0).contains(&number))
+}

@@ -1,0 +1,1 @@
+//! The `.fsm` files of FSMlib and fsmlib-cpp.

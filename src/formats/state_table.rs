@@ -1,0 +1,1 @@
+//! CSV state tables with `target/output` cells.

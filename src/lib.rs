@@ -1,0 +1,5 @@
+//! A language and checker for test suites.
+
+pub mod formats;
+pub mod solve;
+pub mod theory;

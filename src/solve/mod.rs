@@ -1,0 +1,17 @@
+//! Work budgets and general solvers. Nothing here knows about machines.
+
+mod budget;
+pub mod cover;
+mod optimum;
+pub mod sat;
+
+pub use budget::{Budget, Halt, Limit, Watch};
+pub use optimum::Optimum;
+
+/// Runs one level of a recursion whose depth the user's input decides, on a stack that grows.
+#[inline]
+pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {
+    const RED_ZONE: usize = 256 << 10;
+    const SEGMENT: usize = 8 << 20;
+    stacker::maybe_grow(RED_ZONE, SEGMENT, level)
+}

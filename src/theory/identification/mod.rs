@@ -1,0 +1,1 @@
+//! Words that tell which state a machine is in.
