@@ -1,0 +1,215 @@
+//! The splitting tree of Lee and Yannakakis, "Testing finite-state machines: state identification
+//! and verification".
+
+use std::collections::VecDeque;
+use std::ops::Range;
+
+use crate::solve::{Budget, Halt};
+use crate::theory::machine::{Mealy, Step};
+use crate::theory::{Input, State};
+
+/// Blocks of states, each split by a word that is *valid* for it: defined in all its states, and
+/// never merging two that have answered alike. All leaves are single states exactly when the
+/// machine has an adaptive distinguishing sequence.
+pub struct SplittingTree {
+    /// The states, arranged so that each block is a range.
+    states: Vec<State>,
+    position_of: Vec<usize>,
+    leaf_of: Vec<usize>,
+    blocks: Vec<Block>,
+}
+
+struct Block {
+    states: Range<usize>,
+    parent: usize,
+    children: Range<usize>,
+    splitter: Option<Splitter>,
+}
+
+/// A word: an input, and then the splitter of the block that it leads into, unless the input's
+/// own outputs differ.
+#[derive(Clone, Copy)]
+struct Splitter {
+    input: Input,
+    onward: Option<usize>,
+    length: usize,
+}
+
+impl SplittingTree {
+    pub fn new(machine: &Mealy, budget: &Budget) -> Result<SplittingTree, Halt> {
+        let count = machine.state_count();
+        let mut tree = SplittingTree {
+            states: machine.states().collect(),
+            position_of: (0..count).collect(),
+            leaf_of: vec![0; count],
+            blocks: vec![Block { states: 0..count, parent: 0, children: 0..0, splitter: None }],
+        };
+        let mut trial = Trial::new(machine);
+        // For each leaf, the blocks that a valid input leads into it: they may split once it has.
+        let mut waiting: Vec<Vec<usize>> = vec![Vec::new()];
+        let (mut queue, mut queued) = (VecDeque::from([0]), vec![true]);
+        while let Some(block) = queue.pop_front() {
+            queued[block] = false;
+            let states = tree.states_of(block);
+            if states.len() < 2 || tree.blocks[block].splitter.is_some() {
+                continue;
+            }
+            let mut best = trial.best_split(states, budget)?.map(|input| Splitter {
+                input,
+                onward: None,
+                length: 1,
+            });
+            let detours = if best.is_some() { &[] } else { &trial.silent[..] };
+            for &input in detours {
+                budget.spend(states.len())?;
+                let targets = states.iter().map(|&state| machine.step(state, input).target);
+                let onward = tree.lowest_block_of(targets, budget)?;
+                match tree.blocks[onward].splitter {
+                    None => waiting[onward].push(block),
+                    Some(rest) if best.is_some_and(|best| best.length <= rest.length + 1) => {}
+                    Some(rest) => {
+                        best =
+                            Some(Splitter { input, onward: Some(onward), length: rest.length + 1 })
+                    }
+                }
+            }
+            let Some(splitter) = best else { continue };
+            budget.spend(2 * states.len())?;
+            let children = tree.split(machine, block, splitter);
+            waiting.resize(children.end, Vec::new());
+            queued.resize(children.end, false);
+            let woken = children.chain(std::mem::take(&mut waiting[block]));
+            queue.extend(woken.filter(|&block| !std::mem::replace(&mut queued[block], true)));
+        }
+        Ok(tree)
+    }
+
+    /// The blocks that no valid word was found to split.
+    pub fn leaves(&self) -> impl Iterator<Item = &[State]> {
+        let leaves = (0..self.blocks.len()).filter(|&block| self.blocks[block].splitter.is_none());
+        leaves.map(|block| self.states_of(block))
+    }
+
+    /// The first input of a valid word that splits these states, unless they share a leaf.
+    pub fn first_input(&self, states: &[State], budget: &Budget) -> Result<Option<Input>, Halt> {
+        let block = self.lowest_block_of(states.iter().copied(), budget)?;
+        Ok(self.blocks[block].splitter.map(|splitter| splitter.input))
+    }
+
+    fn states_of(&self, block: usize) -> &[State] {
+        &self.states[self.blocks[block].states.clone()]
+    }
+
+    fn lowest_block_of(
+        &self,
+        states: impl Iterator<Item = State>,
+        budget: &Budget,
+    ) -> Result<usize, Halt> {
+        let positions = states.map(|state| self.position_of[state as usize]);
+        let (low, high) =
+            positions.fold((usize::MAX, 0), |(low, high), at| (low.min(at), high.max(at)));
+        let mut block = self.leaf_of[self.states[low] as usize];
+        while self.blocks[block].states.end <= high {
+            budget.spend(1)?;
+            block = self.blocks[block].parent;
+        }
+        Ok(block)
+    }
+
+    fn split(&mut self, machine: &Mealy, block: usize, splitter: Splitter) -> Range<usize> {
+        let answer = |state: State| {
+            let step = machine.step(state, splitter.input);
+            let Some(onward) = splitter.onward else { return step.output as usize };
+            let parts = &self.blocks[self.blocks[onward].children.clone()];
+            parts.partition_point(|part| part.states.end <= self.position_of[step.target as usize])
+        };
+        let mut answers: Vec<_> = self.states_of(block).iter().map(|&s| (answer(s), s)).collect();
+        answers.sort();
+        let (first_child, mut position) = (self.blocks.len(), self.blocks[block].states.start);
+        for part in answers.chunk_by(|a, b| a.0 == b.0) {
+            let states = position..position + part.len();
+            for &(_, state) in part {
+                self.states[position] = state;
+                self.position_of[state as usize] = position;
+                self.leaf_of[state as usize] = self.blocks.len();
+                position += 1;
+            }
+            self.blocks.push(Block { states, parent: block, children: 0..0, splitter: None });
+        }
+        self.blocks[block].splitter = Some(splitter);
+        self.blocks[block].children = first_child..self.blocks.len();
+        first_child..self.blocks.len()
+    }
+}
+
+/// Tries inputs on sets of states, in time linear in the set.
+pub struct Trial<'m> {
+    machine: &'m Mealy,
+    /// After `best_split`, the valid inputs that all the states answer alike.
+    silent: Vec<Input>,
+    /// For each target, the last state seen to lead there; for each such state, the one before.
+    last_into: Vec<Option<State>>,
+    earlier: Vec<Option<State>>,
+    answers: Vec<u64>,
+}
+
+impl<'m> Trial<'m> {
+    pub fn new(machine: &'m Mealy) -> Self {
+        let none = vec![None; machine.state_count()];
+        Trial { machine, silent: vec![], last_into: none.clone(), earlier: none, answers: vec![] }
+    }
+
+    /// The valid input whose outputs leave the fewest pairs of the states together, if any split.
+    pub fn best_split(&mut self, states: &[State], budget: &Budget) -> Result<Option<Input>, Halt> {
+        self.silent.clear();
+        let unsplit = (states.len() as u64).pow(2);
+        let (mut best, mut fewest) = (None, unsplit);
+        for input in self.machine.inputs() {
+            if self.fault(states, input, budget)?.is_some() {
+                continue;
+            }
+            let outputs = states.iter().map(|&s| self.machine.step(s, input).output as usize);
+            let mut together = 0;
+            for output in outputs.clone() {
+                self.answers.resize(self.answers.len().max(output + 1), 0);
+                together += 2 * self.answers[output] + 1;
+                self.answers[output] += 1;
+            }
+            outputs.for_each(|output| self.answers[output] = 0);
+            if together == unsplit {
+                self.silent.push(input);
+            } else if together < fewest {
+                (best, fewest) = (Some(input), together);
+            }
+        }
+        Ok(best)
+    }
+
+    /// Why the input is not valid: two states that it merges, or twice one that lacks it.
+    pub fn fault(
+        &mut self,
+        states: &[State],
+        input: Input,
+        budget: &Budget,
+    ) -> Result<Option<[State; 2]>, Halt> {
+        let step = |state| self.machine.step(state, input);
+        let (mut tried, mut compared) = (0, 0);
+        let fault = states.iter().find_map(|&state| {
+            let own @ Step { target, .. } = step(state);
+            if !own.is_defined() {
+                return Some([state; 2]);
+            }
+            tried += 1;
+            let last = self.last_into[target as usize].replace(state);
+            self.earlier[state as usize] = last;
+            let others = std::iter::successors(last, |&other| self.earlier[other as usize]);
+            let twin = others.inspect(|_| compared += 1).find(|&other| step(other) == own)?;
+            Some([twin, state])
+        });
+        states[..tried]
+            .iter()
+            .for_each(|&state| self.last_into[step(state).target as usize] = None);
+        budget.spend(1 + tried + compared)?;
+        Ok(fault)
+    }
+}
