@@ -1,0 +1,199 @@
+//! What is left of a problem after some choices are taken or dropped.
+
+use super::Selection;
+use super::lists::Lists;
+
+/// Entries that a tight loop visits in one step of the budget.
+const ENTRIES_PER_STEP: usize = 4;
+const GONE: u32 = u32::MAX;
+
+#[derive(Clone)]
+pub struct Instance {
+    /// The columns of each row, and the rows of each column.
+    pub rows: Lists,
+    pub columns: Lists,
+    pub weights: Vec<u64>,
+    pub costs: Vec<u64>,
+    /// The weight that may still be missed. A heavier row must be covered.
+    pub slack: u64,
+    /// Each column's number in the whole problem, by which selections know it.
+    pub names: Vec<u32>,
+    pub taken: Selection,
+    /// Where the relaxation left off: a price for each row, and how often it used each column.
+    pub prices: Vec<f64>,
+    pub shares: Vec<f32>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fate {
+    Open,
+    Taken,
+    Dropped,
+}
+
+impl Instance {
+    pub fn new(rows: Lists, weights: Vec<u64>, costs: Vec<u64>, slack: u64) -> Instance {
+        Instance {
+            columns: rows.transposed(costs.len()),
+            names: (0..costs.len() as u32).collect(),
+            taken: Selection::default(),
+            prices: vec![0.0; rows.len()],
+            shares: vec![0.0; costs.len()],
+            rows,
+            weights,
+            costs,
+            slack,
+        }
+    }
+
+    /// What one pass over the instance costs, in steps of the budget.
+    pub fn pass(&self) -> usize {
+        self.rows.entries() / ENTRIES_PER_STEP + (self.rows.len() + self.columns.len()) / 2 + 8
+    }
+
+    pub fn is_covered(&self) -> bool {
+        self.rows.len() == 0
+    }
+
+    pub fn open_fates(&self) -> Vec<Fate> {
+        vec![Fate::Open; self.columns.len()]
+    }
+
+    /// The instance with its free and its forced columns taken, unless it has no cover.
+    pub fn settled(&self) -> Option<Instance> {
+        let fate = |&cost| if cost == 0 { Fate::Taken } else { Fate::Open };
+        self.after(self.costs.iter().map(fate).collect())
+    }
+
+    pub fn deciding(&self, column: usize, fate: Fate) -> Option<Instance> {
+        let mut fates = self.open_fates();
+        fates[column] = fate;
+        self.after(fates)
+    }
+
+    pub fn after(&self, fates: Vec<Fate>) -> Option<Instance> {
+        self.reweighted(fates, self.weights.clone())
+    }
+
+    /// The instance after these decisions and those that they force, unless it has no cover.
+    /// Rows of weight zero go.
+    pub fn reweighted(&self, mut fates: Vec<Fate>, mut weights: Vec<u64>) -> Option<Instance> {
+        let mut taken = self.taken.clone();
+        let mut take = |column: usize, weights: &mut [u64]| {
+            taken.add(self.names[column], self.costs[column]);
+            self.columns[column].iter().for_each(|&row| weights[row as usize] = 0);
+        };
+        let mut options: Vec<u32> = self.rows.iter().map(|row| row.len() as u32).collect();
+        for (column, fate) in fates.iter().enumerate() {
+            match fate {
+                Fate::Open => {}
+                Fate::Taken => take(column, &mut weights),
+                Fate::Dropped => {
+                    self.columns[column].iter().for_each(|&row| options[row as usize] -= 1);
+                }
+            }
+        }
+        let mut slack = self.slack;
+        for row in (0..weights.len()).filter(|&row| options[row] == 0) {
+            slack = slack.checked_sub(std::mem::take(&mut weights[row]))?;
+        }
+        for row in 0..weights.len() {
+            if options[row] == 1 && weights[row] > slack {
+                let mut columns = self.rows[row].iter().map(|&column| column as usize);
+                let last = columns.find(|&column| fates[column] == Fate::Open)?;
+                fates[last] = Fate::Taken;
+                take(last, &mut weights);
+            }
+        }
+        let mut rows = Vec::with_capacity(weights.len());
+        if weights.iter().sum::<u64>() > slack {
+            rows.extend((0..weights.len() as u32).filter(|&row| weights[row as usize] > 0));
+        }
+        if rows.iter().all(|&row| weights[row as usize] > slack) {
+            slack = 0;
+        }
+        let open = (0..fates.len()).filter(|&column| fates[column] == Fate::Open);
+        let mut numbers = vec![GONE; self.rows.len()];
+        Some(Instance { slack, taken, ..self.part(&rows, open, &weights, &mut numbers) })
+    }
+
+    /// The groups of rows that share no column, smallest first, if there are several.
+    pub fn parts(&self) -> Option<Vec<Instance>> {
+        if self.slack > 0 {
+            return None;
+        }
+        let mut seen_rows = vec![false; self.rows.len()];
+        let mut seen_columns = vec![false; self.columns.len()];
+        let mut numbers = vec![GONE; self.rows.len()];
+        let mut parts = Vec::new();
+        for start in 0..self.rows.len() {
+            if std::mem::replace(&mut seen_rows[start], true) {
+                continue;
+            }
+            let (mut rows, mut columns, mut next) = (vec![start as u32], Vec::new(), 0);
+            while let Some(&row) = rows.get(next) {
+                for column in self.rows[row as usize].iter().map(|&column| column as usize) {
+                    if !std::mem::replace(&mut seen_columns[column], true) {
+                        columns.push(column);
+                        let is_new =
+                            |&&row: &&u32| !std::mem::replace(&mut seen_rows[row as usize], true);
+                        rows.extend(self.columns[column].iter().filter(is_new));
+                    }
+                }
+                if rows.len() == self.rows.len() {
+                    return None;
+                }
+                next += 1;
+            }
+            rows.sort_unstable();
+            columns.sort_unstable();
+            parts.push(self.part(&rows, columns.into_iter(), &self.weights, &mut numbers));
+        }
+        parts.sort_by_key(|part| part.rows.entries());
+        Some(parts)
+    }
+
+    /// These rows and the columns that meet them. `numbers` must be `GONE` for all other rows of
+    /// the columns.
+    fn part(
+        &self,
+        rows: &[u32],
+        candidates: impl Iterator<Item = usize>,
+        weights: &[u64],
+        numbers: &mut [u32],
+    ) -> Instance {
+        (0..).zip(rows).for_each(|(number, &row)| numbers[row as usize] = number);
+        let entries = rows.iter().map(|&row| self.rows[row as usize].len()).sum();
+        let most = self.columns.len().min(entries);
+        let (mut columns, mut kept) =
+            (Lists::with_capacity(most, entries), Vec::with_capacity(most));
+        for column in candidates {
+            let renumbered = self.columns[column].iter().map(|&row| numbers[row as usize]);
+            let mut left = renumbered.filter(|&row| row != GONE).peekable();
+            if left.peek().is_some() {
+                columns.push(left);
+                kept.push(column);
+            }
+        }
+        Instance {
+            rows: columns.transposed(rows.len()),
+            columns,
+            weights: rows.iter().map(|&row| weights[row as usize]).collect(),
+            prices: rows.iter().map(|&row| self.prices[row as usize]).collect(),
+            costs: kept.iter().map(|&column| self.costs[column]).collect(),
+            names: kept.iter().map(|&column| self.names[column]).collect(),
+            shares: kept.iter().map(|&column| self.shares[column]).collect(),
+            slack: 0,
+            taken: Selection::default(),
+        }
+    }
+
+    /// The columns taken so far, and these.
+    pub fn selection(&self, columns: impl IntoIterator<Item = u32>) -> Selection {
+        let mut selection = self.taken.clone();
+        for column in columns {
+            selection.add(self.names[column as usize], self.costs[column as usize]);
+        }
+        selection
+    }
+}

@@ -1,0 +1,214 @@
+//! Branch and bound.
+
+use super::Selection;
+use super::bound::Effort;
+use super::instance::{Fate, Instance};
+use crate::solve::{Budget, Halt, Limit, with_stack};
+
+const HELD: Limit =
+    Limit { counts: "entries on one branch of a set-cover search", most: 100_000_000 };
+
+/// Before it branches, local search may make this many moves in vain for each column.
+const PATIENCE_PER_COLUMN: u64 = 10;
+
+pub struct Search<'b> {
+    /// The cheapest cover so far, or just the cost that a cover must stay below.
+    pub best: Selection,
+    /// No cover costs less, unless `best` does.
+    pub lower: u64,
+    /// A cover this cheap ends the search.
+    enough: u64,
+    budget: &'b Budget<'b>,
+}
+
+/// Where a node stands in the search.
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    /// Whether every cover that is still of interest lies below it.
+    is_trunk: bool,
+    /// Whether no branching led here, so that care pays most.
+    is_root: bool,
+    /// The entries that the nodes above it keep in memory.
+    held: usize,
+}
+
+impl Place {
+    fn effort(self) -> Effort {
+        if self.is_root { Effort::THOROUGH } else { Effort::QUICK }
+    }
+}
+
+impl<'b> Search<'b> {
+    /// A search for the cheapest cover that beats `best`.
+    pub fn new(best: Selection, budget: &'b Budget<'b>) -> Self {
+        Search { best, lower: 0, enough: 0, budget }
+    }
+
+    /// A search for any cover that costs at most `allowance`.
+    pub fn for_any(allowance: u64, budget: &'b Budget<'b>) -> Self {
+        Search { enough: allowance, ..Search::new(ceiling(allowance + 1), budget) }
+    }
+
+    /// Searches exactly. If that does not end, local search gets the last of the budget.
+    pub fn solve(&mut self, mut instance: Instance) -> Result<(), Halt> {
+        let budget = self.budget;
+        self.lower = instance.taken.cost;
+        budget.attempt(budget.left() / 4, || {
+            while let Some(smaller) = instance.undominated(budget)? {
+                instance = smaller;
+            }
+            Ok(())
+        })?;
+        let mut halt = Halt::Exhausted;
+        let exact = budget.attempt(budget.left() - budget.left() / 8, || {
+            let root = Place { is_trunk: true, is_root: true, held: 0 };
+            self.explore(instance.clone(), root).inspect_err(|&cause| halt = cause)
+        })?;
+        if exact.is_some() {
+            return Ok(());
+        }
+        let goal = self.lower.max(self.enough);
+        instance.improve(&mut self.best, goal, u64::MAX, budget).map_err(|cause| match cause {
+            Halt::Exhausted => halt,
+            _ => cause,
+        })
+    }
+
+    /// Finds the cheapest cover of `node` if it beats the best so far.
+    pub fn explore(&mut self, mut node: Instance, mut place: Place) -> Result<(), Halt> {
+        let mut is_polished = false;
+        loop {
+            self.budget.spend(4 * node.pass())?;
+            if node.is_covered() {
+                self.offer(node.taken);
+                return Ok(());
+            }
+            let Some(room) = self.room(&node) else { return Ok(()) };
+            if place.is_root
+                && let Some(parts) = node.parts()
+            {
+                return self.explore_parts(node.taken, parts, place);
+            }
+            let bound = node.bound(room, place.effort(), self.budget);
+            let lower = node.taken.cost.saturating_add(bound.lower());
+            if place.is_trunk {
+                self.lower = self.lower.max(lower.min(self.best.cost));
+            }
+            if lower < self.best.cost && place.is_trunk {
+                self.budget.spend(4 * node.pass())?;
+                self.offer(node.greedy().0);
+            }
+            let Some(room) = self.room(&node).filter(|&room| bound.lower() < room) else {
+                return Ok(());
+            };
+            let fates = bound.fates(room);
+            let fixed = fates.iter().filter(|&&fate| fate != Fate::Open).count();
+            let size = node.rows.entries();
+            if fixed > 0 {
+                let Some(smaller) = node.after(fates) else { return Ok(()) };
+                node = smaller;
+            }
+            if let Some(smaller) = node.undominated(self.budget)? {
+                node = smaller;
+            }
+            // A much smaller instance may have a better bound.
+            if node.rows.entries() * 10 < size * 9 {
+                continue;
+            }
+            if place.is_root && !std::mem::replace(&mut is_polished, true) {
+                let before = self.best.cost;
+                self.polish(&node, lower)?;
+                if self.best.cost < before {
+                    continue;
+                }
+            }
+            if let Some(parts) = node.parts() {
+                return self.explore_parts(node.taken, parts, place);
+            }
+            place.is_root = false;
+            let column = branching_column(&node);
+            if let Some(with) = node.deciding(column, Fate::Taken) {
+                let held = place.held + node.rows.entries() + node.taken.chosen.len();
+                HELD.admit(held)?;
+                with_stack(|| self.explore(with, Place { held, ..Place::default() }))?;
+            }
+            let Some(without) = node.deciding(column, Fate::Dropped) else { return Ok(()) };
+            node = without;
+        }
+    }
+
+    /// What a cover of the node's open rows must cost less than, unless none is wanted.
+    fn room(&self, node: &Instance) -> Option<u64> {
+        let is_wanted = self.best.cost > self.enough && self.best.cost > node.taken.cost;
+        is_wanted.then(|| self.best.cost - node.taken.cost)
+    }
+
+    fn offer(&mut self, cover: Selection) {
+        if cover.cost < self.best.cost {
+            self.best = cover;
+        }
+    }
+
+    fn polish(&mut self, node: &Instance, lower: u64) -> Result<(), Halt> {
+        let (budget, goal) = (self.budget, lower.max(self.enough));
+        let patience = PATIENCE_PER_COLUMN * node.columns.len() as u64;
+        let walk = || node.improve(&mut self.best, goal, patience, budget);
+        budget.attempt(budget.left() / 8, walk).map(drop)
+    }
+
+    /// Solves independent parts one by one, each within what the bounds of the others leave.
+    fn explore_parts(
+        &mut self,
+        taken: Selection,
+        mut parts: Vec<Instance>,
+        place: Place,
+    ) -> Result<(), Halt> {
+        let budget = self.budget;
+        let mut covers: Vec<Selection> = parts.iter().map(|part| part.greedy().0).collect();
+        let held = place.held + parts.iter().map(|part| part.rows.entries()).sum::<usize>();
+        let mut lowers = Vec::with_capacity(parts.len());
+        for (part, cover) in parts.iter_mut().zip(&covers) {
+            lowers.push(part.bound(cover.cost, place.effort(), budget).lower());
+        }
+        let mut lower = taken.cost + lowers.iter().sum::<u64>();
+        let mut outcome = Ok(());
+        for ((part, cover), own) in parts.into_iter().zip(&mut covers).zip(lowers) {
+            if lower >= self.best.cost || outcome.is_err() {
+                break;
+            }
+            if own < cover.cost {
+                let room = cover.cost.min(self.best.cost - (lower - own));
+                let mut search = Search::new(ceiling(room), budget);
+                outcome = with_stack(|| search.explore(part, Place { held, ..place }));
+                lower +=
+                    if outcome.is_ok() { search.best.cost } else { search.lower.max(own) } - own;
+                if search.best.cost < room {
+                    *cover = search.best;
+                }
+            }
+        }
+        self.offer(covers.iter().fold(taken, Selection::joined));
+        if place.is_trunk {
+            self.lower = self.lower.max(lower.min(self.best.cost));
+        }
+        outcome
+    }
+}
+
+/// Stands for a cover where only cheaper ones are of interest.
+fn ceiling(cost: u64) -> Selection {
+    Selection { chosen: Vec::new(), cost }
+}
+
+/// A dear column that the relaxation is unsure of, in rows that have few other columns.
+fn branching_column(node: &Instance) -> usize {
+    let urgency: Vec<f32> =
+        node.rows.iter().map(|row| 1.0 / (row.len() * row.len()) as f32).collect();
+    let merit = |&column: &usize| {
+        let share = node.shares[column].min(1.0);
+        let doubt = share * (1.0 - share) + 0.01;
+        let stake: f32 = node.columns[column].iter().map(|&row| urgency[row as usize]).sum();
+        (doubt * stake * node.costs[column] as f32).to_bits()
+    };
+    (0..node.columns.len()).max_by_key(merit).expect("an open row has a column")
+}
