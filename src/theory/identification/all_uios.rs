@@ -3,10 +3,11 @@
 use std::collections::VecDeque;
 
 use super::invertible::invertible_part;
+use super::runners::{Runner, advance, groups, line_up};
 use super::shortest_uio;
 use crate::solve::{Budget, Halt, Limit, Optimum, with_stack};
 use crate::theory::machine::{Incoming, Mealy, Step};
-use crate::theory::{Input, NONE, State, Word};
+use crate::theory::{State, Word};
 
 const INPUTS: Limit = Limit { counts: "inputs in the UIOs of all states", most: 100_000_000 };
 
@@ -59,13 +60,6 @@ struct Finder<'m> {
     inputs_stored: usize,
 }
 
-/// Where a state is now, and which one it was. States that have merged have no origin.
-#[derive(Clone, Copy)]
-struct Runner {
-    at: State,
-    origin: State,
-}
-
 impl<'m> Finder<'m> {
     fn new(machine: &'m Mealy, budget: &'m Budget<'m>) -> Self {
         let mut invertible = invertible_part(machine);
@@ -84,7 +78,7 @@ impl<'m> Finder<'m> {
     fn run(&mut self) -> Result<(), Halt> {
         let (machine, budget) = (self.machine, self.budget);
         let size = (machine.state_count() * machine.input_count().max(1)) as u64;
-        let all: Vec<_> = machine.states().map(|at| Runner { at, origin: at }).collect();
+        let all = line_up(machine, |_| true);
         let share = (SWEEP_STEPS * size).min(MOST_SWEEP_STEPS).min(budget.left() / 4);
         budget.attempt(share, || {
             let mut length = 0;
@@ -133,46 +127,22 @@ impl<'m> Finder<'m> {
     /// Follows states that answer `word` alike through all words of `left` more inputs. Returns
     /// whether a longer word could still be the UIO of one that has none yet.
     fn sweep(&mut self, runners: &[Runner], word: &mut Word, left: usize) -> Result<bool, Halt> {
-        let mut hopeful = false;
         match runners {
-            _ if !runners.iter().any(|runner| self.is_open(runner.origin)) => {}
-            [alone] => self.record(alone.origin, word.clone())?,
-            _ if left == 0 => hopeful = true,
-            _ => {
-                for input in self.machine.inputs() {
-                    word.push(input);
-                    hopeful |= with_stack(|| self.sweep_through(runners, input, word, left - 1))?;
-                    word.pop();
+            _ if !runners.iter().any(|runner| self.is_open(runner.origin)) => return Ok(false),
+            [alone] => return self.record(alone.origin, word.clone()).map(|()| false),
+            _ if left == 0 => return Ok(true),
+            _ => {}
+        }
+        let mut hopeful = false;
+        for input in self.machine.inputs() {
+            self.budget.spend(8 + 2 * runners.len())?;
+            if runners.iter().all(|runner| self.machine.step(runner.at, input).is_defined()) {
+                word.push(input);
+                for group in groups(&advance(self.machine, runners, input)) {
+                    hopeful |= with_stack(|| self.sweep(group, word, left - 1))?;
                 }
+                word.pop();
             }
-        }
-        Ok(hopeful)
-    }
-
-    fn sweep_through(
-        &mut self,
-        runners: &[Runner],
-        input: Input,
-        word: &mut Word,
-        left: usize,
-    ) -> Result<bool, Halt> {
-        self.budget.spend(8 + 3 * runners.len())?;
-        let step = |runner: &Runner| (self.machine.step(runner.at, input), runner.origin);
-        let mut moved: Vec<_> = runners.iter().map(step).collect();
-        if moved.iter().any(|(step, _)| !step.is_defined()) {
-            return Ok(false);
-        }
-        moved.sort_unstable_by_key(|(step, _)| {
-            u64::from(step.output) << 32 | u64::from(step.target)
-        });
-        let (mut hopeful, mut next) = (false, Vec::new());
-        for alike in moved.chunk_by(|a, b| a.0.output == b.0.output) {
-            next.clear();
-            next.extend(alike.chunk_by(|a, b| a.0 == b.0).map(|met| Runner {
-                at: met[0].0.target,
-                origin: if met.len() == 1 { met[0].1 } else { NONE },
-            }));
-            hopeful |= self.sweep(&next, word, left)?;
         }
         Ok(hopeful)
     }

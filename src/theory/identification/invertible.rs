@@ -2,6 +2,24 @@
 //! sequences from finite state machines".
 
 use crate::theory::machine::{Incoming, Mealy, Step};
+use crate::theory::{Input, State};
+
+/// Whether `state` defines the word, and no other state answers it alike and ends where it does.
+pub fn invertible(machine: &Mealy, state: State, word: &[Input]) -> bool {
+    let joins = |other| {
+        let steps = machine.run(state, word).zip(machine.run(other, word));
+        steps
+            .take_while(|(own, others)| own.output == others.output)
+            .any(|(own, others)| own == others)
+    };
+    machine.after(state, word).is_some()
+        && machine.states().all(|other| other == state || !joins(other))
+}
+
+/// Whether every suffix of the walk is invertible, which is when each of its transitions is.
+pub fn properly_invertible(machine: &Mealy, state: State, word: &[Input]) -> bool {
+    invertible_part(machine).after(state, word).is_some()
+}
 
 /// The machine with only its invertible transitions: those whose input, output and target no
 /// other transition shares.
@@ -21,4 +39,33 @@ pub fn invertible_part(machine: &Mealy) -> Mealy {
         }
     }
     part
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::cases;
+    use super::*;
+    use crate::theory::random;
+
+    #[test]
+    fn both_checks_agree_with_the_definitions() {
+        for machine in cases::machines(200, 5) {
+            let by_definition = |state, word: &[Input]| {
+                let trace = |from| {
+                    let outputs: Vec<_> = machine.run(from, word).map(|step| step.output).collect();
+                    machine.after(from, word).map(|end| (outputs, end))
+                };
+                let alike = machine.states().filter(|&other| trace(other) == trace(state));
+                trace(state).is_some() && alike.count() == 1
+            };
+            for word in random::all_words(machine.input_count(), 3) {
+                assert_eq!(invertible(&machine, 0, &word), by_definition(0, &word));
+                let proper = (0..=word.len()).all(|cut| {
+                    let from = machine.after(0, &word[..cut]);
+                    from.is_some_and(|from| by_definition(from, &word[cut..]))
+                });
+                assert_eq!(properly_invertible(&machine, 0, &word), proper);
+            }
+        }
+    }
 }

@@ -10,20 +10,23 @@ use rustc_hash::FxBuildHasher;
 use crate::solve::{Budget, Halt, Limit, Optimum};
 use crate::theory::{Input, NONE, Word};
 
-pub const REMEMBERED: Limit =
+const REMEMBERED: Limit =
     Limit { counts: "states in the sets that a search remembers", most: 60_000_000 };
 
 /// What a position costs beyond its states, both in steps and in remembered numbers.
 const OVERHEAD: usize = 12;
 
 pub trait Puzzle: Clone {
+    /// What playing costs for each entry of the positions before and after.
+    const STEPS_PER_ENTRY: usize;
+
     fn inputs(&self) -> std::ops::Range<Input>;
 
     fn start(&self) -> Vec<u32>;
 
     /// Fills the empty `next` with the position after `input`, in a canonical form. Returns false
     /// if no solution goes that way.
-    fn play(&mut self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool;
+    fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool;
 
     /// How much is left to do, by any measure that is zero for exactly the solved positions.
     fn gap(&self, position: &[u32]) -> u64;
@@ -128,7 +131,7 @@ impl<P: Puzzle> Search<P> {
         for input in self.puzzle.inputs() {
             next.clear();
             let alive = self.puzzle.play(&position, input, &mut next);
-            budget.spend(1 + position.len() + next.len())?;
+            budget.spend(P::STEPS_PER_ENTRY * (2 + position.len() + next.len()))?;
             if !alive || next == position {
                 continue;
             }

@@ -3,11 +3,20 @@
 use super::search::{self, Puzzle};
 use crate::solve::{Budget, Halt, Optimum};
 use crate::theory::machine::Mealy;
-use crate::theory::{Input, State, Word};
+use crate::theory::{Input, NONE, State, Word};
 
 pub fn shortest_uio(machine: &Mealy, state: State, budget: &Budget) -> Optimum<Word> {
-    let fewest = vec![Vec::new(); machine.state_count()];
-    search::shortest(Rivals { machine, state, fewest }, budget)
+    search::shortest(Rivals::new(machine, state, None), budget)
+}
+
+/// A shortest word with an invertible walk from `state` to one of the states at distance zero.
+pub(super) fn shortest_arrival(
+    machine: &Mealy,
+    state: State,
+    distances: &[u32],
+    budget: &Budget,
+) -> Optimum<Word> {
+    search::shortest(Rivals::new(machine, state, Some(distances)), budget)
 }
 
 /// Whether `state` defines the word, and it is a UIO of that state.
@@ -26,6 +35,8 @@ pub fn identifies(machine: &Mealy, state: State, word: &[Input]) -> bool {
 struct Rivals<'m> {
     machine: &'m Mealy,
     state: State,
+    /// If given, the aim is to arrive without meeting a rival, and not to shake them all off.
+    distances: Option<&'m [u32]>,
     /// For each state, the smallest sets of rivals that it has been seen with.
     fewest: Vec<Vec<Vec<State>>>,
 }
@@ -33,7 +44,15 @@ struct Rivals<'m> {
 /// Comparing with more sets than this costs more than it prunes.
 const SETS_COMPARED: usize = 16;
 
+impl<'m> Rivals<'m> {
+    fn new(machine: &'m Mealy, state: State, distances: Option<&'m [u32]>) -> Self {
+        Rivals { machine, state, distances, fewest: vec![Vec::new(); machine.state_count()] }
+    }
+}
+
 impl Puzzle for Rivals<'_> {
+    const STEPS_PER_ENTRY: usize = 1;
+
     fn inputs(&self) -> std::ops::Range<Input> {
         self.machine.inputs()
     }
@@ -43,12 +62,15 @@ impl Puzzle for Rivals<'_> {
         std::iter::once(self.state).chain(rivals).collect()
     }
 
-    fn play(&mut self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
+    fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
         let own = self.machine.step(position[0], input);
+        if !own.is_defined() || self.distances.is_some_and(|to| to[own.target as usize] == NONE) {
+            return false;
+        }
         next.push(own.target);
         for &rival in &position[1..] {
             let step = self.machine.step(rival, input);
-            if step == own || !step.is_defined() {
+            if step == own || (!step.is_defined() && self.distances.is_none()) {
                 return false;
             }
             if step.output == own.output {
@@ -57,11 +79,16 @@ impl Puzzle for Rivals<'_> {
         }
         next[1..].sort_unstable();
         next.dedup();
-        own.is_defined()
+        true
     }
 
     fn gap(&self, position: &[u32]) -> u64 {
-        position.len() as u64 - 1
+        let rivals = position.len() as u64 - 1;
+        match self.distances.map(|distances| distances[position[0] as usize]) {
+            None => rivals,
+            Some(0) => 0,
+            Some(distance) => rivals + u64::from(distance),
+        }
     }
 
     /// More rivals never help.
@@ -83,40 +110,18 @@ impl Puzzle for Rivals<'_> {
 
 #[cfg(test)]
 mod tests {
-    use rustc_hash::FxHashSet;
-
     use super::super::cases;
     use super::*;
-
-    /// Breadth first over where every single state is, and whether it has been told apart.
-    fn shortest_length(machine: &Mealy, state: State) -> Option<usize> {
-        let (mut level, mut seen) = (vec![Word::new()], FxHashSet::default());
-        while !level.is_empty() {
-            if let Some(word) = level.iter().find(|word| identifies(machine, state, word)) {
-                return Some(word.len());
-            }
-            let situation = |word: &Word| -> Vec<_> {
-                let answer = |from| machine.run(from, word).map(|step| step.output);
-                let told = |other| answer(state).zip(answer(other)).any(|(a, b)| a != b);
-                machine.states().map(|other| (told(other), machine.after(other, word))).collect()
-            };
-            let longer = level
-                .iter()
-                .flat_map(|word| machine.inputs().map(move |input| [&word[..], &[input]].concat()));
-            level = longer.filter(|word| seen.insert(situation(word))).collect();
-        }
-        None
-    }
 
     #[test]
     fn shortest_uios_agree_with_brute_force_and_so_do_their_bounds() {
         for machine in cases::machines(400, 5) {
             for state in machine.states() {
-                let expected = shortest_length(&machine, state);
-                for steps in [40, 150, 400, Budget::DEFAULT_STEPS] {
+                let valid = |word: &Word| identifies(&machine, state, word);
+                let least = cases::shortest_length(&machine, valid);
+                for steps in cases::BUDGETS {
                     let found = shortest_uio(&machine, state, &Budget::new(steps));
-                    let valid = |word: &Word| identifies(&machine, state, word);
-                    cases::check_least(found, steps, expected, valid, Vec::len);
+                    cases::check_least(found, steps, least, valid, Vec::len);
                 }
             }
         }

@@ -1,0 +1,70 @@
+//! Characterising sets: words that together tell all states apart.
+
+use crate::solve::Budget;
+use crate::theory::generation::{Identifiers, Obstacle};
+use crate::theory::machine::{Mealy, Step};
+use crate::theory::words::{Builder, Words};
+use crate::theory::{NONE, State};
+
+/// Words among whose prefixes each two states that are not equivalent have a shortest separator.
+/// Only in a partial machine can two such states be inseparable.
+pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Obstacle> {
+    let classes = machine.equivalence_classes();
+    let mut numbers = vec![NONE; machine.state_count()];
+    let mut originals = Vec::new();
+    for (state, &class) in machine.states().zip(&classes) {
+        if numbers[class as usize] == NONE {
+            numbers[class as usize] = originals.len() as State;
+            originals.push(state);
+        }
+    }
+    // Unlike the minimal machine, this one keeps the unreachable states.
+    let mut quotient = Mealy::new(originals.len(), machine.input_count());
+    for (state, &original) in (0..).zip(&originals) {
+        for (input, step) in machine.moves(original) {
+            let target = numbers[classes[step.target as usize] as usize];
+            quotient.set(state, input, Step { target, ..step });
+        }
+    }
+    let mut builder = Builder::default();
+    match Identifiers::new(&quotient, &mut builder, budget) {
+        Ok(identifiers) => Ok(builder.finish(identifiers.all)),
+        Err(Obstacle::Inseparable(a, b)) => {
+            Err(Obstacle::Inseparable(originals[a as usize], originals[b as usize]))
+        }
+        Err(obstacle) => Err(obstacle),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::cases;
+    use super::*;
+    use crate::theory::Word;
+
+    #[test]
+    fn each_pair_has_a_shortest_separator() {
+        for machine in cases::machines(400, 5) {
+            let needs = |a, b, word: &Word| {
+                let mut steps = machine.run(a, word).zip(machine.run(b, word));
+                steps.position(|(a, b)| a.output != b.output).map(|position| position + 1)
+            };
+            let shortest = |a, b| cases::shortest_length(&machine, |w| needs(a, b, w).is_some());
+            let classes = machine.equivalence_classes();
+            match characterizing_set(&machine, &Budget::default()) {
+                Ok(set) => {
+                    assert!(!set.is_empty());
+                    for (a, b) in machine.states().flat_map(|a| (0..a).map(move |b| (a, b))) {
+                        let found = set.iter().filter_map(|word| needs(a, b, &word)).min();
+                        assert_eq!(found, shortest(a, b), "{machine:?}");
+                        assert_eq!(found.is_none(), classes[a as usize] == classes[b as usize]);
+                    }
+                }
+                Err(Obstacle::Inseparable(a, b)) => {
+                    assert!(shortest(a, b).is_none() && classes[a as usize] != classes[b as usize]);
+                }
+                Err(other) => panic!("{other:?}"),
+            }
+        }
+    }
+}
