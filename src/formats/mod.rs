@@ -1,9 +1,12 @@
 //! Files of machines and suites: from text to theory values and back. Paths are not known here.
 
+#[cfg(test)]
+mod checks;
 pub mod dot;
 mod draft;
 pub mod fsm;
 pub mod kiss2;
+mod lines;
 pub mod state_table;
 
 use std::ops::Range;

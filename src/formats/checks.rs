@@ -1,0 +1,23 @@
+//! What the tests of the machine readers share.
+
+use super::{FormatError, LoadedMachine};
+
+/// The initial state, and then each transition as `source input/output target`.
+#[track_caller]
+pub fn listed(loaded: Result<LoadedMachine, FormatError>) -> String {
+    let machine = loaded.unwrap().machine;
+    let (states, inputs, outputs) = (machine.states(), machine.inputs(), machine.outputs());
+    let transitions = machine.transitions().map(|transition| {
+        let (source, target) = (&states[transition.source], &states[transition.target]);
+        format!("{source} {}/{} {target}", inputs[transition.input], outputs[transition.output])
+    });
+    format!("{}: {}", states[machine.initial()], transitions.collect::<Vec<_>>().join(", "))
+}
+
+/// Asserts that reading `text` failed at `place`, with a message that has these words.
+#[track_caller]
+pub fn fault(loaded: Result<LoadedMachine, FormatError>, text: &str, place: &str, words: &str) {
+    let error = loaded.expect_err(text);
+    assert!(error.message.contains(words), "{text:?}: {error:?}");
+    assert_eq!(error.place.map(|bytes| &text[bytes]), Some(place), "{text:?}");
+}
