@@ -1,9 +1,11 @@
 //! The mathematics. It works on numbered states and symbols, and knows nothing of syntax or files.
 
 mod alphabet;
+pub mod completeness;
 pub mod generation;
 pub mod identification;
 pub mod machine;
+pub mod pair;
 #[cfg(test)]
 pub(crate) mod random;
 pub mod words;

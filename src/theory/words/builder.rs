@@ -43,6 +43,11 @@ impl Builder {
         &self.graph
     }
 
+    /// How many pairs of nodes have been combined, for a caller that keeps a budget.
+    pub fn work(&self) -> usize {
+        self.combined.len()
+    }
+
     /// The node with these edges, which must be sorted by input. Edges to the empty set are dropped.
     pub fn node(
         &mut self,

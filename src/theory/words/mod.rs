@@ -2,9 +2,11 @@
 
 mod builder;
 mod count;
+mod named;
 mod trie;
 
 pub use builder::{Builder, EDGES, Operation};
+pub use named::{Misspelt, WordSet};
 pub use trie::Trie;
 
 use super::{Input, Word};
@@ -16,6 +18,20 @@ pub type NodeId = u32;
 pub struct Edge {
     pub input: Input,
     pub target: NodeId,
+}
+
+impl Edge {
+    /// Where `input` leads, among edges that are sorted by input.
+    #[inline]
+    pub fn follow(edges: &[Edge], input: Input) -> Option<NodeId> {
+        match edges.get(input as usize) {
+            Some(edge) if edge.input == input => Some(edge.target),
+            _ => edges
+                .binary_search_by_key(&input, |edge| edge.input)
+                .ok()
+                .map(|at| edges[at].target),
+        }
+    }
 }
 
 /// A set of words. Each node stands for the set of suffixes below it, and comes after the nodes
@@ -92,14 +108,7 @@ impl Words {
 
     #[inline]
     pub fn child(&self, node: NodeId, input: Input) -> Option<NodeId> {
-        let edges = self.edges(node);
-        match edges.get(input as usize) {
-            Some(edge) if edge.input == input => Some(edge.target),
-            _ => edges
-                .binary_search_by_key(&input, |edge| edge.input)
-                .ok()
-                .map(|at| edges[at].target),
-        }
+        Edge::follow(self.edges(node), input)
     }
 
     /// The node that `word` reaches, if it is empty or a prefix of a member.
