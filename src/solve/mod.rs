@@ -2,6 +2,7 @@
 
 mod budget;
 pub mod cover;
+pub mod flow;
 mod optimum;
 pub mod sat;
 

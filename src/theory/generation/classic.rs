@@ -1,46 +1,72 @@
-//! The methods that follow a state cover with all short words and then identify the state reached.
+//! The methods that fix one identifier for each state beforehand.
 
 use rustc_hash::FxHashMap;
 
-use super::{Identifiers, Obstacle};
-use crate::solve::{Budget, Limit, with_stack};
+use super::separators::{Separators, overlay, overlay_nodes};
+use super::{Method, Obstacle};
+use crate::solve::{Budget, Halt, Limit, with_stack};
 use crate::theory::State;
+use crate::theory::identification::{Ads, MissingUios, uios};
 use crate::theory::machine::{Cover, Mealy};
 use crate::theory::words::{Builder, EDGES, Edge, NodeId, Operation, Words};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Method {
-    /// Vasilevskii and Chow: the whole characterising set after every word.
-    W,
-    /// Fujiwara et al.: after the longest words, only the part that identifies the state.
-    Wp,
-    /// Harmonised identifiers: any two states' identifiers share a word that separates them.
-    Hsi,
-}
-
-/// A suite that is `extra`-A-complete for the breadth-first cover A of a minimal machine.
-pub fn generate(
+pub fn suite(
     machine: &Mealy,
     method: Method,
     extra: usize,
     budget: &Budget,
 ) -> Result<Words, Obstacle> {
-    EDGES.admit(extra.saturating_mul(machine.state_count() * machine.input_count()))?;
+    EDGES.admit(extra.saturating_mul((machine.state_count() * machine.input_count()).max(1)))?;
     let mut builder = Builder::default();
-    let Identifiers { of_state: own, all } = Identifiers::new(machine, &mut builder, budget)?;
+    let separators = Separators::new(machine, &mut builder, budget)?;
+    let mut own = vec![Words::LEAF; machine.state_count()];
+    match method {
+        Method::Uiov => {
+            for (own, uio) in own.iter_mut().zip(uios(machine, budget)?) {
+                *own = overlay(&mut builder, [uio])?;
+            }
+        }
+        Method::Ads | Method::HybridAds => {
+            let ads = Ads::new(machine, budget)?;
+            if let (Method::Ads, Some(blocking)) = (method, ads.blocking()) {
+                return Err(Obstacle::WithoutAds(blocking.to_vec()));
+            }
+            for state in machine.states().filter(|&state| ads.confused_with(state)[0] == state) {
+                let (leaf, trace) =
+                    (ads.confused_with(state), overlay(&mut builder, [ads.trace(state)])?);
+                for (state, identifier) in
+                    separators.identifiers(leaf, trace, &mut builder, budget)?
+                {
+                    own[state as usize] = identifier;
+                }
+            }
+        }
+        _ => own = separators.all_identifiers(&mut builder, budget)?,
+    }
+    if !matches!(method, Method::W | Method::Wp | Method::Uiov) {
+        return traverse(machine, &mut builder, extra, &own, &own, budget);
+    }
+    let all = overlay_nodes(&mut builder, own.iter().copied())?;
     let mut whole = vec![all; machine.state_count()];
-    if method != Method::Hsi && !machine.is_total() {
+    if !machine.is_total() {
         let mut known = FxHashMap::default();
         for state in machine.states() {
             whole[state as usize] = defined_part(machine, &mut builder, &mut known, all, state)?;
         }
     }
-    let (inner, last) = match method {
-        Method::W => (&whole, &whole),
-        Method::Wp => (&whole, &own),
-        Method::Hsi => (&own, &own),
-    };
-    traverse(machine, &mut builder, extra, inner, last, budget)
+    let last = if method == Method::W { &whole } else { &own };
+    traverse(machine, &mut builder, extra, &whole, last, budget)
+}
+
+impl From<MissingUios> for Obstacle {
+    fn from(missing: MissingUios) -> Self {
+        match missing.halt {
+            Some(halt) if missing.lacking.is_empty() || halt == Halt::Interrupted => {
+                Obstacle::Halted(halt)
+            }
+            _ => Obstacle::WithoutUio(missing.lacking),
+        }
+    }
 }
 
 /// The cover followed by up to `extra` inputs and then `inner` of the state reached, or by one
@@ -95,5 +121,6 @@ fn defined_part(
     }
     let part = builder.node(edges.is_empty(), edges)?;
     known.insert((node, state), part);
+    EDGES.admit(known.len())?;
     Ok(part)
 }

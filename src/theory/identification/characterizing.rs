@@ -1,7 +1,7 @@
 //! Characterising sets: words that together tell all states apart.
 
 use crate::solve::Budget;
-use crate::theory::generation::{Identifiers, Obstacle};
+use crate::theory::generation::{Obstacle, Separators};
 use crate::theory::machine::{Mealy, Step};
 use crate::theory::words::{Builder, Words};
 use crate::theory::{NONE, State};
@@ -27,8 +27,11 @@ pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Obs
         }
     }
     let mut builder = Builder::default();
-    match Identifiers::new(&quotient, &mut builder, budget) {
-        Ok(identifiers) => Ok(builder.finish(identifiers.all)),
+    match Separators::new(&quotient, &mut builder, budget) {
+        Ok(separators) => {
+            let all = separators.characterizing_set(&mut builder, budget)?;
+            Ok(builder.finish(all))
+        }
         Err(Obstacle::Inseparable(a, b)) => {
             Err(Obstacle::Inseparable(originals[a as usize], originals[b as usize]))
         }

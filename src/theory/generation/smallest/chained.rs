@@ -1,0 +1,148 @@
+//! Suites for a bound on the states, in which one test verifies many transitions.
+
+use super::chooser::{Chooser, alternatives};
+use super::plan::Plan;
+use super::schedule::Schedule;
+use super::{Job, optional};
+use crate::solve::Halt;
+use crate::theory::generation::convergence::{is_verified, separate_basis, verify};
+use crate::theory::generation::folded::Folded;
+use crate::theory::generation::separators::Identifier;
+use crate::theory::words::Words;
+
+/// The steps for strategies after the first.
+const STRATEGY_STEPS: u64 = 8_000_000;
+/// The steps for finding out what the tests to keep verify already.
+const INSPECTION_STEPS: u64 = 200_000_000;
+
+/// The greedy choices have no best setting, so a small suite is made in several ways.
+#[derive(Clone, Copy)]
+struct Strategy {
+    start: Start,
+    /// Whether to verify first the transitions that many identifiers take. A test can be extended
+    /// only once all its transitions are verified.
+    identifiers_first: bool,
+    /// How much it counts that a test ends where another can go on from it.
+    foresight: f64,
+}
+
+/// What the basis gets before its pairs are separated one by one.
+#[derive(Clone, Copy)]
+enum Start {
+    OwnIdentifiers,
+    PlannedPrefixes,
+    Nothing,
+}
+
+pub fn cheapest(job: &Job, plan: &Plan, extra: usize) -> Result<Option<Words>, Halt> {
+    job.budget.stage("chaining tests");
+    let strategies = [0.3, 0.8].into_iter().flat_map(|foresight| {
+        [Start::OwnIdentifiers, Start::PlannedPrefixes, Start::Nothing].into_iter().flat_map(
+            move |start| {
+                [true, false].map(|identifiers_first| Strategy {
+                    start,
+                    identifiers_first,
+                    foresight,
+                })
+            },
+        )
+    });
+    let choices = if is_thorough(job, plan) {
+        alternatives(plan, job.budget)?
+    } else {
+        plan.shared.iter().map(|identifier| vec![identifier.clone()]).collect()
+    };
+    let mut best: Option<Folded> = None;
+    optional(job.budget, u64::MAX, || {
+        let available = job.budget.left();
+        for (done, strategy) in (1..).zip(strategies) {
+            let suite = chain(job, plan, &choices, extra, strategy)?;
+            if best.as_ref().is_none_or(|best| suite.cost < best.cost) {
+                best = Some(suite);
+            }
+            if available - job.budget.left() > STRATEGY_STEPS * done / (done + 1) {
+                break;
+            }
+        }
+        Ok(())
+    })?;
+    Ok(best.map(Folded::finish).transpose()?)
+}
+
+fn chain<'a>(
+    job: &'a Job,
+    plan: &Plan,
+    choices: &[Vec<Identifier>],
+    extra: usize,
+    strategy: Strategy,
+) -> Result<Folded<'a>, Halt> {
+    let mut suite = Folded::new(job.spec, job.reset_cost.into(), job.budget);
+    job.keep.iter().try_for_each(|test| suite.keep(&test))?;
+    let is_thorough = is_thorough(job, plan);
+    let start = match (is_thorough, job.keep.is_empty()) {
+        (false, _) => Start::OwnIdentifiers,
+        (true, false) if basis_is_apart(&suite)? => Start::Nothing,
+        _ => strategy.start,
+    };
+    let words = match start {
+        Start::OwnIdentifiers => {
+            choices.iter().map(|own| own[0].iter().map(Vec::as_slice).collect()).collect()
+        }
+        Start::PlannedPrefixes => plan.interior(),
+        Start::Nothing => Vec::new(),
+    };
+    for (state, words) in (0..).zip(words) {
+        words.into_iter().try_for_each(|word| suite.require(state, word))?;
+    }
+    if is_thorough {
+        separate_basis(&mut suite)?;
+    } else {
+        suite.basis_is_apart = true;
+    }
+
+    let mut chooser = Chooser::new(plan, choices, is_thorough, strategy.foresight, extra);
+    let mut schedule = Schedule::new(&suite, plan, strategy.identifiers_first, extra);
+    let mut inspection = if job.keep.is_empty() { 0 } else { INSPECTION_STEPS };
+    loop {
+        if inspection > 0 {
+            let before = job.budget.left();
+            optional(job.budget, inspection, || merge_verified(&mut suite, extra))?;
+            inspection = inspection.saturating_sub(before - job.budget.left());
+        }
+        let Some(transition) = schedule.next(&mut suite) else { return Ok(suite) };
+        chooser.look_around(&suite)?;
+        verify(&mut suite, &mut chooser, transition, extra)?;
+        suite.merge(transition);
+    }
+}
+
+/// Looking at every rival of every word takes too long in a large machine. Harmonised identifiers
+/// make it needless, unless there are tests to make use of.
+fn is_thorough(job: &Job, plan: &Plan) -> bool {
+    !plan.is_harmonised() || !job.keep.is_empty()
+}
+
+fn basis_is_apart(suite: &Folded) -> Result<bool, Halt> {
+    for high in suite.spec.machine.states() {
+        for low in 0..high {
+            if suite.confuses(low, high)? {
+                return Ok(false);
+            }
+        }
+    }
+    Ok(true)
+}
+
+/// Merges every transition that needs no further test.
+fn merge_verified(suite: &mut Folded, extra: usize) -> Result<(), Halt> {
+    let mut progress = true;
+    while std::mem::take(&mut progress) {
+        for transition in suite.open_transitions() {
+            if is_verified(suite, transition, extra)? {
+                suite.merge(transition);
+                progress = true;
+            }
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! A skeleton with suffixes after its classes. The suite stays a graph however large it gets.
+
+use rustc_hash::FxHashSet;
+
+use super::layers::Demand;
+use super::plan::Plan;
+use super::skeleton::{Role, Skeleton};
+use crate::solve::{Budget, Halt, Limit};
+use crate::theory::generation::separators::{overlay, overlay_nodes, separating_prefix};
+use crate::theory::words::{Builder, Edge, NodeId, Operation, Words};
+use crate::theory::{Input, State};
+
+pub struct Draft<'a> {
+    skeleton: &'a Skeleton<'a>,
+    plan: &'a Plan<'a>,
+    builder: Builder,
+    /// For each class, the suffixes that it has besides its children.
+    added: Vec<NodeId>,
+}
+
+impl<'a> Draft<'a> {
+    /// Starts from the tests that the skeleton was made to keep.
+    pub fn new(
+        skeleton: &'a Skeleton<'a>,
+        plan: &'a Plan<'a>,
+        keep: &Words,
+    ) -> Result<Draft<'a>, Limit> {
+        let mut builder = Builder::default();
+        // A canonical graph keeps its numbers in an empty builder.
+        builder.import(keep)?;
+        let added = skeleton.classes.iter().map(|class| class.kept).collect();
+        Ok(Draft { skeleton, plan, builder, added })
+    }
+
+    /// Gives the frontier its identifiers, and the interior the prefixes that they rely on.
+    pub fn follow_plan(&mut self) -> Result<(), Limit> {
+        let (builder, machine, classes) =
+            (&mut self.builder, self.plan.spec.machine, &self.skeleton.classes);
+        let mut outer = vec![vec![Words::LEAF; machine.input_count()]; machine.state_count()];
+        for group in &self.plan.groups {
+            let identifier = overlay(builder, &group.identifier)?;
+            group
+                .arrivals
+                .iter()
+                .for_each(|&(host, input)| outer[host as usize][input as usize] = identifier);
+        }
+        let inner = self.plan.interior().into_iter().map(|words| overlay(builder, words));
+        let inner = inner.collect::<Result<Vec<_>, _>>()?;
+        for (class, added) in
+            classes.iter().zip(&mut self.added).filter(|(class, _)| class.role == Role::Interior)
+        {
+            let state = class.state as usize;
+            let frontier = class
+                .children
+                .iter()
+                .filter(|edge| classes[edge.target as usize].role == Role::Frontier);
+            let frontier =
+                frontier.map(|edge| Edge { target: outer[state][edge.input as usize], ..*edge });
+            let frontier = builder.node(false, frontier)?;
+            *added = overlay_nodes(builder, [*added, inner[state], frontier])?;
+        }
+        Ok(())
+    }
+
+    /// Gives its identifier to each frontier word that no kept test goes beyond.
+    pub fn identify_bare_frontier(&mut self) -> Result<(), Limit> {
+        for (class, added) in self.skeleton.classes.iter().zip(&mut self.added) {
+            let group = &self.plan.groups[class.state as usize];
+            if class.role == Role::Frontier && *added <= Words::LEAF && !group.arrivals.is_empty() {
+                *added = overlay(&mut self.builder, &group.identifier)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives each pair of classes that needs one the separator that adds least.
+    pub fn separate(
+        &mut self,
+        pairs: impl Iterator<Item = (usize, usize)>,
+        demands: &[Demand],
+        budget: &Budget,
+    ) -> Result<(), Halt> {
+        let mut pairs = pairs.peekable();
+        if pairs.peek().is_none() {
+            return Ok(());
+        }
+        let (spec, mut nodes) = (self.plan.spec, self.nodes()?);
+        for (a, b) in pairs {
+            let (s, t) = (self.skeleton.classes[a].state, self.skeleton.classes[b].state);
+            if s == t || self.apart((nodes[a], s), (nodes[b], t), budget)? {
+                continue;
+            }
+            budget.spend(100)?;
+            let shortest = Vec::from_iter(spec.separator(s, t));
+            let planned =
+                [s, t].into_iter().flat_map(|state| &self.plan.groups[state as usize].identifier);
+            let price = |word| {
+                self.price(nodes[a], demands[a], word) + self.price(nodes[b], demands[b], word)
+            };
+            let word = planned
+                .filter_map(|word| Some(&word[..separating_prefix(spec.machine, s, t, word)?]))
+                .fold(
+                    &shortest[..],
+                    |best, word| if price(word) <= price(best) { word } else { best },
+                );
+            let word = self.builder.prepend(word, Words::LEAF)?;
+            for class in [a, b] {
+                nodes[class] = self.builder.combine(Operation::Overlay, nodes[class], word)?;
+                self.added[class] =
+                    self.builder.combine(Operation::Overlay, self.added[class], word)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<Words, Limit> {
+        let nodes = self.nodes()?;
+        Ok(self.builder.finish(nodes[self.skeleton.root()]))
+    }
+
+    /// For each class, all that is tested after it.
+    fn nodes(&mut self) -> Result<Vec<NodeId>, Limit> {
+        let mut nodes: Vec<NodeId> = Vec::with_capacity(self.added.len());
+        for (class, &added) in self.skeleton.classes.iter().zip(&self.added) {
+            let edges = class
+                .children
+                .iter()
+                .map(|edge| Edge { target: nodes[edge.target as usize], ..*edge });
+            let onward = self.builder.node(class.children.is_empty(), edges)?;
+            nodes.push(self.builder.combine(Operation::Overlay, onward, added)?);
+        }
+        Ok(nodes)
+    }
+
+    /// What `word` would add below `node`.
+    fn price(&self, mut node: NodeId, demand: Demand, word: &[Input]) -> f64 {
+        for (done, &input) in word.iter().enumerate() {
+            match self.builder.graph().child(node, input) {
+                Some(child) => node = child,
+                None if node == Words::LEAF => return demand.price(0, word.len() - done),
+                None => return demand.price(1, word.len()),
+            }
+        }
+        0.0
+    }
+
+    fn apart(&self, a: (NodeId, State), b: (NodeId, State), budget: &Budget) -> Result<bool, Halt> {
+        let (machine, graph) = (self.plan.spec.machine, self.builder.graph());
+        let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
+        let mut next = Some((a, b));
+        while let Some(((left, s), (right, t))) = next {
+            budget.spend(1 + graph.edges(left).len())?;
+            for edge in graph.edges(left) {
+                let Some(other) = graph.child(right, edge.input) else { continue };
+                let (own, theirs) = (machine.step(s, edge.input), machine.step(t, edge.input));
+                if own.output != theirs.output {
+                    return Ok(true);
+                }
+                // Only where the graph branches can a second visit cost much.
+                let pair = ((edge.target, own.target), (other, theirs.target));
+                if own.target != theirs.target
+                    && (graph.edges(edge.target).len() < 2 || seen.insert(pair))
+                {
+                    pending.push(pair);
+                }
+            }
+            next = pending.pop();
+        }
+        Ok(false)
+    }
+}
