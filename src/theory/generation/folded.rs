@@ -227,6 +227,12 @@ impl<'a> Folded<'a> {
         }
     }
 
+    /// Those of `rivals` whose basis words the suite confuses with a class.
+    pub fn confused(&self, class: Node, rivals: impl IntoIterator<Item = State>) -> Result<Vec<State>, Halt> {
+        let confused = |rival| self.confuses(class, rival).map(|is| is.then_some(rival)).transpose();
+        rivals.into_iter().filter_map(confused).collect()
+    }
+
     /// Whether two classes have different states, yet answer alike all that is tested after both.
     pub fn confuses(&self, a: Node, b: Node) -> Result<bool, Halt> {
         let mut pending = Vec::new();

@@ -124,10 +124,8 @@ fn is_thorough(job: &Job, plan: &Plan) -> bool {
 
 fn basis_is_apart(suite: &Folded) -> Result<bool, Halt> {
     for high in suite.spec.machine.states() {
-        for low in 0..high {
-            if suite.confuses(low, high)? {
-                return Ok(false);
-            }
+        if !suite.confused(high, 0..high)?.is_empty() {
+            return Ok(false);
         }
     }
     Ok(true)

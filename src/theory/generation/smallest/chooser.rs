@@ -232,10 +232,7 @@ impl Tactic for Chooser<'_> {
                 machine.after(suite.classes[class].state, missing).expect("the word is defined");
             return self.identify_afresh(suite, class, missing, state);
         }
-        let mut rivals = Vec::new();
-        for rival in machine.states() {
-            rivals.extend(suite.confuses(class, rival)?.then_some(rival));
-        }
+        let rivals = suite.confused(class, machine.states())?;
         match rivals[..] {
             [] => Ok(()),
             [rival] => separate(suite, class, rival),
