@@ -13,7 +13,9 @@ use tspec::formats::dot;
 use tspec::solve::Budget;
 use tspec::theory::Alphabet;
 use tspec::theory::completeness::escape;
-use tspec::theory::generation::{Method, Promise, Request, complete_suite, generate, transition_tour};
+use tspec::theory::generation::{
+    Method, Promise, Request, complete_suite, generate, transition_tour,
+};
 use tspec::theory::machine::{Cover, Machine, Mealy, Step};
 use tspec::theory::pair::{Domain, Family, Suite, Verdict};
 use tspec::theory::words::{WordSet, Words};
@@ -49,7 +51,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     }
     if options.models.is_empty() {
         for (states, inputs, outputs) in [(20, 5, 3), (200, 10, 2), (2000, 5, 5)] {
-            measure(&format!("random {states}×{inputs}×{outputs}"), &random(states, inputs, outputs), &options);
+            measure(
+                &format!("random {states}×{inputs}×{outputs}"),
+                &random(states, inputs, outputs),
+                &options,
+            );
         }
     }
     Ok(())
@@ -65,12 +71,17 @@ fn measure(model: &str, machine: &Machine, options: &Options) {
         ("complete_suite states", Generator::Cheapest(Promise::States(bound))),
         ("transition_tour", Generator::Tour),
     ];
-    let generators = published.into_iter().chain(others.map(|(name, generator)| (name.into(), generator)));
+    let generators =
+        published.into_iter().chain(others.map(|(name, generator)| (name.into(), generator)));
     for (name, generator) in generators.filter(|(name, _)| name.contains(&options.only)) {
         let (budget, start) = (Budget::default(), Instant::now());
         let made = match generator {
             Generator::Published(method) => generate(&minimal, method, extra, &budget),
-            Generator::Cheapest(promise) => complete_suite(&minimal, &Request { promise, keep: &Words::default(), reset_cost: 1 }, &budget),
+            Generator::Cheapest(promise) => complete_suite(
+                &minimal,
+                &Request { promise, keep: &Words::default(), reset_cost: 1 },
+                &budget,
+            ),
             Generator::Tour => transition_tour(&table, None, &budget).map_err(Into::into),
         };
         let seconds = start.elapsed().as_secs_f64();
@@ -85,7 +96,10 @@ fn measure(model: &str, machine: &Machine, options: &Options) {
             let cover = spelt(Cover::of(&minimal).words().expect("a cover is small"));
             let domain = match generator {
                 Generator::Tour => Domain::Described(Family::OutputFaults),
-                Generator::Cheapest(Promise::Extra(_)) => Domain::Described(Family::Near(cover.clone(), extra)).union(Domain::Described(Family::Merging(cover))),
+                Generator::Cheapest(Promise::Extra(_)) => {
+                    Domain::Described(Family::Near(cover.clone(), extra))
+                        .union(Domain::Described(Family::Merging(cover)))
+                }
                 _ => Domain::Described(Family::States(bound)),
             };
             let suite = Suite::for_machine(machine, &spelt(tests)).expect("the tests are defined");
@@ -106,9 +120,14 @@ fn random(states: usize, inputs: usize, outputs: u32) -> Machine {
     let mut table = Mealy::new(states, inputs);
     for state in table.states() {
         for input in table.inputs() {
-            table.set(state, input, Step { output: rng.u32(..outputs), target: rng.u32(table.states()) });
+            table.set(
+                state,
+                input,
+                Step { output: rng.u32(..outputs), target: rng.u32(table.states()) },
+            );
         }
     }
     let names = |count| Alphabet::new((0..count).map(|number: usize| number.to_string()).collect());
-    Machine::named(&table, names(inputs), names(outputs as usize), names(states)).expect("it is small")
+    Machine::named(&table, names(inputs), names(outputs as usize), names(states))
+        .expect("it is small")
 }

@@ -228,8 +228,13 @@ impl<'a> Folded<'a> {
     }
 
     /// Those of `rivals` whose basis words the suite confuses with a class.
-    pub fn confused(&self, class: Node, rivals: impl IntoIterator<Item = State>) -> Result<Vec<State>, Halt> {
-        let confused = |rival| self.confuses(class, rival).map(|is| is.then_some(rival)).transpose();
+    pub fn confused(
+        &self,
+        class: Node,
+        rivals: impl IntoIterator<Item = State>,
+    ) -> Result<Vec<State>, Halt> {
+        let confused =
+            |rival| self.confuses(class, rival).map(|is| is.then_some(rival)).transpose();
         rivals.into_iter().filter_map(confused).collect()
     }
 

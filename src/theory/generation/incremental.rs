@@ -56,8 +56,11 @@ impl Tactic for Suffixes {
             Suffixes::Fitted => {
                 // The long separators that similar states need often serve for the others too.
                 let (spec, state) = (suite.spec, suite.classes[class].state);
-                let mut rivals = Vec::from_iter(spec.machine.states().filter(|&rival| rival != state));
-                while let Some(&hardest) = rivals.iter().max_by_key(|&&rival| spec.distance(state, rival)) {
+                let mut rivals =
+                    Vec::from_iter(spec.machine.states().filter(|&rival| rival != state));
+                while let Some(&hardest) =
+                    rivals.iter().max_by_key(|&&rival| spec.distance(state, rival))
+                {
                     separate(suite, class, hardest)?;
                     rivals = suite.confused(class, rivals)?;
                 }

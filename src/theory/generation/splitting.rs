@@ -70,27 +70,29 @@ impl<'m> SplittingTree<'m> {
                     continue;
                 }
                 budget.spend(size * self.machine.input_count())?;
-                let mut best = None;
+                let mut best: Option<((bool, usize), _, _)> = None;
                 for input in self.machine.inputs() {
                     let Some(onward) = self.splitter(block, input, length) else { continue };
                     let rest =
                         onward.map_or(Words::LEAF, |onward| self.blocks[onward].separator.word);
                     let word = builder.prepend(&[input], rest)?;
+                    budget.spend(2 * size)?;
+                    let answers = self.answers(block, input, onward);
+                    let pairs_left: usize =
+                        answers.chunk_by(|a, b| a.0 == b.0).map(|part| part.len().pow(2)).sum();
                     // A word that is in use already adds nothing to the characterising set.
-                    if best.is_none() || used.contains(&word) {
-                        best = Some((input, onward, word));
-                    }
-                    if used.contains(&word) {
-                        break;
+                    let rank = (!used.contains(&word), pairs_left);
+                    if best.as_ref().is_none_or(|(least, ..)| rank < *least) {
+                        best = Some((rank, word, answers));
                     }
                 }
-                let Some((input, onward, word)) = best else {
+                let Some((_, word, answers)) = best else {
                     waiting.push(block);
                     continue;
                 };
                 used.insert(word);
                 self.blocks[block].separator = Separator { length, word };
-                open.extend(self.split(block, input, onward));
+                open.extend(self.split(block, &answers));
             }
             match waiting.first() {
                 None => break,
@@ -123,17 +125,22 @@ impl<'m> SplittingTree<'m> {
         (self.blocks[common].separator.length == length - 1).then_some(Some(common))
     }
 
-    fn split(&mut self, block: usize, input: Input, onward: Option<usize>) -> Range<usize> {
-        let Range { mut start, end } = self.blocks[block].states;
+    /// The block's states, sorted by a number for their answer to a splitter.
+    fn answers(&self, block: usize, input: Input, onward: Option<usize>) -> Vec<(usize, State)> {
         let answer = |state: State| {
             let step = self.machine.step(state, input);
             let Some(onward) = onward else { return step.output as usize };
             let parts = &self.blocks[self.blocks[onward].children.clone()];
             parts.partition_point(|part| part.states.end <= self.position_of[step.target as usize])
         };
-        let mut answers: Vec<(usize, State)> =
-            self.states[start..end].iter().map(|&state| (answer(state), state)).collect();
-        answers.sort();
+        let states = &self.states[self.blocks[block].states.clone()];
+        let mut answers = Vec::from_iter(states.iter().map(|&state| (answer(state), state)));
+        answers.sort_by_key(|&(answer, _)| answer);
+        answers
+    }
+
+    fn split(&mut self, block: usize, answers: &[(usize, State)]) -> Range<usize> {
+        let mut start = self.blocks[block].states.start;
         let first_child = self.blocks.len();
         for part in answers.chunk_by(|a, b| a.0 == b.0) {
             for (position, &(_, state)) in (start..).zip(part) {

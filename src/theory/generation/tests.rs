@@ -218,13 +218,17 @@ fn a_repair_adds_only_what_is_missing() {
 }
 
 #[test]
-fn dear_resets_make_fewer_tests() {
-    let case = Case::new(&random::machine(&mut Rng::with_seed(1), 20, 3, 3, false));
-    let tests = |reset_cost| {
-        let request = Request { promise: case.bound(0), keep: &Words::default(), reset_cost };
-        complete_suite(&case.minimal, &request, &Budget::default()).unwrap().count()
+fn dear_resets_make_fewer_and_longer_tests() {
+    let effort = |reset_cost| {
+        let suites = random::seeds(5).map(|mut rng| {
+            let case = Case::new(&random::machine(&mut rng, 20, 3, 3, false));
+            let request = Request { promise: case.bound(1), keep: &Words::default(), reset_cost };
+            complete_suite(&case.minimal, &request, &Budget::default()).unwrap().effort()
+        });
+        suites.reduce(|a, b| (a.0 + b.0, a.1 + b.1)).unwrap()
     };
-    assert!(tests(100) < tests(0));
+    let (cheap, dear) = (effort(0), effort(100));
+    assert!(dear.0 < cheap.0 && dear.1 > cheap.1);
 }
 
 #[test]
