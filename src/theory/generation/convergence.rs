@@ -124,6 +124,17 @@ pub fn separate_basis(suite: &mut Folded) -> Result<(), Halt> {
     Ok(())
 }
 
+/// Makes a class apart from the basis words of other states, the most similar first: the long
+/// separators that those need often serve for the others too.
+pub fn separate_all(suite: &mut Folded, class: Node, mut rivals: Vec<State>) -> Result<(), Halt> {
+    let (spec, state) = (suite.spec, suite.classes[class].state);
+    while let Some(&hardest) = rivals.iter().max_by_key(|&&rival| spec.distance(state, rival)) {
+        separate(suite, class, hardest)?;
+        rivals = suite.confused(class, rivals)?;
+    }
+    Ok(())
+}
+
 /// Makes two classes apart if their states differ, by the word that adds least to the suite.
 pub fn separate(suite: &mut Folded, a: Node, b: Node) -> Result<(), Halt> {
     if !suite.confuses(a, b)? {

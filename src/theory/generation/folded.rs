@@ -31,6 +31,8 @@ pub struct Folded<'a> {
     searches: u32,
     /// The states at which tests have come to end since this was last emptied.
     pub credited: Vec<State>,
+    /// The test that was extended last, and the class that it ends in.
+    latest: (u32, Node),
     pub budget: &'a Budget<'a>,
 }
 
@@ -95,6 +97,7 @@ impl<'a> Folded<'a> {
             reset_cost,
             cost: 0,
             merges: 0,
+            latest: (NONE, machine.initial),
             basis_is_apart: false,
             met: vec![0; machine.state_count()],
             searches: 0,
@@ -115,6 +118,14 @@ impl<'a> Folded<'a> {
     pub fn open_transitions(&self) -> Vec<(State, Input)> {
         let transitions = self.spec.machine.transitions().map(|(state, input, _)| (state, input));
         transitions.filter(|&transition| self.is_open(transition)).collect()
+    }
+
+    /// The first open transition in the test that was extended last.
+    pub fn latest_open(&self) -> Option<(State, Input)> {
+        let path =
+            std::iter::successors(Some(self.latest.1), |&class| Some(self.classes[class].parent));
+        let top = &self.classes[path.take_while(|&class| !self.is_basis(class)).last()?];
+        Some((top.parent, top.input))
     }
 
     /// How many tests end in the class of a basis word.
@@ -175,6 +186,7 @@ impl<'a> Folded<'a> {
         }
         inputs.extend_from_slice(missing);
         let end = self.grow(class, missing)?;
+        self.latest.0 = test;
         self.push_end(end, test);
         Ok(())
     }
@@ -339,6 +351,9 @@ impl<'a> Folded<'a> {
     }
 
     fn push_end(&mut self, class: Node, test: u32) {
+        if test == self.latest.0 {
+            self.latest.1 = class;
+        }
         self.tests[test as usize].next =
             std::mem::replace(&mut self.classes[class].first_test, test);
         if let Some(basis) = self.basis.get_mut(class as usize) {

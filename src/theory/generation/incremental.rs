@@ -1,6 +1,6 @@
 //! The H, SPY and SPYH methods, which add to a suite one transition at a time.
 
-use super::convergence::{Tactic, separate, separate_basis, verify};
+use super::convergence::{Tactic, separate_all, separate_basis, verify};
 use super::folded::Folded;
 use super::forest::NODES;
 use super::separators::{Identifier, Specification};
@@ -54,17 +54,9 @@ impl Tactic for Suffixes {
                 own.iter().try_for_each(|suffix| suite.require(class, suffix))
             }
             Suffixes::Fitted => {
-                // The long separators that similar states need often serve for the others too.
-                let (spec, state) = (suite.spec, suite.classes[class].state);
-                let mut rivals =
-                    Vec::from_iter(spec.machine.states().filter(|&rival| rival != state));
-                while let Some(&hardest) =
-                    rivals.iter().max_by_key(|&&rival| spec.distance(state, rival))
-                {
-                    separate(suite, class, hardest)?;
-                    rivals = suite.confused(class, rivals)?;
-                }
-                Ok(())
+                let state = suite.classes[class].state;
+                let rivals = suite.spec.machine.states().filter(|&rival| rival != state);
+                separate_all(suite, class, rivals.collect())
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Suites for a bound on the states, in which one test verifies many transitions.
 
-use super::chooser::{Chooser, alternatives};
+use super::chooser::{Chooser, Taste, alternatives};
 use super::plan::Plan;
-use super::schedule::Schedule;
+use super::schedule::{Order, Schedule};
 use super::{Job, optional};
 use crate::solve::Halt;
 use crate::theory::generation::convergence::{is_verified, separate_basis, verify};
@@ -19,11 +19,8 @@ const INSPECTION_STEPS: u64 = 200_000_000;
 #[derive(Clone, Copy)]
 struct Strategy {
     start: Start,
-    /// Whether to verify first the transitions that many identifiers take. A test can be extended
-    /// only once all its transitions are verified.
-    identifiers_first: bool,
-    /// How much it counts that a test ends where another can go on from it.
-    foresight: f64,
+    order: Order,
+    taste: Taste,
 }
 
 /// What the basis gets before its pairs are separated one by one.
@@ -36,17 +33,6 @@ enum Start {
 
 pub fn cheapest(job: &Job, plan: &Plan, extra: usize) -> Result<Option<Words>, Halt> {
     job.budget.stage("chaining tests");
-    let strategies = [0.3, 0.8].into_iter().flat_map(|foresight| {
-        [Start::OwnIdentifiers, Start::PlannedPrefixes, Start::Nothing].into_iter().flat_map(
-            move |start| {
-                [true, false].map(|identifiers_first| Strategy {
-                    start,
-                    identifiers_first,
-                    foresight,
-                })
-            },
-        )
-    });
     let choices = if is_thorough(job, plan) {
         alternatives(plan, job.budget)?
     } else {
@@ -55,7 +41,7 @@ pub fn cheapest(job: &Job, plan: &Plan, extra: usize) -> Result<Option<Words>, H
     let mut best: Option<Folded> = None;
     optional(job.budget, u64::MAX, || {
         let available = job.budget.left();
-        for (done, strategy) in (1..).zip(strategies) {
+        for (done, strategy) in (1..).zip(Strategy::all(extra)) {
             let suite = chain(job, plan, &choices, extra, strategy)?;
             if best.as_ref().is_none_or(|best| suite.cost < best.cost) {
                 best = Some(suite);
@@ -67,6 +53,22 @@ pub fn cheapest(job: &Job, plan: &Plan, extra: usize) -> Result<Option<Words>, H
         Ok(())
     })?;
     Ok(best.map(Folded::finish).transpose()?)
+}
+
+impl Strategy {
+    /// The most promising first.
+    fn all(extra: usize) -> impl Iterator<Item = Strategy> {
+        let mut orders = [Order::IdentifiersFirst, Order::Plain, Order::Overlapping];
+        // With extra states a transition takes many tests, and only one of them could overlap.
+        orders.rotate_right(usize::from(extra == 0));
+        let tastes = [(0.3, 1), (0.3, 4), (0.8, 1)]
+            .map(|(foresight, few_rivals)| Taste { foresight, few_rivals });
+        let starts = [Start::OwnIdentifiers, Start::PlannedPrefixes, Start::Nothing];
+        let all_orders = move |start, taste| orders.map(|order| Strategy { start, order, taste });
+        tastes.into_iter().flat_map(move |taste| {
+            starts.into_iter().flat_map(move |start| all_orders(start, taste))
+        })
+    }
 }
 
 fn chain<'a>(
@@ -100,8 +102,8 @@ fn chain<'a>(
         suite.basis_is_apart = true;
     }
 
-    let mut chooser = Chooser::new(plan, choices, is_thorough, strategy.foresight, extra);
-    let mut schedule = Schedule::new(&suite, plan, strategy.identifiers_first, extra);
+    let mut chooser = Chooser::new(plan, choices, is_thorough, strategy.taste, extra);
+    let mut schedule = Schedule::new(&suite, plan, strategy.order, extra);
     let mut inspection = if job.keep.is_empty() { 0 } else { INSPECTION_STEPS };
     loop {
         if inspection > 0 {

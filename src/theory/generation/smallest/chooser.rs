@@ -6,7 +6,7 @@ use super::plan::Plan;
 use super::schedule::continuations;
 use super::search::Search;
 use crate::solve::{Budget, Halt};
-use crate::theory::generation::convergence::{Tactic, separate};
+use crate::theory::generation::convergence::{Tactic, separate_all};
 use crate::theory::generation::folded::Folded;
 use crate::theory::generation::forest::Node;
 use crate::theory::generation::separators::{Identifier, separating_prefix};
@@ -53,6 +53,14 @@ pub fn alternatives(plan: &Plan, budget: &Budget) -> Result<Vec<Vec<Identifier>>
     Ok(choices)
 }
 
+#[derive(Clone, Copy)]
+pub struct Taste {
+    /// How much it counts that a test ends where another can go on from it.
+    pub foresight: f64,
+    /// Up to this many rivals get separators of their own instead of an identifier.
+    pub few_rivals: usize,
+}
+
 pub struct Chooser<'a> {
     choices: Vec<Vec<Choice<'a>>>,
     /// Whether it looks at what a word is apart from already, and at what the basis lacks.
@@ -61,7 +69,7 @@ pub struct Chooser<'a> {
     uses: Vec<f64>,
     /// For each state, what a test that ends there may save later.
     worth: Vec<f64>,
-    foresight: f64,
+    taste: Taste,
     continuations: f64,
     until_update: usize,
     word: Word,
@@ -79,7 +87,7 @@ impl<'a> Chooser<'a> {
         plan: &Plan,
         identifiers: &'a [Vec<Identifier>],
         is_thorough: bool,
-        foresight: f64,
+        taste: Taste,
         extra: usize,
     ) -> Self {
         let (machine, continuations) = (plan.spec.machine, continuations(plan, extra));
@@ -103,7 +111,7 @@ impl<'a> Chooser<'a> {
             is_thorough,
             uses,
             worth,
-            foresight,
+            taste,
             continuations,
             until_update: 0,
             word: Word::new(),
@@ -161,7 +169,7 @@ impl<'a> Chooser<'a> {
                     ),
                 };
                 let own = choice.words.iter().zip(&choice.ends).map(|(word, &end)| {
-                    again + word.len() as f64 - self.foresight * self.worth[end as usize]
+                    again + word.len() as f64 - self.taste.foresight * self.worth[end as usize]
                 });
                 let price = own.sum::<f64>() + debt as f64 / self.uses[state as usize].max(1.0);
                 if price < best.0 {
@@ -205,7 +213,7 @@ impl<'a> Chooser<'a> {
                 if let (own @ 1.., Some(end)) =
                     (suite.price(class, prefix), suite.spec.machine.after(state, prefix))
                 {
-                    price += own as f64 - self.foresight * self.worth[end as usize];
+                    price += own as f64 - self.taste.foresight * self.worth[end as usize];
                     needed.push((class, prefix));
                 }
             }
@@ -233,10 +241,10 @@ impl Tactic for Chooser<'_> {
             return self.identify_afresh(suite, class, missing, state);
         }
         let rivals = suite.confused(class, machine.states())?;
-        match rivals[..] {
-            [] => Ok(()),
-            [rival] => separate(suite, class, rival),
-            _ => self.identify_further(suite, class, &rivals),
+        if rivals.len() <= self.taste.few_rivals {
+            separate_all(suite, class, rivals)
+        } else {
+            self.identify_further(suite, class, &rivals)
         }
     }
 }

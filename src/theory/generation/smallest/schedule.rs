@@ -6,8 +6,20 @@ use super::plan::Plan;
 use crate::theory::generation::folded::Folded;
 use crate::theory::{Input, State};
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Plain,
+    /// Starts with the transitions that many identifiers take, because a test can be extended
+    /// only once all its transitions are verified.
+    IdentifiersFirst,
+    /// Before even those, the transition that the latest test waits for, whose identifier may then
+    /// overlap with the end of that test.
+    Overlapping,
+}
+
 /// Goes on where tests end, and otherwise where new tests are cheapest.
 pub struct Schedule {
+    order: Order,
     /// Last first: the transitions that identifiers take often, whatever tests end where.
     urgent: Vec<(State, Input)>,
     /// Last first: the shallowest transitions.
@@ -21,7 +33,7 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(suite: &Folded, plan: &Plan, identifiers_first: bool, extra: usize) -> Schedule {
+    pub fn new(suite: &Folded, plan: &Plan, order: Order, extra: usize) -> Schedule {
         let machine = plan.spec.machine;
         let mut uses = vec![vec![0; machine.input_count()]; machine.state_count()];
         for group in &plan.groups {
@@ -41,10 +53,11 @@ impl Schedule {
         let urgent = shallow
             .iter()
             .copied()
-            .filter(|transition| identifiers_first && uses(transition) > 1)
+            .filter(|transition| order != Order::Plain && uses(transition) > 1)
             .collect();
         shallow.sort_by_key(|&(state, _)| std::cmp::Reverse(suite.opening(state)));
         Schedule {
+            order,
             urgent,
             shallow,
             inputs,
@@ -61,7 +74,9 @@ impl Schedule {
         let next_open = |list: &mut Vec<_>| {
             std::iter::from_fn(|| list.pop()).find(|&transition| suite.is_open(transition))
         };
-        next_open(&mut self.urgent)
+        let latest = suite.latest_open().filter(|_| self.order == Order::Overlapping);
+        latest
+            .or_else(|| next_open(&mut self.urgent))
             .or_else(|| self.where_tests_end(suite))
             .or_else(|| next_open(&mut self.shallow))
     }
