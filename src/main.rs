@@ -1,3 +1,4 @@
 fn main() {
-    println!("Hello, world!");
+    // Exiting outright spares the wait for a solver that was told to stop.
+    std::process::exit(tspec::cli::main() as i32);
 }

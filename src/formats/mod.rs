@@ -1,20 +1,42 @@
 //! Files of machines and suites: from text to theory values and back. Paths are not known here.
 
+mod cells;
 #[cfg(test)]
 mod checks;
 pub mod dot;
 mod draft;
 pub mod fsm;
+pub mod json;
 pub mod kiss2;
 mod lines;
 pub mod state_table;
+pub mod suite;
+pub mod transition_list;
 
+use std::io;
 use std::ops::Range;
 
 pub use draft::{Draft, LoadedMachine};
 
 use crate::solve::Limit;
 use crate::theory::machine::{Machine, Transition};
+
+/// Reads a machine in the format that its file's extension names, or else as DOT. `dont_care`
+/// fills the unspecified output bits of a KISS2 file.
+pub fn read_machine(
+    text: &str,
+    extension: &str,
+    dont_care: Option<bool>,
+) -> Result<LoadedMachine, FormatError> {
+    match extension {
+        "json" => json::read(text),
+        "kiss" | "kiss2" => kiss2::read(text, dont_care),
+        "fsm" => fsm::read(text),
+        "csv" | "tsv" => transition_list::read(text).unwrap_or_else(|| state_table::read(text)),
+        "tspec" => Err(FormatError::new("it is a spec").help("use `import` for its declarations")),
+        _ => dot::read(text),
+    }
+}
 
 /// A fault in a data file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -23,15 +45,22 @@ pub struct FormatError {
     /// The bytes at fault, unless it is the file as a whole.
     pub place: Option<Range<usize>>,
     pub help: Option<String>,
+    /// Whether the bytes could not be got at all.
+    pub is_io: bool,
 }
 
 impl FormatError {
     pub fn new(message: impl Into<String>) -> FormatError {
-        FormatError { message: message.into(), place: None, help: None }
+        FormatError { message: message.into(), place: None, help: None, is_io: false }
     }
 
     pub fn at(place: Range<usize>, message: impl Into<String>) -> FormatError {
         FormatError { place: Some(place), ..FormatError::new(message) }
+    }
+
+    pub fn not_text(place: Range<usize>) -> FormatError {
+        FormatError::at(place, "this is not UTF-8 text")
+            .help("if it is a text file, save it as UTF-8")
     }
 
     pub fn help(self, help: impl Into<String>) -> FormatError {
@@ -41,12 +70,27 @@ impl FormatError {
 
 impl From<Limit> for FormatError {
     fn from(limit: Limit) -> Self {
-        FormatError::new(format!("it passes the limit of {} {}", limit.most, limit.counts))
+        FormatError::new(format!(
+            "it passes the limit of {} {}",
+            crate::source::grouped(limit.most),
+            limit.counts
+        ))
+    }
+}
+
+impl From<io::Error> for FormatError {
+    fn from(error: io::Error) -> Self {
+        let message = match error.kind() {
+            io::ErrorKind::NotFound => "there is no such file".into(),
+            io::ErrorKind::IsADirectory => "it is a folder".into(),
+            _ => error.to_string(),
+        };
+        FormatError { is_io: true, ..FormatError::new(message) }
     }
 }
 
 /// Whether the transitions name every input and output, in the order of the alphabets.
-fn implies_alphabets(machine: &Machine) -> bool {
+pub fn implies_alphabets(machine: &Machine) -> bool {
     let in_order = |symbol: fn(Transition) -> u32, count: usize| {
         let next_new = |next: u32, number: u32| (number <= next).then_some(next.max(number + 1));
         machine.transitions().map(symbol).try_fold(0, next_new) == Some(count as u32)

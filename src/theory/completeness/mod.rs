@@ -27,6 +27,7 @@ use cells::Cell;
 pub use changes::Change;
 pub use evidence::{Argument, Caveat, Findings, Obstacle, Progress, Proof};
 use question::Question;
+pub use question::first_failure;
 use search::Decision;
 pub use witness::{Origin, Witness};
 

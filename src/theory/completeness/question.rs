@@ -115,3 +115,29 @@ impl<'q> Question<'q> {
         Ok(None)
     }
 }
+
+/// A shortest start of a test that `machine` answers otherwise than `specification`, or not at all.
+pub fn first_failure(
+    machine: &Mealy,
+    specification: &Mealy,
+    tests: &Words,
+    budget: &Budget,
+) -> Result<Option<Word>, Halt> {
+    let observed = Observed { graph: tests, specification };
+    let mut search = Trace::new((observed.root(), machine.initial));
+    let mut seen = FxHashSet::default();
+    let mut index = 0;
+    while let Some((class, state)) = search.get(index) {
+        budget.spend(2 + 3 * tests.edges(class.node).len())?;
+        for (input, expected, child) in observed.arcs(class) {
+            let step = machine.step(state, input);
+            if step.output != expected {
+                return Ok(Some(search.word_then(index, input)));
+            } else if child.node != Words::LEAF && seen.insert((child, step.target)) {
+                search.push(index, input, (child, step.target));
+            }
+        }
+        index += 1;
+    }
+    Ok(None)
+}

@@ -62,6 +62,11 @@ impl Cover {
 }
 
 impl Mealy {
+    /// The first shortest word to each state of the minimal form.
+    pub fn state_cover(&self) -> Result<Words, Limit> {
+        Cover::of(&self.minimize().machine).words()
+    }
+
     /// The least k such that a word of `access` and at most k more inputs reach each reachable
     /// state, with a state that needs all k. The error is a state that no k is enough for.
     pub fn eccentricity(&self, access: &Words) -> Result<(usize, State), State> {

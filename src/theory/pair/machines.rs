@@ -123,6 +123,14 @@ pub(crate) fn is_output_variant(machine: &Mealy, original: &Mealy) -> bool {
     true
 }
 
+impl Domain<Machine> {
+    /// The domain of k-A-completeness.
+    pub fn k_a(access: WordSet, extra: usize) -> Self {
+        Domain::Described(Family::Near(access.clone(), extra))
+            .union(Domain::Described(Family::Merging(access)))
+    }
+}
+
 impl Suite<Machine> {
     /// A suite about all deterministic, total machines over the specification's inputs.
     pub fn for_machine(specification: &Machine, tests: &WordSet) -> Result<Self, Undecided> {

@@ -116,6 +116,22 @@ impl<B: Behaviour> Domain<B> {
         Domain::Without(Arc::new([self, other]))
     }
 
+    /// Refuses a description so long that going through it, or just dropping it, is a problem.
+    pub fn admit_size(&self) -> Result<(), Limit> {
+        const PARTS: Limit = Limit { counts: "parts in the description of a domain", most: 1_000 };
+        let (mut pending, mut parts) = (vec![self], 0);
+        while let Some(domain) = pending.pop() {
+            parts += 1;
+            PARTS.admit(parts)?;
+            if let Domain::Union(sides) | Domain::Intersection(sides) | Domain::Without(sides) =
+                domain
+            {
+                pending.extend(&**sides);
+            }
+        }
+        Ok(())
+    }
+
     pub fn contains(
         &self,
         candidate: &B,

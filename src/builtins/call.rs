@@ -1,0 +1,225 @@
+//! A built-in's view of its call. Arguments are evaluated when asked for, so ask once.
+
+use std::sync::Arc;
+
+use crate::narrate::{Account, machines, spell};
+use crate::solve::{Budget, Optimum};
+use crate::source::Code;
+use crate::theory::machine::{Machine, Mealy};
+use crate::theory::pair::Domain;
+use crate::theory::words::{WordSet, Words};
+use crate::theory::{Symbol, Word};
+use crate::value::{
+    Estimate, Fault, MachineSuite, Model, Number, Outcome, Set, Stop, Unknown, Value,
+};
+
+/// The evaluator, as far as built-ins need it.
+pub trait Caller {
+    fn is_given(&self, position: usize) -> bool;
+    /// With `explain`, the argument's account becomes that of the call.
+    fn evaluate(&mut self, position: usize, explain: bool) -> Outcome;
+    /// Calls the lambda at `position`.
+    fn apply(&mut self, position: usize, argument: Value) -> Outcome;
+    /// The name of the declaration that an argument is.
+    fn name_of(&self, position: usize) -> Option<Symbol>;
+    fn tell(&mut self, account: Option<Account>);
+    fn warn(&mut self, code: Code, message: String);
+}
+
+pub struct Call<'c> {
+    pub caller: &'c mut dyn Caller,
+    pub budget: &'c Budget<'c>,
+    /// Whether the result decides an assertion, and so needs an account.
+    pub is_claim: bool,
+}
+
+/// Takes a value apart that the type checker has let through.
+macro_rules! unpack {
+    ($value:expr, $variant:ident) => {
+        match $value {
+            $crate::value::Value::$variant(inner) => inner,
+            other => {
+                unreachable!("the type checker let {other:?} pass for a {}", stringify!($variant))
+            }
+        }
+    };
+}
+
+pub(super) use unpack;
+
+impl Call<'_> {
+    /// An argument that must be there and be known.
+    pub fn value(&mut self, position: usize) -> Outcome {
+        self.caller.evaluate(position, false).map_err(|stop| stop.when_used(Some(position)))
+    }
+
+    /// An argument that the call's own truth rests on.
+    pub fn claim(&mut self, position: usize) -> Result<bool, Stop> {
+        Ok(unpack!(
+            self.caller
+                .evaluate(position, self.is_claim)
+                .map_err(|stop| stop.when_used(Some(position)))?,
+            Bool
+        ))
+    }
+
+    pub fn apply(&mut self, position: usize, argument: Value) -> Outcome {
+        self.caller.apply(position, argument).map_err(|stop| stop.when_used(Some(position)))
+    }
+
+    /// Reads an optional argument with one of the methods below.
+    pub fn given<T>(
+        &mut self,
+        position: usize,
+        read: impl FnOnce(&mut Self, usize) -> Result<T, Stop>,
+    ) -> Result<Option<T>, Stop> {
+        self.caller.is_given(position).then(|| read(self, position)).transpose()
+    }
+
+    pub fn bool(&mut self, position: usize) -> Result<bool, Stop> {
+        Ok(unpack!(self.value(position)?, Bool))
+    }
+
+    pub fn number(&mut self, position: usize) -> Result<Number, Stop> {
+        Ok(unpack!(self.value(position)?, Num))
+    }
+
+    /// A whole number from 0 on.
+    pub fn count(&mut self, position: usize) -> Result<usize, Stop> {
+        let number = self.number(position)?;
+        let fault = |problem: &str| {
+            Fault::new(
+                Code::OutOfRange,
+                format!("{problem}, but this is {}", spell::brief(&number.clone().into())),
+            )
+            .at(position)
+        };
+        if !number.is_whole() || number.is_negative() {
+            return Err(fault("expected a whole number from 0 on").into());
+        }
+        Ok(number
+            .to_i64()
+            .and_then(|small| usize::try_from(small).ok())
+            .ok_or_else(|| fault("expected a number below 2^63"))?)
+    }
+
+    pub fn symbol(&mut self, position: usize) -> Result<Symbol, Stop> {
+        Ok(self.value(position)?.spelling().expect("the argument is a symbol"))
+    }
+
+    pub fn sequence(&mut self, position: usize) -> Result<Arc<[Value]>, Stop> {
+        Ok(unpack!(self.value(position)?, Seq))
+    }
+
+    pub fn set(&mut self, position: usize) -> Result<Set, Stop> {
+        Ok(self.value(position)?.as_set().expect("the argument is a set"))
+    }
+
+    pub fn words(&mut self, position: usize) -> Result<WordSet, Stop> {
+        Ok(self.set(position)?.as_words().expect("the argument is a set of words"))
+    }
+
+    pub fn model(&mut self, position: usize) -> Result<Model, Stop> {
+        Ok(unpack!(self.value(position)?, Machine))
+    }
+
+    /// A machine that must be deterministic, and its table.
+    pub fn deterministic(&mut self, position: usize) -> Result<(Model, Arc<Mealy>), Stop> {
+        let model = self.model(position)?;
+        let table = model
+            .machine
+            .table()
+            .map_err(|clash| machines::nondeterministic(&model, clash).at(position))?;
+        Ok((model, table))
+    }
+
+    /// A word over the inputs of `model`.
+    pub fn word_for(&mut self, position: usize, model: &Model) -> Result<Word, Stop> {
+        let inputs = model.machine.inputs();
+        let number = |symbol: Symbol| {
+            inputs.find(&symbol).ok_or_else(|| {
+                machines::foreign(model, "an input", &symbol, inputs).at(position).into()
+            })
+        };
+        self.sequence(position)?.iter().filter_map(Value::spelling).map(number).collect()
+    }
+
+    /// A set of words over the inputs of `model`.
+    pub fn words_for(&mut self, position: usize, model: &Model) -> Result<Arc<Words>, Stop> {
+        self.words(position)?
+            .over(model.machine.inputs())
+            .map_err(|misspelt| machines::undecided(misspelt.into(), model, Some(position)))
+    }
+
+    pub fn suite(&mut self, position: usize) -> Result<Arc<MachineSuite>, Stop> {
+        Ok(unpack!(self.value(position)?, Suite))
+    }
+
+    pub fn domain(&mut self, position: usize) -> Result<Domain<Machine>, Stop> {
+        Ok(self.value(position)?.as_domain().expect("the argument is a domain"))
+    }
+
+    /// Applies `measure`, which is called `objective`. If the argument is an optimum in that
+    /// objective that was cut short, the result is its interval.
+    pub fn measure(
+        &mut self,
+        objective: &str,
+        measure: impl FnOnce(&mut Self, Value) -> Outcome,
+    ) -> Outcome {
+        match self.caller.evaluate(0, false) {
+            Ok(value) => measure(self, value),
+            Err(Stop::Unknown(unknown))
+                if unknown
+                    .estimate
+                    .as_ref()
+                    .and_then(|estimate| estimate.best.as_ref())
+                    .is_some_and(|best| best.1 == objective) =>
+            {
+                let estimate =
+                    unknown.estimate.clone().map(|estimate| Estimate { best: None, ..estimate });
+                Err(Unknown { estimate, ..Unknown::clone(&unknown) }.into())
+            }
+            Err(stop) => Err(stop.when_used(Some(0))),
+        }
+    }
+
+    /// The call's truth, with an account if one is wanted.
+    pub fn verdict(&mut self, truth: bool, account: impl FnOnce() -> Account) -> Outcome {
+        if self.is_claim {
+            self.caller.tell(Some(account()));
+        }
+        Ok(truth.into())
+    }
+}
+
+/// The outcome of a search for an optimum in `objective`: `size`, `length`, `cost` or `depth`.
+pub fn optimum(
+    found: Optimum<Value>,
+    objective: &'static str,
+    why_absent: impl FnOnce() -> String,
+) -> Outcome {
+    match found {
+        Optimum::Exact(value) => Ok(value),
+        Optimum::Impossible => Err(Stop::Absent(why_absent().into())),
+        Optimum::Open { best, lower, upper, halt } => {
+            let range = upper.map_or(format!("at least {lower}"), |upper| {
+                format!("between {lower} and {upper}")
+            });
+            let note = match &best {
+                Some(best) => format!(
+                    "The optimal {objective} is {range}. The best found is {}.",
+                    spell::within(best, 200)
+                ),
+                None => {
+                    format!("Nothing was found. If there is an answer, its {objective} is {range}.")
+                }
+            };
+            let estimate = best.map(|best| Estimate {
+                lower: lower.into(),
+                upper: upper.map(Number::from),
+                best: Some((best, objective)),
+            });
+            Err(Unknown { notes: vec![note], estimate, ..halt.into() }.into())
+        }
+    }
+}

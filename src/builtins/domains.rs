@@ -1,0 +1,126 @@
+//! Described sets of machines.
+
+use super::Call;
+use super::call::unpack;
+use super::signature::{
+    Builtin, Parameter, Sig, Sig::*, function, member, operator, optional, required,
+};
+use crate::narrate::{Account, machines, spell};
+use crate::source::counted;
+use crate::theory::machine;
+use crate::theory::pair::{self, Family, merging_words};
+use crate::value::{Model, Outcome};
+
+type Machines = pair::Domain<machine::Machine>;
+
+const TWO: &[Parameter] = &[required("left", Domain), required("right", Domain)];
+
+pub static TABLE: &[Builtin] = &[
+    function(
+        "fsms",
+        &[optional("states", Num)],
+        Domain,
+        "All deterministic, total machines, or those equivalent to one with at most so many states.",
+        |call| described(call.given(0, Call::count)?.map_or(Family::All, Family::States)),
+    ),
+    function(
+        "near",
+        &[required("access", Sig::WORDS), required("k", Num)],
+        Domain,
+        "The machines whose every reachable state is reached by an access word and at most k more inputs.",
+        |call| described(Family::Near(call.words(0)?, call.count(1)?)),
+    ),
+    function(
+        "merging",
+        &[required("access", Sig::WORDS)],
+        Domain,
+        "The machines in which two different access words reach equivalent states.",
+        |call| described(Family::Merging(call.words(0)?)),
+    ),
+    function(
+        "output_faults",
+        &[],
+        Domain,
+        "The specification with any of its outputs changed.",
+        |_| described(Family::OutputFaults),
+    ),
+    operator("|", TWO, Domain, "Union.", |call| combine(call, Machines::union)),
+    operator("&", TWO, Domain, "Intersection.", |call| combine(call, Machines::intersection)),
+    operator("-", TWO, Domain, "Difference.", |call| combine(call, Machines::without)),
+    operator(
+        "in",
+        &[required("machine", Machine), required("domain", Domain)],
+        Bool,
+        "Membership.",
+        contains,
+    ),
+    member(
+        "weight",
+        &[required("hypothesis", Hypothesis)],
+        Num,
+        "The declared weight, 1 by default.",
+        |call| Ok(unpack!(call.value(0)?, Hypothesis).weight.clone().into()),
+    ),
+];
+
+fn described(family: Family) -> Outcome {
+    Ok(Machines::Described(family).into())
+}
+
+fn combine(call: &mut Call, combine: fn(Machines, Machines) -> Machines) -> Outcome {
+    let domain = combine(call.domain(0)?, call.domain(1)?);
+    domain.admit_size()?;
+    Ok(domain.into())
+}
+
+fn contains(call: &mut Call) -> Outcome {
+    let (model, domain) = (call.model(0)?, call.domain(1)?);
+    let is_member = domain
+        .contains(&model.machine, None, call.budget)
+        .map_err(|why| machines::undecided(why, &model, Some(1)))?;
+    call.verdict(is_member, || {
+        let among = format!(
+            "it is {}among the {}",
+            if is_member { "" } else { "not " },
+            spell::domain(&domain)
+        );
+        Account::evaluated(decisive_fact(&model, &domain).unwrap_or(among))
+    })
+}
+
+/// The fact about a machine that decides whether it is in a single family.
+fn decisive_fact(Model { machine, .. }: &Model, domain: &Machines) -> Option<String> {
+    let Machines::Described(family) = domain else { return None };
+    let Ok(table) = machine.table() else { return Some("it is not deterministic".into()) };
+    let minimal = table.minimize().machine;
+    Some(match family {
+        _ if !minimal.is_total() => "it is not total".into(),
+        Family::States(_) => {
+            format!("its minimal form has {}", counted(minimal.state_count(), "state"))
+        }
+        Family::Near(access, _) => {
+            match table.eccentricity(&*access.over(machine.inputs()).ok()?) {
+                Ok((distance, state)) => format!(
+                    "its farthest state, {}, is {} from the access words",
+                    spell::state(machine, state),
+                    counted(distance, "input")
+                ),
+                Err(state) => format!(
+                    "state {} cannot be reached from the access words",
+                    spell::state(machine, state)
+                ),
+            }
+        }
+        Family::Merging(access) => {
+            match merging_words(&minimal, &*access.over(machine.inputs()).ok()?) {
+                Some([a, b]) => format!(
+                    "{} and {} reach equivalent states",
+                    spell::inputs(machine, &a),
+                    spell::inputs(machine, &b)
+                ),
+                None => "no two access words reach equivalent states".into(),
+            }
+        }
+        Family::All | Family::OutputFaults => return None,
+    })
+}

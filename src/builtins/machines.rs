@@ -1,0 +1,267 @@
+//! Machines: their parts, their properties and what is made from them.
+
+use std::sync::Arc;
+
+use super::Call;
+use super::signature::{Builtin, Parameter, Sig, Sig::*, function, member, property, required};
+use crate::narrate::{Account, Exhibit, machines, spell};
+use crate::source::counted;
+use crate::theory::completeness::first_failure;
+use crate::theory::machine::{self, Cover};
+use crate::theory::words::WordSet;
+use crate::theory::{Alphabet, NONE};
+use crate::value::{self, Model, Number, Origin, Outcome, Stop, Value};
+
+const ONE: &[Parameter] = &[required("machine", Machine)];
+
+pub static TABLE: &[Builtin] = &[
+    member("inputs", ONE, Set(&Input), "The input alphabet.", |call| {
+        symbols(call, machine::Machine::inputs)
+    }),
+    member("outputs", ONE, Set(&Output), "The output alphabet.", |call| {
+        symbols(call, machine::Machine::outputs)
+    }),
+    member("states", ONE, Set(&State), "All declared states, reachable or not.", |call| {
+        symbols(call, machine::Machine::states)
+    }),
+    property("deterministic", ONE, "No state has two transitions for one input.", is_deterministic),
+    property("total", ONE, "Every state has a transition for every input.", is_total),
+    property("minimal", ONE, "Every state is reachable, and no two are equivalent.", is_minimal),
+    property("strongly-connected", ONE, "Every state can reach every other.", is_connected),
+    property(
+        "equivalent to",
+        &[required("machine", Machine), required("other", Machine)],
+        "Both can give the same answers to every word.",
+        is_equivalent,
+    ),
+    function(
+        "run",
+        &[required("machine", Machine), required("word", Sig::WORD)],
+        Seq(&Output),
+        "The outputs for a word, from the initial state.",
+        run,
+    ),
+    function(
+        "passes",
+        &[required("machine", Machine), required("suite", Suite)],
+        Bool,
+        "Whether the machine answers every test as the suite's subject does.",
+        passes,
+    ),
+    function(
+        "minimize",
+        ONE,
+        Machine,
+        "The smallest machine with the same defined words and answers.",
+        minimize,
+    ),
+    function(
+        "completed",
+        &[required("machine", Machine), required("output", NewSymbol)],
+        Machine,
+        "The machine with a self-loop for each missing transition.",
+        |call| {
+            let model = call.model(0)?;
+            Ok(model.derived(
+                model.machine.completed(&call.symbol(1)?)?,
+                format!("completed({})", model.origin.name),
+            ))
+        },
+    ),
+    function(
+        "state_cover",
+        ONE,
+        Sig::WORDS,
+        "A shortest word to each state of the minimal form: breadth first, inputs in declared order.",
+        |call| {
+            let (model, table) = call.deterministic(0)?;
+            Ok(Value::Set(value::Set::Words(WordSet::new(
+                model.machine.inputs().clone(),
+                table.state_cover()?,
+            ))))
+        },
+    ),
+    function(
+        "eccentricity",
+        &[required("machine", Machine), required("access", Sig::WORDS)],
+        Num,
+        "The least k with the machine in `near(access, k)`. Absent if there is none.",
+        |call| {
+            let (model, table) = call.deterministic(0)?;
+            let unreached = |state| {
+                Stop::Absent(
+                    format!(
+                        "no access word leads to a state that reaches {}",
+                        spell::state(&model.machine, state)
+                    )
+                    .into(),
+                )
+            };
+            Ok(Number::from(table.eccentricity(&*call.words_for(1, &model)?).map_err(unreached)?.0)
+                .into())
+        },
+    ),
+    function(
+        "mutants",
+        ONE,
+        Set(&Machine),
+        "Every machine that gives one transition another of this machine's outputs or states.",
+        |call| {
+            let model = call.model(0)?;
+            let origin = Arc::new(Origin {
+                name: format!("a mutant of {}", model.origin.name).into(),
+                source: None,
+            });
+            let mutants = model
+                .machine
+                .mutants()?
+                .into_iter()
+                .map(|machine| Value::Machine(Model { machine, origin: origin.clone() }));
+            Ok(Value::Set(value::Set::new(mutants.collect())?))
+        },
+    ),
+];
+
+fn symbols(call: &mut Call, part: fn(&machine::Machine) -> &Alphabet) -> Outcome {
+    Ok(Value::Set(value::Set::of_symbols(part(&call.model(0)?.machine))?))
+}
+
+/// True unless there is a `flaw`.
+fn unless(call: &mut Call, flaw: Option<Account>, otherwise: impl FnOnce() -> String) -> Outcome {
+    call.verdict(flaw.is_none(), || flaw.unwrap_or_else(|| Account::evaluated(otherwise())))
+}
+
+fn is_deterministic(call: &mut Call) -> Outcome {
+    let model = call.model(0)?;
+    let flaw = model.machine.table().err().map(|clash| machines::clash(&model, clash));
+    let flaw = flaw
+        .map(|(detail, anchor)| Account::evaluated(detail).label(anchor, "one of the transitions"));
+    unless(call, flaw, || "no state has two transitions for one input".into())
+}
+
+fn is_total(call: &mut Call) -> Outcome {
+    let machine = call.model(0)?.machine;
+    let flaw = machine.missing_transition().map(|(state, input)| {
+        Account::evaluated(format!(
+            "state {} has no transition for {}",
+            spell::state(&machine, state),
+            spell::symbol(&machine.inputs()[input])
+        ))
+    });
+    unless(call, flaw, || "every state has a transition for every input".into())
+}
+
+fn is_minimal(call: &mut Call) -> Outcome {
+    let (Model { machine, .. }, table) = call.deterministic(0)?;
+    let (cover, classes) = (Cover::of(&table), table.equivalence_classes());
+    let mut first_of_class = vec![NONE; table.state_count()];
+    let flaw = table.states().find_map(|state| {
+        let twin = std::mem::replace(&mut first_of_class[classes[state as usize] as usize], state);
+        let name = spell::state(&machine, state);
+        match (cover.reaches(state), twin) {
+            (false, _) => Some(format!("nothing reaches state {name}")),
+            (true, NONE) => None,
+            (true, twin) => {
+                Some(format!("states {} and {name} are equivalent", spell::state(&machine, twin)))
+            }
+        }
+    });
+    unless(call, flaw.map(Account::evaluated), || {
+        "every state is reachable, and no two are equivalent".into()
+    })
+}
+
+fn is_connected(call: &mut Call) -> Outcome {
+    let machine = call.model(0)?.machine;
+    let flaw = machine.disconnected().map(|(from, to)| {
+        format!(
+            "state {} cannot reach {}",
+            spell::state(&machine, from),
+            spell::state(&machine, to)
+        )
+    });
+    unless(call, flaw.map(Account::evaluated), || "every state can reach every other".into())
+}
+
+/// Refuses two machines whose inputs differ.
+pub fn share_inputs(models: [&Model; 2]) -> Result<(), Stop> {
+    let Some(input) = models[0].machine.unshared_input(&models[1].machine) else { return Ok(()) };
+    let names = models.map(|model| format!("`{}`", model.origin.name));
+    Err(machines::unshared(input, [&names[0], &names[1]]).into())
+}
+
+fn is_equivalent(call: &mut Call) -> Outcome {
+    let models = [&call.model(0)?, &call.model(1)?];
+    share_inputs(models)?;
+    let divergence = models[0].machine.divergence(&models[1].machine)?;
+    call.verdict(divergence.is_none(), || match divergence {
+        Some(divergence) => machines::divergence(&divergence, models),
+        None => Account::new(
+            "bisimulation",
+            "the states that one word reaches in both always answer alike",
+        ),
+    })
+}
+
+fn run(call: &mut Call) -> Outcome {
+    let (model, table) = call.deterministic(0)?;
+    let word = call.word_for(1, &model)?;
+    let outputs: Vec<_> =
+        table.run(table.initial, &word).map(|step| &model.machine.outputs()[step.output]).collect();
+    if outputs.len() < word.len() {
+        return Err(machines::undefined(&model, &word[..=outputs.len()]).at(1).into());
+    }
+    Ok(Value::word(outputs))
+}
+
+fn passes(call: &mut Call) -> Outcome {
+    let ((model, _), tied) = (call.deterministic(0)?, call.suite(1)?);
+    let subject = tied.subject();
+    share_inputs([&model, &subject])?;
+    let (Ok((table, outputs)), Ok(specification)) =
+        (model.machine.table_like(&subject.machine), subject.machine.table())
+    else {
+        unreachable!("both are deterministic")
+    };
+    let failure = first_failure(&table, &specification, &tied.suite.tests, call.budget)?;
+    call.verdict(failure.is_none(), || {
+        let Some(word) = failure else {
+            return Account::evaluated(format!(
+                "it answers {} as specified",
+                counted(tied.suite.tests.count(), "test")
+            ));
+        };
+        let answers = |table: &machine::Mealy| {
+            let defined = table
+                .run(table.initial, &word)
+                .map(|step| spell::symbol(&outputs[step.output]).into_owned());
+            defined.chain(["(undefined)".into()]).take(word.len()).collect()
+        };
+        let trace = subject.machine.inputs().spell(&word);
+        let inputs = trace.iter().map(|input| spell::symbol(input).into_owned()).collect();
+        let exchange = spell::table(&[
+            ("input", inputs),
+            ("expected", answers(&specification)),
+            ("actual", answers(&table)),
+        ]);
+        let account = Account::evaluated(format!(
+            "it fails the tests that start with {}",
+            spell::word(&trace)
+        ))
+        .note(exchange);
+        Account { exhibit: Some(Exhibit { machine: None, trace }), ..account }
+    })
+}
+
+fn minimize(call: &mut Call) -> Outcome {
+    let (model, table) = call.deterministic(0)?;
+    let (machine, minimal) = (&model.machine, table.minimize());
+    let states = Arc::new(machine.states().spell(&minimal.originals).into_iter().collect());
+    let minimal = machine::Machine::named(
+        &minimal.machine,
+        machine.inputs().clone(),
+        machine.outputs().clone(),
+        states,
+    )?;
+    Ok(model.derived(minimal, format!("minimize({})", model.origin.name)))
+}

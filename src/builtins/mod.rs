@@ -1,0 +1,58 @@
+//! The table of built-in functions, operators, members and properties. One entry gives a built-in
+//! its type check, its evaluation and its line in the reference.
+
+mod call;
+mod completeness;
+mod domains;
+mod general;
+mod generation;
+mod logic;
+mod machines;
+mod numbers;
+mod sets;
+mod signature;
+mod words;
+
+use std::sync::LazyLock;
+
+pub use call::{Call, Caller, optimum};
+pub use completeness::tie;
+use rustc_hash::FxHashMap;
+pub use signature::{Bindings, Builtin, Form, Parameter, Sig};
+
+/// The groups, in the order of the reference. Of several entries with one name, the first that fits
+/// the arguments is taken.
+pub static GROUPS: &[(&str, &[Builtin])] = &[
+    ("Logic", logic::TABLE),
+    ("Numbers", numbers::TABLE),
+    ("Sets and sequences", sets::TABLE),
+    ("General", general::TABLE),
+    ("Words", words::TABLE),
+    ("Machines", machines::TABLE),
+    ("Domains", domains::TABLE),
+    ("Completeness", completeness::TABLE),
+    ("Generation", generation::TABLE),
+];
+
+pub fn all(form: Form) -> impl Iterator<Item = &'static Builtin> {
+    GROUPS.iter().flat_map(|group| group.1).filter(move |builtin| builtin.form == form)
+}
+
+/// The entries with this name, in order.
+pub fn named(form: Form, name: &str) -> Vec<&'static Builtin> {
+    static BY_NAME: LazyLock<FxHashMap<&str, Vec<&Builtin>>> = LazyLock::new(|| {
+        let mut by_name: FxHashMap<&str, Vec<&Builtin>> = FxHashMap::default();
+        GROUPS
+            .iter()
+            .flat_map(|group| group.1)
+            .for_each(|builtin| by_name.entry(builtin.name).or_default().push(builtin));
+        by_name
+    });
+    BY_NAME
+        .get(name)
+        .into_iter()
+        .flatten()
+        .copied()
+        .filter(|builtin| builtin.form == form)
+        .collect()
+}

@@ -1,0 +1,226 @@
+//! Checking is local: the expected type first, then the parts from left to right.
+
+use super::calls::Operand;
+use super::checker::Checker;
+use super::{Clause, Term, TermId};
+use crate::builtins::Form;
+use crate::solve::{Limit, with_stack};
+use crate::source::{Code, clip};
+use crate::syntax::tree::{self, Node, NodeId};
+use crate::value::{DIGITS, Number, Type, Value};
+
+const NESTING: Limit = Limit { counts: "sets and sequences inside one another", most: 64 };
+
+impl Checker<'_, '_> {
+    /// Checks an expression that must have this type.
+    pub(super) fn expect(&mut self, node: NodeId, wanted: &Type) -> TermId {
+        let term = self.infer(node, Some(wanted));
+        if self.type_of(term).fits(wanted) {
+            return term;
+        }
+        self.fail(self.error(
+            Code::Mismatch,
+            node,
+            format!("expected {wanted}, found {}", self.type_of(term)),
+        ))
+    }
+
+    /// `expected` only guides what names, literals and `load` mean; the caller checks the result.
+    pub(super) fn infer(&mut self, node: NodeId, expected: Option<&Type>) -> TermId {
+        with_stack(|| self.infer_node(node, expected.filter(|expected| **expected != Type::Never)))
+    }
+
+    fn infer_node(&mut self, node: NodeId, expected: Option<&Type>) -> TermId {
+        let item = self.item;
+        let mut operator = |name: &str, operands: &[NodeId]| {
+            self.operator(
+                Form::Operator,
+                name,
+                node,
+                operands.iter().copied().map(Operand::Node),
+                expected,
+            )
+        };
+        match &item[node] {
+            Node::If(parts) => operator("if", parts),
+            Node::Unary(name, operand) => operator(name, &[*operand]),
+            Node::Binary("not in", operands) => {
+                let member = operator("in", operands);
+                self.negate(member, node)
+            }
+            Node::Binary(name, operands) => operator(name, operands),
+            Node::Name(_) => self.name(node, expected),
+            Node::Quoted(text) => {
+                self.add(Term::Constant(Value::symbol(text)), node, Type::Symbol(None))
+            }
+            Node::Number(_) => self.number(node, expected),
+            Node::Bool(truth) => self.add(Term::Constant(Value::Bool(*truth)), node, Type::Bool),
+            Node::Sequence(items) => {
+                let element = match expected {
+                    Some(Type::Seq(element)) => Some(&**element),
+                    other => other.filter(|expected| **expected == Type::Error),
+                };
+                let (items, element) = self.elements(items, element);
+                let of_type = self.collection(node, Type::seq, element);
+                self.add(Term::Sequence(items), node, of_type)
+            }
+            Node::Set(members) => {
+                let (members, element) = self.elements(members, member_of(expected).as_ref());
+                self.set(Term::Set(members), node, element)
+            }
+            Node::Comprehension { element, clauses } => {
+                self.comprehension(node, *element, clauses, expected)
+            }
+            Node::Call { callee, arguments } => self.call(node, *callee, arguments, expected),
+            Node::Member { of, name } => self.member(node, *of, *name),
+            Node::Lambda { .. } => self.fail(self.error(
+                Code::Misplaced,
+                node,
+                "a lambda is not a value, and none is taken here",
+            )),
+            Node::Class(_) => self.unsupported(node, "testability classes"),
+            other => unreachable!("{other:?} is not an expression"),
+        }
+    }
+
+    pub(super) fn negate(&mut self, claim: TermId, node: NodeId) -> TermId {
+        self.operator(Form::Operator, "not", node, [Operand::Term(claim)], None)
+    }
+
+    /// As a symbol, a number keeps its spelling. One with a leading zero is a symbol anyway,
+    /// unless a number is wanted.
+    fn number(&mut self, node: NodeId, expected: Option<&Type>) -> TermId {
+        let spelling = self.item.text(node);
+        let is_padded = spelling.starts_with('0')
+            && spelling[1..].starts_with(|second: char| second.is_ascii_digit());
+        let value = match (expected, Number::parse(spelling)) {
+            (Some(Type::Symbol(_)), _) => Value::symbol(spelling),
+            (_, None) => {
+                return self.fail(self.error(
+                    Code::Limit,
+                    node,
+                    format!(
+                        "{} passes the limit of {} {}",
+                        clip(spelling, 12),
+                        DIGITS.most,
+                        DIGITS.counts
+                    ),
+                ));
+            }
+            (_, Some(number)) if !is_padded || expected == Some(&Type::Num) => Value::Num(number),
+            _ => Value::symbol(spelling),
+        };
+        let of_type = if matches!(value, Value::Num(_)) { Type::Num } else { Type::Symbol(None) };
+        self.add(Term::Constant(value), node, of_type)
+    }
+
+    /// The terms, and the least type that they all fit.
+    fn elements(&mut self, nodes: &[NodeId], expected: Option<&Type>) -> (Box<[TermId]>, Type) {
+        let mut common = Type::Never;
+        let check = |&node: &NodeId| {
+            let so_far = expected.is_none().then(|| common.widened());
+            let term = self.infer(node, expected.or(so_far.as_ref()));
+            common = common.join(self.type_of(term)).unwrap_or_else(|| {
+                let message = format!(
+                    "expected {common} like the items before, found {}",
+                    self.type_of(term)
+                );
+                self.fail(self.error(Code::Mismatch, node, message));
+                Type::Error
+            });
+            term
+        };
+        (nodes.iter().map(check).collect(), common)
+    }
+
+    pub(super) fn collection(&mut self, node: NodeId, of: fn(Type) -> Type, element: Type) -> Type {
+        if NESTING.admit(element.innermost().1 + 1).is_err() {
+            self.fail(self.error(
+                Code::Limit,
+                node,
+                format!("this passes the limit of {} {}", NESTING.most, NESTING.counts),
+            ));
+            return Type::Error;
+        }
+        if element == Type::Error { element } else { of(element) }
+    }
+
+    fn set(&mut self, term: Term, node: NodeId, element: Type) -> TermId {
+        if !element.has_equality() {
+            let error = self.error(
+                Code::Mismatch,
+                node,
+                format!(
+                    "a set cannot hold a {}, since two cannot be compared",
+                    element.innermost().0
+                ),
+            );
+            return self.fail(if element.candidate().is_some() {
+                error.help("join domains with `|`")
+            } else {
+                error
+            });
+        }
+        let of_type = self.collection(node, Type::set, element);
+        self.add(term, node, of_type)
+    }
+
+    fn comprehension(
+        &mut self,
+        node: NodeId,
+        element: NodeId,
+        clauses: &[tree::Clause],
+        expected: Option<&Type>,
+    ) -> TermId {
+        let outer = self.locals.len();
+        let check = |clause: &tree::Clause| match *clause {
+            tree::Clause::If(condition) => Clause::If(self.expect(condition, &Type::Bool)),
+            tree::Clause::For { name, source: node } => {
+                let mut source = self.infer(node, None);
+                if self.type_of(source).element().is_none() {
+                    source = self.fail(self.error(
+                        Code::Mismatch,
+                        node,
+                        format!("expected a set, found {}", self.type_of(source)),
+                    ));
+                }
+                self.locals.push((
+                    self.item.text(name).clone(),
+                    self.type_of(source).element().unwrap_or(Type::Error),
+                ));
+                Clause::For(source)
+            }
+        };
+        let clauses = clauses.iter().map(check).collect();
+        let element = self.infer(element, member_of(expected).as_ref());
+        self.locals.truncate(outer);
+        self.set(Term::Comprehension { element, clauses }, node, self.type_of(element).clone())
+    }
+
+    /// Checks a lambda of one parameter, and gives its body.
+    pub(super) fn lambda(&mut self, node: NodeId, parameter: Type, result: &Type) -> TermId {
+        let (name, body) = match &self.item[node] {
+            Node::Lambda { parameters, body } if parameters.len() == 1 => (parameters[0], *body),
+            _ => {
+                return self.fail(self.error(
+                    Code::Mismatch,
+                    node,
+                    "expected a lambda with one parameter, such as `|x| …`",
+                ));
+            }
+        };
+        self.locals.push((self.item.text(name).clone(), parameter));
+        let body = self.expect(body, result);
+        self.locals.pop();
+        body
+    }
+}
+
+/// What to expect of the members of a set that is given where `expected` is.
+fn member_of(expected: Option<&Type>) -> Option<Type> {
+    match expected? {
+        // Any set will do, which is not the same as a set after an error.
+        Type::Set(element) if **element == Type::Error => None,
+        expected => expected.element().or_else(|| expected.candidate()),
+    }
+}

@@ -1,0 +1,70 @@
+//! Reading specs and machines. A machine is read here because its alphabets give names their meaning.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Db, File, Place};
+use crate::formats::{FormatError, LoadedMachine, read_machine};
+use crate::solve::Limit;
+use crate::source::{Code, Diagnostic};
+use crate::theory::machine::Machine;
+
+const TEXT_BYTES: Limit = Limit { counts: "bytes in a spec or a machine's file", most: 1 << 30 };
+
+/// A file that is read whole.
+pub fn open_text(db: &dyn Db, file: File) -> Result<String, FormatError> {
+    let mut bytes = Vec::new();
+    db.open(file).and_then(|source| source.take(TEXT_BYTES.most + 1).read_to_end(&mut bytes))?;
+    TEXT_BYTES.admit(bytes.len())?;
+    let not_text = |at: usize| FormatError::not_text(at..at + 1);
+    if let Some(at) = memchr::memchr(0, &bytes) {
+        return Err(not_text(at));
+    }
+    String::from_utf8(bytes).map_err(|error| not_text(error.utf8_error().valid_up_to()))
+}
+
+impl File {
+    /// In lower case.
+    pub fn extension(self, db: &dyn Db) -> String {
+        self.path(db).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    /// The file that a path in this one names.
+    pub fn relative(self, db: &dyn Db, path: &str) -> File {
+        db.file(&self.path(db).parent().unwrap_or(Path::new("")).join(path))
+    }
+}
+
+#[salsa::tracked]
+pub fn loaded(
+    db: &dyn Db,
+    file: File,
+    dont_care: Option<bool>,
+) -> Result<Arc<LoadedMachine>, FormatError> {
+    read_machine(&open_text(db, file)?, &file.extension(db), dont_care).map(Arc::new)
+}
+
+/// The machine and the reader's notes, without the places that any edit moves.
+#[salsa::tracked]
+pub fn loaded_machine(
+    db: &dyn Db,
+    file: File,
+    dont_care: Option<bool>,
+) -> Result<(Machine, Vec<String>), FormatError> {
+    loaded(db, file, dont_care)
+        .as_ref()
+        .map(|loaded| (loaded.machine.clone(), loaded.notes.clone()))
+        .map_err(FormatError::clone)
+}
+
+/// A fault in `file`, reported at the place that names the file.
+pub fn unreadable(db: &dyn Db, file: File, error: &FormatError, at: Place) -> Diagnostic<Place> {
+    let code = if error.is_io { Code::Unreadable } else { Code::Malformed };
+    let mut diagnostic =
+        Diagnostic::new(code, format!("cannot read {}: {}", db.display(file), error.message), at);
+    if let Some(bytes) = &error.place {
+        diagnostic = diagnostic.also(Place::Bytes(file, bytes.clone()), &error.message);
+    }
+    Diagnostic { help: error.help.clone(), ..diagnostic }
+}

@@ -1,0 +1,76 @@
+//! Places that survive edits, and the way back to spans.
+
+use std::ops::Range;
+
+use super::loads::loaded;
+use super::{Db, File, ItemKey, scope};
+use crate::source::{Diagnostic, Span};
+use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId};
+use crate::theory::Symbol;
+use crate::value::Source;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    Node(ItemKey, NodeId),
+    /// The name of a declaration.
+    Name(ItemKey),
+    Bytes(File, Range<usize>),
+    Transition {
+        source: Source,
+        state: Symbol,
+        input: Symbol,
+    },
+}
+
+pub fn locate(db: &dyn Db, diagnostic: Diagnostic<Place>) -> Diagnostic {
+    diagnostic.relocate(|place| spans_of(db, place))
+}
+
+/// A nondeterministic machine has several transitions in one place, and a derived one may have none.
+pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
+    const MOST_TRANSITIONS: usize = 3;
+    let span = |file: File, bytes| Span { file: file.id(db), bytes };
+    let node_span = |key: ItemKey, node| Some(span(key.file, key.parsed(db)?.0.span(node)));
+    match place {
+        Place::Node(key, node) => node_span(key, node).into_iter().collect(),
+        Place::Name(key) => {
+            key.syntax(db).name().and_then(|name| node_span(key, name)).into_iter().collect()
+        }
+        Place::Bytes(file, bytes) => vec![span(file, bytes)],
+        Place::Transition { source: Source::Declared { file, name }, state, input } => {
+            let Some(&key) = scope(db, db.file_by_id(file)).names.get(&name) else {
+                return Vec::new();
+            };
+            transitions(key.syntax(db), &state, &input)
+                .into_iter()
+                .take(MOST_TRANSITIONS)
+                .filter_map(|node| node_span(key, node))
+                .collect()
+        }
+        Place::Transition { source: Source::Loaded { file, dont_care }, state, input } => {
+            let file = db.file_by_id(file);
+            let Ok(loaded) = loaded(db, file, dont_care) else { return Vec::new() };
+            let numbers =
+                loaded.machine.states().find(&state).zip(loaded.machine.inputs().find(&input));
+            let places = numbers.into_iter().flat_map(|(state, input)| loaded.places(state, input));
+            places.take(MOST_TRANSITIONS).map(|bytes| span(file, bytes)).collect()
+        }
+    }
+}
+
+/// The transitions of a declared machine that name this state and input, or else the state's `_`.
+fn transitions(item: &Item, state: &str, input: &str) -> Vec<NodeId> {
+    let ItemKind::Machine { body: Body::Block(members), .. } = &item.kind else {
+        return Vec::new();
+    };
+    let entries = members.iter().find_map(|&member| match &item[member] {
+        Node::State { name, entries, .. } if **item.text(*name) == *state => Some(entries),
+        _ => None,
+    });
+    let matching = |matches: &dyn Fn(&[NodeId]) -> bool| -> Vec<NodeId> {
+        let fits = |entry: &NodeId| matches!(&item[*entry], Node::Transition(transition) if matches(&transition.pattern));
+        entries.into_iter().flatten().copied().filter(fits).collect()
+    };
+    let named = matching(&|pattern| pattern.iter().any(|&symbol| **item.text(symbol) == *input));
+    if named.is_empty() { matching(&<[NodeId]>::is_empty) } else { named }
+}

@@ -1,0 +1,108 @@
+//! An item after checking: names are resolved and overloads chosen.
+
+use super::{File, ItemKey};
+use crate::builtins::Builtin;
+use crate::syntax::tree::NodeId;
+use crate::theory::Symbol;
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TermId(pub u32);
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Body {
+    /// Each with the node that it stands for. A term comes after its parts, so the item's is last.
+    pub terms: Vec<(Term, NodeId)>,
+    /// All that the item takes from outside itself. They are worked out before it is.
+    pub needs: Vec<Need>,
+    /// The parameters of a helper, which are its first locals.
+    pub parameters: Vec<Guard>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Need {
+    Declaration(ItemKey, Symbol),
+    Machine {
+        file: File,
+        dont_care: Option<bool>,
+    },
+    /// Tests, with the declaration that they are for and the call that loads them.
+    Words {
+        file: File,
+        subject: Option<ItemKey>,
+        at: NodeId,
+    },
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Term {
+    Constant(Value),
+    /// A parameter or binder, counted from the outermost.
+    Local(usize),
+    Need(usize),
+    Sequence(Box<[TermId]>),
+    Set(Box<[TermId]>),
+    Comprehension {
+        element: TermId,
+        clauses: Box<[Clause]>,
+    },
+    /// The arguments are in the order of the parameters; a lambda is its body. The result takes
+    /// the subject of the argument `tied`.
+    Builtin {
+        builtin: &'static Builtin,
+        arguments: Box<[Option<TermId>]>,
+        tied: Option<usize>,
+    },
+    Helper {
+        need: usize,
+        arguments: Box<[TermId]>,
+    },
+    /// The item's own states and transitions, over the alphabets of its signature.
+    Machine(Option<[TermId; 2]>),
+    /// A machine that the item names, and whose symbols must be in the alphabets of its signature.
+    Named {
+        machine: TermId,
+        signature: Option<[TermId; 2]>,
+    },
+    Suite {
+        subject: TermId,
+        tests: TermId,
+    },
+    /// `rule` is a domain, or the body of a predicate.
+    Hypothesis {
+        assumes: bool,
+        rule: TermId,
+        is_predicate: bool,
+        weight: Option<TermId>,
+    },
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Clause {
+    For(TermId),
+    If(TermId),
+}
+
+/// What a parameter's annotation asks beyond its type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Guard {
+    Nothing,
+    Whole,
+    /// A member of the alphabet that is this need.
+    In(usize),
+    Each(Box<Guard>),
+}
+
+impl Body {
+    pub fn root(&self) -> TermId {
+        TermId(self.terms.len() as u32 - 1)
+    }
+
+    pub fn term(&self, id: TermId) -> &Term {
+        &self.terms[id.0 as usize].0
+    }
+
+    pub fn node(&self, id: TermId) -> NodeId {
+        self.terms[id.0 as usize].1
+    }
+}

@@ -1,0 +1,149 @@
+//! The symbols that a file can name without quotes, found without evaluating anything.
+
+use super::checker::FileChecker;
+use super::loaded_machine;
+use crate::builtins::{self, Form, Sig};
+use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId};
+use crate::theory::SymbolSet;
+
+/// Every symbol of the alphabets, machines and formulas in scope.
+#[derive(Default)]
+pub(super) struct Known {
+    pub symbols: SymbolSet,
+    /// Whether some machine could not be read, so that its symbols are missing.
+    pub has_holes: bool,
+}
+
+impl FileChecker<'_> {
+    pub fn known(&mut self) -> &Known {
+        let (db, file, scope) = (self.db, self.file, self.scope);
+        self.known.get_or_insert_with(|| {
+            let mut known = Known::default();
+            let own = super::items(db, file).0.values().map(|item| (file, item));
+            let imported = scope.names.values().filter(|key| key.file != file).map(|key| (key.file, key.syntax(db)));
+            for (file, item) in own.chain(imported) {
+                known.add_declared(item);
+                for node in &item.nodes {
+                    let Node::Call { callee, arguments } = node else { continue };
+                    let Node::Name(name) = &item[*callee] else { continue };
+                    known.add_introduced(item, name, arguments);
+                    // A file that is no machine holds tests or the like, and adds nothing.
+                    let Some((path, dont_care)) = load_arguments(item, arguments).filter(|_| &**name == "load") else { continue };
+                    if matches!(item.kind, ItemKind::Suite { body, .. } if item[body] == *node) {
+                        continue;
+                    }
+                    match loaded_machine(db, file.relative(db, item.text(path)), dont_care) {
+                        Ok((machine, _)) => [machine.inputs(), machine.outputs(), machine.states()].into_iter().for_each(|symbols| known.add(symbols)),
+                        Err(_) => known.has_holes |= matches!(item.kind, ItemKind::Machine { body: Body::Rule(rule), .. } if item[rule] == *node),
+                    }
+                }
+            }
+            known
+        })
+    }
+}
+
+impl Known {
+    fn add(&mut self, symbols: &SymbolSet) {
+        for symbol in symbols.iter() {
+            self.symbols.intern(symbol);
+        }
+    }
+
+    fn add_declared(&mut self, item: &Item) {
+        let declares_symbols = match &item.kind {
+            ItemKind::Alphabet { .. } | ItemKind::Formula { .. } => true,
+            ItemKind::Machine { body, .. } | ItemKind::Lts { body, .. } => {
+                matches!(body, Body::Block(_))
+            }
+            ItemKind::Broken { keyword, .. } => matches!(
+                keyword.as_deref(),
+                None | Some("inputs" | "outputs" | "formula" | "machine" | "lts")
+            ),
+            _ => false,
+        };
+        // In `inputs I = Keys | { reset }`, only what is listed is a symbol.
+        let listed = |node: &'_ Node| match node {
+            Node::Set(members) | Node::Sequence(members) => members.to_vec(),
+            _ => Vec::new(),
+        };
+        let nodes: Vec<NodeId> = match &item.kind {
+            _ if !declares_symbols => return,
+            ItemKind::Alphabet { body: Body::Rule(_), .. } => {
+                item.nodes.iter().flat_map(listed).collect()
+            }
+            ItemKind::Machine { body: Body::Block(members), .. } => {
+                return block_alphabets(item, members).iter().for_each(|symbols| self.add(symbols));
+            }
+            _ => (0..item.nodes.len() as u32)
+                .map(NodeId)
+                .filter(|&node| Some(node) != item.name())
+                .collect(),
+        };
+        self.add(&nodes.into_iter().filter_map(|node| item[node].text().cloned()).collect());
+    }
+
+    /// Adds what a call gives as a new symbol, as in `completed(M, output: quiet)`.
+    fn add_introduced(&mut self, item: &Item, name: &str, arguments: &[Argument]) {
+        for builtin in builtins::named(Form::Function, name) {
+            for (position, parameter) in
+                builtin.parameters.iter().enumerate().filter(|entry| entry.1.sig == Sig::NewSymbol)
+            {
+                let is_it = |(at, argument): &(usize, &Argument)| {
+                    argument
+                        .name
+                        .map_or(*at == position, |name| **item.text(name) == *parameter.name)
+                };
+                self.add(
+                    &arguments
+                        .iter()
+                        .enumerate()
+                        .filter(is_it)
+                        .filter_map(|entry| item[entry.1.value].text().cloned())
+                        .collect(),
+                );
+            }
+        }
+    }
+}
+
+/// The literal path of a `load`, and its literal `dont_care`.
+pub(super) fn load_arguments(
+    item: &Item,
+    arguments: &[Argument],
+) -> Option<(NodeId, Option<bool>)> {
+    let is_named = |argument: &Argument, wanted: &str| {
+        argument.name.is_some_and(|name| **item.text(name) == *wanted)
+    };
+    let (path, rest) = arguments.split_first()?;
+    let dont_care = match rest {
+        [] => None,
+        [option] if is_named(option, "dont_care") => Some(
+            ["0", "1"].iter().position(|bit| item[option.value] == Node::Number((*bit).into()))?
+                == 1,
+        ),
+        _ => return None,
+    };
+    (matches!(item[path.value], Node::Quoted(_)) && (path.name.is_none() || is_named(path, "path")))
+        .then_some((path.value, dont_care))
+}
+
+pub(super) fn symbols(item: &Item, nodes: &[NodeId]) -> SymbolSet {
+    nodes.iter().map(|&node| item.text(node).clone()).collect()
+}
+
+/// The inputs, outputs and states that a machine's block names, each in the order of appearance.
+pub fn block_alphabets(item: &Item, members: &[NodeId]) -> [SymbolSet; 3] {
+    let (mut inputs, mut outputs, mut states) = (Vec::new(), Vec::new(), Vec::new());
+    for &member in members {
+        let Node::State { name, entries, .. } = &item[member] else { continue };
+        states.push(*name);
+        for &entry in entries {
+            if let Node::Transition(transition) = &item[entry] {
+                inputs.extend(&transition.pattern);
+                outputs.push(transition.output);
+            }
+        }
+    }
+    [inputs, outputs, states].map(|nodes| symbols(item, &nodes))
+}

@@ -1,0 +1,447 @@
+//! Evaluates terms. All that an item needs from outside is in its frame, so there are no queries here.
+
+use std::sync::Arc;
+
+use super::machine;
+use super::queries::Explanation;
+use crate::builtins::{Call, Caller, tie};
+use crate::check::{Body, Checked, Clause, Guard, ItemKey, Need, Place, Term, TermId};
+use crate::narrate::{Account, spell};
+use crate::solve::{Budget, Halt, with_stack};
+use crate::source::{Code, Diagnostic, FileId, Label};
+use crate::syntax::tree::ItemKind;
+use crate::theory::Symbol;
+use crate::theory::pair::{Domain, Family, Predicate, Undecided};
+use crate::value::{Anchor, Fault, Hypothesis, MEMBERS, Model, Number, Outcome, Set, Stop, Value};
+
+/// What evaluating one term costs of the budget.
+const STEPS_PER_TERM: usize = 6;
+
+/// A checked item with the values of its needs.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Frame {
+    pub key: ItemKey,
+    pub file: FileId,
+    pub checked: Arc<Checked>,
+    pub needs: Vec<Binding>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Binding {
+    Outcome(Outcome),
+    Helper(Arc<Frame>),
+}
+
+/// Helpers are compared by address: they nest, and comparing them deeply could take for ever.
+impl PartialEq for Binding {
+    fn eq(&self, other: &Binding) -> bool {
+        match (self, other) {
+            (Binding::Outcome(a), Binding::Outcome(b)) => a == b,
+            (Binding::Helper(a), Binding::Helper(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+}
+
+impl Eq for Binding {}
+
+impl Frame {
+    pub fn body(&self) -> &Body {
+        self.checked.body.as_ref().expect("only a sound item gets a frame")
+    }
+
+    pub fn place(&self, term: TermId) -> Place {
+        Place::Node(self.key, self.body().node(term))
+    }
+
+    /// The name that the item declares.
+    pub fn name(&self) -> Symbol {
+        let item = &self.checked.syntax;
+        item.name().map(|name| item.text(name).clone()).unwrap_or_default()
+    }
+
+    /// The declaration that a term is, perhaps narrowed by `under`.
+    fn declaration(&self, term: TermId) -> Option<(ItemKey, &Symbol)> {
+        match self.body().term(term) {
+            Term::Need(need) => {
+                if let Need::Declaration(key, name) = &self.body().needs[*need] {
+                    Some((*key, name))
+                } else {
+                    None
+                }
+            }
+            Term::Builtin { builtin, arguments, .. } if builtin.name == "under" => {
+                self.declaration(arguments[0]?)
+            }
+            _ => None,
+        }
+    }
+
+    fn anchor(&self, anchor: Anchor, arguments: &[Option<TermId>]) -> Option<Place> {
+        Some(match anchor {
+            Anchor::Argument(position) => self.place(arguments[position]?),
+            Anchor::Declaration(position) => {
+                let argument = arguments[position]?;
+                self.declaration(argument)
+                    .map_or_else(|| self.place(argument), |(key, _)| Place::Name(key))
+            }
+            Anchor::Transition { source, state, input } => {
+                Place::Transition { source, state, input }
+            }
+        })
+    }
+
+    fn labels(
+        &self,
+        labels: Vec<Label<Anchor>>,
+        arguments: &[Option<TermId>],
+    ) -> impl Iterator<Item = Label<Place>> {
+        labels.into_iter().filter_map(move |label| {
+            Some(Label::new(self.anchor(label.place, arguments)?, label.message))
+        })
+    }
+
+    /// The literal for `symbol` within a term, if there is one.
+    fn find_symbol(&self, term: TermId, symbol: &Symbol) -> Option<TermId> {
+        let (wanted, mut pending) = (Term::Constant(Value::symbol(symbol)), vec![term]);
+        while let Some(term) = pending.pop() {
+            match self.body().term(term) {
+                Term::Sequence(parts) | Term::Set(parts) => pending.extend(parts.iter().rev()),
+                Term::Builtin { arguments, .. } => pending.extend(arguments.iter().rev().flatten()),
+                Term::Comprehension { element, .. } => pending.push(*element),
+                other if *other == wanted => return Some(term),
+                _ => {}
+            }
+        }
+        None
+    }
+}
+
+pub struct Interpreter<'b> {
+    frame: Arc<Frame>,
+    budget: &'b Budget<'b>,
+    locals: Vec<Value>,
+    pub explanation: Option<Explanation>,
+    pub diagnostics: Vec<Diagnostic<Place>>,
+}
+
+impl<'b> Interpreter<'b> {
+    pub fn new(frame: Arc<Frame>, budget: &'b Budget<'b>) -> Self {
+        Interpreter {
+            frame,
+            budget,
+            locals: Vec::new(),
+            explanation: None,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    /// Evaluates the frame's item. Only a `let` may be absent.
+    pub fn item(&mut self, is_claim: bool) -> Outcome {
+        let root = self.frame.body().root();
+        match (self.evaluate(root, is_claim), &self.frame.checked.syntax.kind) {
+            (Err(Stop::Absent(reason)), kind) if !matches!(kind, ItemKind::Let { .. }) => {
+                Err(self.report(Stop::Absent(reason).when_used(None), root, &[]))
+            }
+            (outcome, _) => outcome,
+        }
+    }
+
+    fn evaluate(&mut self, id: TermId, is_claim: bool) -> Outcome {
+        let frame = self.frame.clone();
+        match frame.body().term(id) {
+            Term::Constant(value) => Ok(value.clone()),
+            Term::Local(position) => Ok(self.locals[*position].clone()),
+            Term::Need(need) => match &frame.needs[*need] {
+                Binding::Outcome(outcome) => outcome.clone(),
+                Binding::Helper(_) => unreachable!("a helper is only called"),
+            },
+            term => {
+                let outcome = with_stack(|| self.compound(&frame, id, term, is_claim));
+                outcome.map_err(|stop| match term {
+                    Term::Builtin { arguments, .. } => self.report(stop, id, arguments),
+                    Term::Suite { tests, .. } => self.report(stop, id, &[Some(*tests)]),
+                    _ => self.report(stop, id, &[]),
+                })
+            }
+        }
+    }
+
+    /// A term whose value is needed.
+    fn value(&mut self, id: TermId) -> Outcome {
+        self.evaluate(id, false).map_err(|stop| self.report(stop.when_used(None), id, &[]))
+    }
+
+    fn values(&mut self, ids: &[TermId]) -> Result<Vec<Value>, Stop> {
+        self.budget.spend(STEPS_PER_TERM * ids.len())?;
+        ids.iter().map(|&id| self.value(id)).collect()
+    }
+
+    fn set(&mut self, id: TermId) -> Result<Set, Stop> {
+        Ok(self.value(id)?.as_set().expect("the term is a set"))
+    }
+
+    fn model(&mut self, id: TermId) -> Result<Model, Stop> {
+        if let Value::Machine(model) = self.value(id)? {
+            Ok(model)
+        } else {
+            unreachable!("the term is a machine")
+        }
+    }
+
+    fn compound(&mut self, frame: &Arc<Frame>, id: TermId, term: &Term, is_claim: bool) -> Outcome {
+        self.budget.spend(STEPS_PER_TERM)?;
+        match term {
+            Term::Sequence(items) => Ok(Value::Seq(self.values(items)?.into())),
+            Term::Set(members) => Ok(Value::Set(Set::new(self.values(members)?)?)),
+            Term::Comprehension { element, clauses } => {
+                let mut members = Vec::new();
+                self.comprehend(*element, clauses, &mut members)?;
+                Ok(Value::Set(Set::new(members)?))
+            }
+            Term::Builtin { builtin, arguments, tied } => {
+                let budget = self.budget;
+                let mut site =
+                    Site { interpreter: self, id, arguments, tied: *tied, subject: None };
+                let result = (builtin.run)(&mut Call { caller: &mut site, budget, is_claim })?;
+                match (site.subject, result.as_set().and_then(|set| set.as_words())) {
+                    (Some(subject), Some(tests)) => tie(&subject, &tests, None),
+                    _ => Ok(result),
+                }
+            }
+            Term::Helper { need, arguments } => {
+                let Binding::Helper(helper) = &frame.needs[*need] else {
+                    unreachable!("only a helper is called")
+                };
+                self.call(helper, id, arguments)
+            }
+            Term::Machine(signature) => {
+                let alphabets = self.signature(*signature)?;
+                machine::declare(frame, alphabets, &mut self.diagnostics)
+            }
+            Term::Named { machine, signature } => {
+                machine::rename(frame, self.model(*machine)?, self.signature(*signature)?)
+            }
+            Term::Suite { subject, tests } => {
+                let subject = self.model(*subject)?;
+                tie(&subject, &self.set(*tests)?.as_words().expect("tests are words"), Some(0))
+            }
+            Term::Hypothesis { assumes, rule, is_predicate, weight } => {
+                self.hypothesis(*assumes, *rule, *is_predicate, *weight)
+            }
+            Term::Constant(_) | Term::Local(_) | Term::Need(_) => self.evaluate(id, is_claim),
+        }
+    }
+
+    fn signature(&mut self, signature: Option<[TermId; 2]>) -> Result<Option<[Set; 2]>, Stop> {
+        signature.map(|[inputs, outputs]| Ok([self.set(inputs)?, self.set(outputs)?])).transpose()
+    }
+
+    fn with_local<T>(&mut self, local: Value, within: impl FnOnce(&mut Self) -> T) -> T {
+        self.locals.push(local);
+        let result = within(self);
+        self.locals.pop();
+        result
+    }
+
+    fn comprehend(
+        &mut self,
+        element: TermId,
+        clauses: &[Clause],
+        members: &mut Vec<Value>,
+    ) -> Result<(), Stop> {
+        self.budget.spend(STEPS_PER_TERM)?;
+        match clauses.split_first() {
+            None => members.push(self.value(element)?),
+            Some((Clause::If(condition), rest)) => {
+                if self.value(*condition)? == true.into() {
+                    with_stack(|| self.comprehend(element, rest, members))?;
+                }
+            }
+            Some((Clause::For(source), rest)) => {
+                for member in
+                    self.set(*source)?.members().map_err(|stop| self.report(stop, *source, &[]))?
+                {
+                    self.with_local(member, |this| {
+                        with_stack(|| this.comprehend(element, rest, members))
+                    })?;
+                }
+            }
+        }
+        Ok(MEMBERS.admit(members.len())?)
+    }
+
+    /// What goes wrong inside a helper depends on its arguments, so it is reported at the call.
+    fn call(&mut self, helper: &Arc<Frame>, id: TermId, arguments: &[TermId]) -> Outcome {
+        let locals = self.values(arguments)?;
+        for ((value, guard), &argument) in
+            locals.iter().zip(&helper.body().parameters).zip(arguments)
+        {
+            admit(helper, guard, value).map_err(|stop| self.report(stop, argument, &[]))?;
+        }
+        let mut inner = Interpreter { locals, ..Interpreter::new(helper.clone(), self.budget) };
+        let outcome = inner.evaluate(helper.body().root(), false);
+        for mut diagnostic in inner.diagnostics {
+            if diagnostic.labels[0].message.is_empty() {
+                diagnostic.labels[0].message = format!("here in `{}`", helper.name());
+            } else {
+                diagnostic.labels.remove(0);
+            }
+            diagnostic.labels.insert(0, Label::new(self.frame.place(id), "in this call"));
+            self.diagnostics.push(diagnostic);
+        }
+        outcome
+    }
+
+    fn hypothesis(
+        &mut self,
+        assumes: bool,
+        rule: TermId,
+        is_predicate: bool,
+        weight: Option<TermId>,
+    ) -> Outcome {
+        let described = if is_predicate {
+            Domain::Satisfying(predicate(self.frame.clone(), rule))
+        } else {
+            self.value(rule)?.as_domain().expect("the rule is a domain")
+        };
+        let weight =
+            match weight.map(|weight| Ok::<_, Stop>((self.value(weight)?, weight))).transpose()? {
+                Some((Value::Num(weight), at)) if weight.is_negative() => {
+                    return Err(self.report(
+                        Fault::new(Code::OutOfRange, "a weight cannot be negative").into(),
+                        at,
+                        &[],
+                    ));
+                }
+                Some((Value::Num(weight), _)) => weight,
+                _ => Number::from(1),
+            };
+        let domain =
+            if assumes { described } else { Domain::Described(Family::All).without(described) };
+        domain.admit_size()?;
+        Ok(Value::Hypothesis(Arc::new(Hypothesis { name: self.frame.name(), weight, domain })))
+    }
+
+    /// Gives an error its place, and passes any other stop on.
+    fn report(&mut self, stop: Stop, id: TermId, arguments: &[Option<TermId>]) -> Stop {
+        let Stop::Fault(fault) = stop else { return stop };
+        let Fault { code, message, argument, symbol, labels, help } = *fault;
+        let term = argument.and_then(|position| *arguments.get(position)?).unwrap_or(id);
+        let term = symbol.and_then(|symbol| self.frame.find_symbol(term, &symbol)).unwrap_or(term);
+        let mut diagnostic =
+            Diagnostic { help, ..Diagnostic::new(code, message, self.frame.place(term)) };
+        diagnostic.labels.extend(self.frame.labels(labels, arguments));
+        self.diagnostics.push(diagnostic);
+        Stop::Failed
+    }
+}
+
+fn admit(helper: &Frame, guard: &Guard, value: &Value) -> Result<(), Stop> {
+    let refuse = |wanted: String| {
+        Err(Fault::new(
+            Code::OutOfRange,
+            format!("expected {wanted}, but this has {}", spell::brief(value)),
+        )
+        .into())
+    };
+    match (guard, value) {
+        (Guard::Whole, Value::Num(number)) if !number.is_whole() => refuse("a whole number".into()),
+        (Guard::In(need), _) => match (&helper.needs[*need], &helper.body().needs[*need]) {
+            (Binding::Outcome(alphabet), Need::Declaration(_, name))
+                if !alphabet
+                    .clone()?
+                    .as_set()
+                    .expect("an alphabet is a set")
+                    .contains(value)? =>
+            {
+                refuse(format!("a member of `{name}`"))
+            }
+            _ => Ok(()),
+        },
+        (Guard::Each(inner), Value::Seq(items)) => {
+            items.iter().try_for_each(|item| admit(helper, inner, item))
+        }
+        (Guard::Each(inner), _) => match value.as_set().expect("the argument is a set") {
+            // Checking the symbols is enough, and possible however many words there are.
+            Set::Words(set) => set
+                .canonical()?
+                .alphabet
+                .iter()
+                .try_for_each(|symbol| admit(helper, inner, &Value::word([symbol]))),
+            listed => listed.members()?.try_for_each(|member| admit(helper, inner, &member)),
+        },
+        _ => Ok(()),
+    }
+}
+
+fn predicate(frame: Arc<Frame>, body: TermId) -> Predicate<crate::theory::machine::Machine> {
+    Predicate(Arc::new(move |machine, budget| {
+        let candidate = Value::Machine(Model::new(machine.clone(), "the candidate", None));
+        let mut interpreter =
+            Interpreter { locals: vec![candidate], ..Interpreter::new(frame.clone(), budget) };
+        match (
+            interpreter.value(body),
+            interpreter.diagnostics.into_iter().find(Diagnostic::is_error),
+        ) {
+            (Ok(truth), _) => Ok(truth == true.into()),
+            (Err(_), Some(error)) => Err(Undecided::Predicate(error.message)),
+            (Err(_), None) => {
+                Err(if budget.interrupted() { Halt::Interrupted } else { Halt::Exhausted }.into())
+            }
+        }
+    }))
+}
+
+/// One call of a built-in.
+struct Site<'s, 'b> {
+    interpreter: &'s mut Interpreter<'b>,
+    id: TermId,
+    arguments: &'s [Option<TermId>],
+    tied: Option<usize>,
+    /// The subject of the argument `tied`, once that is evaluated.
+    subject: Option<Model>,
+}
+
+impl Caller for Site<'_, '_> {
+    fn is_given(&self, position: usize) -> bool {
+        self.arguments[position].is_some()
+    }
+
+    fn evaluate(&mut self, position: usize, explain: bool) -> Outcome {
+        let outcome = self
+            .interpreter
+            .evaluate(self.arguments[position].expect("the argument is given"), explain);
+        if let (Ok(Value::Suite(suite)), true) = (&outcome, self.tied == Some(position)) {
+            self.subject = Some(suite.subject());
+        }
+        outcome
+    }
+
+    fn apply(&mut self, position: usize, argument: Value) -> Outcome {
+        let body = self.arguments[position].expect("the lambda is given");
+        self.interpreter.budget.spend(STEPS_PER_TERM)?;
+        self.interpreter.with_local(argument, |this| this.evaluate(body, false))
+    }
+
+    fn name_of(&self, position: usize) -> Option<Symbol> {
+        self.interpreter.frame.declaration(self.arguments[position]?).map(|(_, name)| name.clone())
+    }
+
+    fn tell(&mut self, account: Option<Account>) {
+        let frame = &self.interpreter.frame;
+        self.interpreter.explanation = account.map(|mut account| {
+            let labels =
+                frame.labels(std::mem::take(&mut account.labels), self.arguments).collect();
+            Explanation { node: frame.body().node(self.id), account, labels }
+        });
+    }
+
+    fn warn(&mut self, code: Code, message: String) {
+        self.interpreter.diagnostics.push(Diagnostic::new(
+            code,
+            message,
+            self.interpreter.frame.place(self.id),
+        ));
+    }
+}

@@ -1,0 +1,196 @@
+//! Machine declarations.
+
+use super::interpreter::Frame;
+use crate::check::{Place, block_alphabets};
+use crate::source::{Code, Diagnostic};
+use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId};
+use crate::theory::machine::{Machine, Transition};
+use crate::theory::{Alphabet, NONE, SymbolSet};
+use crate::value::{Fault, Model, Outcome, Set, Source, Stop, Value};
+
+fn symbols(set: &Set) -> Result<SymbolSet, Stop> {
+    Ok(set.members()?.filter_map(|member| member.spelling()).collect())
+}
+
+/// Builds the machine in the frame's block. Every mistake in it is reported, not just the first.
+pub fn declare(
+    frame: &Frame,
+    signature: Option<[Set; 2]>,
+    diagnostics: &mut Vec<Diagnostic<Place>>,
+) -> Outcome {
+    let item = &*frame.checked.syntax;
+    let ItemKind::Machine { name, signature: alphabet_names, body: Body::Block(members) } =
+        &item.kind
+    else {
+        unreachable!("the item is a machine")
+    };
+    let [mut inputs, mut outputs, states] = block_alphabets(item, members);
+    if let Some([declared_inputs, declared_outputs]) = &signature {
+        (inputs, outputs) = (symbols(declared_inputs)?, symbols(declared_outputs)?);
+    }
+    let role = |side: usize| {
+        alphabet_names.map(|names| format!("in `{}`", item.text(names[side]))).unwrap_or_default()
+    };
+    let roles = [role(0), role(1), format!("a state of `{}`", item.text(*name))];
+    let mut block = Block {
+        frame,
+        item,
+        alphabets: [&inputs, &outputs, &states],
+        roles,
+        errors: Vec::new(),
+        transitions: Vec::new(),
+    };
+    let initial = block.states(*name, members);
+    let Block { mut errors, transitions, .. } = block;
+    if !errors.is_empty() {
+        diagnostics.append(&mut errors);
+        return Err(Stop::Failed);
+    }
+    let machine = Machine::new(inputs.into(), outputs.into(), states.into(), initial, transitions)?;
+    Ok(Value::Machine(Model::new(
+        machine,
+        frame.name(),
+        Some(Source::Declared { file: frame.file, name: frame.name() }),
+    )))
+}
+
+struct Block<'b> {
+    frame: &'b Frame,
+    item: &'b Item,
+    /// The inputs, outputs and states, and what a member of each is.
+    alphabets: [&'b SymbolSet; 3],
+    roles: [String; 3],
+    errors: Vec<Diagnostic<Place>>,
+    transitions: Vec<Transition>,
+}
+
+impl Block<'_> {
+    fn place(&self, node: NodeId) -> Place {
+        Place::Node(self.frame.key, node)
+    }
+
+    /// Reads the states, and returns the initial one.
+    fn states(&mut self, machine: NodeId, members: &[NodeId]) -> u32 {
+        let mut declared = vec![None; self.alphabets[2].len()];
+        let mut start = None;
+        for &member in members {
+            let Node::State { initial, name, entries } = &self.item[member] else { continue };
+            let state = self.number(2, *name);
+            if let Some(first) = declared[state as usize].replace(*name) {
+                let error = Diagnostic::new(
+                    Code::Duplicate,
+                    format!("state `{}` is declared twice", self.item.text(*name)),
+                    self.place(*name),
+                );
+                self.errors.push(error.label("again here").also(self.place(first), "first here"));
+            } else if *initial && let Some((_, first)) = start.replace((state, member)) {
+                let error = Diagnostic::new(
+                    Code::InitialState,
+                    "a machine has one initial state",
+                    self.place(member),
+                );
+                self.errors.push(
+                    error.label("this is the second").also(self.place(first), "this is the first"),
+                );
+            }
+            self.transitions(state, entries);
+        }
+        if !members
+            .iter()
+            .any(|&member| matches!(self.item[member], Node::State { initial: true, .. }))
+        {
+            let error = Diagnostic::new(
+                Code::InitialState,
+                format!("`{}` has no initial state", self.item.text(machine)),
+                self.place(machine),
+            );
+            self.errors.insert(0, error.help("write `initial` before one `state`"));
+        }
+        start.map_or(0, |(state, _)| state)
+    }
+
+    fn transitions(&mut self, source: u32, entries: &[NodeId]) {
+        let item = self.item;
+        let written = || {
+            entries.iter().filter_map(|&entry| {
+                if let Node::Transition(transition) = &item[entry] {
+                    Some(transition)
+                } else {
+                    None
+                }
+            })
+        };
+        for transition in written() {
+            let mut inputs: Vec<u32> =
+                transition.pattern.iter().map(|&input| self.number(0, input)).collect();
+            if transition.pattern.is_empty() {
+                let named: SymbolSet = written()
+                    .flat_map(|other| &other.pattern)
+                    .map(|&input| item.text(input).clone())
+                    .collect();
+                inputs.extend(
+                    (0..)
+                        .zip(self.alphabets[0].iter())
+                        .filter(|entry| !named.contains(entry.1))
+                        .map(|entry| entry.0),
+                );
+            }
+            let (output, target) =
+                (self.number(1, transition.output), self.number(2, transition.target));
+            self.transitions.extend(inputs.into_iter().map(|input| Transition {
+                source,
+                input,
+                output,
+                target,
+            }));
+        }
+    }
+
+    fn number(&mut self, alphabet: usize, node: NodeId) -> u32 {
+        let (symbol, symbols) = (self.item.text(node), self.alphabets[alphabet]);
+        symbols.find(symbol).unwrap_or_else(|| {
+            let error = Diagnostic::new(
+                Code::UnknownSymbol,
+                format!("`{symbol}` is not {}", self.roles[alphabet]),
+                self.place(node),
+            );
+            self.errors.push(error.suggest(symbol, symbols.iter().map(|known| &**known)));
+            NONE
+        })
+    }
+}
+
+/// Gives a machine the frame's name, and the alphabets of its signature.
+pub fn rename(frame: &Frame, model: Model, signature: Option<[Set; 2]>) -> Outcome {
+    let Some([inputs, outputs]) = signature else {
+        return Ok(model.derived(model.machine.clone(), frame.name()));
+    };
+    let (machine, inputs, outputs) =
+        (&model.machine, Alphabet::new(symbols(&inputs)?), Alphabet::new(symbols(&outputs)?));
+    let numbers = [machine.inputs().numbers_in(&inputs), machine.outputs().numbers_in(&outputs)];
+    let mut transitions = Vec::new();
+    for old in machine.transitions() {
+        let new = Transition {
+            input: numbers[0][old.input as usize],
+            output: numbers[1][old.output as usize],
+            ..old
+        };
+        if new.input == NONE || new.output == NONE {
+            let (side, symbol) = if new.input == NONE {
+                ("input", &machine.inputs()[old.input])
+            } else {
+                ("output", &machine.outputs()[old.output])
+            };
+            let fault = Fault::new(
+                Code::UnknownSymbol,
+                format!("the machine has the {side} `{symbol}`, which its signature lacks"),
+            );
+            return Err(fault.also(model.anchor(old.source, old.input), "used here").into());
+        }
+        transitions.push(new);
+    }
+    Ok(model.derived(
+        Machine::new(inputs, outputs, machine.states().clone(), machine.initial(), transitions)?,
+        frame.name(),
+    ))
+}

@@ -1,0 +1,11 @@
+//! The queries for values and assertions, and the way from their results back to spans.
+
+mod findings;
+mod interpreter;
+mod machine;
+mod queries;
+mod session;
+mod workers;
+
+pub use findings::{Finding, Judgement, Report, Standing};
+pub use session::{Evaluation, Session};

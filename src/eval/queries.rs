@@ -1,0 +1,132 @@
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
+use super::interpreter::{Binding, Frame, Interpreter};
+use crate::check::{Db, File, ItemKey, Need, Place, Slot, checked, loaded_machine, unreadable};
+use crate::formats::{self, FormatError};
+use crate::narrate::Account;
+use crate::solve::{Budget, Watch, with_stack};
+use crate::source::{Diagnostic, Label};
+use crate::syntax::tree::{ItemKind, NodeId};
+use crate::theory::words::WordSet;
+use crate::value::{Model, Set, Source, Stop, Value};
+
+/// One item, evaluated.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Evaluated {
+    pub binding: Binding,
+    /// Why an assertion is true or false.
+    pub explanation: Option<Explanation>,
+    pub diagnostics: Vec<Diagnostic<Place>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Explanation {
+    /// The part of the claim that it is about.
+    pub node: NodeId,
+    pub account: Account,
+    /// The account's labels, located.
+    pub labels: Vec<Label<Place>>,
+}
+
+#[salsa::tracked]
+pub fn evaluate(db: &dyn Db, file: File, slot: Slot) -> Evaluated {
+    let key = ItemKey { file, slot };
+    let failed = |diagnostics| Evaluated {
+        binding: Binding::Outcome(Err(Stop::Failed)),
+        explanation: None,
+        diagnostics,
+    };
+    let Some(checked) = checked(db, file, slot) else { return failed(Vec::new()) };
+    let Some(body) = &checked.body else { return failed(Vec::new()) };
+    let mut diagnostics = Vec::new();
+    let needs: Vec<Binding> =
+        body.needs.iter().map(|need| supply(db, key, need, &mut diagnostics)).collect();
+    if needs.contains(&Binding::Outcome(Err(Stop::Failed))) {
+        return failed(diagnostics);
+    }
+    let (is_helper, is_claim) =
+        (!body.parameters.is_empty(), matches!(checked.syntax.kind, ItemKind::Assert(_)));
+    let frame = Arc::new(Frame { key, file: file.id(db), checked: checked.clone(), needs });
+    if is_helper {
+        return Evaluated { binding: Binding::Helper(frame), explanation: None, diagnostics };
+    }
+    let watch = QueryWatch(db);
+    let budget = Budget::watched(db.budget(), &watch);
+    let mut interpreter = Interpreter::new(frame, &budget);
+    let outcome = interpreter.item(is_claim);
+    if budget.interrupted() {
+        db.unwind_if_revision_cancelled();
+        // What a clock or a key cut short must not be remembered.
+        db.report_untracked_read();
+    }
+    Evaluated {
+        binding: Binding::Outcome(outcome),
+        explanation: interpreter.explanation,
+        diagnostics: interpreter.diagnostics,
+    }
+}
+
+/// A declaration's value alone, so that a changed warning reruns nothing.
+#[salsa::tracked]
+fn binding(db: &dyn Db, file: File, slot: Slot) -> Binding {
+    evaluate(db, file, slot).binding.clone()
+}
+
+fn supply(
+    db: &dyn Db,
+    user: ItemKey,
+    need: &Need,
+    diagnostics: &mut Vec<Diagnostic<Place>>,
+) -> Binding {
+    Binding::Outcome(match *need {
+        Need::Declaration(key, _) => return with_stack(|| binding(db, key.file, key.slot)).clone(),
+        Need::Machine { file, dont_care } => loaded_machine(db, file, dont_care)
+            .as_ref()
+            .map_err(|_| Stop::Failed)
+            .map(|(machine, _)| {
+                Value::Machine(Model::new(
+                    machine.clone(),
+                    db.display(file),
+                    Some(Source::Loaded { file: file.id(db), dont_care }),
+                ))
+            }),
+        Need::Words { file, subject, at } => loaded_words(db, file, subject)
+            .clone()
+            .map(|words| Value::Set(Set::Words(words)))
+            .map_err(|error| {
+                diagnostics.push(unreadable(db, file, &error, Place::Node(user, at)));
+                Stop::Failed
+            }),
+    })
+}
+
+#[salsa::tracked]
+fn loaded_words(db: &dyn Db, file: File, subject: Option<ItemKey>) -> Result<WordSet, FormatError> {
+    let machine = match subject.map(|key| binding(db, key.file, key.slot)) {
+        None => None,
+        Some(Binding::Outcome(Ok(Value::Machine(model)))) => Some(&model.machine),
+        // The subject's own error, or its being unknown, is what the suite reports.
+        Some(_) => return Ok(WordSet::default()),
+    };
+    QueryWatch(db).stage("reading a suite");
+    formats::suite::read(db.open(file)?, &file.extension(db), machine)
+}
+
+/// Stops a search when the user or an edit asks for that.
+struct QueryWatch<'db>(&'db dyn Db);
+
+impl Watch for QueryWatch<'_> {
+    fn interrupted(&self) -> bool {
+        // The search must end by itself: unwinding through the SAT solver's C++ is not allowed.
+        let is_edited = || {
+            salsa::Cancelled::catch(AssertUnwindSafe(|| self.0.unwind_if_revision_cancelled()))
+                .is_err()
+        };
+        self.0.monitor().is_some_and(|monitor| monitor.interrupted()) || is_edited()
+    }
+
+    fn stage(&self, doing: &'static str) {
+        self.0.monitor().inspect(|monitor| monitor.stage(doing));
+    }
+}

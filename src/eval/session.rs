@@ -1,0 +1,194 @@
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashSet;
+
+use super::findings::{self, Finding, Report};
+use super::interpreter::Binding;
+use super::queries::evaluate;
+use super::workers;
+use crate::check::{
+    Database, Db, File, ItemKey, Monitor, Place, imported_file, items, locate, parse, unreadable,
+};
+use crate::solve::Halt;
+use crate::source::{Diagnostic, Files, Span};
+use crate::value::{Unknown, Value};
+
+/// Checks specs, and remembers what it worked out: after [`Session::refresh`], only what an edit
+/// touched is done again.
+pub struct Session {
+    db: Database,
+    jobs: usize,
+}
+
+/// The result of an expression.
+pub struct Evaluation {
+    /// Missing if the report has an error, or says that the value is unknown.
+    pub value: Option<Value>,
+    pub report: Report,
+}
+
+impl Session {
+    pub fn new(files: Arc<dyn Files>) -> Session {
+        Session {
+            db: Database::new(files, None),
+            jobs: std::thread::available_parallelism().map_or(1, usize::from),
+        }
+    }
+
+    /// A session that tells `on_run` of each query that it runs rather than remembers.
+    pub fn logging(
+        files: Arc<dyn Files>,
+        on_run: impl Fn(String) + Send + Sync + 'static,
+    ) -> Session {
+        Session { db: Database::new(files, Some(Box::new(on_run))), jobs: 1 }
+    }
+
+    /// Sets the steps that each declaration and assertion may take.
+    pub fn set_budget(&mut self, steps: u64) {
+        self.db.set_budget(steps);
+    }
+
+    /// Sets the number of threads. The results do not depend on it.
+    pub fn set_jobs(&mut self, jobs: usize) {
+        self.jobs = jobs;
+    }
+
+    pub fn set_monitor(&mut self, monitor: Option<Arc<dyn Monitor>>) {
+        // What the last monitor cut short is worked out anew in the next revision.
+        salsa::Database::synthetic_write(&mut self.db, salsa::Durability::LOW);
+        self.db.monitor = monitor;
+    }
+
+    /// Takes note of the files that have changed since they were read.
+    pub fn refresh(&mut self) {
+        self.db.refresh();
+    }
+
+    /// Checks every declaration, and decides every assertion, of these specs.
+    pub fn check(&self, paths: &[impl AsRef<Path>]) -> Report {
+        let mut roots = FxHashSet::default();
+        let files: Vec<File> = paths
+            .iter()
+            .map(|path| self.db.file(path.as_ref()))
+            .filter(|&file| roots.insert(file))
+            .collect();
+        let mut report = Report::default();
+        let (mut keys, mut fallbacks) = (Vec::new(), Vec::new());
+        for plan in workers::run(&self.db, self.jobs, files, |db, &file| plan(db, file)) {
+            match plan {
+                Some(Ok(plan)) => plan
+                    .into_iter()
+                    .for_each(|(key, fallback)| (keys.push(key), fallbacks.push(fallback)).0),
+                Some(Err(error)) => report.diagnostics.push(error),
+                None => report.is_cut_short = true,
+            }
+        }
+        let work = move |db: &Database, &key: &ItemKey| {
+            // A file that is checked itself needs no second error where it is imported.
+            let import = imported_file(db, key)
+                .filter(|file| !roots.contains(file))
+                .and_then(|_| findings::broken_import(db, key));
+            let mut diagnostics = findings::diagnostics(db, key);
+            diagnostics.extend(import);
+            (diagnostics, findings::finding(db, key))
+        };
+        for (result, fallback) in
+            workers::run(&self.db, self.jobs, keys, work).into_iter().zip(fallbacks)
+        {
+            report.is_cut_short |= result.is_none();
+            let (mut diagnostics, finding) = result.unwrap_or((Vec::new(), fallback));
+            diagnostics.sort_by_key(|diagnostic| diagnostic.place().bytes.start);
+            diagnostics.dedup();
+            report.diagnostics.append(&mut diagnostics);
+            report.findings.extend(finding);
+        }
+        self.with_sources(report)
+    }
+
+    /// Evaluates an expression, which sees the declarations of `context`.
+    pub fn evaluate(&self, expression: &str, context: Option<&Path>) -> Evaluation {
+        let context = context.map(|path| self.db.file(path));
+        let work = move |db: &Database, &file: &File| -> (Option<Value>, Report) {
+            let mut report = Report::default();
+            if let Some(Err(error)) = context.map(|context| plan(db, context)) {
+                report.diagnostics.push(error);
+                return (None, report);
+            }
+            let Some(key) = items(db, file).0.keys().next().map(|&slot| ItemKey { file, slot })
+            else {
+                return (None, report);
+            };
+            report.diagnostics = findings::diagnostics(db, key);
+            if let Binding::Outcome(Ok(value)) = &evaluate(db, file, key.slot).binding {
+                return (Some(value.clone()), report);
+            }
+            report.findings.extend(findings::finding(db, key));
+            if report.findings.is_empty() && !report.diagnostics.iter().any(Diagnostic::is_error) {
+                report.diagnostics.extend(
+                    context
+                        .iter()
+                        .flat_map(|&context| findings::declaration_errors(db, context))
+                        .cloned(),
+                );
+            }
+            (None, report)
+        };
+        let result = workers::run(&self.db, 1, vec![self.db.inline(expression, context)], work)
+            .pop()
+            .flatten();
+        let (value, report) =
+            result.unwrap_or((None, Report { is_cut_short: true, ..Report::default() }));
+        Evaluation { value, report: self.with_sources(report) }
+    }
+
+    fn with_sources(&self, mut report: Report) -> Report {
+        let labels = report
+            .findings
+            .iter()
+            .flat_map(|finding| &finding.labels)
+            .chain(report.diagnostics.iter().flat_map(|diagnostic| &diagnostic.labels));
+        let mut needed = std::collections::BTreeMap::new();
+        for Span { file, bytes } in labels.map(|label| &label.place) {
+            needed
+                .entry(*file)
+                .and_modify(|end: &mut usize| *end = bytes.end.max(*end))
+                .or_insert(bytes.end);
+        }
+        for (id, end) in needed {
+            // A data file may be huge, and only the lines up to the last label are shown.
+            const REST_OF_LINE: u64 = 4096;
+            let (file, mut bytes) = (self.db.file_by_id(id), Vec::new());
+            let _ = self
+                .db
+                .open(file)
+                .and_then(|source| source.take(end as u64 + REST_OF_LINE).read_to_end(&mut bytes));
+            // One byte stands for each that is not text, so that spans keep their offsets.
+            let text: String = bytes
+                .utf8_chunks()
+                .flat_map(|chunk| {
+                    std::iter::once(chunk.valid()).chain(chunk.invalid().iter().map(|_| "?"))
+                })
+                .collect();
+            report.sources.insert(id, (self.db.display(file), text.into()));
+        }
+        report
+    }
+}
+
+/// The items of a file, each with the finding that stands if time runs out before it is done.
+fn plan(db: &dyn Db, file: File) -> Result<Vec<(ItemKey, Option<Finding>)>, Diagnostic> {
+    if let Err(error) = parse(db, file) {
+        let mut diagnostic = unreadable(db, file, error, Place::Bytes(file, 0..0));
+        diagnostic.labels.drain(..diagnostic.labels.len() - 1);
+        return Err(locate(db, diagnostic));
+    }
+    let stopped = Unknown::from(Halt::Interrupted);
+    Ok(items(db, file)
+        .0
+        .keys()
+        .map(|&slot| ItemKey { file, slot })
+        .map(|key| (key, Finding::unknown(db, key, &stopped)))
+        .collect())
+}

@@ -1,0 +1,150 @@
+//! What goes wrong with machines, and how two differ.
+
+use super::{Account, Exhibit, spell};
+use crate::source::{Code, closest, counted};
+use crate::theory::machine::{Divergence, Nondeterminism, Transition};
+use crate::theory::pair::{Misfit, Undecided};
+use crate::theory::{Input, Symbol, SymbolSet};
+use crate::value::{Anchor, Fault, Model, Stop};
+
+pub fn divergence(divergence: &Divergence, models: [&Model; 2]) -> Account {
+    let Divergence { inputs, shared, last } = divergence;
+    let cells = |symbols: &[Symbol]| {
+        symbols.iter().map(|each| spell::symbol(each).into_owned()).collect::<Vec<_>>()
+    };
+    let answers = |side: usize| {
+        let last = if last[side].is_empty() {
+            "(undefined)".into()
+        } else {
+            cells(&last[side]).join(" or ")
+        };
+        (&*models[side].origin.name, [cells(shared), vec![last]].concat())
+    };
+    let summary = format!("they answer {} differently, and no shorter word", spell::word(inputs));
+    let mut account = Account::new("distinguishing trace", summary).note(spell::table(&[
+        ("input", cells(inputs)),
+        answers(0),
+        answers(1),
+    ]));
+    for (side, model) in models.into_iter().enumerate().filter(|(side, _)| !last[*side].is_empty())
+    {
+        let word: Option<Vec<Input>> =
+            inputs.iter().map(|input| model.machine.inputs().find(input)).collect();
+        let place = || {
+            let (table, (&input, before)) =
+                (model.machine.table().ok()?, word.as_ref()?.split_last()?);
+            model.anchor(table.after(table.initial, before)?, input)
+        };
+        account = account.label(
+            place(),
+            format!("{} answers {} here", model.origin.name, cells(&last[side]).concat()),
+        );
+    }
+    Account { exhibit: Some(Exhibit { machine: None, trace: inputs.clone() }), ..account }
+}
+
+/// "in state s, input a has two transitions: …"
+pub fn clash(
+    model: &Model,
+    Nondeterminism(first, second): Nondeterminism,
+) -> (String, Option<Anchor>) {
+    let machine = &model.machine;
+    let step = |t: Transition| {
+        format!(
+            "{} -> {}",
+            spell::symbol(&machine.outputs()[t.output]),
+            spell::state(machine, t.target)
+        )
+    };
+    let (state, input) =
+        (spell::state(machine, first.source), spell::symbol(&machine.inputs()[first.input]));
+    (
+        format!("in state {state}, {input} gives both {} and {}", step(first), step(second)),
+        model.anchor(first.source, first.input),
+    )
+}
+
+pub fn nondeterministic(model: &Model, nondeterminism: Nondeterminism) -> Fault {
+    let (detail, anchor) = clash(model, nondeterminism);
+    Fault::new(
+        Code::Nondeterministic,
+        format!("`{}` must be deterministic, but {detail}", model.origin.name),
+    )
+    .also(anchor, "one of the transitions")
+}
+
+/// `role` is "an input" or "a state".
+pub fn foreign(model: &Model, role: &str, symbol: &Symbol, alphabet: &SymbolSet) -> Fault {
+    let fault = Fault::new(
+        Code::UnknownSymbol,
+        format!("`{symbol}` is not {role} of `{}`", model.origin.name),
+    );
+    let help = closest(symbol, alphabet.iter().map(|each| &**each))
+        .map(|meant| format!("did you mean `{}`?", spell::symbol(meant)));
+    Fault { symbol: Some(symbol.clone()), help, ..fault }
+}
+
+/// The machine does not define the last input of `word`.
+pub fn undefined(model: &Model, word: &[Input]) -> Fault {
+    let (machine, name) = (&model.machine, &model.origin.name);
+    let state = machine
+        .table()
+        .ok()
+        .and_then(|table| table.after(table.initial, &word[..word.len() - 1]))
+        .unwrap_or(0);
+    let input = spell::symbol(&machine.inputs()[word[word.len() - 1]]);
+    let message = format!(
+        "{} leaves `{name}`: state {} has no transition for {input}",
+        spell::inputs(machine, word),
+        spell::state(machine, state)
+    );
+    Fault::new(Code::Undefined, message)
+        .help(format!("`completed({name}, output: …)` adds the missing transitions"))
+}
+
+pub fn unshared(input: &str, models: [&str; 2]) -> Fault {
+    Fault::new(
+        Code::Alphabets,
+        format!(
+            "{} and {} must have the same inputs, but only one has `{input}`",
+            models[0], models[1]
+        ),
+    )
+}
+
+/// Why a question about `model` got no answer. An error is reported at `argument`.
+pub fn undecided(undecided: Undecided, model: &Model, argument: Option<usize>) -> Stop {
+    let fault = match undecided {
+        Undecided::Halted(halt) => return halt.into(),
+        Undecided::Predicate(reason) => Fault::new(
+            Code::OutOfRange,
+            format!("the hypothesis's predicate fails on a candidate: {reason}"),
+        ),
+        Undecided::Misfit(Misfit::ForeignInput(input)) => {
+            foreign(model, "an input", &input, model.machine.inputs())
+        }
+        Undecided::Misfit(Misfit::UnsharedInput(input)) => {
+            unshared(&input, [&format!("`{}`", model.origin.name), "each listed machine"])
+        }
+        Undecided::Misfit(Misfit::Nondeterministic(nondeterminism)) => {
+            nondeterministic(model, nondeterminism)
+        }
+        Undecided::Misfit(Misfit::Undefined(word)) => undefined(model, &word),
+        Undecided::Misfit(Misfit::NoSpecification) => {
+            Fault::new(Code::Misplaced, "`output_faults()` has no specification here")
+                .help("use it in `under`, where the suite gives one")
+        }
+    };
+    Fault { argument, ..fault }.into()
+}
+
+/// "3 states, 2 inputs and 2 outputs".
+pub fn size(model: &Model) -> String {
+    let machine = &model.machine;
+    format!(
+        "{}, {} and {}",
+        counted(machine.states().len(), "state"),
+        counted(machine.inputs().len(), "input"),
+        counted(machine.outputs().len(), "output")
+    )
+}

@@ -1,0 +1,61 @@
+//! Values and evidence put into words. No renderer is known here.
+
+pub mod completeness;
+pub mod machines;
+pub mod spell;
+pub mod witness;
+
+use crate::source::Label;
+use crate::theory::Symbol;
+use crate::theory::machine::Machine;
+use crate::value::Anchor;
+
+/// Why a claim is true or false.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Account {
+    /// The name of the method that decided it.
+    pub method: String,
+    /// The argument or the counterexample, in one phrase.
+    pub summary: String,
+    pub labels: Vec<Label<Anchor>>,
+    /// Paragraphs, which may hold tables.
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+    pub exhibit: Option<Exhibit>,
+}
+
+/// A witness as data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exhibit {
+    pub machine: Option<Machine>,
+    pub trace: Vec<Symbol>,
+}
+
+impl Account {
+    pub fn new(method: impl Into<String>, summary: impl Into<String>) -> Account {
+        Account { method: method.into(), summary: summary.into(), ..Account::default() }
+    }
+
+    /// An account of something that was simply computed.
+    pub fn evaluated(summary: impl Into<String>) -> Account {
+        Account::new("evaluation", summary)
+    }
+
+    pub fn label(
+        mut self,
+        anchor: impl Into<Option<Anchor>>,
+        message: impl Into<String>,
+    ) -> Account {
+        self.labels.extend(anchor.into().map(|anchor| Label::new(anchor, message)));
+        self
+    }
+
+    pub fn note(mut self, note: impl Into<String>) -> Account {
+        self.notes.push(note.into());
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Account {
+        Account { help: Some(help.into()), ..self }
+    }
+}

@@ -1,0 +1,140 @@
+//! Values as files. What is written here, `load` or `import` reads back.
+
+use std::io::{self, Write};
+
+use num_traits::ToPrimitive;
+
+use super::excerpt::sanitize;
+use crate::formats::json::Json;
+use crate::formats::{dot, implies_alphabets, suite, transition_list};
+use crate::narrate::spell;
+use crate::solve::Limit;
+use crate::source::grouped;
+use crate::syntax::is_name;
+use crate::theory::words::WordSet;
+use crate::value::{Model, Set, Value};
+
+const INPUTS: Limit = Limit { counts: "inputs in an exported suite", most: 20_000_000_000 };
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Export {
+    /// The value as an expression, or a machine's declaration.
+    Text,
+    /// A machine or a set of tests as a declaration, for `import`.
+    Tspec,
+    Json,
+    /// One test, transition or member a line.
+    Tsv,
+    /// A suite's steps with their expected outputs, or a machine's transitions.
+    Csv,
+    /// A machine, for Graphviz.
+    Dot,
+}
+
+/// Writes a value as a stream. `name` is what a declaration is called, if it is a name.
+pub fn write(value: &Value, name: &str, format: Export, out: &mut dyn Write) -> io::Result<()> {
+    let name_or = |other: &'static str| if is_name(name) { name } else { other };
+    match (value, value.as_set(), format) {
+        (Value::Machine(model), ..) => machine(model, name_or("Exported"), format, out),
+        (_, _, Export::Dot) => Err(io::Error::other("only a machine can be written as DOT")),
+        (_, Some(Set::Words(tests)), _) => words(value, &tests, name_or("Tests"), format, out),
+        (_, _, Export::Json) => writeln!(out, "{}", json(value)?),
+        (_, Some(set), Export::Tsv | Export::Csv) => {
+            let members =
+                set.members().map_err(|_| io::Error::other("the set is too large to list"))?;
+            let lines = members.map(|member| {
+                [member.spelling().unwrap_or_else(|| spell::within(&member, usize::MAX).into())]
+            });
+            words(value, &WordSet::from_spelt(lines).map_err(too_large)?, name, format, out)
+        }
+        (Value::Seq(items), _, Export::Tsv | Export::Csv)
+            if items.iter().all(|item| item.spelling().is_some()) =>
+        {
+            words(
+                value,
+                &WordSet::from_spelt([items.iter().filter_map(Value::spelling)])
+                    .map_err(too_large)?,
+                name,
+                format,
+                out,
+            )
+        }
+        _ => writeln!(out, "{}", sanitize(&spell::within(value, usize::MAX))),
+    }
+}
+
+fn too_large(limit: Limit) -> io::Error {
+    io::Error::other(format!("this passes the limit of {} {}", grouped(limit.most), limit.counts))
+}
+
+fn machine(
+    Model { machine, .. }: &Model,
+    name: &str,
+    format: Export,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    match format {
+        Export::Text | Export::Tspec => {
+            spell::write_machine(machine, name, !implies_alphabets(machine), out)
+        }
+        Export::Json => serde_json::to_writer(&mut *out, &Json(machine))
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(out)),
+        Export::Tsv => transition_list::write(machine, b'\t', out),
+        Export::Csv => transition_list::write(machine, b',', out),
+        Export::Dot => dot::write(machine, out),
+    }
+}
+
+fn words(
+    value: &Value,
+    tests: &WordSet,
+    name: &str,
+    format: Export,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    INPUTS.admit(tests.words.volume().1.to_usize().unwrap_or(usize::MAX)).map_err(too_large)?;
+    let quoted = |input: &str| serde_json::Value::from(input).to_string();
+    match (format, value) {
+        (Export::Text, _) => {
+            suite::write_arrays(tests, |input| spell::symbol(input).into_owned(), ["{", "}"], out)
+        }
+        // Quoted, since the file that imports it may have declarations with the same names.
+        (Export::Tspec, _) => {
+            suite::write_arrays(tests, quoted, [&format!("let {name} = {{"), "};"], out)
+        }
+        (Export::Json, _) => suite::write_arrays(tests, quoted, ["[", "]"], out),
+        (Export::Csv, Value::Suite(tied)) => {
+            let machine = &tied.suite.pair.specification;
+            suite::write_steps(
+                tests,
+                machine,
+                &machine.table().expect("a suite's subject is deterministic"),
+                out,
+            )
+        }
+        (Export::Csv, _) => suite::write_rows(tests, out),
+        _ => suite::write_lines(tests, out),
+    }
+}
+
+/// A number that is not whole is a string, so that it stays exact.
+fn json(value: &Value) -> io::Result<String> {
+    let array = |members: &mut dyn Iterator<Item = Value>| {
+        Ok(format!(
+            "[{}]",
+            members.map(|member| json(&member)).collect::<io::Result<Vec<_>>>()?.join(",")
+        ))
+    };
+    match (value, value.as_set()) {
+        (Value::Bool(truth), _) => Ok(truth.to_string()),
+        (Value::Num(number), _) if number.is_whole() => Ok(number.to_string()),
+        (Value::Symbol(symbol), _) => Ok(serde_json::to_string(symbol)?),
+        (Value::Machine(model), _) => Ok(serde_json::to_string(&Json(&model.machine))?),
+        (Value::Seq(items), _) => array(&mut items.iter().cloned()),
+        (_, Some(set)) => {
+            array(&mut set.members().map_err(|_| io::Error::other("the set is too large to list"))?)
+        }
+        _ => Ok(serde_json::to_string(&spell::within(value, usize::MAX))?),
+    }
+}

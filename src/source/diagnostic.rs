@@ -1,0 +1,77 @@
+use super::{Code, Severity, Span, closest};
+
+/// An error, warning or note. Queries give places that survive edits; reports turn them into spans.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic<Place = Span> {
+    pub code: Code,
+    pub message: String,
+    /// Never empty: the first is where the diagnostic is reported.
+    pub labels: Vec<Label<Place>>,
+    pub help: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Label<Place = Span> {
+    pub place: Place,
+    pub message: String,
+}
+
+impl<Place> Label<Place> {
+    pub fn new(place: Place, message: impl Into<String>) -> Self {
+        Label { place, message: message.into() }
+    }
+}
+
+impl<Place> Diagnostic<Place> {
+    pub fn new(code: Code, message: impl Into<String>, place: Place) -> Self {
+        Diagnostic {
+            code,
+            message: message.into(),
+            labels: vec![Label::new(place, "")],
+            help: None,
+        }
+    }
+
+    pub fn is_error(&self) -> bool {
+        self.code.severity() == Severity::Error
+    }
+
+    pub fn place(&self) -> &Place {
+        &self.labels[0].place
+    }
+
+    /// Sets the words of the first label.
+    pub fn label(mut self, message: impl Into<String>) -> Self {
+        self.labels[0].message = message.into();
+        self
+    }
+
+    pub fn also(mut self, place: Place, message: impl Into<String>) -> Self {
+        self.labels.push(Label::new(place, message));
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Diagnostic { help: Some(help.into()), ..self }
+    }
+
+    /// Helps with the name that `written` most likely misspells, if there is one.
+    pub fn suggest<'n>(self, written: &str, names: impl IntoIterator<Item = &'n str>) -> Self {
+        match closest(written, names) {
+            Some(meant) => self.help(format!("did you mean `{meant}`?")),
+            None => self,
+        }
+    }
+
+    /// Moves each label to the places that `locate` gives for it. The first must get one.
+    pub fn relocate<To, I: IntoIterator<Item = To>>(
+        self,
+        mut locate: impl FnMut(Place) -> I,
+    ) -> Diagnostic<To> {
+        let mut labels = Vec::new();
+        for Label { place, message } in self.labels {
+            labels.extend(locate(place).into_iter().map(|place| Label::new(place, &message)));
+        }
+        Diagnostic { code: self.code, message: self.message, labels, help: self.help }
+    }
+}

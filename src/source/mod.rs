@@ -1,0 +1,24 @@
+//! Places in files, access to files, and diagnostics. No renderer is known here.
+
+mod codes;
+mod diagnostic;
+mod files;
+mod wording;
+
+use std::ops::Range;
+
+pub use codes::{Code, Severity};
+pub use diagnostic::{Diagnostic, Label};
+pub use files::{Files, MemoryFiles, Stamp};
+pub use wording::{clip, closest, counted, grouped, list};
+
+/// A file's number within one session.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct FileId(pub u32);
+
+/// Bytes of a file's decoded text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub file: FileId,
+    pub bytes: Range<usize>,
+}

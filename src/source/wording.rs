@@ -1,0 +1,82 @@
+//! Small pieces of English that all messages share.
+
+use std::fmt::Display;
+
+/// The name that `written` is most likely a misspelling of.
+pub fn closest<'n>(written: &str, names: impl IntoIterator<Item = &'n str>) -> Option<&'n str> {
+    const LONGEST: usize = 200;
+    let lowercase = written.to_lowercase();
+    let length = written.chars().count();
+    // Nothing resembles a single letter but that letter in the other case.
+    let allowed = if length < 3 { 0 } else { length.div_ceil(3) };
+    let near = names.into_iter().filter(|name| {
+        *name != written
+            && name.len() < LONGEST
+            && name.len().abs_diff(written.len()) <= 2 * allowed + 1
+    });
+    let distances = near.map(|name| (strsim::osa_distance(&lowercase, &name.to_lowercase()), name));
+    distances.filter(|entry| entry.0 <= allowed).min().map(|entry| entry.1)
+}
+
+/// "a, b or c".
+pub fn list(items: &[impl AsRef<str>], conjunction: &str) -> String {
+    let items: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => {
+            format!("{} {conjunction} {last}", rest.join(", "))
+        }
+        _ => items.concat(),
+    }
+}
+
+/// "1 test", "12,000 tests".
+pub fn counted(count: impl Display, noun: &str) -> String {
+    let count = grouped(count);
+    format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
+}
+
+/// A whole number with commas between its thousands, from five digits on.
+pub fn grouped(number: impl Display) -> String {
+    let mut digits = number.to_string();
+    for at in (1..digits.len()).rev().skip(2).step_by(3).take(if digits.len() > 4 {
+        usize::MAX
+    } else {
+        0
+    }) {
+        digits.insert(at, ',');
+    }
+    digits
+}
+
+/// At most `most` characters of `text`, on one line.
+pub fn clip(text: &str, most: usize) -> String {
+    let words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
+    let mut clipped: Vec<char> = words.take(most + 1).collect();
+    if clipped.len() > most {
+        clipped.truncate(most - 1);
+        clipped.push('…');
+    }
+    clipped.into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_grouped_from_five_digits() {
+        assert_eq!(
+            [1, 1234, 12345, 123456, 1234567].map(grouped),
+            ["1", "1234", "12,345", "123,456", "1,234,567"]
+        );
+    }
+
+    #[test]
+    fn only_near_names_are_suggested() {
+        let names = ["coin", "push", "x"];
+        assert_eq!(
+            ["psuh", "COIN", "X", "y", "kick"].map(|written| closest(written, names)),
+            [Some("push"), Some("coin"), Some("x"), None, None]
+        );
+    }
+}

@@ -1,0 +1,49 @@
+//! From text to items. Broken text is ordinary input: it gives items and mistakes.
+
+mod arena;
+mod lexer;
+mod mistakes;
+pub mod tree;
+
+lalrpop_util::lalrpop_mod!(
+    #[allow(clippy::all, reason = "generated")]
+    grammar,
+    "/tspec.rs"
+);
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arena::Arena;
+pub use lexer::is_name;
+use tree::{Item, NodeId};
+
+use crate::source::Diagnostic;
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct ParsedItem {
+    pub item: Arc<Item>,
+    spans: Vec<Range<u32>>,
+    /// One for each mistake. If there is any, the item is `Broken`.
+    pub mistakes: Vec<Diagnostic<Range<usize>>>,
+}
+
+impl ParsedItem {
+    pub fn span(&self, node: NodeId) -> Range<usize> {
+        let span = &self.spans[node.0 as usize];
+        span.start as usize..span.end as usize
+    }
+}
+
+pub fn parse_file(text: &str) -> Vec<ParsedItem> {
+    let mut arena = Arena::new(text);
+    let outcome = grammar::FileParser::new().parse(&mut arena, lexer::tokens(text));
+    arena.into_items(outcome.err())
+}
+
+/// Parses an expression, as one `show` item.
+pub fn parse_expression(text: &str) -> Vec<ParsedItem> {
+    let mut arena = Arena::new(text);
+    let outcome = grammar::ExpressionParser::new().parse(&mut arena, lexer::tokens(text));
+    arena.into_items(outcome.err())
+}

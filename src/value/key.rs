@@ -1,0 +1,109 @@
+//! The language's equality.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::{Fault, Number, Set, Stop, Value};
+use crate::source::Code;
+use crate::theory::Symbol;
+use crate::theory::machine::Machine;
+use crate::theory::pair::Behaviour;
+use crate::theory::words::Words;
+
+/// Two values are equal when their keys are: sets ignore order, suites their subject, machines all
+/// but their behaviour, and hypotheses all but their name.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Key {
+    Bool(bool),
+    Num(Number),
+    Name(Symbol),
+    Seq(Box<[Key]>),
+    Set(Members),
+    Words(Box<[Symbol]>, Arc<Words>),
+    Machine(Behaving),
+}
+
+impl Key {
+    pub fn of(value: &Value) -> Result<Key, Stop> {
+        Ok(match value {
+            Value::Bool(truth) => Key::Bool(*truth),
+            Value::Num(number) => Key::Num(number.clone()),
+            Value::Symbol(symbol) => Key::Name(symbol.clone()),
+            Value::Hypothesis(hypothesis) => Key::Name(hypothesis.name.clone()),
+            Value::Seq(items) => Key::Seq(items.iter().map(Key::of).collect::<Result<_, _>>()?),
+            Value::Suite(tied) => Key::of(&Value::Set(Set::Words(tied.suite.words())))?,
+            Value::Set(Set::Words(set)) if !set.words.is_empty() => {
+                let canonical = set.canonical()?;
+                Key::Words(canonical.alphabet.iter().cloned().collect(), canonical.words)
+            }
+            Value::Set(set) => Key::Set(Members(Arc::new(set.keys()?.collect()))),
+            Value::Machine(model) => Key::Machine(Behaving::of(&model.machine)?),
+            Value::Domain(_) | Value::Report(_) => {
+                return Err(Fault::new(
+                    Code::Mismatch,
+                    "domains, reports and trees cannot be compared",
+                )
+                .into());
+            }
+        })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Members(Arc<IndexSet<Key, FxBuildHasher>>);
+
+impl Hash for Members {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mixed = |key| FxBuildHasher.hash_one((FxBuildHasher.hash_one(key).rotate_left(29), 1));
+        self.0.iter().map(mixed).fold(0, u64::wrapping_add).hash(state);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Behaving {
+    /// Equal for equivalent machines.
+    digest: u64,
+    /// In observable form, so that comparing cannot pass a limit.
+    machine: Machine,
+}
+
+impl Behaving {
+    fn of(machine: &Machine) -> Result<Behaving, Stop> {
+        let machine = machine.observable()?;
+        let Ok(table) = machine.table() else { return Ok(Behaving { digest: 0, machine }) };
+        // Visit the minimal form in an order that does not depend on how the file ordered things.
+        let minimal = table.minimize().machine;
+        let mut inputs: Vec<u32> = minimal.inputs().collect();
+        inputs.sort_by_key(|&input| &machine.inputs()[input]);
+        let outputs: Vec<u64> =
+            machine.outputs().iter().map(|output| FxBuildHasher.hash_one(output)).collect();
+        let mut order = IndexSet::<_, FxBuildHasher>::from_iter([minimal.initial]);
+        let (mut hasher, mut next) = (FxBuildHasher.build_hasher(), 0);
+        while let Some(&state) = order.get_index(next) {
+            for step in inputs.iter().map(|&input| minimal.step(state, input)) {
+                step.is_defined()
+                    .then(|| (outputs[step.output as usize], order.insert_full(step.target).0))
+                    .hash(&mut hasher);
+            }
+            next += 1;
+        }
+        Ok(Behaving { digest: hasher.finish(), machine })
+    }
+}
+
+impl PartialEq for Behaving {
+    fn eq(&self, other: &Behaving) -> bool {
+        self.digest == other.digest && self.machine.behaves_like(&other.machine) == Ok(true)
+    }
+}
+
+impl Eq for Behaving {}
+
+impl Hash for Behaving {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest.hash(state);
+    }
+}

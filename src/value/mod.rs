@@ -1,0 +1,162 @@
+//! The language's types and values.
+
+mod key;
+mod number;
+mod outcome;
+mod set;
+mod types;
+
+use std::sync::Arc;
+
+pub use key::Key;
+pub use number::{DIGITS, Number};
+pub use outcome::{Anchor, Estimate, Fault, Outcome, Stop, Unknown};
+pub use set::{MEMBERS, Set};
+pub use types::{Shape, Type, Vocabulary};
+
+use crate::source::FileId;
+use crate::theory::Symbol;
+use crate::theory::machine::Machine;
+use crate::theory::pair::{Domain, Suite};
+
+/// `==` compares the representation, as incremental checking needs. The language's own equality is
+/// that of [`Key`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Value {
+    Bool(bool),
+    Num(Number),
+    /// Never the spelling of a number: see [`Value::symbol`].
+    Symbol(Symbol),
+    Seq(Arc<[Value]>),
+    Set(Set),
+    Machine(Model),
+    Suite(Arc<MachineSuite>),
+    Domain(Arc<Domain<Machine>>),
+    Hypothesis(Arc<Hypothesis>),
+    /// A `Report` or a `Tree`.
+    Report(Arc<Report>),
+}
+
+/// A machine, with what messages need to name it and point at it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Model {
+    pub machine: Machine,
+    pub origin: Arc<Origin>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Origin {
+    pub name: Symbol,
+    /// Where its transitions are written.
+    pub source: Option<Source>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Source {
+    Declared { file: FileId, name: Symbol },
+    Loaded { file: FileId, dont_care: Option<bool> },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MachineSuite {
+    pub suite: Suite<Machine>,
+    /// That of the specification.
+    pub origin: Arc<Origin>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Hypothesis {
+    pub name: Symbol,
+    pub weight: Number,
+    /// The candidates that it keeps.
+    pub domain: Domain<Machine>,
+}
+
+/// Text for people, with members for specs.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Report {
+    pub text: String,
+    pub members: Vec<(&'static str, Outcome)>,
+}
+
+impl Value {
+    /// A symbol is its spelling, so `"1"` is the number 1, and `"01"` is not.
+    pub fn symbol(spelling: &Symbol) -> Value {
+        Number::from_spelling(spelling).map_or_else(|| Value::Symbol(spelling.clone()), Value::Num)
+    }
+
+    /// The spelling of a symbol or number.
+    pub fn spelling(&self) -> Option<Symbol> {
+        match self {
+            Value::Symbol(symbol) => Some(symbol.clone()),
+            Value::Num(number) => Some(number.to_string().into()),
+            _ => None,
+        }
+    }
+
+    pub fn word<'s>(symbols: impl IntoIterator<Item = &'s Symbol>) -> Value {
+        Value::Seq(symbols.into_iter().map(Value::symbol).collect())
+    }
+
+    /// A suite is the set of its tests.
+    pub fn as_set(&self) -> Option<Set> {
+        match self {
+            Value::Set(set) => Some(set.clone()),
+            Value::Suite(tied) => Some(Set::Words(tied.suite.words())),
+            _ => None,
+        }
+    }
+
+    /// A set of machines and a hypothesis are domains too.
+    pub fn as_domain(&self) -> Option<Domain<Machine>> {
+        let machine = |member: &Value| {
+            if let Value::Machine(model) = member { Some(model.machine.clone()) } else { None }
+        };
+        match self {
+            Value::Domain(domain) => Some(Domain::clone(domain)),
+            Value::Hypothesis(hypothesis) => Some(hypothesis.domain.clone()),
+            Value::Set(set) => set
+                .listed_with_repeats()
+                .iter()
+                .map(machine)
+                .collect::<Option<_>>()
+                .map(Domain::Listed),
+            _ => None,
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Value {
+        Value::Bool(truth)
+    }
+}
+
+impl From<Number> for Value {
+    fn from(number: Number) -> Value {
+        Value::Num(number)
+    }
+}
+
+impl From<Domain<Machine>> for Value {
+    fn from(domain: Domain<Machine>) -> Value {
+        Value::Domain(Arc::new(domain))
+    }
+}
+
+impl Model {
+    pub fn new(machine: Machine, name: impl Into<Symbol>, source: Option<Source>) -> Model {
+        Model { machine, origin: Arc::new(Origin { name: name.into(), source }) }
+    }
+
+    /// A machine that was made from this one and keeps its state names.
+    pub fn derived(&self, machine: Machine, name: impl Into<Symbol>) -> Value {
+        Value::Machine(Model::new(machine, name, self.origin.source.clone()))
+    }
+}
+
+impl MachineSuite {
+    pub fn subject(&self) -> Model {
+        Model { machine: self.suite.pair.specification.clone(), origin: self.origin.clone() }
+    }
+}
