@@ -3,6 +3,7 @@
 
 mod call;
 mod completeness;
+mod coverage;
 mod domains;
 mod general;
 mod generation;
@@ -31,6 +32,7 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("Machines", machines::TABLE),
     ("Domains", domains::TABLE),
     ("Completeness", completeness::TABLE),
+    ("Coverage", coverage::TABLE),
     ("Generation", generation::TABLE),
 ];
 

@@ -22,6 +22,7 @@ fn method(argument: Argument) -> &'static str {
         Argument::AllTransitions { .. } => "transition coverage",
         Argument::Listed { .. } => "enumeration",
         Argument::Separation { .. } | Argument::SeparationOnBasis { .. } => "separation",
+        Argument::Landings { .. } => "case analysis",
         Argument::Convergence { .. } => "convergence",
         Argument::Folding { folded: 0 } | Argument::TooManyApart { .. } => "apartness",
         Argument::Folding { .. } => "folding",
@@ -49,6 +50,10 @@ fn reason(argument: Argument) -> String {
         Argument::SeparationOnBasis { states, extra } => {
             beyond(extra, &format!("a basis of {}", counted(states, "word")))
         }
+        Argument::Landings { extra } => format!(
+            "if a word {} beyond the access words reached another state, some test would fail",
+            counted(extra.saturating_add(1), "input")
+        ),
         Argument::Convergence { states, extra, transitions } => {
             format!(
                 "all {} converge with a basis of {}, with {}",

@@ -1,6 +1,7 @@
 //! Values and evidence put into words. No renderer is known here.
 
 pub mod completeness;
+pub mod coverage;
 pub mod machines;
 pub mod spell;
 pub mod witness;

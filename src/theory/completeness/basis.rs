@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use rustc_hash::FxHashSet;
 
 use super::apartness::{Class, Observed, Walker};
-use super::sieve::Sieve;
+use super::guides::Confusions;
 use crate::solve::{Budget, Halt};
 use crate::theory::Word;
 use crate::theory::machine::Trace;
@@ -87,12 +87,9 @@ impl<'a> Bases<'a> {
         if classes.len() < self.observed.specification.state_count() {
             return Ok(None);
         }
-        let mut sieve = Sieve::new(classes.iter().copied());
-        for (position, &class) in classes.iter().enumerate() {
-            let mut earlier = sieve.everyone();
-            earlier.remove_range(position..);
-            sieve.sift(self.observed, class, &mut earlier, budget)?;
-            if !earlier.is_clear() {
+        let mut confusions = Confusions::new(self.observed, classes);
+        for position in 0..basis.words.len() {
+            if !confusions.before(position, budget)?.is_clear() {
                 return Ok(None);
             }
         }

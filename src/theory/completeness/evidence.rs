@@ -23,6 +23,8 @@ pub enum Argument {
     Separation { extra: usize },
     /// The same, on a basis found in the suite.
     SeparationOnBasis { states: usize, extra: usize },
+    /// Where separation fails, no word just beyond can land on a word of another state.
+    Landings { extra: usize },
     /// Every transition converges with a basis found in the suite.
     Convergence { states: usize, extra: usize, transitions: usize },
     /// No two of the words can reach one state in a faulty machine. `folded` pairs were not apart

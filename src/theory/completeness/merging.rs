@@ -11,7 +11,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Question;
 use super::apartness::{Class, Walker};
-use super::sieve::Sieve;
+use super::guides::Confusions;
 use super::tree::Tree;
 use crate::solve::{Halt, Limit};
 use crate::theory::machine::{Mealy, Step, TRANSITIONS, Trace};
@@ -53,12 +53,9 @@ fn choose(
     let class = |word: &Word| {
         observed.follow(observed.root(), word).unwrap_or(Class { node: Words::LEAF, state: 0 })
     };
-    let mut sieve = Sieve::new(words.iter().map(class));
+    let mut confusions = Confusions::new(observed, words.iter().map(class).collect());
     for (position, word) in words.iter().enumerate() {
-        let mut earlier = sieve.everyone();
-        earlier.remove_range(position..);
-        sieve.sift(observed, class(word), &mut earlier, budget)?;
-        for other in earlier.ones() {
+        for other in confusions.before(position, budget)?.ones() {
             pairs.push([words[other].clone(), word.clone()]);
             if let Some(machine) = choose(question, rest, pairs, folded)? {
                 return Ok(Some(machine));

@@ -34,15 +34,19 @@ impl<'a> Occurrences<'a> {
         Ok(Occurrences { observed, classes, by_state })
     }
 
-    /// For each input, whether some test gives it in `state`.
-    pub fn taken(&self, state: State) -> Vec<bool> {
+    /// The transitions from `state` that no test takes.
+    pub fn untaken(&self, state: State) -> impl Iterator<Item = (State, Input)> {
         let mut taken = vec![false; self.observed.specification.input_count()];
         for &position in &self.by_state[state as usize] {
             self.observed
                 .arcs(self.classes[position as usize].0)
                 .for_each(|(input, ..)| taken[input as usize] = true);
         }
-        taken
+        self.observed
+            .specification
+            .moves(state)
+            .filter(move |(input, _)| !taken[*input as usize])
+            .map(move |(input, _)| (state, input))
     }
 
     /// Classes right after a test takes this transition for the first time. Up to there, a machine

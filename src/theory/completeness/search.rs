@@ -10,6 +10,7 @@ use super::cells::Cell;
 use super::colouring::Colouring;
 use super::convergence::converge;
 use super::evidence::{Argument, Findings};
+use super::landing::{Landings, follow_up};
 use super::local::{from_gaps, from_transitions};
 use super::merging::{Folding, fold};
 use super::occurrences::Occurrences;
@@ -118,6 +119,7 @@ impl Search<'_> {
 
         let Some(word) = question.untested_word()? else { return complete(Argument::Exhaustive) };
         self.try_gaps(&[Gap::Untested(word)], extra, 50)?;
+        self.landings()?;
         let all = || {
             question.specification.transitions().map(|(state, input, _)| (state, input)).collect()
         };
@@ -158,10 +160,9 @@ impl Search<'_> {
             Occurrences::new(Observed { graph: *tests, specification: declared }, budget)?;
         let (mut transitions, mut all_taken) = (0, true);
         for state in Cover::of(declared).order {
-            let taken = occurrences.taken(state);
             transitions += declared.moves(state).count();
-            for (input, step) in declared.moves(state).filter(|(input, _)| !taken[*input as usize])
-            {
+            for (state, input) in occurrences.untaken(state) {
+                let step = declared.step(state, input);
                 all_taken = false;
                 let mut machine = Mealy::clone(declared);
                 machine.complete(0);
@@ -199,6 +200,19 @@ impl Search<'_> {
             self.question.budget.attempt(self.allowance(runs), search)?.flatten(),
             Origin::Local,
         )
+    }
+
+    fn landings(&self) -> Onward {
+        let Search { question, cell, .. } = self;
+        let ([(access, extra)], None) = (&cell.near[..], cell.states) else { return Ok(()) };
+        question.budget.stage("following up the gaps");
+        let search =
+            || follow_up(question, cell, &interior(access, question.total.input_count(), *extra)?);
+        match question.budget.attempt(question.budget.left() / 4, search)? {
+            Some(Landings::Faithful) => complete(Argument::Landings { extra: *extra }),
+            Some(Landings::Escapes(machine)) => escapes(Some(machine), Origin::Local),
+            _ => Ok(()),
+        }
     }
 
     /// With no bound on states, folding is exact.

@@ -10,10 +10,11 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use super::apartness::{Class, Observed};
+use super::guides::Guides;
 use super::sieve::Sieve;
 use crate::solve::{Budget, Halt};
 use crate::theory::machine::Trace;
-use crate::theory::words::{Builder, NodeId, Operation, Words};
+use crate::theory::words::{NodeId, Words};
 use crate::theory::{NONE, Word};
 
 /// How many gaps are spelt out for the search for a witness. The rest are only counted.
@@ -135,6 +136,10 @@ impl Layers {
         self.search.word(member.entry)
     }
 
+    pub fn first_untested(&self) -> Option<&Gap> {
+        self.untested.kept.first()
+    }
+
     /// Where the condition fails. Once a gap is found, looking for more is optional work.
     pub fn gaps(&self, observed: Observed, budget: &Budget) -> Result<Gaps, Halt> {
         const STEPS_AFTER_A_GAP: u64 = 3_000_000;
@@ -180,23 +185,21 @@ impl<'a> Doubts<'a> {
     /// classes of each state share settles such suites with one query a state.
     fn new(layers: &'a Layers, observed: Observed<'a>, budget: &Budget) -> Result<Self, Halt> {
         let states = observed.specification.states();
-        let mut builder = Builder::scratch(observed.graph);
+        let mut guides = Guides::new(observed);
         let mut shared = |members: &[Member]| -> Result<Vec<NodeId>, Halt> {
             let mut shared = vec![NONE; states.len()];
             for Member { class, .. } in members {
-                let before = builder.work();
                 let core = &mut shared[class.state as usize];
                 *core = if *core == NONE {
                     class.node
                 } else {
-                    builder.combine(Operation::CommonPrefixes, *core, class.node)?
+                    guides.shared(*core, class.node, budget)?
                 };
-                budget.spend(1 + 4 * (builder.work() - before))?;
             }
             Ok(shared)
         };
         let (interior, frontier) = (shared(&layers.interior)?, shared(&layers.frontier)?);
-        let cores = Observed { graph: builder.graph(), ..observed };
+
         let class = |nodes: &[NodeId], state| {
             Some(Class { node: nodes[state as usize], state }).filter(|class| class.node != NONE)
         };
@@ -210,7 +213,8 @@ impl<'a> Doubts<'a> {
         for core in states.filter_map(|state| class(&frontier, state)) {
             let mut candidates = present.clone();
             candidates.remove(core.state as usize);
-            sieve.sift_roughly(cores, core, &mut candidates, budget)?;
+            guides.sift(&mut sieve, core, &mut candidates, budget)?;
+            sieve.sift_roughly(guides.observed(), core, &mut candidates, budget)?;
             if !candidates.is_clear() {
                 budget.spend(layers.interior.len() / 4)?;
                 let mut classes = FixedBitSet::with_capacity(layers.interior.len());

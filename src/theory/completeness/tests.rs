@@ -214,7 +214,7 @@ fn verdicts_agree_with_enumeration() {
             Verdict::Unknown(progress) => panic!("{progress:?}\n{case}"),
         }
     }
-    assert_eq!(methods.len(), 12, "every method but the listed ones is exercised: {methods:?}");
+    assert_eq!(methods.len(), 13, "every method but the listed ones is exercised: {methods:?}");
 }
 
 #[test]
