@@ -27,8 +27,9 @@ use crate::solve::{Budget, Halt, Limit};
 use crate::theory::machine::{Cover, Mealy};
 use crate::theory::words::{Operation, Words};
 
-/// Chaining works on the unfolded suite, in time and memory that grow with this many prefixes.
-const MOST_PREFIXES_TO_CHAIN: u64 = 3_000_000;
+/// Chaining works on the unfolded suite, so it takes time and memory for each test and prefix.
+/// With extra states those grow exponentially, and there may be at most this many.
+const MOST_TO_CHAIN: u64 = 3_000_000;
 /// The published methods are tried, for so many steps each, on suites of up to so many prefixes.
 const METHOD_STEPS: u64 = 1_000_000;
 const MOST_PREFIXES_TO_COMPARE: u64 = 10_000;
@@ -95,7 +96,8 @@ impl Job<'_> {
         let skeleton = Skeleton::new(self.spec.machine, interior, &self.keep, self.budget)?;
         let Some((state, input)) = skeleton.undefined else {
             let layers = skeleton.layers(self.reset_cost);
-            let plan = Plan::tailored(self.spec, &layers, self.budget)?;
+            let mut plan = Plan::harmonised(self.spec, &layers, self.budget)?;
+            plan.improve(self.budget)?;
             return Ok(self.separated(&skeleton, &plan, cover_apart)?);
         };
         // Each undefined word may reach a state that no test finds there, and such states may
@@ -115,16 +117,26 @@ impl Job<'_> {
     fn bounded(&self, interior: &Words, extra: usize) -> Result<Words, Halt> {
         let skeleton = Skeleton::new(self.spec.machine, interior, &self.keep, self.budget)?;
         let layers = skeleton.layers(self.reset_cost);
-        let plan = Plan::tailored(self.spec, &layers, self.budget)?;
-        let unchained = match skeleton.undefined {
-            None => self.separated(&skeleton, &plan, true)?,
-            Some(_) => self.harmonised(interior)?,
+        let unchained = |plan: &Plan| match skeleton.undefined {
+            None => self.separated(&skeleton, plan, true),
+            Some(_) => self.harmonised(interior),
         };
-        if prefixes(&unchained) > MOST_PREFIXES_TO_CHAIN {
-            return Ok(unchained);
+        let mut plan = Plan::harmonised(self.spec, &layers, self.budget)?;
+        let is_small = plan.is_small();
+        if is_small {
+            plan.improve(self.budget)?;
         }
-        let chained = chained::cheapest(self, &plan, extra)?;
-        Ok(self.cheaper(unchained, chained))
+        let mut suite = unchained(&plan)?;
+        let before = self.cost(&suite);
+        if extra == 0 || suite.count() + prefixes(&suite) <= MOST_TO_CHAIN.into() {
+            suite = self.cheaper(suite, chained::cheapest(self, &plan, extra)?);
+        }
+        // Chaining cannot use a large plan's tailored identifiers, and they seldom save a tenth.
+        if !is_small && self.cost(&suite) * 10u8 > before * 9u8 {
+            plan.improve(self.budget)?;
+            suite = self.cheaper(suite, Some(unchained(&plan)?));
+        }
+        Ok(suite)
     }
 
     fn separated(
@@ -189,11 +201,12 @@ impl Job<'_> {
     }
 
     fn cheaper(&self, suite: Words, other: Option<Words>) -> Words {
-        let cost = |words: &Words| -> BigUint {
-            let (resets, inputs) = words.effort();
-            resets * self.reset_cost + inputs
-        };
-        other.filter(|other| cost(other) <= cost(&suite)).unwrap_or(suite)
+        other.filter(|other| self.cost(other) <= self.cost(&suite)).unwrap_or(suite)
+    }
+
+    fn cost(&self, suite: &Words) -> BigUint {
+        let (resets, inputs) = suite.effort();
+        resets * self.reset_cost + inputs
     }
 }
 

@@ -2,12 +2,11 @@
 
 use std::cmp::Reverse;
 
-use super::layers::Layers;
 use super::optional;
 use super::plan::{Group, Plan, Prefix};
 use super::search::Search;
 use crate::solve::{Budget, Halt};
-use crate::theory::generation::separators::{Identifier, Specification, separating_prefix};
+use crate::theory::generation::separators::{Identifier, separating_prefix};
 use crate::theory::{Input, Output, State, Word};
 
 /// The steps for each pass.
@@ -32,21 +31,22 @@ struct Scope<'s> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn tailored(
-        spec: &'a Specification<'a>,
-        layers: &'a Layers,
-        budget: &Budget,
-    ) -> Result<Plan<'a>, Halt> {
-        budget.stage("choosing state identifiers");
-        let mut plan = Plan::harmonised(spec, layers, budget)?;
-        if spec.machine.is_total() && layers.rivals.len() > 4 * NEAREST_RIVALS {
-            optional(budget, STEPS, || plan.tailor_ends(budget))?;
+    pub fn improve(&mut self, budget: &Budget) -> Result<(), Halt> {
+        budget.stage("tailoring state identifiers");
+        if self.spec.machine.is_total() && self.layers.rivals.len() > 4 * NEAREST_RIVALS {
+            optional(budget, STEPS, || self.tailor_ends(budget))?;
         }
-        if optional(budget, STEPS, || plan.tailor_all(budget))?.is_some() {
-            optional(budget, STEPS, || plan.release(budget).and_then(|()| plan.shake(budget)))?;
-            optional(budget, STEPS / 2, || plan.refine(budget))?;
+        if optional(budget, STEPS, || self.tailor_all(budget))?.is_some() {
+            optional(budget, STEPS, || self.release(budget).and_then(|()| self.shake(budget)))?;
+            optional(budget, STEPS / 2, || self.refine(budget))?;
         }
-        Ok(plan)
+        Ok(())
+    }
+
+    /// Whether there may be time to tailor every state. Each takes a few steps for each transition.
+    pub fn is_small(&self) -> bool {
+        let machine = self.spec.machine;
+        4 * machine.state_count().pow(2) * machine.input_count() <= STEPS as usize
     }
 
     fn tailor_all(&mut self, budget: &Budget) -> Result<(), Halt> {
