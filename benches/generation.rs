@@ -16,7 +16,7 @@ use tspec::theory::completeness::escape;
 use tspec::theory::generation::{
     Method, Promise, Request, complete_suite, generate, transition_tour,
 };
-use tspec::theory::machine::{Cover, Machine, Mealy, Step};
+use tspec::theory::machine::{Machine, Mealy, Step};
 use tspec::theory::pair::{Domain, Family, Suite, Verdict};
 use tspec::theory::words::{WordSet, Words};
 
@@ -93,13 +93,10 @@ fn measure(model: &str, machine: &Machine, options: &Options) {
         print!("{model}\t{name}\t{resets}\t{}\t{seconds:.3}", &resets + inputs);
         if options.prove {
             let spelt = |words| WordSet::new(machine.inputs().clone(), words);
-            let cover = spelt(Cover::of(&minimal).words().expect("a cover is small"));
+            let cover = spelt(minimal.state_cover().expect("a cover is small"));
             let domain = match generator {
                 Generator::Tour => Domain::Described(Family::OutputFaults),
-                Generator::Cheapest(Promise::Extra(_)) => {
-                    Domain::Described(Family::Near(cover.clone(), extra))
-                        .union(Domain::Described(Family::Merging(cover)))
-                }
+                Generator::Cheapest(Promise::Extra(_)) => Domain::k_a(cover, extra),
                 _ => Domain::Described(Family::States(bound)),
             };
             let suite = Suite::for_machine(machine, &spelt(tests)).expect("the tests are defined");

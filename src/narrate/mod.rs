@@ -2,6 +2,7 @@
 
 pub mod completeness;
 pub mod coverage;
+pub mod generation;
 pub mod machines;
 pub mod spell;
 pub mod witness;

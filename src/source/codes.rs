@@ -64,6 +64,7 @@ codes! {
     Vacuous = "W0601",
     ExcludesSpecification = "W0602",
     NotCandidates = "W0603",
+    Untrimmed = "W0610",
 
     Reading = "N0701",
 }

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::*;
 use crate::formats::dot;
 use crate::theory::completeness::escape;
-use crate::theory::machine::{Cover, Machine};
+use crate::theory::machine::Machine;
 use crate::theory::pair::{Domain, Family, Suite, Verdict};
 use crate::theory::words::{Operation, WordSet};
 use crate::theory::{Word, random};
@@ -56,13 +56,13 @@ impl Case {
     }
 
     fn suite(&self, tests: &Words, promise: Promise) -> Suite<Machine> {
-        let near = |access, extra| Domain::Described(Family::Near(self.spelt(access), extra));
-        let cover = Cover::of(&self.minimal).words().unwrap();
         let domain = match promise {
             Promise::States(most) => Domain::Described(Family::States(most)),
-            Promise::Near(access, extra) => near(access, extra),
+            Promise::Near(access, extra) => {
+                Domain::Described(Family::Near(self.spelt(access), extra))
+            }
             Promise::Extra(extra) => {
-                near(&cover, extra).union(Domain::Described(Family::Merging(self.spelt(&cover))))
+                Domain::k_a(self.spelt(&self.minimal.state_cover().unwrap()), extra)
             }
         };
         Suite::for_machine(&self.declared, &self.spelt(tests)).unwrap().under(domain)
@@ -122,8 +122,7 @@ fn made(outcome: Result<Words, Obstacle>) -> Option<Words> {
 }
 
 fn cost(tests: &Words) -> u64 {
-    let (resets, inputs) = tests.effort();
-    (resets + inputs).try_into().unwrap()
+    tests.cost(1).try_into().unwrap()
 }
 
 /// Input 0 leads round a ring in which only the last state answers 1; input 1 goes back to the start.
@@ -254,7 +253,7 @@ fn a_trimmed_suite_is_as_strong_and_cannot_be_reduced() {
         let Some(whole) = made(case.generate(W, extra)) else { continue };
         let tests = if rng.bool() { whole } else { case.random_tests(&mut rng, 8, 6) };
         let suite = case.suite(&tests, case.bound(extra));
-        let trimmed = trim(&suite, &budget).unwrap();
+        let trimmed = trim(&suite, 1, &budget).unwrap();
         assert_eq!(trimmed.undecided, 0);
         assert!(trimmed.tests.iter().all(|test| tests.contains(&test)));
         let fewer = case.suite(&trimmed.tests, case.bound(extra));

@@ -23,7 +23,13 @@ pub fn transition_tour(
     let (initial, outside) = (0, states.len());
     let mut network = Network::new(outside + 1);
     // Doing without a reset lengthens the tour by one simple cycle at most.
-    let reset = network.arc(outside, initial, reset_cost.unwrap_or(outside as u64 + 1), 1);
+    let prohibitive = outside as u64 + 1;
+    let reset = network.arc(
+        outside,
+        initial,
+        reset_cost.map_or(prohibitive, |cost| cost.min(prohibitive)),
+        1,
+    );
     let mut exits: Vec<Vec<Exit>> = vec![Vec::new(); outside + 1];
     exits[outside].push(Exit { input: None, target: initial, arc: reset });
     for (source, state) in states.into_iter().enumerate() {

@@ -23,10 +23,35 @@ pub struct Trimmed {
 /// and unknown at a test that was not decided.
 pub type Irreducibility = Verdict<(), Word, (Word, Progress)>;
 
-/// Drops tests, longest first, until no more can go.
-pub fn trim(suite: &Suite<Machine>, budget: &Budget) -> Result<Trimmed, Undecided> {
-    let mut tests = suite.tests.maximal()?;
-    let mut pending = longest_first(&tests)?;
+/// Drops tests until no more can go. Starting with the longest tends to leave few inputs, and
+/// starting with the shortest few resets, so it tries both.
+pub fn trim(
+    suite: &Suite<Machine>,
+    reset_cost: u32,
+    budget: &Budget,
+) -> Result<Trimmed, Undecided> {
+    let tests = suite.tests.maximal()?;
+    let mut order = longest_first(&tests)?;
+    let first = drop_in_order(suite, tests.clone(), order.clone(), budget)?;
+    if first.undecided > 0 || first.tests == tests {
+        return Ok(first);
+    }
+    order.reverse();
+    let steps = budget.left() / 2;
+    let second =
+        budget.attempt(steps, || Ok(drop_in_order(suite, tests, order, budget)))?.transpose()?;
+    let is_better = |second: &Trimmed| {
+        second.undecided == 0 && second.tests.cost(reset_cost) < first.tests.cost(reset_cost)
+    };
+    Ok(second.filter(is_better).unwrap_or(first))
+}
+
+fn drop_in_order(
+    suite: &Suite<Machine>,
+    mut tests: Words,
+    mut pending: Vec<Word>,
+    budget: &Budget,
+) -> Result<Trimmed, Undecided> {
     // The second round gives the hard cases what the easy ones have left of the budget.
     for _ in 0..2 {
         let (mut rest, mut undecided) = (&pending[..], Vec::new());

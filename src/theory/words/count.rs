@@ -15,6 +15,12 @@ impl Words {
         self.tally(|node| node == Words::LEAF)
     }
 
+    /// The effort in inputs, if a reset costs as much as this many.
+    pub fn cost(&self, reset_cost: u32) -> BigUint {
+        let (resets, inputs) = self.effort();
+        resets * reset_cost + inputs
+    }
+
     /// The number of members and the sum of their lengths.
     pub fn volume(&self) -> (BigUint, BigUint) {
         self.tally(|node| self.is_member(node))

@@ -16,8 +16,6 @@ mod search;
 mod skeleton;
 mod tailor;
 
-use num_bigint::BigUint;
-
 use self::draft::Draft;
 use self::plan::Plan;
 use self::skeleton::Skeleton;
@@ -127,12 +125,12 @@ impl Job<'_> {
             plan.improve(self.budget)?;
         }
         let mut suite = unchained(&plan)?;
-        let before = self.cost(&suite);
+        let before = suite.cost(self.reset_cost);
         if extra == 0 || suite.count() + prefixes(&suite) <= MOST_TO_CHAIN.into() {
             suite = self.cheaper(suite, chained::cheapest(self, &plan, extra)?);
         }
         // Chaining cannot use a large plan's tailored identifiers, and they seldom save a tenth.
-        if !is_small && self.cost(&suite) * 10u8 > before * 9u8 {
+        if !is_small && suite.cost(self.reset_cost) * 10u8 > before * 9u8 {
             plan.improve(self.budget)?;
             suite = self.cheaper(suite, Some(unchained(&plan)?));
         }
@@ -201,12 +199,9 @@ impl Job<'_> {
     }
 
     fn cheaper(&self, suite: Words, other: Option<Words>) -> Words {
-        other.filter(|other| self.cost(other) <= self.cost(&suite)).unwrap_or(suite)
-    }
-
-    fn cost(&self, suite: &Words) -> BigUint {
-        let (resets, inputs) = suite.effort();
-        resets * self.reset_cost + inputs
+        other
+            .filter(|other| other.cost(self.reset_cost) <= suite.cost(self.reset_cost))
+            .unwrap_or(suite)
     }
 }
 

@@ -1,0 +1,97 @@
+//! Why a method makes no suite, and which tests a suite can do without.
+
+use super::{Account, Exhibit, completeness, spell};
+use crate::source::{Code, counted, grouped, list};
+use crate::theory::completeness::Progress;
+use crate::theory::generation::Obstacle;
+use crate::theory::machine::Minimal;
+use crate::theory::words::Words;
+use crate::theory::{Input, State};
+use crate::value::{Anchor, Fault, MachineSuite, Model, Stop, Unknown};
+
+const STATES_NAMED: usize = 10;
+
+/// The obstacle's states are those of the model's minimal form.
+pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usize) -> Stop {
+    let name = &model.origin.name;
+    let states = |states: &[State]| {
+        let mut declared =
+            Vec::from_iter(states.iter().map(|&state| minimal.originals[state as usize]));
+        declared.sort_unstable();
+        let named = declared
+            .iter()
+            .take(STATES_NAMED)
+            .map(|&state| spell::state(&model.machine, state).into_owned());
+        let others = states.len().checked_sub(STATES_NAMED).filter(|&others| others > 0);
+        let all =
+            Vec::from_iter(named.chain(others.map(|others| format!("{} more", grouped(others)))));
+        format!("state{} {}", if states.len() == 1 { "" } else { "s" }, list(&all, "and"))
+    };
+    let completed = format!("`completed({name}, output: …)` adds the missing transitions");
+    let (message, help) = match obstacle {
+        Obstacle::Halted(halt) => return halt.into(),
+        Obstacle::Inseparable(a, b) => {
+            (format!("no word that both define tells {} apart", states(&[a, b])), completed)
+        }
+        Obstacle::WithoutUio(lacking) => (
+            format!("`{name}` has no UIO for {}", states(&lacking)),
+            "`complete_suite` and `wp_method` need no UIOs".into(),
+        ),
+        Obstacle::WithoutAds(blocking) => (
+            format!(
+                "`{name}` has no adaptive distinguishing sequence: before a word tells any of {} apart, it merges two{}",
+                states(&blocking),
+                if minimal.machine.is_total() { "" } else { " or is undefined in one" }
+            ),
+            "`complete_suite` and `hybrid_ads_method` need none".into(),
+        ),
+        Obstacle::Undefined(state, input) => (
+            format!(
+                "no suite of practical size is complete near these words: {} has no transition for {}, and an implementation may keep an extra state behind every such gap",
+                states(&[state]),
+                spell::symbol(&model.machine.inputs()[input])
+            ),
+            format!(
+                "bound the states with `states: {}`; or {completed}",
+                minimal.machine.state_count().saturating_add(extra)
+            ),
+        ),
+    };
+    Fault::new(Code::Inapplicable, message).at(0).help(help).into()
+}
+
+pub fn untrimmed(undecided: usize) -> String {
+    format!(
+        "the suite is as strong as before, but keeps {} that could not be shown to be needed",
+        counted(undecided, "test")
+    )
+}
+
+pub fn irreducible(tests: &Words) -> Account {
+    let summary = format!(
+        "each test ({} in all) catches a faulty machine that the others miss",
+        grouped(tests.count())
+    );
+    Account::new("a witness for each test", summary)
+}
+
+pub fn redundant(test: &[Input], tied: &MachineSuite) -> Account {
+    let machine = &tied.suite.pair.specification;
+    let spelt = spell::inputs(machine, test);
+    let why = if tied.suite.tests.follow(test).is_some_and(|node| node != Words::LEAF) {
+        format!("{spelt} can go: it is a prefix of another test")
+    } else {
+        format!("{spelt} can go: the other tests catch every faulty machine that it does")
+    };
+    let account = Account::new("redundant test", why)
+        .label(Anchor::Declaration(0), format!("this has {spelt}"));
+    let exhibit = Some(Exhibit { machine: None, trace: machine.inputs().spell(test) });
+    Account { exhibit, ..account.help("`trim(suite, domain)` drops such tests") }
+}
+
+pub fn undecided(test: &[Input], progress: &Progress, tied: &MachineSuite) -> Unknown {
+    let mut unknown = completeness::progress(progress);
+    let test = spell::inputs(&tied.suite.pair.specification, test);
+    unknown.notes.insert(0, format!("It is not known whether {test} can go."));
+    unknown
+}
