@@ -24,9 +24,13 @@ struct Strategy {
 }
 
 /// What the basis gets before its pairs are separated one by one.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Start {
-    OwnIdentifiers,
+    /// Each state its harmonised identifier.
+    Harmonised,
+    /// Each state its tailored identifier.
+    Planned,
+    /// Each state its prefixes of the others' tailored identifiers.
     PlannedPrefixes,
     Nothing,
 }
@@ -59,11 +63,15 @@ impl Strategy {
     /// The most promising first.
     fn all(extra: usize) -> impl Iterator<Item = Strategy> {
         let mut orders = [Order::IdentifiersFirst, Order::Plain, Order::Overlapping];
-        // With extra states a transition takes many tests, and only one of them could overlap.
-        orders.rotate_right(usize::from(extra == 0));
+        let mut starts =
+            [Start::Planned, Start::PlannedPrefixes, Start::Nothing, Start::Harmonised];
+        if extra == 0 {
+            // Each transition takes a test or two, so one overlap and the basis itself count for much.
+            orders.rotate_right(1);
+            starts.rotate_right(1);
+        }
         let tastes = [(0.3, 1), (0.3, 4), (0.8, 1)]
             .map(|(foresight, few_rivals)| Taste { foresight, few_rivals });
-        let starts = [Start::OwnIdentifiers, Start::PlannedPrefixes, Start::Nothing];
         let all_orders = move |start, taste| orders.map(|order| Strategy { start, order, taste });
         tastes.into_iter().flat_map(move |taste| {
             starts.into_iter().flat_map(move |start| all_orders(start, taste))
@@ -82,18 +90,20 @@ fn chain<'a>(
     job.keep.iter().try_for_each(|test| suite.keep(&test))?;
     let is_thorough = is_thorough(job, plan);
     let start = match (is_thorough, job.keep.is_empty()) {
-        (false, _) => Start::OwnIdentifiers,
+        (false, _) => Start::Harmonised,
         (true, false) if basis_is_apart(&suite)? => Start::Nothing,
         _ => strategy.start,
     };
-    let words = match start {
-        Start::OwnIdentifiers => {
-            choices.iter().map(|own| own[0].iter().map(Vec::as_slice).collect()).collect()
-        }
-        Start::PlannedPrefixes => plan.interior(),
-        Start::Nothing => Vec::new(),
-    };
-    for (state, words) in (0..).zip(words) {
+    let interior = if start == Start::PlannedPrefixes { plan.interior() } else { Vec::new() };
+    for state in job.spec.machine.states() {
+        let words = match start {
+            Start::Harmonised => plan.shared[state as usize].iter().map(Vec::as_slice).collect(),
+            Start::Planned => {
+                plan.groups[state as usize].identifier.iter().map(Vec::as_slice).collect()
+            }
+            Start::PlannedPrefixes => interior[state as usize].clone(),
+            Start::Nothing => Vec::new(),
+        };
         words.into_iter().try_for_each(|word| suite.require(state, word))?;
     }
     if is_thorough {
@@ -121,7 +131,7 @@ fn chain<'a>(
 /// Looking at every rival of every word takes too long in a large machine. Harmonised identifiers
 /// make it needless, unless there are tests to make use of.
 fn is_thorough(job: &Job, plan: &Plan) -> bool {
-    !plan.is_harmonised() || !job.keep.is_empty()
+    !plan.is_harmonised || !job.keep.is_empty()
 }
 
 fn basis_is_apart(suite: &Folded) -> Result<bool, Halt> {

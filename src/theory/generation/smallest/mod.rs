@@ -147,7 +147,7 @@ impl Job<'_> {
         let demands = skeleton.demands(self.reset_cost);
         let mut planned = Draft::new(skeleton, plan, &self.keep)?;
         planned.follow_plan()?;
-        if !plan.is_harmonised() {
+        if !plan.is_harmonised {
             planned.separate(cover_pairs(), &demands, self.budget)?;
         }
         planned.separate(skeleton.start_pairs(), &demands, self.budget)?;

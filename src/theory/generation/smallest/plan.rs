@@ -23,8 +23,10 @@ pub struct Plan<'a> {
     /// First one group for each state, then the arrivals that have left theirs. Each state's own
     /// group has an identifier even if nothing arrives there.
     pub groups: Vec<Group>,
-    /// Harmonised identifiers that the interior gets while some group relies on them.
+    /// The harmonised identifiers that it started from.
     pub shared: Vec<Identifier>,
+    /// Whether the interior still gets those, and so its words are sure to be apart from each other.
+    pub is_harmonised: bool,
 }
 
 /// Frontier words of one state that get one identifier.
@@ -71,15 +73,10 @@ impl<'a> Plan<'a> {
         Ok(best)
     }
 
-    /// Whether the interior words are sure to be apart from each other too.
-    pub fn is_harmonised(&self) -> bool {
-        !self.shared.is_empty()
-    }
-
     /// For each state, the words that must follow its interior words.
     pub fn interior(&self) -> Vec<Vec<&[Input]>> {
         let mut words = vec![Vec::new(); self.spec.machine.state_count()];
-        for (own, shared) in words.iter_mut().zip(&self.shared) {
+        for (own, shared) in words.iter_mut().zip(&self.shared).filter(|_| self.is_harmonised) {
             own.extend(shared.iter().map(Word::as_slice));
         }
         for (rival, prefix) in self.groups.iter().flat_map(Group::prefixes) {
@@ -113,7 +110,7 @@ impl<'a> Plan<'a> {
             group.book(&mut ledger);
             groups.push(group);
         }
-        Ok(Plan { spec, layers, ledger, groups, shared })
+        Ok(Plan { spec, layers, ledger, groups, shared, is_harmonised: true })
     }
 }
 

@@ -94,9 +94,10 @@ impl<'a> Plan<'a> {
             self.groups[number] = self.fitted(&old, old.identifier.clone(), self.whole());
             self.groups[number].book(&mut self.ledger);
         }
-        for (state, identifier) in (0..).zip(std::mem::take(&mut self.shared)) {
-            identifier.into_iter().for_each(|word| self.ledger.remove(state, word));
+        for (state, identifier) in (0..).zip(&self.shared) {
+            identifier.iter().for_each(|word| self.ledger.remove(state, word.iter().copied()));
         }
+        self.is_harmonised = false;
         Ok(())
     }
 
@@ -187,7 +188,7 @@ impl<'a> Plan<'a> {
         let (state, booked) = (best.state, self.ledger.total);
         best.unbook(&mut self.ledger);
         let mut least = booked - self.ledger.total;
-        if !self.is_harmonised() {
+        if !self.is_harmonised {
             best = self.fitted(&best, best.identifier.clone(), scope);
             least = self.cost(&best, scope);
         }
