@@ -12,6 +12,7 @@ use crate::theory::words::Words;
 
 /// The steps for strategies after the first.
 const STRATEGY_STEPS: u64 = 8_000_000;
+const SEEDS: u64 = 4;
 /// The steps for finding out what the tests to keep verify already.
 const INSPECTION_STEPS: u64 = 200_000_000;
 
@@ -21,6 +22,7 @@ struct Strategy {
     start: Start,
     order: Order,
     taste: Taste,
+    seed: u64,
 }
 
 /// What the basis gets before its pairs are separated one by one.
@@ -72,9 +74,11 @@ impl Strategy {
         }
         let tastes = [(0.3, 1), (0.3, 4), (0.8, 1)]
             .map(|(foresight, few_rivals)| Taste { foresight, few_rivals });
-        let all_orders = move |start, taste| orders.map(|order| Strategy { start, order, taste });
-        tastes.into_iter().flat_map(move |taste| {
-            starts.into_iter().flat_map(move |start| all_orders(start, taste))
+        let rounds = (0..SEEDS).flat_map(move |seed| tastes.map(|taste| (seed, taste)));
+        rounds.flat_map(move |(seed, taste)| {
+            starts
+                .into_iter()
+                .flat_map(move |start| orders.map(|order| Strategy { start, order, taste, seed }))
         })
     }
 }
@@ -113,7 +117,7 @@ fn chain<'a>(
     }
 
     let mut chooser = Chooser::new(plan, choices, is_thorough, strategy.taste, extra);
-    let mut schedule = Schedule::new(&suite, plan, strategy.order, extra);
+    let mut schedule = Schedule::new(&suite, plan, strategy.order, strategy.seed, extra);
     let mut inspection = if job.keep.is_empty() { 0 } else { INSPECTION_STEPS };
     loop {
         if inspection > 0 {

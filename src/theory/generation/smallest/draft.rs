@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::layers::Demand;
 use super::plan::Plan;
 use super::skeleton::{Role, Skeleton};
 use crate::solve::{Budget, Halt, Limit};
@@ -39,25 +38,21 @@ impl<'a> Draft<'a> {
         let mut outer = vec![vec![Words::LEAF; machine.input_count()]; machine.state_count()];
         for group in &self.plan.groups {
             let identifier = overlay(builder, &group.identifier)?;
-            group
-                .arrivals
-                .iter()
-                .for_each(|&(host, input)| outer[host as usize][input as usize] = identifier);
+            for &(host, input) in &group.arrivals {
+                outer[host as usize][input as usize] = identifier;
+            }
         }
         let inner = self.plan.interior().into_iter().map(|words| overlay(builder, words));
         let inner = inner.collect::<Result<Vec<_>, _>>()?;
-        for (class, added) in
-            classes.iter().zip(&mut self.added).filter(|(class, _)| class.role == Role::Interior)
-        {
-            let state = class.state as usize;
-            let frontier = class
-                .children
-                .iter()
-                .filter(|edge| classes[edge.target as usize].role == Role::Frontier);
-            let frontier =
-                frontier.map(|edge| Edge { target: outer[state][edge.input as usize], ..*edge });
-            let frontier = builder.node(false, frontier)?;
-            *added = overlay_nodes(builder, [*added, inner[state], frontier])?;
+        let is_frontier = |edge: &&Edge| classes[edge.target as usize].role == Role::Frontier;
+        for (class, added) in classes.iter().zip(&mut self.added) {
+            if class.role == Role::Interior {
+                let (inner, outer) = (inner[class.state as usize], &outer[class.state as usize]);
+                let identified = |edge: &Edge| Edge { target: outer[edge.input as usize], ..*edge };
+                let frontier = builder
+                    .node(false, class.children.iter().filter(is_frontier).map(identified))?;
+                *added = overlay_nodes(builder, [*added, inner, frontier])?;
+            }
         }
         Ok(())
     }
@@ -77,38 +72,33 @@ impl<'a> Draft<'a> {
     pub fn separate(
         &mut self,
         pairs: impl Iterator<Item = (usize, usize)>,
-        demands: &[Demand],
         budget: &Budget,
     ) -> Result<(), Halt> {
         let mut pairs = pairs.peekable();
         if pairs.peek().is_none() {
             return Ok(());
         }
-        let (spec, mut nodes) = (self.plan.spec, self.nodes()?);
+        let (plan, mut nodes) = (self.plan, self.nodes()?);
         for (a, b) in pairs {
             let (s, t) = (self.skeleton.classes[a].state, self.skeleton.classes[b].state);
             if s == t || self.apart((nodes[a], s), (nodes[b], t), budget)? {
                 continue;
             }
             budget.spend(100)?;
-            let shortest = Vec::from_iter(spec.separator(s, t));
+            let shortest = Vec::from_iter(plan.spec.separator(s, t));
             let planned =
-                [s, t].into_iter().flat_map(|state| &self.plan.groups[state as usize].identifier);
-            let price = |word| {
-                self.price(nodes[a], demands[a], word) + self.price(nodes[b], demands[b], word)
-            };
-            let word = planned
-                .filter_map(|word| Some(&word[..separating_prefix(spec.machine, s, t, word)?]))
-                .fold(
+                [s, t].into_iter().flat_map(|state| &plan.groups[state as usize].identifier);
+            let planned = planned.filter_map(|word| {
+                Some(&word[..separating_prefix(plan.spec.machine, s, t, word)?])
+            });
+            let price = |word| self.price(nodes[a], a, word) + self.price(nodes[b], b, word);
+            let word =
+                planned.fold(
                     &shortest[..],
                     |best, word| if price(word) <= price(best) { word } else { best },
                 );
-            let word = self.builder.prepend(word, Words::LEAF)?;
-            for class in [a, b] {
-                nodes[class] = self.builder.combine(Operation::Overlay, nodes[class], word)?;
-                self.added[class] =
-                    self.builder.combine(Operation::Overlay, self.added[class], word)?;
-            }
+            self.add(a, &mut nodes, word)?;
+            self.add(b, &mut nodes, word)?;
         }
         Ok(())
     }
@@ -132,8 +122,17 @@ impl<'a> Draft<'a> {
         Ok(nodes)
     }
 
-    /// What `word` would add below `node`.
-    fn price(&self, mut node: NodeId, demand: Demand, word: &[Input]) -> f64 {
+    fn add(&mut self, class: usize, nodes: &mut [NodeId], word: &[Input]) -> Result<(), Limit> {
+        let word = self.builder.prepend(word, Words::LEAF)?;
+        for suffixes in [&mut nodes[class], &mut self.added[class]] {
+            *suffixes = self.builder.combine(Operation::Overlay, *suffixes, word)?;
+        }
+        Ok(())
+    }
+
+    /// What `word` would add after a class that has the suffixes at `node`.
+    fn price(&self, mut node: NodeId, class: usize, word: &[Input]) -> f64 {
+        let demand = self.skeleton.demands[class];
         for (done, &input) in word.iter().enumerate() {
             match self.builder.graph().child(node, input) {
                 Some(child) => node = child,

@@ -28,7 +28,7 @@ use crate::theory::words::{Operation, Words};
 /// Chaining works on the unfolded suite, so it takes time and memory for each test and prefix.
 /// With extra states those grow exponentially, and there may be at most this many.
 const MOST_TO_CHAIN: u64 = 3_000_000;
-/// The published methods are tried, for so many steps each, on suites of up to so many prefixes.
+/// The published methods get so many steps each, and the slower ones only suites of so many prefixes.
 const METHOD_STEPS: u64 = 1_000_000;
 const MOST_PREFIXES_TO_COMPARE: u64 = 10_000;
 /// A suite is deepened for a partial specification only while it has at most this many tests.
@@ -91,9 +91,9 @@ struct Job<'a> {
 impl Job<'_> {
     /// For machines whose every state some word of `interior` reaches.
     fn near(&self, interior: &Words, cover_apart: bool) -> Result<Words, Obstacle> {
-        let skeleton = Skeleton::new(self.spec.machine, interior, &self.keep, self.budget)?;
+        let skeleton = Skeleton::new(self, interior)?;
         let Some((state, input)) = skeleton.undefined else {
-            let layers = skeleton.layers(self.reset_cost);
+            let layers = skeleton.layers();
             let mut plan = Plan::harmonised(self.spec, &layers, self.budget)?;
             plan.improve(self.budget)?;
             return Ok(self.separated(&skeleton, &plan, cover_apart)?);
@@ -113,8 +113,8 @@ impl Job<'_> {
 
     /// For machines with at most `extra` states more than the specification.
     fn bounded(&self, interior: &Words, extra: usize) -> Result<Words, Halt> {
-        let skeleton = Skeleton::new(self.spec.machine, interior, &self.keep, self.budget)?;
-        let layers = skeleton.layers(self.reset_cost);
+        let skeleton = Skeleton::new(self, interior)?;
+        let layers = skeleton.layers();
         let unchained = |plan: &Plan| match skeleton.undefined {
             None => self.separated(&skeleton, plan, true),
             Some(_) => self.harmonised(interior),
@@ -144,24 +144,19 @@ impl Job<'_> {
         cover_apart: bool,
     ) -> Result<Words, Halt> {
         let cover_pairs = || cover_apart.then(|| skeleton.cover_pairs()).into_iter().flatten();
-        let demands = skeleton.demands(self.reset_cost);
         let mut planned = Draft::new(skeleton, plan, &self.keep)?;
         planned.follow_plan()?;
         if !plan.is_harmonised {
-            planned.separate(cover_pairs(), &demands, self.budget)?;
+            planned.separate(cover_pairs(), self.budget)?;
         }
-        planned.separate(skeleton.start_pairs(), &demands, self.budget)?;
+        planned.separate(skeleton.start_pairs(), self.budget)?;
         let repaired = optional(self.budget, u64::MAX, || {
             if self.keep.is_empty() {
                 return Ok(None);
             }
             let mut repaired = Draft::new(skeleton, plan, &self.keep)?;
             repaired.identify_bare_frontier()?;
-            repaired.separate(
-                skeleton.separation_pairs().chain(cover_pairs()),
-                &demands,
-                self.budget,
-            )?;
+            repaired.separate(skeleton.separation_pairs().chain(cover_pairs()), self.budget)?;
             Ok(Some(repaired.finish()?))
         })?;
         Ok(self.cheaper(planned.finish()?, repaired.flatten()))
@@ -169,8 +164,8 @@ impl Job<'_> {
 
     /// A suite in which all interior and frontier words are pairwise apart.
     fn harmonised(&self, interior: &Words) -> Result<Words, Halt> {
-        let skeleton = Skeleton::new(self.spec.machine, interior, &self.keep, self.budget)?;
-        let layers = skeleton.layers(self.reset_cost);
+        let skeleton = Skeleton::new(self, interior)?;
+        let layers = skeleton.layers();
         let plan = Plan::harmonised(self.spec, &layers, self.budget)?;
         let mut draft = Draft::new(&skeleton, &plan, &self.keep)?;
         draft.follow_plan()?;
@@ -179,18 +174,20 @@ impl Job<'_> {
 
     /// In a small suite, chance decides as much as skill, and the other methods are quick to try.
     fn or_published(&self, suite: Words, methods: &[Method], extra: usize) -> Result<Words, Halt> {
-        if !self.keep.is_empty() || prefixes(&suite) > MOST_PREFIXES_TO_COMPARE {
-            return Ok(suite);
-        }
-        methods.iter().try_fold(suite, |best, &method| {
-            let other = optional(self.budget, METHOD_STEPS, || {
-                match generate(self.spec.machine, method, extra, self.budget) {
-                    Err(Obstacle::Halted(halt)) => Err(halt),
-                    outcome => Ok(outcome.ok()),
-                }
-            })?;
-            Ok(self.cheaper(best, other.flatten()))
-        })
+        let is_small = prefixes(&suite) <= MOST_PREFIXES_TO_COMPARE;
+        let is_quick = |method: &&Method| is_small || [Method::Wp, Method::Hsi].contains(method);
+        methods.iter().filter(|_| self.keep.is_empty()).filter(is_quick).try_fold(
+            suite,
+            |best, &method| {
+                let other = optional(self.budget, METHOD_STEPS, || {
+                    match generate(self.spec.machine, method, extra, self.budget) {
+                        Err(Obstacle::Halted(halt)) => Err(halt),
+                        outcome => Ok(outcome.ok()),
+                    }
+                })?;
+                Ok(self.cheaper(best, other.flatten()))
+            },
+        )
     }
 
     /// The words of `access`, each followed by at most `extra` inputs.

@@ -33,7 +33,8 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(suite: &Folded, plan: &Plan, order: Order, extra: usize) -> Schedule {
+    /// A seed other than 0 breaks ties by chance.
+    pub fn new(suite: &Folded, plan: &Plan, order: Order, seed: u64, extra: usize) -> Schedule {
         let machine = plan.spec.machine;
         let mut uses = vec![vec![0; machine.input_count()]; machine.state_count()];
         for group in &plan.groups {
@@ -47,6 +48,10 @@ impl Schedule {
         let uses = |&(state, input): &(State, Input)| uses[state as usize][input as usize];
         let mut shallow = suite.open_transitions();
         shallow.reverse();
+        if seed > 0 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            shallow.sort_by_cached_key(|_| rng.u32(..));
+        }
         shallow.sort_by_key(uses);
         let mut inputs = vec![Vec::new(); machine.state_count()];
         shallow.iter().for_each(|&(state, input)| inputs[state as usize].push(input));

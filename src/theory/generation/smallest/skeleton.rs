@@ -4,6 +4,7 @@
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
+use super::Job;
 use super::layers::{Demand, Layers};
 use crate::solve::{Budget, Halt, with_stack};
 use crate::theory::machine::{Cover, Mealy};
@@ -16,6 +17,8 @@ pub struct Skeleton<'a> {
     machine: &'a Mealy,
     /// Children first, so the last is the empty word's.
     pub classes: Vec<Class>,
+    /// The words of each class.
+    pub demands: Vec<Demand>,
     /// A missing transition that some interior word takes.
     pub undefined: Option<(State, Input)>,
 }
@@ -38,16 +41,21 @@ pub enum Role {
 }
 
 impl<'a> Skeleton<'a> {
-    pub fn new(
-        machine: &'a Mealy,
-        interior: &Words,
-        keep: &Words,
-        budget: &Budget,
-    ) -> Result<Self, Halt> {
-        let mut skeleton = Skeleton { machine, classes: Vec::new(), undefined: None };
-        let mut walk = Walk { interior, keep, known: FxHashMap::default(), budget };
+    pub fn new(job: &Job<'a>, interior: &Words) -> Result<Self, Halt> {
+        let (machine, keep) = (job.spec.machine, &job.keep);
+        let mut skeleton =
+            Skeleton { machine, classes: Vec::new(), demands: Vec::new(), undefined: None };
+        let mut walk = Walk { interior, keep, known: FxHashMap::default(), budget: job.budget };
         walk.class(&mut skeleton, (interior.root(), keep.root(), machine.initial), Role::Frontier)?;
-        Ok(skeleton)
+
+        let mut demands = vec![Demand::default(); skeleton.classes.len()];
+        demands[skeleton.root()] = Demand { count: 1.0, opening: job.reset_cost.into() };
+        for (number, class) in skeleton.classes.iter().enumerate().rev() {
+            for child in class.children.iter().map(|edge| edge.target as usize) {
+                demands[child] = demands[child] + demands[number].deeper();
+            }
+        }
+        Ok(Skeleton { demands, ..skeleton })
     }
 
     /// The number of interior words that the machine defines.
@@ -61,23 +69,11 @@ impl<'a> Skeleton<'a> {
         below.pop().unwrap_or_default()
     }
 
-    /// The words of each class.
-    pub fn demands(&self, reset_cost: u32) -> Vec<Demand> {
-        let mut demands = vec![Demand::default(); self.classes.len()];
-        demands[self.root()] = Demand { count: 1.0, opening: reset_cost.into() };
-        for (number, class) in self.classes.iter().enumerate().rev() {
-            for child in class.children.iter().map(|edge| edge.target as usize) {
-                demands[child] = demands[child] + demands[number].deeper();
-            }
-        }
-        demands
-    }
-
-    pub fn layers(&self, reset_cost: u32) -> Layers {
+    pub fn layers(&self) -> Layers {
         let states = self.machine.state_count();
         let (mut hosts, mut arrivals) = (vec![Demand::default(); states], vec![Vec::new(); states]);
         let (mut words, mut nested) = (vec![0.0; states], Vec::new());
-        let classes = self.classes.iter().zip(self.demands(reset_cost));
+        let classes = self.classes.iter().zip(self.demands.iter().copied());
         for (class, demand) in classes.filter(|(class, _)| class.role == Role::Interior) {
             let mut is_host = false;
             for edge in &class.children {

@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use super::optional;
 use super::plan::{Group, Plan, Prefix};
 use super::search::Search;
-use crate::solve::{Budget, Halt};
+use crate::solve::cover::SetCover;
+use crate::solve::{Budget, Halt, Optimum};
 use crate::theory::generation::separators::{Identifier, separating_prefix};
 use crate::theory::{Input, Output, State, Word};
 
@@ -16,6 +17,7 @@ const NEAREST_RIVALS: usize = 32;
 /// The most groups that are redone at once, and how often in a row that may gain nothing.
 const MOST_SHAKEN: u32 = 40;
 const PATIENCE: usize = 20;
+const MANY_WORDS: usize = 4;
 const WIDEST_BEAM: usize = 8;
 
 /// What one search may change, and how hard it tries.
@@ -33,6 +35,7 @@ struct Scope<'s> {
 impl<'a> Plan<'a> {
     pub fn improve(&mut self, budget: &Budget) -> Result<(), Halt> {
         budget.stage("tailoring state identifiers");
+        optional(budget, STEPS, || self.cover_all(budget))?;
         if self.spec.machine.is_total() && self.layers.rivals.len() > 4 * NEAREST_RIVALS {
             optional(budget, STEPS, || self.tailor_ends(budget))?;
         }
@@ -47,6 +50,45 @@ impl<'a> Plan<'a> {
     pub fn is_small(&self) -> bool {
         let machine = self.spec.machine;
         4 * machine.state_count().pow(2) * machine.input_count() <= STEPS as usize
+    }
+
+    /// Where most inputs merge states, an identifier has many words and choosing them is a set cover.
+    fn cover_all(&mut self, budget: &Budget) -> Result<(), Halt> {
+        for number in self.dearest_first() {
+            let group = &self.groups[number];
+            if group.identifier.len() < MANY_WORDS {
+                continue;
+            }
+            let rivals =
+                || self.layers.rivals.iter().copied().filter(|&rival| rival != group.state);
+            let mut pool = group.identifier.clone();
+            pool.extend(rivals().map(|rival| self.spec.separator(group.state, rival).collect()));
+            pool.sort_unstable();
+            pool.dedup();
+            budget.spend(4 * (pool.len() * self.layers.rivals.len() + group.size()))?;
+            let demand = self.layers.demand(&group.arrivals);
+            let cost = |word: &Word| (demand.price(1, word.len()) / demand.count) as u64;
+            let mut cover = SetCover::new(pool.iter().map(cost).collect())?;
+            for rival in rivals() {
+                let separates = |&word: &u32| {
+                    separating_prefix(self.spec.machine, group.state, rival, &pool[word as usize])
+                        .is_some()
+                };
+                cover.require((0..pool.len() as u32).filter(separates))?;
+            }
+            let Some(Optimum::Exact(selection) | Optimum::Open { best: Some(selection), .. }) =
+                optional(budget, STEPS / 100, || Ok(cover.minimum(budget)))?
+            else {
+                continue;
+            };
+            let words = selection.chosen.iter().map(|&word| pool[word as usize].clone()).collect();
+            let (old, total) = (group.clone(), self.ledger.total);
+            self.replace(number, self.fitted(&old, words, self.whole()));
+            if self.ledger.total > total {
+                self.replace(number, old);
+            }
+        }
+        Ok(())
     }
 
     fn tailor_all(&mut self, budget: &Budget) -> Result<(), Halt> {
