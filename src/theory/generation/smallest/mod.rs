@@ -26,7 +26,7 @@ use crate::theory::machine::{Cover, Mealy};
 use crate::theory::words::{Operation, Words};
 
 /// Chaining works on the unfolded suite, so it takes time and memory for each test and prefix.
-/// With extra states those grow exponentially, and there may be at most this many.
+/// Unless those are linear in the size of the machine, there may be at most this many.
 const MOST_TO_CHAIN: u64 = 3_000_000;
 /// The published methods get so many steps each, and the slower ones only suites of so many prefixes.
 const METHOD_STEPS: u64 = 1_000_000;
@@ -65,11 +65,8 @@ pub fn complete_suite(
     match request.promise {
         Promise::Extra(extra) => {
             let suite = job.near(&job.after(&cover, extra)?, true)?;
-            Ok(job.or_published(
-                suite,
-                if machine.is_total() { Method::FIXED } else { &[] },
-                extra,
-            )?)
+            let methods = if machine.is_total() { Method::FIXED } else { &[] };
+            Ok(job.or_published(suite, methods, extra)?)
         }
         Promise::Near(access, extra) => job.near(&job.after(access, extra)?, false),
         Promise::States(most) => {
@@ -126,7 +123,8 @@ impl Job<'_> {
         }
         let mut suite = unchained(&plan)?;
         let before = suite.cost(self.reset_cost);
-        if extra == 0 || suite.count() + prefixes(&suite) <= MOST_TO_CHAIN.into() {
+        let is_linear = extra == 0 && self.keep.is_empty();
+        if is_linear || suite.count() + prefixes(&suite) <= MOST_TO_CHAIN.into() {
             suite = self.cheaper(suite, chained::cheapest(self, &plan, extra)?);
         }
         // Chaining cannot use a large plan's tailored identifiers, and they seldom save a tenth.
