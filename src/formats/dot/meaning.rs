@@ -1,5 +1,7 @@
 //! What a graph means as a machine, in the dialects that learning and testing tools write.
 
+use rustc_hash::FxHashSet;
+
 use super::parser::{Graph, Node, Text};
 use super::text::{decode, lines, node_name};
 use super::{INPUTS_ATTRIBUTE, OUTPUTS_ATTRIBUTE, START_MARKER, is_probability};
@@ -129,7 +131,7 @@ fn states(graph: &Graph, draft: &mut Draft) -> Result<Vec<State>, FormatError> {
     Ok(state_of)
 }
 
-/// The output of each state of a Moore machine (`name|output` or `name/output`) or a DFA.
+/// The output of each state of a Moore machine (`name|output`, `name/output` or `output`) or a DFA.
 fn outputs_of_states(
     nodes: Vec<&Node>,
     first_edge: std::ops::Range<usize>,
@@ -149,10 +151,23 @@ fn outputs_of_states(
         nodes.iter().map(|node| declared(node).ok_or_else(|| missing(node))).collect()
     } else if nodes.iter().any(|node| node.double_circle) {
         Ok(nodes.iter().map(|node| u8::from(node.double_circle).to_string()).collect())
+    } else if let Some(labels) = shared_labels(&nodes) {
+        Ok(labels)
     } else {
         Err(FormatError::at(first_edge, "neither the edges nor the states have outputs")
             .help("label edges `input/output`, label states `name|output`, or draw accepting states as `doublecircle`"))
     }
+}
+
+/// The states' labels, if all have one and some share theirs: those cannot be names.
+fn shared_labels(nodes: &[&Node]) -> Option<Vec<String>> {
+    let label = |node: &&Node| {
+        let text = lines(node.label.as_ref()?).join(" ");
+        // Graphviz's default label, `\N`, stands for the node's name.
+        (!text.is_empty() && text != "\\N").then(|| decode(&text).into_owned())
+    };
+    let labels: Vec<String> = nodes.iter().map(label).collect::<Option<_>>()?;
+    (labels.iter().collect::<FxHashSet<_>>().len() < labels.len()).then_some(labels)
 }
 
 struct Label {
