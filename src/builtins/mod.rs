@@ -7,6 +7,7 @@ mod coverage;
 mod domains;
 mod general;
 mod generation;
+mod identification;
 mod logic;
 mod machines;
 mod numbers;
@@ -34,6 +35,7 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("Completeness", completeness::TABLE),
     ("Coverage", coverage::TABLE),
     ("Generation", generation::TABLE),
+    ("Identification", identification::TABLE),
 ];
 
 pub fn all(form: Form) -> impl Iterator<Item = &'static Builtin> {

@@ -3,6 +3,7 @@
 pub mod completeness;
 pub mod coverage;
 pub mod generation;
+pub mod identification;
 pub mod machines;
 pub mod spell;
 pub mod witness;

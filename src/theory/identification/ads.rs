@@ -14,7 +14,6 @@ const NODES: Limit =
 /// some leaves hold several states.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Ads {
-    /// Parents come before their children.
     nodes: Vec<AdsNode>,
     /// The states, arranged so that those of each node are a range.
     states: Vec<State>,
@@ -94,6 +93,12 @@ impl Ads {
     /// tells any two of them apart, it merges two or is undefined in one.
     pub fn blocking(&self) -> Option<&[State]> {
         self.blocking.as_deref()
+    }
+
+    /// The length of the longest trace.
+    pub fn depth(&self) -> usize {
+        // The nodes are numbered breadth first, so the last is a deepest one.
+        self.trace(self.candidates(self.nodes.len() as u32 - 1)[0]).len()
     }
 
     pub fn node(&self, node: u32) -> &AdsNode {
@@ -187,6 +192,7 @@ mod tests {
             let exists = solvable(&machine, true)[(1 << machine.state_count()) - 1];
             assert_eq!(ads.blocking().is_none(), exists, "{machine:?}");
             assert_eq!(machine.states().all(|s| ads.confused_with(s) == [s]), exists);
+            assert_eq!(machine.states().map(|s| ads.trace(s).len()).max(), Some(ads.depth()));
             if let Some(states) = ads.blocking() {
                 let set: usize = states.iter().map(|state| 1 << state).sum();
                 assert!(!solvable(&machine, false)[set], "{machine:?}");

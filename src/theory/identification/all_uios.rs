@@ -203,7 +203,7 @@ impl<'m> Finder<'m> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{cases, identifies};
+    use super::super::cases::{self, identifies};
     use super::*;
 
     #[test]

@@ -3,10 +3,10 @@
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
-use super::Walk;
+use super::{Walk, first_uninvertible, joiner, lookalike};
 use crate::solve::{Budget, Optimum};
 use crate::theory::machine::Mealy;
-use crate::theory::{State, Word, random};
+use crate::theory::{Input, State, Word, random};
 
 /// Enough to cut a search short at each of its stages, and to let it finish.
 pub const BUDGETS: [u64; 6] = [0, 40, 150, 500, 2000, Budget::DEFAULT_STEPS];
@@ -18,6 +18,18 @@ pub fn machines(count: u64, most: usize) -> impl Iterator<Item = Mealy> {
         let (outputs, partial) = (rng.u32(2..=3), rng.u8(..3) == 0);
         random::machine(&mut rng, states, inputs, outputs, partial)
     })
+}
+
+pub fn identifies(machine: &Mealy, state: State, word: &[Input]) -> bool {
+    machine.after(state, word).is_some() && lookalike(machine, state, word).is_none()
+}
+
+pub fn invertible(machine: &Mealy, state: State, word: &[Input]) -> bool {
+    machine.after(state, word).is_some() && joiner(machine, state, word).is_none()
+}
+
+pub fn properly_invertible(machine: &Mealy, state: State, word: &[Input]) -> bool {
+    machine.after(state, word).is_some() && first_uninvertible(machine, state, word).is_none()
 }
 
 /// Up to `most` states, perhaps with repeats.

@@ -4,21 +4,23 @@
 use crate::theory::machine::{Incoming, Mealy, Step};
 use crate::theory::{Input, State};
 
-/// Whether `state` defines the word, and no other state answers it alike and ends where it does.
-pub fn invertible(machine: &Mealy, state: State, word: &[Input]) -> bool {
+/// Another state that answers the word like `state` and ends where it does. Without one, the walk
+/// is invertible.
+pub fn joiner(machine: &Mealy, state: State, word: &[Input]) -> Option<State> {
     let joins = |other| {
         let steps = machine.run(state, word).zip(machine.run(other, word));
-        steps
-            .take_while(|(own, others)| own.output == others.output)
-            .any(|(own, others)| own == others)
+        let mut alike = steps.take_while(|(own, others)| own.output == others.output);
+        alike.any(|(own, others)| own == others)
     };
-    machine.after(state, word).is_some()
-        && machine.states().all(|other| other == state || !joins(other))
+    machine.states().find(|&other| other != state && joins(other))
 }
 
-/// Whether every suffix of the walk is invertible, which is when each of its transitions is.
-pub fn properly_invertible(machine: &Mealy, state: State, word: &[Input]) -> bool {
-    invertible_part(machine).after(state, word).is_some()
+/// The first transition of the walk that is not invertible. Without one, the walk is proper: every
+/// suffix of it is invertible.
+pub fn first_uninvertible(machine: &Mealy, state: State, word: &[Input]) -> Option<(State, Input)> {
+    let sources = std::iter::once(state).chain(machine.run(state, word).map(|step| step.target));
+    let mut transitions = sources.zip(word.iter().copied());
+    transitions.find(|&(source, input)| joiner(machine, source, &[input]).is_some())
 }
 
 /// The machine with only its invertible transitions: those whose input, output and target no
@@ -43,7 +45,7 @@ pub fn invertible_part(machine: &Mealy) -> Mealy {
 
 #[cfg(test)]
 mod tests {
-    use super::super::cases;
+    use super::super::cases::{self, invertible, properly_invertible};
     use super::*;
     use crate::theory::random;
 

@@ -218,7 +218,7 @@ impl<'s> Components<'s> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{cases, properly_invertible};
+    use super::super::cases::{self, properly_invertible};
     use super::*;
 
     #[test]

@@ -151,7 +151,7 @@ impl Puzzle for Together<'_> {
 mod tests {
     use std::collections::BTreeSet;
 
-    use super::super::{cases, identifies, invertible};
+    use super::super::cases::{self, identifies, invertible};
     use super::*;
 
     #[test]

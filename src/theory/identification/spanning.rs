@@ -272,7 +272,7 @@ fn lower_bound(cover: &Optimum<Selection>) -> u64 {
 mod tests {
     use std::collections::{BTreeMap, BTreeSet};
 
-    use super::super::{cases, invertible};
+    use super::super::cases::{self, invertible};
     use super::*;
 
     #[test]

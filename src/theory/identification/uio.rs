@@ -19,14 +19,13 @@ pub(super) fn shortest_arrival(
     search::shortest(Rivals::new(machine, state, Some(distances)), budget)
 }
 
-/// Whether `state` defines the word, and it is a UIO of that state.
-pub fn identifies(machine: &Mealy, state: State, word: &[Input]) -> bool {
+/// Another state that the word does not tell from `state`. Without one, it is a UIO.
+pub fn lookalike(machine: &Mealy, state: State, word: &[Input]) -> Option<State> {
     let differs = |other| {
         let mut steps = machine.run(state, word).zip(machine.run(other, word));
         steps.any(|(own, others)| own.output != others.output)
     };
-    machine.after(state, word).is_some()
-        && machine.states().all(|other| other == state || differs(other))
+    machine.states().find(|&other| other != state && !differs(other))
 }
 
 /// A position is where the state has got to, and then, in order, where its rivals have: the
@@ -110,7 +109,7 @@ impl Puzzle for Rivals<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::cases;
+    use super::super::cases::{self, identifies};
     use super::*;
 
     #[test]
