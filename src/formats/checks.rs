@@ -1,4 +1,6 @@
-//! What the tests of the machine readers share.
+//! What the tests of the readers share.
+
+use std::fmt::Debug;
 
 use super::{FormatError, LoadedMachine};
 
@@ -16,7 +18,7 @@ pub fn listed(loaded: Result<LoadedMachine, FormatError>) -> String {
 
 /// Asserts that reading `text` failed at `place`, with a message that has these words.
 #[track_caller]
-pub fn fault(loaded: Result<LoadedMachine, FormatError>, text: &str, place: &str, words: &str) {
+pub fn fault<T: Debug>(loaded: Result<T, FormatError>, text: &str, place: &str, words: &str) {
     let error = loaded.expect_err(text);
     assert!(error.message.contains(words), "{text:?}: {error:?}");
     assert_eq!(error.place.map(|bytes| &text[bytes]), Some(place), "{text:?}");

@@ -1,5 +1,7 @@
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::FormatError;
 use crate::theory::machine::{Machine, Transition};
 use crate::theory::{Input, State, SymbolSet};
@@ -32,17 +34,33 @@ struct Place {
     bytes: Range<u32>,
 }
 
+impl Place {
+    #[inline]
+    fn new(Transition { source, input, .. }: Transition, bytes: Range<usize>) -> Place {
+        Place { source, input, bytes: bytes.start as u32..bytes.end as u32 }
+    }
+}
+
 impl Draft {
-    pub fn reserve(&mut self, transitions: usize) {
-        self.transitions.reserve(transitions);
-        self.places.reserve(transitions);
+    /// Makes one transition of each item. If they come from a vector, the places reuse its memory.
+    pub fn set_transitions<T>(
+        &mut self,
+        items: impl Iterator<Item = T>,
+        meaning: impl Fn(&T) -> (Transition, Range<usize>),
+    ) {
+        self.transitions = Vec::with_capacity(items.size_hint().1.unwrap_or(0));
+        let place = |item| {
+            let (transition, bytes) = meaning(&item);
+            self.transitions.push(transition);
+            Place::new(transition, bytes)
+        };
+        self.places = items.map(place).collect();
     }
 
     #[inline]
     pub fn add(&mut self, transition: Transition, bytes: Range<usize>) {
         self.transitions.push(transition);
-        let bytes = bytes.start as u32..bytes.end as u32;
-        self.places.push(Place { source: transition.source, input: transition.input, bytes });
+        self.places.push(Place::new(transition, bytes));
     }
 
     /// Adds a transition given as its source, input, output and target.
@@ -59,15 +77,28 @@ impl Draft {
         self.notes.push(note.into());
     }
 
-    pub fn finish(self) -> Result<LoadedMachine, FormatError> {
+    pub fn finish(mut self) -> Result<LoadedMachine, FormatError> {
         if self.states.is_empty() {
             return Err(FormatError::new("it has no states"));
+        }
+        // A slip in a name makes a new state or input, which then lacks transitions.
+        if self.transitions.len() < self.states.len().saturating_mul(self.inputs.len()) {
+            self.notes.extend(near_namesakes(&self.states, "states"));
+            self.notes.extend(near_namesakes(&self.inputs, "inputs"));
         }
         let Draft { inputs, outputs, states, initial, notes, transitions, places } = self;
         let machine =
             Machine::new(inputs.into(), outputs.into(), states.into(), initial, transitions)?;
         Ok(LoadedMachine { machine, notes, places })
     }
+}
+
+fn near_namesakes(names: &SymbolSet, kind: &str) -> Option<String> {
+    let mut seen = FxHashMap::default();
+    names.iter().find_map(|name| {
+        let other = seen.insert(name.trim().trim_end_matches('.').to_lowercase(), name)?;
+        Some(format!("{other:?} and {name:?} are different {kind}, though spelt nearly alike"))
+    })
 }
 
 impl LoadedMachine {

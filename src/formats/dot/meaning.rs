@@ -2,16 +2,16 @@
 
 use rustc_hash::FxHashSet;
 
-use super::parser::{Graph, Node, Text};
+use super::parser::{Edge, Graph, Node, Text};
 use super::text::{decode, lines, node_name};
 use super::{INPUTS_ATTRIBUTE, OUTPUTS_ATTRIBUTE, START_MARKER, is_probability};
 use crate::formats::{Draft, FormatError, LoadedMachine};
 use crate::theory::machine::Transition;
 use crate::theory::{Input, NONE, Output, State};
 
-pub fn machine(graph: &Graph) -> Result<LoadedMachine, FormatError> {
+pub fn machine(graph: Graph) -> Result<LoadedMachine, FormatError> {
     let mut draft = Draft::default();
-    let state_of = states(graph, &mut draft)?;
+    let state_of = states(&graph, &mut draft)?;
     for (name, value) in &graph.attributes {
         let alphabet = match &*name.raw {
             INPUTS_ATTRIBUTE => &mut draft.inputs,
@@ -91,12 +91,22 @@ pub fn machine(graph: &Graph) -> Result<LoadedMachine, FormatError> {
         }
     }
 
-    draft.reserve(graph.edges.len());
-    for edge in edges() {
+    let transition = |edge: &Edge, (input, output): (Input, Output)| {
         let (source, target) = (state_of[edge.source as usize], state_of[edge.target as usize]);
-        for &(input, output) in &meanings[edge.label as usize] {
-            let output = if output == NONE { state_outputs[target as usize] } else { output };
-            draft.add(Transition { source, input, output, target }, edge.place());
+        let output = if output == NONE { state_outputs[target as usize] } else { output };
+        (Transition { source, input, output, target }, edge.place())
+    };
+    let is_transition = |edge: &Edge| state_of[edge.source as usize] != NONE;
+    if labels.iter().all(|(edge, _)| meanings[edge.label as usize].len() == 1) {
+        let edges = graph.edges.into_iter().filter(is_transition);
+        draft.set_transitions(edges, |edge| transition(edge, meanings[edge.label as usize][0]));
+    } else {
+        for edge in graph.edges.iter().filter(|edge| is_transition(edge)) {
+            for (transition, bytes) in
+                meanings[edge.label as usize].iter().map(|&m| transition(edge, m))
+            {
+                draft.add(transition, bytes);
+            }
         }
     }
     draft.finish()

@@ -3,6 +3,9 @@
 mod lexer;
 mod meaning;
 mod parser;
+mod plain;
+#[cfg(test)]
+mod tests;
 mod text;
 
 use std::io::{self, Write};
@@ -17,7 +20,7 @@ const INPUTS_ATTRIBUTE: &str = "tspec_inputs";
 const OUTPUTS_ATTRIBUTE: &str = "tspec_outputs";
 
 pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
-    meaning::machine(&parser::parse(text)?)
+    meaning::machine(parser::parse(text)?)
 }
 
 pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {

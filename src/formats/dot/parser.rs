@@ -8,6 +8,7 @@ use logos::{Lexer, Logos};
 use rustc_hash::FxBuildHasher;
 
 use super::lexer::Token;
+use super::plain::{self, PlainEdge};
 use crate::formats::FormatError;
 use crate::solve::Limit;
 use crate::theory::NONE;
@@ -115,11 +116,38 @@ impl<'t> Parser<'t> {
             }
             if self.depth == 1 {
                 self.mentioned.clear();
+                self.plain_edges();
             }
         }
         (self.node_defaults, self.default_label) = outer;
         self.depth -= 1;
         Ok(())
+    }
+
+    /// Takes the run of plain edges between known nodes that starts at the current token.
+    fn plain_edges(&mut self) {
+        let (text, start) = (self.lexer.source(), self.lexer.span().start);
+        let Graph { nodes, labels, edges, .. } = &mut self.graph;
+        let (mut at, mut last) = (start, ("", NONE));
+        while let Some(PlainEdge { source, target, label, end, next }) = plain::edge(text, at) {
+            // A state's edges come together, and many of them are loops.
+            let number = |name, (last_name, last)| match last != NONE && same(name, last_name) {
+                true => Some(last),
+                false => nodes.get_index_of(name).map(|node| node as u32),
+            };
+            let Some(node) = number(source, last) else { break };
+            last = (source, node);
+            let Some(target) = number(target, last) else { break };
+            let label = Text { raw: label.into(), html: false };
+            let Some(label) = labels.get_index_of(&label) else { break };
+            let bytes = at as u32..end as u32;
+            edges.push(Edge { source: node, target, label: label as u32, bytes });
+            at = next;
+        }
+        if at > start {
+            self.lexer.bump(at - self.lexer.span().end);
+            self.advance();
+        }
     }
 
     fn statement(&mut self) -> Result<(), FormatError> {
@@ -282,6 +310,12 @@ impl<'t> Parser<'t> {
         FormatError::at(self.lexer.span(), "an undirected graph is not a machine")
             .help("use `digraph` and `->`")
     }
+}
+
+/// Names are too short to be worth a call to `memcmp`.
+#[inline]
+fn same(one: &str, other: &str) -> bool {
+    one.len() == other.len() && one.bytes().zip(other.bytes()).all(|(one, other)| one == other)
 }
 
 impl<'t> Node<'t> {

@@ -7,8 +7,10 @@ use crate::theory::{Input, NONE, Word};
 const NODES: Limit =
     Limit { counts: "distinct prefixes in a listed set of words", most: 200_000_000 };
 
-/// A node lists this many children; any more are found by hashing.
-const LISTED_CHILDREN: usize = 6;
+/// A node lists up to this many children. With any more, all are found by hashing.
+const LISTED_CHILDREN: usize = 4;
+/// The `first_child` of such a node.
+const UNLISTED: u32 = NONE - 1;
 
 /// Collects words in any order, for building a large set in bulk.
 pub struct Trie {
@@ -59,7 +61,7 @@ impl Trie {
     fn child(&mut self, parent: u32, input: Input) -> u32 {
         let first = self.nodes[parent as usize].first_child;
         let (mut child, mut listed) = (first, 0);
-        while child != NONE {
+        while child < UNLISTED {
             if self.nodes[child as usize].input == input {
                 return child;
             }
@@ -67,12 +69,22 @@ impl Trie {
             listed += 1;
         }
         let new = self.nodes.len() as u32;
-        if listed < LISTED_CHILDREN {
+        if first == UNLISTED {
+            let known = *self.unlisted.entry((parent, input)).or_insert(new);
+            if known != new {
+                return known;
+            }
+        } else if listed < LISTED_CHILDREN {
             self.nodes[parent as usize].first_child = new;
-        } else if let known = *self.unlisted.entry((parent, input)).or_insert(new)
-            && known != new
-        {
-            return known;
+        } else {
+            self.nodes[parent as usize].first_child = UNLISTED;
+            self.unlisted.insert((parent, input), new);
+            child = first;
+            while child != NONE {
+                let Node { input, next_sibling, .. } = self.nodes[child as usize];
+                self.unlisted.insert((parent, input), child);
+                child = next_sibling;
+            }
         }
         self.nodes.push(Node { input, first_child: NONE, next_sibling: first });
         self.members.push(false);
@@ -90,7 +102,7 @@ impl Trie {
         for parent in (0..nodes.len()).rev() {
             let edge_to = |child: Node| Edge { input: child.input, target: child.first_child };
             let mut child = nodes[parent].first_child;
-            while child != NONE {
+            while child < UNLISTED {
                 edges.push(edge_to(nodes[child as usize]));
                 child = nodes[child as usize].next_sibling;
             }
