@@ -20,6 +20,14 @@ pub fn restore(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|rest| is_risky(rest)).unwrap_or(cell)
 }
 
+/// The separator that a first line such as `sep=;` declares, as spreadsheets have it.
+pub fn declared_delimiter(sample: &[u8]) -> Option<u8> {
+    match sample.strip_prefix(b"sep=")? {
+        [delimiter, b'\r' | b'\n', ..] => Some(*delimiter),
+        _ => None,
+    }
+}
+
 pub fn reader<R: io::Read>(source: R, delimiter: u8) -> csv::Reader<R> {
     csv::ReaderBuilder::new()
         .delimiter(delimiter)

@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
+use super::cells::{self, DELIMITERS};
 use super::{Draft, FormatError, LoadedMachine};
 use crate::theory::machine::Transition;
 use crate::theory::{Input, State, SymbolSet};
 
-const LAYOUT: &str = "a state table has the inputs in its first row, and then a row of `target/output` cells for each state";
+const LAYOUT: &str = "a state table has the inputs in its first row, and then a row of \
+    `target/output` cells for each state; a list of transitions has the header \
+    `source,input,output,target`";
 
 /// Reads a table whose first state is the initial one. An empty cell is a missing transition.
 pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
@@ -15,7 +18,7 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
         sample.map(|row| row.iter().skip(1).filter(|cell| cell.has_slash()).count()).sum::<usize>()
     };
     // The last of equals wins, and commas are the likeliest to be part of a name.
-    let separator = b"|,\t;".iter().copied().max_by_key(|&separator| transitions(separator));
+    let separator = DELIMITERS.into_iter().max_by_key(|&separator| transitions(separator));
     let mut rows: Vec<Vec<Cell>> = rows(text, separator.unwrap_or(b',')).collect();
     let margin = rows.iter().filter_map(|row| row.iter().position(Cell::is_filled)).min();
     rows.iter_mut().for_each(|row| drop(row.drain(..margin.unwrap_or(0).min(row.len()))));
@@ -97,10 +100,8 @@ fn state_rows<'r>(rows: &'r [Vec<Cell>], draft: &mut Draft) -> Vec<&'r [Cell]> {
 }
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Vec<Cell>> {
-    let mut builder = csv::ReaderBuilder::new();
-    let reader = builder.delimiter(separator).has_headers(false).flexible(true);
     // Nothing can go wrong in reading text from memory into rows of any length.
-    reader.from_reader(text.as_bytes()).into_records().flatten().map(move |record| {
+    cells::reader(text.as_bytes(), separator).into_records().flatten().map(move |record| {
         let mut at = record.position().map_or(0, |position| position.byte() as usize);
         let cell = |field: &str| {
             // Quotes after a space are not CSV's, but fsmlib-cpp writes them so.

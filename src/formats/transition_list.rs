@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use super::cells::{self, Header};
 use super::{Draft, FormatError, LoadedMachine, implies_alphabets};
+use crate::theory::State;
 use crate::theory::machine::Machine;
 
 const COLUMNS: [&str; 4] = ["source", "input", "output", "target"];
@@ -12,14 +13,21 @@ const COLUMNS: [&str; 4] = ["source", "input", "output", "target"];
 /// Yields nothing if the text has no such header.
 pub fn read(text: &str) -> Option<Result<LoadedMachine, FormatError>> {
     let header = Header::find(text.as_bytes(), COLUMNS)?;
-    let mut draft = Draft::default();
+    let (mut draft, mut declared) = (Draft::default(), Vec::new());
     let rows =
         cells::for_each_row(text.as_bytes(), header.delimiter, header.records, |record, bytes| {
             let row = header.columns.map(|column| record.get(column).unwrap_or("").trim());
             let row = row.map(cells::restore);
             let _ = match row {
                 ["", "", "", ""] => return Ok(()),
-                [state, "", "", ""] => draft.states.intern(state),
+                [_, "", "", ""] if record.len() < COLUMNS.len() => {
+                    return Err(FormatError::at(bytes, "this row is not a transition")
+                        .help("a row that declares a state has three empty cells after it"));
+                }
+                [state, "", "", ""] => {
+                    declared.push(draft.states.intern(state));
+                    return Ok(());
+                }
                 ["", input, "", ""] => draft.inputs.intern(input),
                 ["", "", output, ""] => draft.outputs.intern(output),
                 _ => {
@@ -35,7 +43,23 @@ pub fn read(text: &str) -> Option<Result<LoadedMachine, FormatError>> {
             };
             Ok(())
         });
-    Some(rows.and_then(|()| draft.finish()))
+    Some(rows.and_then(|()| draft.finish()).map(|loaded| note_isolated(loaded, &declared)))
+}
+
+/// A remark below the table looks just like a row that declares a state.
+fn note_isolated(mut loaded: LoadedMachine, declared: &[State]) -> LoadedMachine {
+    let mut is_used = vec![false; loaded.machine.states().len()];
+    for transition in loaded.machine.transitions() {
+        (is_used[transition.source as usize], is_used[transition.target as usize]) = (true, true);
+    }
+    let isolated = declared.iter().find(|&&state| !is_used[state as usize]);
+    loaded.notes.extend(isolated.map(|&state| {
+        format!(
+            "`{}` is taken for a state, but is in no transition",
+            loaded.machine.states()[state]
+        )
+    }));
+    loaded
 }
 
 pub fn write(machine: &Machine, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {

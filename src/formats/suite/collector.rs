@@ -54,6 +54,11 @@ impl<'m> Collector<'m> {
     }
 
     fn push_unusual(&mut self, cell: &str, place: Range<usize>) -> Result<(), FormatError> {
+        // Spreadsheets quote the cells of tab-separated files too.
+        let inner = cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+        if let Some(input) = inner.filter(|inner| !self.knows(cell) && self.knows(inner)) {
+            return self.push(input, place);
+        }
         let mut exchanges =
             cell.match_indices('/').map(|(at, _)| (cell[..at].trim(), cell[at + 1..].trim()));
         match exchanges.find(|(input, _)| !self.knows(cell) && self.knows(input)) {

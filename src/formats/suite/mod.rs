@@ -3,6 +3,8 @@
 mod collector;
 mod lines;
 mod tables;
+#[cfg(test)]
+mod tests;
 mod write;
 
 use std::cell::Cell;

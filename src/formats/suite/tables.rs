@@ -14,24 +14,33 @@ pub fn read_rows(
     sample: &[u8],
     tests: &mut Collector,
 ) -> Result<(), FormatError> {
-    // The right separator makes the most cells that are inputs.
+    // The right separator makes the most cells that are inputs, or whose parentheses match.
     let inputs_with = |delimiter: &u8| -> usize {
-        let fits = |cell: &&str| !tests.has_subject() || tests.knows(cells::restore(cell.trim()));
+        let fits = |cell: &&str| match tests.has_subject() {
+            true => tests.knows(cells::restore(cell.trim())),
+            false => cell.matches('(').count() == cell.matches(')').count(),
+        };
         cells::reader(sample, *delimiter)
             .into_records()
             .flatten()
             .map(|record| record.iter().filter(fits).count())
             .sum()
     };
-    let delimiter = DELIMITERS.into_iter().rev().max_by_key(inputs_with).unwrap_or(b',');
-    cells::for_each_row(source, delimiter, 0, |record, bytes| {
-        if !is_comment(&record[0], tests) {
-            record
-                .iter()
-                .try_for_each(|cell| tests.push_cell(cells::restore(cell), bytes.clone()))?;
-        }
-        tests.end_test(false)
-    })
+    let declared = cells::declared_delimiter(sample);
+    let delimiter = declared.or_else(|| DELIMITERS.into_iter().rev().max_by_key(inputs_with));
+    cells::for_each_row(
+        source,
+        delimiter.unwrap_or(b','),
+        declared.iter().len(),
+        |record, bytes| {
+            if !is_comment(&record[0], tests) {
+                record
+                    .iter()
+                    .try_for_each(|cell| tests.push_cell(cells::restore(cell), bytes.clone()))?;
+            }
+            tests.end_test(false)
+        },
+    )
 }
 
 /// A test's steps are consecutive rows with its name, or with none after the first.
@@ -64,6 +73,11 @@ pub fn read_steps(
             } else {
                 Err(FormatError::at(bytes, "this step has no input"))
             };
+        }
+        if current.is_empty() {
+            return Err(
+                FormatError::at(bytes, "this step belongs to no test").help("name its test")
+            );
         }
         tests.push(if tests.knows(input) { input } else { input.trim() }, bytes.clone())?;
         if output.is_empty() { Ok(()) } else { tests.expect(output, bytes) }

@@ -7,7 +7,9 @@ use crate::theory::words::WordSet;
 
 /// One test a line, with tabs between the inputs.
 pub fn write_lines(tests: &WordSet, out: &mut dyn Write) -> io::Result<()> {
-    refuse_unless(tests, |input| !input.is_empty() && !input.contains(['\t', '\n', '\r']))?;
+    refuse_unless(tests, |input| {
+        can_start_row(input, tests) && !input.contains(['\t', '\n', '\r'])
+    })?;
     let spellings: Vec<String> = tests.alphabet.iter().map(|input| input.to_string()).collect();
     write_joined(tests, &spellings, ["", "\t", "\n", "\n"], out)
 }
@@ -64,7 +66,10 @@ fn write_joined(
 
 /// CSV with a row for each test.
 pub fn write_rows(tests: &WordSet, out: &mut dyn Write) -> io::Result<()> {
-    refuse_unless(tests, |input| !input.is_empty())?;
+    refuse_unless(tests, |input| can_start_row(input, tests))?;
+    if tests.alphabet.iter().any(|input| input.contains([';', '\t']) || input.starts_with("sep=")) {
+        writeln!(out, "sep=,")?;
+    }
     let mut writer = cells::writer(out, b',');
     let mut walk = tests.words.walk();
     while let Some(word) = walk.advance() {
@@ -80,7 +85,7 @@ pub fn write_steps(
     table: &Mealy,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    refuse_unless(tests, |_| true)?;
+    refuse_unless(tests, is_unpadded)?;
     let mut writer = cells::writer(out, b',');
     cells::write_row(&mut writer, STEP_COLUMNS)?;
     let (mut walk, mut number) = (tests.words.walk(), 0u64);
@@ -95,6 +100,19 @@ pub fn write_steps(
         }
     }
     writer.flush()
+}
+
+/// A reader that knows no machine trims its cells.
+fn is_unpadded(input: &str) -> bool {
+    !input.is_empty() && input.trim() == input
+}
+
+/// Whether a reader that knows no machine takes the input for none of a comment, a byte-order
+/// mark and a header.
+fn can_start_row(input: &str, tests: &WordSet) -> bool {
+    let has = |column: &&str| tests.alphabet.iter().any(|input| input.eq_ignore_ascii_case(column));
+    let may_head = input.eq_ignore_ascii_case(STEP_COLUMNS[0]) && STEP_COLUMNS.iter().all(has);
+    is_unpadded(input) && !input.starts_with("# ") && !input.starts_with('\u{feff}') && !may_head
 }
 
 /// Refuses a set that would not read back as it is.
