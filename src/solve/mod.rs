@@ -1,5 +1,6 @@
 //! Work budgets and general solvers. Nothing here knows about machines.
 
+pub mod bipartite;
 mod budget;
 pub mod cover;
 pub mod flow;

@@ -2,6 +2,7 @@
 
 mod alphabet;
 pub mod completeness;
+pub mod finite;
 pub mod generation;
 pub mod identification;
 pub mod machine;

@@ -229,6 +229,11 @@ impl Machine {
         Ok(mutants)
     }
 
+    /// The machine of which this one is a mutant, or else itself.
+    pub fn original(&self) -> Machine {
+        Machine { base: self.base.clone(), edit: None }
+    }
+
     /// The changed transition, if this machine is one of the mutants of `original`.
     pub fn edit_of(&self, original: &Machine) -> Option<Transition> {
         let (position, _) =
