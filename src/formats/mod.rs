@@ -9,6 +9,7 @@ pub mod fsm;
 pub mod json;
 pub mod kiss2;
 mod lines;
+pub mod matrix;
 pub mod state_table;
 pub mod suite;
 pub mod transition_list;

@@ -8,6 +8,7 @@ mod adaptive;
 mod bits;
 #[cfg(test)]
 mod cases;
+mod costs;
 mod criteria;
 mod formula;
 mod function;
@@ -22,6 +23,7 @@ mod uniform;
 
 pub use adaptive::{Branches, Step, Strategy};
 pub use bits::{BITS, BitMatrix, Bits};
+pub use costs::Costs;
 pub use criteria::Criterion;
 pub use formula::{FaultClass, Formula, Term, VARIABLES};
 pub use function::{ANSWERS, Function};
