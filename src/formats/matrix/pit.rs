@@ -1,6 +1,7 @@
 //! PIT's `mutations.xml`.
 
 use std::borrow::Cow;
+use std::error::Error;
 
 use serde::Deserialize;
 
@@ -45,7 +46,9 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
             reader.buffer_position()
         };
         let at = text.floor_char_boundary(at as usize);
-        FormatError::at(at..at, error.to_string()).help(expected)
+        let causes = std::iter::successors(Some(&error as &dyn Error), |&error| error.source());
+        FormatError::at(at..at, Vec::from_iter(causes.map(ToString::to_string)).join(": "))
+            .help(expected)
     })?;
     if document.mutation.is_empty() {
         return Err(FormatError::new("it has no `mutation` elements").help(expected));

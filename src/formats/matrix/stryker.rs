@@ -100,7 +100,8 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
                     .entry(id(test))
                     .or_insert_with_key(|id| add_unique(&mut report.tests, id))
             };
-            let killers: Vec<u32> = mutant.killed_by.iter().flatten().copied().map(position).collect();
+            let killers: Vec<u32> =
+                mutant.killed_by.iter().flatten().copied().map(position).collect();
             let fate = Fate::of(&mutant.status);
             has_several_killers |= killers.len() > 1;
             if let (Fate::KilledAnonymously, Some(covering), Some(completed)) =

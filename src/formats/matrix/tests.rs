@@ -150,6 +150,6 @@ fn a_pit_report_is_full_or_says_that_it_is_not() {
 
     the report does not say which tests kill its mutants at None
 
-    ill-formed XML at Some("")
+    ill-formed XML: expected `</killingTest>`, but `</killingTests>` was found at Some("")
     "#);
 }

@@ -1,11 +1,12 @@
 //! What is left of a problem after some choices are taken or dropped.
 
 use super::Selection;
+use super::cuts::Cuts;
 use super::lists::Lists;
 
 /// Entries that a tight loop visits in one step of the budget.
 const ENTRIES_PER_STEP: usize = 4;
-const GONE: u32 = u32::MAX;
+pub const GONE: u32 = u32::MAX;
 
 #[derive(Clone)]
 pub struct Instance {
@@ -21,7 +22,9 @@ pub struct Instance {
     pub taken: Selection,
     /// Where the relaxation left off: a price for each row, and how often it used each column.
     pub prices: Vec<f64>,
-    pub shares: Vec<f32>,
+    pub shares: Vec<f64>,
+    pub slack_price: f64,
+    pub cuts: Cuts,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +42,8 @@ impl Instance {
             taken: Selection::default(),
             prices: vec![0.0; rows.len()],
             shares: vec![0.0; costs.len()],
+            slack_price: 0.0,
+            cuts: Cuts::default(),
             rows,
             weights,
             costs,
@@ -48,7 +53,10 @@ impl Instance {
 
     /// What one pass over the instance costs, in steps of the budget.
     pub fn pass(&self) -> usize {
-        self.rows.entries() / ENTRIES_PER_STEP + (self.rows.len() + self.columns.len()) / 2 + 8
+        let entries = self.rows.entries() + 2 * self.cuts.columns.entries();
+        entries / ENTRIES_PER_STEP
+            + (self.rows.len() + self.cuts.len() + self.columns.len()) / 2
+            + 8
     }
 
     pub fn is_covered(&self) -> bool {
@@ -114,7 +122,10 @@ impl Instance {
         }
         let open = (0..fates.len()).filter(|&column| fates[column] == Fate::Open);
         let mut numbers = vec![GONE; self.rows.len()];
-        Some(Instance { slack, taken, ..self.part(&rows, open, &weights, &mut numbers) })
+        let (part, kept) = self.part(&rows, open, &weights, &mut numbers);
+        let mut numbers = vec![GONE; fates.len()];
+        (0..).zip(kept).for_each(|(number, column)| numbers[column] = number);
+        Some(Instance { slack, taken, cuts: self.cuts.after(&fates, &numbers), ..part })
     }
 
     /// The groups of rows that share no column, smallest first, if there are several.
@@ -126,6 +137,7 @@ impl Instance {
         let mut seen_columns = vec![false; self.columns.len()];
         let mut numbers = vec![GONE; self.rows.len()];
         let mut parts = Vec::new();
+        let mut homes = vec![(0, 0); self.columns.len()];
         for start in 0..self.rows.len() {
             if std::mem::replace(&mut seen_rows[start], true) {
                 continue;
@@ -147,21 +159,32 @@ impl Instance {
             }
             rows.sort_unstable();
             columns.sort_unstable();
-            parts.push(self.part(&rows, columns.into_iter(), &self.weights, &mut numbers));
+            let (part, kept) = self.part(&rows, columns.into_iter(), &self.weights, &mut numbers);
+            (0..).zip(kept).for_each(|(number, column)| homes[column] = (parts.len(), number));
+            parts.push(part);
+        }
+        // A cut that spans several parts is given up.
+        for (cut, columns) in self.cuts.columns.iter().enumerate() {
+            let mut owners = columns.iter().map(|&column| homes[column as usize].0);
+            if let Some(owner) = owners.next().filter(|&first| owners.all(|owner| owner == first)) {
+                let columns: Vec<u32> =
+                    columns.iter().map(|&column| homes[column as usize].1).collect();
+                parts[owner].cuts.add(&columns, self.cuts.demands[cut], self.cuts.prices[cut]);
+            }
         }
         parts.sort_by_key(|part| part.rows.entries());
         Some(parts)
     }
 
-    /// These rows and the columns that meet them. `numbers` must be `GONE` for all other rows of
-    /// the columns.
+    /// These rows and the columns that meet them, whose old numbers come second. `numbers` must be
+    /// `GONE` for all other rows of the columns.
     fn part(
         &self,
         rows: &[u32],
         candidates: impl Iterator<Item = usize>,
         weights: &[u64],
         numbers: &mut [u32],
-    ) -> Instance {
+    ) -> (Instance, Vec<usize>) {
         (0..).zip(rows).for_each(|(number, &row)| numbers[row as usize] = number);
         let entries = rows.iter().map(|&row| self.rows[row as usize].len()).sum();
         let most = self.columns.len().min(entries);
@@ -175,7 +198,7 @@ impl Instance {
                 kept.push(column);
             }
         }
-        Instance {
+        let part = Instance {
             rows: columns.transposed(rows.len()),
             columns,
             weights: rows.iter().map(|&row| weights[row as usize]).collect(),
@@ -184,8 +207,11 @@ impl Instance {
             names: kept.iter().map(|&column| self.names[column]).collect(),
             shares: kept.iter().map(|&column| self.shares[column]).collect(),
             slack: 0,
+            slack_price: self.slack_price,
             taken: Selection::default(),
-        }
+            cuts: Cuts::default(),
+        };
+        (part, kept)
     }
 
     /// The columns taken so far, and these.

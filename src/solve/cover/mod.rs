@@ -1,15 +1,18 @@
 //! Exact weighted set cover: the cheapest choices that meet every need, or enough of them.
 //!
 //! Each node of the search shrinks its instance by forced choices and dominance, bounds it by
-//! Lagrangian relaxation in exact integers, splits it into independent parts, and only then
-//! branches. Inside this folder a need is a row and a choice is a column.
+//! Lagrangian relaxation in exact integers, with cuts where they help, splits it into independent
+//! parts, and only then branches.
+//! Inside this folder a need is a row and a choice is a column.
 
 mod bound;
+mod cuts;
 mod dominance;
 mod greedy;
 mod instance;
 mod lists;
 mod local;
+mod relaxation;
 mod search;
 #[cfg(test)]
 mod tests;

@@ -2,6 +2,7 @@
 
 use super::Selection;
 use super::bound::Effort;
+use super::cuts::{Cuts, Rounds};
 use super::instance::{Fate, Instance};
 use crate::solve::{Budget, Halt, Limit, with_stack};
 
@@ -33,8 +34,9 @@ pub struct Place {
 }
 
 impl Place {
-    fn effort(self) -> Effort {
-        if self.is_root { Effort::THOROUGH } else { Effort::QUICK }
+    /// Where cuts pay, the relaxation is close and worth solving well.
+    fn effort(self, node: &Instance) -> Effort {
+        if self.is_root || node.cuts.len() > 0 { Effort::THOROUGH } else { Effort::QUICK }
     }
 }
 
@@ -77,6 +79,7 @@ impl<'b> Search<'b> {
     /// Finds the cheapest cover of `node` if it beats the best so far.
     pub fn explore(&mut self, mut node: Instance, mut place: Place) -> Result<(), Halt> {
         let mut is_polished = false;
+        let mut rounds = Rounds::default();
         loop {
             self.budget.spend(4 * node.pass())?;
             if node.is_covered() {
@@ -89,7 +92,7 @@ impl<'b> Search<'b> {
             {
                 return self.explore_parts(node.taken, parts, place);
             }
-            let bound = node.bound(room, place.effort(), self.budget);
+            let bound = node.bound(room, place.effort(&node), self.budget);
             let lower = node.taken.cost.saturating_add(bound.lower());
             if place.is_trunk {
                 self.lower = self.lower.max(lower.min(self.best.cost));
@@ -101,6 +104,7 @@ impl<'b> Search<'b> {
             let Some(room) = self.room(&node).filter(|&room| bound.lower() < room) else {
                 return Ok(());
             };
+            let level = node.taken.cost as f64 + bound.estimate();
             let fates = bound.fates(room);
             let fixed = fates.iter().filter(|&&fate| fate != Fate::Open).count();
             let size = node.rows.entries();
@@ -121,6 +125,16 @@ impl<'b> Search<'b> {
                 if self.best.cost < before {
                     continue;
                 }
+            }
+            if place.is_root {
+                let goal = self.best.cost as f64;
+                if rounds.go_on(level, goal) && node.renew_cuts(self.budget)? {
+                    continue;
+                } else if !rounds.pay(goal) {
+                    node.cuts = Cuts::default();
+                }
+            } else if node.cuts.len() > 0 {
+                node.renew_cuts(self.budget)?;
             }
             if let Some(parts) = node.parts() {
                 return self.explore_parts(node.taken, parts, place);
@@ -168,7 +182,7 @@ impl<'b> Search<'b> {
         let held = place.held + parts.iter().map(|part| part.rows.entries()).sum::<usize>();
         let mut lowers = Vec::with_capacity(parts.len());
         for (part, cover) in parts.iter_mut().zip(&covers) {
-            lowers.push(part.bound(cover.cost, place.effort(), budget).lower());
+            lowers.push(part.bound(cover.cost, place.effort(part), budget).lower());
         }
         let mut lower = taken.cost + lowers.iter().sum::<u64>();
         let mut outcome = Ok(());
@@ -202,13 +216,13 @@ fn ceiling(cost: u64) -> Selection {
 
 /// A dear column that the relaxation is unsure of, in rows that have few other columns.
 fn branching_column(node: &Instance) -> usize {
-    let urgency: Vec<f32> =
-        node.rows.iter().map(|row| 1.0 / (row.len() * row.len()) as f32).collect();
+    let urgency: Vec<f64> =
+        node.rows.iter().map(|row| 1.0 / (row.len() * row.len()) as f64).collect();
     let merit = |&column: &usize| {
         let share = node.shares[column].min(1.0);
         let doubt = share * (1.0 - share) + 0.01;
-        let stake: f32 = node.columns[column].iter().map(|&row| urgency[row as usize]).sum();
-        (doubt * stake * node.costs[column] as f32).to_bits()
+        let stake: f64 = node.columns[column].iter().map(|&row| urgency[row as usize]).sum();
+        (doubt * stake * node.costs[column] as f64).to_bits()
     };
     (0..node.columns.len()).max_by_key(merit).expect("an open row has a column")
 }

@@ -126,6 +126,43 @@ fn the_search_alone_finds_the_minimum() {
 }
 
 #[test]
+fn every_cover_meets_every_cut() {
+    let (budget, mut cuts) = (Budget::default(), 0);
+    for mut rng in random::seeds(300) {
+        let small = Small::random(&mut rng);
+        let slack = rng.u64(..2);
+        let SetCover { costs, needs, weights, .. } = small.problem();
+        let Some(mut node) = Instance::new(needs, weights, costs, slack).settled() else {
+            continue;
+        };
+        while !node.is_covered() {
+            node.bound(node.greedy().0.cost + 1, bound::Effort::THOROUGH, &budget);
+            node.renew_cuts(&budget).unwrap();
+            let column = rng.usize(..node.columns.len());
+            let fate = if rng.bool() { instance::Fate::Taken } else { instance::Fate::Dropped };
+            let Some(smaller) = node.deciding(column, fate) else { break };
+            node = smaller.parts().and_then(|mut parts| parts.pop()).unwrap_or(smaller);
+            cuts += node.cuts.len();
+            for set in 0..1u32 << node.columns.len() {
+                let has = |column: &&u32| set >> **column & 1 == 1;
+                let rows = node.rows.iter().zip(&node.weights);
+                let missed: u64 = rows
+                    .filter(|row| !row.0.iter().any(|column| has(&column)))
+                    .map(|row| row.1)
+                    .sum();
+                let mut demands = node.cuts.columns.iter().zip(&node.cuts.demands);
+                assert!(
+                    missed > node.slack
+                        || demands.all(|(columns, &demand)| columns.iter().filter(has).count()
+                            >= demand as usize)
+                );
+            }
+        }
+    }
+    assert!(cuts > 200, "{cuts} cuts were checked");
+}
+
+#[test]
 fn the_lines_of_the_affine_space_of_order_three_need_eighteen_points() {
     let third =
         |a: u32, b: u32| [1, 3, 9].map(|d| (6 - a / d % 3 - b / d % 3) % 3 * d).iter().sum();
