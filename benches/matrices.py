@@ -2,7 +2,6 @@
 
 import csv
 import json
-import os
 import sys
 import time
 from collections import defaultdict
@@ -65,8 +64,8 @@ else:
             model.add(cp_model.LinearExpr.sum([chosen[test] for test in need]) >= 1)
         model.minimize(cp_model.LinearExpr.weighted_sum(chosen, costs))
         solver.parameters.max_time_in_seconds = SECONDS
-        solver.parameters.num_workers = os.cpu_count()
-        # With few workers it would otherwise not use the linear relaxation at all.
+        # On few cores its portfolio leaves out the linear relaxation, and is far slower than this.
+        solver.parameters.num_workers = 1
         solver.parameters.linearization_level = 2
         solver.solve(model)
         return solver.best_objective_bound, solver.objective_value
