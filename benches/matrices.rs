@@ -89,16 +89,19 @@ fn minimum(KillMatrix { table, costs, .. }: &KillMatrix) -> Outcome<String> {
 /// Each mutant is killed by a few neighbouring tests, and now and then by many.
 fn clustered(tests: usize, mutants: usize, dearest: u64) -> Outcome<String> {
     let mut rng = Rng::with_seed(1);
-    let mut rows = vec![vec![",0"; mutants]; tests];
+    let mut kills = BitMatrix::new(tests, mutants).map_err(|limit| limit.counts)?;
     for mutant in 0..mutants {
         let (centre, killers) = (rng.usize(..tests), (2.0 / rng.f64()).min(200.0) as usize);
         (0..killers)
-            .for_each(|_| rows[(centre + rng.usize(..20 + 3 * killers)) % tests][mutant] = ",1");
+            .for_each(|_| kills.insert((centre + rng.usize(..20 + 3 * killers)) % tests, mutant));
     }
     let mut text = String::from("test,cost");
     (0..mutants).try_for_each(|mutant| write!(text, ",m{mutant}"))?;
-    for (test, row) in rows.iter().enumerate() {
-        write!(text, "\nt{test},{}{}", rng.u64(1..=dearest), row.concat())?;
+    for test in 0..tests {
+        write!(text, "\nt{test},{}", rng.u64(1..=dearest))?;
+        text.extend(
+            (0..mutants).map(|mutant| if kills.contains(test, mutant) { ",1" } else { ",0" }),
+        );
     }
     Ok(text)
 }

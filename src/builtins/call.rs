@@ -10,7 +10,8 @@ use crate::theory::pair::Domain;
 use crate::theory::words::{WordSet, Words};
 use crate::theory::{Symbol, Word};
 use crate::value::{
-    Estimate, Fault, MachineSuite, Model, Number, Outcome, Set, Stop, Unknown, Value,
+    self, Estimate, Fault, MachineSuite, Model, Number, Outcome, Pair, Set, Stop, Suite, Unknown,
+    Value,
 };
 
 /// The evaluator, as far as built-ins need it.
@@ -29,7 +30,7 @@ pub trait Caller {
 pub struct Call<'c> {
     pub caller: &'c mut dyn Caller,
     pub budget: &'c Budget<'c>,
-    /// Whether the result decides an assertion, and so needs an account.
+    /// Whether the result decides an assertion or is shown, and so needs an account.
     pub is_claim: bool,
 }
 
@@ -151,12 +152,39 @@ impl Call<'_> {
             .map_err(|misspelt| machines::undecided(misspelt.into(), model, Some(position)))
     }
 
-    pub fn suite(&mut self, position: usize) -> Result<Arc<MachineSuite>, Stop> {
+    /// A suite for any pair.
+    pub fn tied(&mut self, position: usize) -> Result<Arc<Suite>, Stop> {
         Ok(unpack!(self.value(position)?, Suite))
     }
 
-    pub fn domain(&mut self, position: usize) -> Result<Domain<Machine>, Stop> {
+    /// A suite for one deterministic machine.
+    pub fn suite(&mut self, position: usize) -> Result<Arc<MachineSuite>, Stop> {
+        super::pairs::for_machine(&*self.tied(position)?, position).map(Arc::new)
+    }
+
+    pub fn pair(&mut self, position: usize) -> Result<Arc<Pair>, Stop> {
+        Ok(unpack!(self.value(position)?, Pair))
+    }
+
+    /// A domain of any behaviours.
+    pub fn candidates(&mut self, position: usize) -> Result<value::Domain, Stop> {
         Ok(self.value(position)?.as_domain().expect("the argument is a domain"))
+    }
+
+    /// A domain of deterministic, total machines.
+    pub fn domain(&mut self, position: usize) -> Result<Domain<Machine>, Stop> {
+        let fault = || {
+            Fault::new(Code::Inapplicable, "this needs a domain of deterministic machines")
+                .at(position)
+        };
+        Ok(self.candidates(position)?.of_machines().ok_or_else(fault)?)
+    }
+
+    /// What `show` prints below the call's value.
+    pub fn remark(&mut self, account: impl FnOnce() -> Account) {
+        if self.is_claim {
+            self.caller.tell(Some(account()));
+        }
     }
 
     /// Applies `measure`, which is called `objective`. If the argument is an optimum in that
@@ -173,7 +201,7 @@ impl Call<'_> {
                     .estimate
                     .as_ref()
                     .and_then(|estimate| estimate.best.as_ref())
-                    .is_some_and(|best| best.1 == objective) =>
+                    .is_some_and(|best| best.1.split(" and ").any(|each| each == objective)) =>
             {
                 let estimate =
                     unknown.estimate.clone().map(|estimate| Estimate { best: None, ..estimate });
@@ -185,9 +213,7 @@ impl Call<'_> {
 
     /// The call's truth, with an account if one is wanted.
     pub fn verdict(&mut self, truth: bool, account: impl FnOnce() -> Account) -> Outcome {
-        if self.is_claim {
-            self.caller.tell(Some(account()));
-        }
+        self.remark(account);
         Ok(truth.into())
     }
 }
@@ -198,11 +224,22 @@ pub fn optimum(
     objective: &'static str,
     why_absent: impl FnOnce() -> String,
 ) -> Outcome {
+    optimum_in(found, objective, |lower, upper| (lower.into(), upper.map(Number::from)), why_absent)
+}
+
+/// Like [`optimum`], where `bounds` turns the search's own bounds into those of the objective.
+pub fn optimum_in(
+    found: Optimum<Value>,
+    objective: &'static str,
+    bounds: impl FnOnce(u64, Option<u64>) -> (Number, Option<Number>),
+    why_absent: impl FnOnce() -> String,
+) -> Outcome {
     match found {
         Optimum::Exact(value) => Ok(value),
         Optimum::Impossible => Err(Stop::Absent(why_absent().into())),
         Optimum::Open { best, lower, upper, halt } => {
-            let range = upper.map_or(format!("at least {lower}"), |upper| {
+            let (lower, upper) = bounds(lower, upper);
+            let range = upper.as_ref().map_or(format!("at least {lower}"), |upper| {
                 format!("between {lower} and {upper}")
             });
             let note = match &best {
@@ -214,11 +251,8 @@ pub fn optimum(
                     format!("Nothing was found. If there is an answer, its {objective} is {range}.")
                 }
             };
-            let estimate = best.map(|best| Estimate {
-                lower: lower.into(),
-                upper: upper.map(Number::from),
-                best: Some((best, objective)),
-            });
+            let estimate =
+                best.map(|best| Estimate { lower, upper, best: Some((best, objective)) });
             Err(Unknown { notes: vec![note], estimate, ..halt.into() }.into())
         }
     }

@@ -2,32 +2,70 @@
 
 use std::sync::Arc;
 
-use super::Call;
+use super::call::unpack;
+use super::pairs::judge::{escape, escape_machine};
 use super::signature::{Builtin, Sig, Sig::*, operator, property, required};
-use crate::narrate::{completeness, machines, witness};
-use crate::theory::completeness::escape;
+use super::{Call, pairs};
 use crate::theory::machine::Machine;
-use crate::theory::pair::{self, Family, Misfit, Undecided, Verdict};
+use crate::theory::pair::{self, Family};
 use crate::theory::words::WordSet;
-use crate::value::{MachineSuite, Model, Outcome, Value};
+use crate::value::{self, MachineSuite, Model, Outcome, Stop, Value};
+
+const UNDER: &str = "Narrows the candidates of a claim.";
 
 pub static TABLE: &[Builtin] = &[
     operator(
         "under",
-        &[required("suite", Suite), required("domain", Domain)],
-        Suite,
-        "Narrows the candidates of a claim.",
+        &[required("suite", AnySuite), required("domain", AnyDomain)],
+        AnySuite,
+        UNDER,
         |call| {
-            let tied = call.suite(0)?;
-            let suite = tied.suite.under(call.domain(1)?);
-            suite.pair.candidates.admit_size()?;
-            Ok(Value::Suite(Arc::new(MachineSuite { suite, origin: tied.origin.clone() })))
+            let suite = call.tied(0)?;
+            Ok(Value::Suite(Arc::new(value::Suite {
+                pair: under(call, &suite.pair)?,
+                tests: suite.tests.clone(),
+            })))
         },
     ),
-    property("complete", &[required("suite", Suite)], "No faulty candidate passes.", |call| {
-        let tied = call.suite(0)?;
-        decide(call, &tied, None, None)
-    }),
+    operator(
+        "under",
+        &[required("pair", Pair), required("domain", AnyDomain)],
+        Pair,
+        UNDER,
+        |call| {
+            let pair = call.pair(0)?;
+            under(call, &pair).map(Value::Pair)
+        },
+    ),
+    operator(
+        "under",
+        &[required("criterion", Criterion), required("domain", AnyDomain)],
+        Criterion,
+        UNDER,
+        |call| {
+            let mut criterion = Arc::unwrap_or_clone(unpack!(call.value(0)?, Criterion));
+            let subject = criterion.subject.ok_or_else(pairs::criteria::without_subject)?;
+            criterion.subject = Some(under(call, &subject)?);
+            Ok(Value::Criterion(Arc::new(criterion)))
+        },
+    ),
+    operator(
+        "under",
+        &[required("reduction", Reduction), required("domain", AnyDomain)],
+        Reduction,
+        UNDER,
+        |call| {
+            let mut reduction = Arc::unwrap_or_clone(unpack!(call.value(0)?, Reduction));
+            reduction.source = under(call, &reduction.source)?;
+            Ok(Value::Reduction(Arc::new(reduction)))
+        },
+    ),
+    property(
+        "complete",
+        &[required("suite", AnySuite)],
+        "It distinguishes every faulty candidate from every correct one.",
+        |call| escape(&*call.tied(0)?, None, call.budget)?.claim(call),
+    ),
     property(
         "{m}-complete",
         &[required("suite", Suite), required("m", Num)],
@@ -37,7 +75,7 @@ pub static TABLE: &[Builtin] = &[
             decide(
                 call,
                 &tied,
-                Some(pair::Domain::Described(Family::States(states))),
+                pair::Domain::Described(Family::States(states)),
                 Some(format!("states: {states}")),
             )
         },
@@ -60,47 +98,39 @@ pub static TABLE: &[Builtin] = &[
             decide(
                 call,
                 &tied,
-                Some(pair::Domain::k_a(access, extra)),
+                pair::Domain::k_a(access, extra),
                 is_cover.then(|| format!("extra: {extra}")),
             )
         },
     ),
 ];
 
+/// The pair under the call's second argument.
+fn under(call: &mut Call, pair: &value::Pair) -> Result<Arc<value::Pair>, Stop> {
+    let narrowed = pair.under(call.candidates(1)?);
+    narrowed.narrowed().admit_size()?;
+    Ok(Arc::new(narrowed))
+}
+
 /// Makes a set of words a suite for `model`. An error in the words is reported at `argument`.
 pub fn tie(model: &Model, tests: &WordSet, argument: Option<usize>) -> Outcome {
-    let suite = pair::Suite::for_machine(&model.machine, tests).map_err(|why| {
-        let about_words = !matches!(why, Undecided::Misfit(Misfit::Nondeterministic(_)));
-        machines::undecided(why, model, argument.filter(|_| about_words))
-    })?;
-    Ok(Value::Suite(Arc::new(MachineSuite { suite, origin: model.origin.clone() })))
+    pairs::tie_to(
+        &pairs::subject(Value::Machine(model.clone()))?,
+        value::Set::Words(tests.clone()),
+        argument,
+    )
 }
 
 /// `bound` is the argument with which `complete_suite` would repair the suite.
 fn decide(
     call: &mut Call,
     tied: &MachineSuite,
-    domain: Option<pair::Domain<Machine>>,
+    domain: pair::Domain<Machine>,
     bound: Option<String>,
 ) -> Outcome {
-    let suite = domain.map_or_else(|| tied.suite.clone(), |domain| tied.suite.under(domain));
-    match escape(&suite, None, call.budget)
-        .map_err(|why| machines::undecided(why, &tied.subject(), None))?
-    {
-        Verdict::Proved(proof) => {
-            proof
-                .caveats
-                .iter()
-                .map(|&caveat| completeness::caveat(caveat))
-                .for_each(|(code, message)| call.caller.warn(code, message));
-            call.verdict(true, || completeness::proof(&proof, &suite.pair.candidates))
-        }
-        Verdict::Refuted(found) => {
-            let remedy = bound.zip(call.caller.name_of(0)).map(|(bound, name)| {
-                format!("complete_suite({}, {bound}, keep: {name})", tied.origin.name)
-            });
-            call.verdict(false, || witness::account(&found, tied, remedy))
-        }
-        Verdict::Unknown(progress) => Err(completeness::progress(&progress).into()),
-    }
+    let narrowed = MachineSuite { suite: tied.suite.under(domain), origin: tied.origin.clone() };
+    let repair = bound.zip(call.caller.name_of(0)).map(|(bound, name)| {
+        format!("complete_suite({}, {bound}, keep: {name})", tied.origin.name)
+    });
+    escape_machine(&narrowed, None, repair, call.budget)?.claim(call)
 }

@@ -1,19 +1,21 @@
-//! Described sets of machines.
+//! Described sets of machines, and the operators on all domains.
 
 use super::Call;
 use super::call::unpack;
+use super::pairs::inclusion::included;
+use super::pairs::membership::admitted;
 use super::signature::{
     Builtin, Parameter, Sig, Sig::*, function, member, operator, optional, required,
 };
-use crate::narrate::{Account, machines, spell};
+use crate::narrate::{Account, spell};
 use crate::source::counted;
 use crate::theory::machine;
 use crate::theory::pair::{self, Family, merging_words};
-use crate::value::{Model, Outcome};
+use crate::value::{self, Model, Outcome, Value};
 
 type Machines = pair::Domain<machine::Machine>;
 
-const TWO: &[Parameter] = &[required("left", Domain), required("right", Domain)];
+const TWO: &[Parameter] = &[required("left", AnyDomain), required("right", AnyDomain)];
 
 pub static TABLE: &[Builtin] = &[
     function(
@@ -44,12 +46,18 @@ pub static TABLE: &[Builtin] = &[
         "The specification with any of its outputs changed.",
         |_| described(Family::OutputFaults),
     ),
-    operator("|", TWO, Domain, "Union.", |call| combine(call, Machines::union)),
-    operator("&", TWO, Domain, "Intersection.", |call| combine(call, Machines::intersection)),
-    operator("-", TWO, Domain, "Difference.", |call| combine(call, Machines::without)),
+    operator("|", TWO, AnyDomain, "Union.", |call| combine(call, value::Domain::union)),
+    operator("&", TWO, AnyDomain, "Intersection.", |call| {
+        combine(call, value::Domain::intersection)
+    }),
+    operator("-", TWO, AnyDomain, "Difference.", |call| combine(call, value::Domain::without)),
+    operator("<=", TWO, Bool, "Inclusion, which for hypotheses is refinement.", |call| {
+        included(call, [0, 1])
+    }),
+    operator(">=", TWO, Bool, "Inclusion, the other way.", |call| included(call, [1, 0])),
     operator(
         "in",
-        &[required("machine", Machine), required("domain", Domain)],
+        &[required("candidate", Behaviour), required("domain", AnyDomain)],
         Bool,
         "Membership.",
         contains,
@@ -64,27 +72,38 @@ pub static TABLE: &[Builtin] = &[
 ];
 
 fn described(family: Family) -> Outcome {
-    Ok(Machines::Described(family).into())
+    Ok(value::Domain::Described(value::Family::Machines(family)).into())
 }
 
-fn combine(call: &mut Call, combine: fn(Machines, Machines) -> Machines) -> Outcome {
-    let domain = combine(call.domain(0)?, call.domain(1)?);
+fn combine(call: &mut Call, combine: fn(value::Domain, value::Domain) -> value::Domain) -> Outcome {
+    let domain = combine(call.candidates(0)?, call.candidates(1)?);
     domain.admit_size()?;
     Ok(domain.into())
 }
 
 fn contains(call: &mut Call) -> Outcome {
-    let (model, domain) = (call.model(0)?, call.domain(1)?);
-    let is_member = domain
-        .contains(&model.machine, None, call.budget)
-        .map_err(|why| machines::undecided(why, &model, Some(1)))?;
+    let (candidate, operand) = (call.value(0)?, call.value(1)?);
+    let domain = operand.as_domain().expect("the argument is a domain");
+    let subject = if let Value::Hypothesis(hypothesis) = &operand {
+        hypothesis.subject.clone()
+    } else {
+        None
+    };
+    let specification = subject.as_ref().and_then(|pair| pair.specification());
+    let is_member =
+        admitted(&domain, std::slice::from_ref(&candidate), specification, call.budget)?[0];
     call.verdict(is_member, || {
+        let fact = if let Value::Machine(model) = &candidate {
+            domain.of_machines().and_then(|domain| decisive_fact(model, &domain))
+        } else {
+            None
+        };
         let among = format!(
             "it is {}among the {}",
             if is_member { "" } else { "not " },
-            spell::domain(&domain)
+            spell::brief(&domain.into())
         );
-        Account::evaluated(decisive_fact(&model, &domain).unwrap_or(among))
+        Account::evaluated(fact.unwrap_or(among))
     })
 }
 

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use num_traits::ToPrimitive;
 
-use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, property, required};
-use super::{Call, tie};
+use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
+use super::{Call, pairs, tie};
 use crate::narrate::{generation as narrate, machines};
 use crate::source::Code;
 use crate::theory::completeness::escape;
@@ -13,7 +13,7 @@ use crate::theory::generation::{self, Method, Promise, Request, generate};
 use crate::theory::machine::Mealy;
 use crate::theory::pair::{self, Family, Verdict};
 use crate::theory::words::{WordSet, Words};
-use crate::value::{Fault, MachineSuite, Model, Outcome, Stop, Value};
+use crate::value::{Fault, MachineSuite, Model, Outcome, Stop};
 
 const METHOD: &[Parameter] = &[required("machine", Machine), required("extra", Num)];
 
@@ -92,12 +92,6 @@ pub static TABLE: &[Builtin] = &[
         Suite,
         "Drops tests until it is `non-reducible` under the domain. It catches all that it caught there.",
         trim,
-    ),
-    property(
-        "non-reducible",
-        &[required("suite", Suite)],
-        "Each test catches a faulty candidate that the others miss.",
-        non_reducible,
     ),
 ];
 
@@ -178,7 +172,8 @@ fn is_enough(
 }
 
 fn trim(call: &mut Call) -> Outcome {
-    let tied = call.suite(0)?;
+    let whole = call.tied(0)?;
+    let tied = pairs::for_machine(&whole, 0)?;
     let narrowed = tied.suite.under(call.domain(1)?);
     narrowed.pair.candidates.admit_size()?;
     let trimmed = generation::trim(&narrowed, reset_cost(call, 2)?, call.budget);
@@ -186,18 +181,16 @@ fn trim(call: &mut Call) -> Outcome {
     if trimmed.undecided > 0 {
         call.caller.warn(Code::Untrimmed, narrate::untrimmed(trimmed.undecided));
     }
-    let suite = pair::Suite { pair: tied.suite.pair.clone(), tests: Arc::new(trimmed.tests) };
-    Ok(Value::Suite(Arc::new(MachineSuite { suite, origin: tied.origin.clone() })))
+    pairs::tie_to(&whole.pair, pairs::listing::word_set(&whole.pair, trimmed.tests), None)
 }
 
-fn non_reducible(call: &mut Call) -> Outcome {
-    let tied = call.suite(0)?;
+pub(super) fn non_reducible(call: &mut Call, tied: &MachineSuite) -> Outcome {
     let verdict = generation::non_reducible(&tied.suite, call.budget);
     match verdict.map_err(|why| machines::undecided(why, &tied.subject(), None))? {
         Verdict::Proved(()) => call.verdict(true, || narrate::irreducible(&tied.suite.tests)),
-        Verdict::Refuted(test) => call.verdict(false, || narrate::redundant(&test, &tied)),
+        Verdict::Refuted(test) => call.verdict(false, || narrate::redundant(&test, tied)),
         Verdict::Unknown((test, progress)) => {
-            Err(narrate::undecided(&test, &progress, &tied).into())
+            Err(narrate::undecided(&test, &progress, tied).into())
         }
     }
 }

@@ -11,6 +11,7 @@ mod identification;
 mod logic;
 mod machines;
 mod numbers;
+pub mod pairs;
 mod sets;
 mod signature;
 mod words;
@@ -36,6 +37,14 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("Coverage", coverage::TABLE),
     ("Generation", generation::TABLE),
     ("Identification", identification::TABLE),
+    ("Functions", pairs::functions::TABLE),
+    ("Pairs", pairs::measures::TABLE),
+    ("Comparing suites", pairs::judge::TABLE),
+    ("Choosing tests", pairs::selection::TABLE),
+    ("Adaptive suites", pairs::adaptive::TABLE),
+    ("Hypotheses", pairs::hypotheses::TABLE),
+    ("Criteria", pairs::criteria::TABLE),
+    ("Classes and reductions", pairs::classes::TABLE),
 ];
 
 pub fn all(form: Form) -> impl Iterator<Item = &'static Builtin> {

@@ -34,7 +34,8 @@ pub struct Parameter {
     pub is_optional: bool,
 }
 
-/// A type that may depend on the arguments. The *subject* is the first machine or suite given.
+/// A type that may depend on the arguments. The *subject* is the first behaviour given, or the
+/// one that a suite, pair or domain is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sig {
     Bool,
@@ -53,9 +54,26 @@ pub enum Sig {
     Seq(&'static Sig),
     Set(&'static Sig),
     Machine,
+    /// Over machines.
     Suite,
     Domain,
+    /// The subject's kind of behaviour, which the ones below are over too.
+    Behaviour,
+    Test,
+    Function,
+    /// A function with the subject's inputs and these outputs.
+    FunctionTo(&'static Sig),
+    AnySuite,
+    AnyDomain,
     Hypothesis,
+    Pair,
+    Criterion,
+    /// Its source is the subject.
+    Reduction,
+    /// A test of the target of the reduction given.
+    TargetTest,
+    /// As a result: a domain that fits any functions.
+    Functions,
     Report,
     Tree,
     /// As a result: a suite with the subject of the first argument that is one, if any is.
@@ -66,6 +84,8 @@ pub enum Sig {
 impl Sig {
     pub const WORD: Sig = Sig::Seq(&Sig::Input);
     pub const WORDS: Sig = Sig::Set(&Sig::WORD);
+    pub const TESTS: Sig = Sig::Set(&Sig::Test);
+    pub const TEST_SETS: Sig = Sig::Set(&Sig::TESTS);
 }
 
 pub const fn required(name: &'static str, sig: Sig) -> Parameter {
@@ -119,7 +139,8 @@ pub const fn property(
 #[derive(Clone, Default)]
 pub struct Bindings {
     t: Option<Type>,
-    subject: Option<Shape>,
+    subject: Option<Type>,
+    target: Option<Type>,
 }
 
 impl Bindings {
@@ -140,17 +161,43 @@ impl Bindings {
             }
             (Sig::Tied(inner), _) => self.accept(*inner, actual),
             (Sig::Suite, Type::Suite(behaviour)) => self.accept(Sig::Machine, behaviour),
-            (Sig::Machine, Type::Machine(shape)) => {
-                self.subject.get_or_insert_with(|| shape.clone());
-                true
+            (Sig::Machine, Type::Machine(_)) | (Sig::Function, Type::Function(_)) => {
+                self.bind(actual)
             }
+            (Sig::Behaviour, _) if actual.is_behaviour() => self.bind(actual),
+            (Sig::AnySuite, Type::Suite(over))
+            | (Sig::Hypothesis, Type::Hypothesis(over))
+            | (Sig::Pair, Type::Pair(over))
+            | (Sig::Criterion, Type::Criterion(over)) => self.bind(over),
+            (Sig::AnyDomain, _) if let Some(over) = actual.candidate() => self.bind(&over),
+            (Sig::Reduction, Type::Reduction(sides)) => {
+                self.target = Some(sides[1].clone());
+                self.bind(&sides[0])
+            }
+            // Without a subject, any set of tests will do.
+            (Sig::Test, _) if self.subject.as_ref().is_none_or(Type::is_vague) => true,
             _ => actual.fits(&self.resolve(sig)),
         }
     }
 
+    /// The first behaviour that says what its inputs are stays the subject. Later ones must be like it.
+    fn bind(&mut self, behaviour: &Type) -> bool {
+        let subject = self.subject.get_or_insert(Type::Never);
+        let Some(joined) = subject.join(behaviour) else { return false };
+        if subject.is_vague() {
+            *subject = joined;
+        }
+        true
+    }
+
     pub fn resolve(&self, sig: Sig) -> Type {
-        let subject = || self.subject.clone().unwrap_or_default();
+        let behaviour = self.subject.clone().unwrap_or(Type::Never);
+        let subject =
+            || if let Type::Machine(shape) = &behaviour { shape.clone() } else { Shape::default() };
+        let over = || Arc::new(behaviour.clone());
         match sig {
+            Sig::Input if let Type::Function(sides) = &behaviour => sides[0].clone(),
+            Sig::Output if let Type::Function(sides) = &behaviour => sides[1].clone(),
             Sig::Bool => Type::Bool,
             Sig::Num => Type::Num,
             Sig::Symbol | Sig::NewSymbol => Type::Symbol(None),
@@ -164,7 +211,22 @@ impl Bindings {
             Sig::Machine => Type::Machine(Shape { inputs: subject().inputs, ..Shape::default() }),
             Sig::Suite => Type::Suite(Arc::new(Type::Machine(subject()))),
             Sig::Domain => Type::Domain(Arc::new(Type::machine())),
-            Sig::Hypothesis => Type::Hypothesis(Arc::new(Type::machine())),
+            Sig::Behaviour if matches!(behaviour, Type::Machine(_)) => self.resolve(Sig::Machine),
+            Sig::Behaviour => behaviour,
+            Sig::Test => behaviour.test(),
+            Sig::Function if matches!(behaviour, Type::Function(_)) => behaviour,
+            Sig::Function => Type::function(Type::Never, Type::Never),
+            Sig::FunctionTo(output) => Type::function(behaviour.test(), self.resolve(*output)),
+            Sig::AnySuite => Type::Suite(over()),
+            Sig::AnyDomain => Type::Domain(Arc::new(self.resolve(Sig::Behaviour))),
+            Sig::Functions => Type::Domain(Arc::new(Type::function(Type::Never, Type::Never))),
+            Sig::Hypothesis => Type::Hypothesis(over()),
+            Sig::Pair => Type::Pair(over()),
+            Sig::Criterion => Type::Criterion(over()),
+            Sig::Reduction => {
+                Type::Reduction(Arc::new([behaviour, self.target.clone().unwrap_or(Type::Never)]))
+            }
+            Sig::TargetTest => self.target.as_ref().map_or(Type::Never, Type::test),
             Sig::Report => Type::Report,
             Sig::Tree => Type::Tree,
             Sig::Tied(inner) | Sig::Lambda(_, inner) => self.resolve(*inner),
@@ -176,7 +238,10 @@ impl Bindings {
         let own =
             if sig == Sig::SameT { self.t.clone() } else { self.t.as_ref().map(Type::widened) };
         let t = outer.and_then(|outer| outer.t.clone()).filter(|t| *t != Type::Never).or(own);
-        Bindings { t, subject: self.subject.clone() }.resolve(sig)
+        // What a criterion is declared for says what the sets in it hold.
+        let outer = outer.and_then(|outer| outer.subject.clone()).filter(|_| sig == Sig::TEST_SETS);
+        Bindings { t, subject: self.subject.clone().or(outer), target: self.target.clone() }
+            .resolve(sig)
     }
 }
 
@@ -200,8 +265,14 @@ impl fmt::Display for Builtin {
         let Builtin { name, parameters, result, .. } = self;
         let sigs: Vec<Sig> = parameters.iter().map(|parameter| parameter.sig).collect();
         match (self.form, &sigs[..]) {
+            (Form::Operator, [callee, argument]) if *name == "()" => {
+                write!(formatter, "{callee}({argument}): {result}")
+            }
             (Form::Operator, [only]) => write!(formatter, "{name} {only}: {result}"),
             (Form::Operator, [left, right]) => write!(formatter, "{left} {name} {right}: {result}"),
+            (Form::Operator, [pair, _, evidence]) if *name == "via" => {
+                write!(formatter, "{pair} in Class Num via {evidence}: {result}")
+            }
             (Form::Operator, _) => {
                 write!(formatter, "if Bool then {result} else {result}: {result}")
             }
@@ -237,6 +308,8 @@ impl fmt::Display for Sig {
             Sig::T | Sig::SameT => formatter.write_str("T"),
             Sig::Seq(inner) => write!(formatter, "Seq<{inner}>"),
             Sig::Set(inner) => write!(formatter, "Set<{inner}>"),
+            Sig::Behaviour => formatter.write_str("Behaviour"),
+            Sig::Test | Sig::TargetTest => formatter.write_str("Test"),
             Sig::Tied(inner) => inner.fmt(formatter),
             Sig::Lambda(parameter, result) => write!(formatter, "|{parameter}| {result}"),
             simple => Bindings::default().resolve(*simple).fmt(formatter),

@@ -64,7 +64,13 @@ fn cost(call: &mut Call) -> Outcome {
             .at(1)
             .into());
     }
-    call.measure("cost", |_, set| {
+    // The bounds on an optimum hold for the usual price only.
+    call.measure(if price == 1.into() { "cost" } else { "" }, |_, set| {
+        if let Value::Suite(suite) = &set
+            && suite.pair.function().is_some()
+        {
+            return Ok(super::pairs::selection::cost(suite)?.into());
+        }
         let (resets, inputs) = set
             .as_set()
             .and_then(|set| set.as_words())

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::checker::Checker;
 use super::vocabulary::load_arguments;
-use super::{Need, Place, Term, TermId, loaded_machine, unreadable};
+use super::{File, Need, Place, Term, TermId, loaded_machine, loaded_matrix, unreadable};
 use crate::builtins::{self, Bindings, Builtin, Form, Sig};
 use crate::source::{Code, Diagnostic, counted, list};
 use crate::syntax::tree::{Argument, Node, NodeId};
-use crate::value::{Shape, Type};
+use crate::value::{Function, Shape, Type, Vocabulary};
 
 /// An argument that is still to be checked, or has been.
 #[derive(Clone, Copy)]
@@ -41,10 +41,12 @@ impl Checker<'_, '_> {
         arguments: &[Argument],
         expected: Option<&Type>,
     ) -> TermId {
-        let Node::Name(name) = &self.item[callee] else { return self.not_callable(callee) };
+        let Node::Name(name) = &self.item[callee] else {
+            return self.apply(node, callee, arguments);
+        };
         let (scope, overloads) = (self.outer.scope, builtins::named(Form::Function, name));
         if self.locals.iter().any(|local| local.0 == *name) {
-            return self.not_callable(callee);
+            return self.apply(node, callee, arguments);
         } else if let Some(&key) = scope.names.get(name) {
             match self.resolve(callee, key) {
                 None => return self.poison(),
@@ -52,9 +54,12 @@ impl Checker<'_, '_> {
                     let need = self.need(Need::Declaration(key, name.clone()));
                     return self.helper(node, need, &helper.parameters, helper.result, arguments);
                 }
-                // A value is not called, so `let cost = cost(T);` keeps the built-in within reach.
-                Some(_) if overloads.is_empty() && &**name != "load" => {
-                    return self.not_callable(callee);
+                // Only a function is called, so `let cost = cost(T);` keeps the built-in within reach.
+                Some(value)
+                    if matches!(value.result, Type::Function(_))
+                        || (overloads.is_empty() && &**name != "load") =>
+                {
+                    return self.apply(node, callee, arguments);
                 }
                 Some(_) => {}
             }
@@ -105,16 +110,26 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn not_callable(&mut self, callee: NodeId) -> TermId {
+    /// Asks a function for its answer.
+    fn apply(&mut self, node: NodeId, callee: NodeId, arguments: &[Argument]) -> TermId {
         let called = self.infer(callee, None);
-        if *self.type_of(called) == Type::Error {
-            return called;
-        }
-        self.fail(self.error(
-            Code::Mismatch,
-            callee,
-            format!("a {} cannot be called", self.type_of(called)),
-        ))
+        let error = match (self.type_of(called), arguments) {
+            (Type::Error, _) => return called,
+            (Type::Function(_), [Argument { name: None, value }]) => {
+                return self.operator(
+                    Form::Operator,
+                    "()",
+                    node,
+                    [Operand::Term(called), Operand::Node(*value)],
+                    None,
+                );
+            }
+            (Type::Function(_), _) => {
+                self.error(Code::Arguments, node, "a function takes one input")
+            }
+            (other, _) => self.error(Code::Mismatch, callee, format!("a {other} cannot be called")),
+        };
+        self.fail(error)
     }
 
     /// The parameter that each argument is for. Each parameter comes with whether it is optional.
@@ -303,13 +318,17 @@ impl Checker<'_, '_> {
             .into_iter()
             .zip(terms)
             .for_each(|(position, term)| arguments[position] = Some(term));
-        let is_suite = |argument: &Option<TermId>| {
-            argument.is_some_and(|term| matches!(self.type_of(term), Type::Suite(_)))
-        };
-        let tied = arguments.iter().position(is_suite).filter(|_| {
-            matches!(builtin.result, Sig::Tied(_))
-                && bindings.resolve(builtin.result).fits(&Type::set(Type::machine().test()))
-        });
+        let keeps_subject =
+            |argument: &Option<TermId>| match argument.map(|term| self.type_of(term)) {
+                Some(Type::Suite(behaviour)) => {
+                    bindings.resolve(builtin.result).fits(&Type::set(behaviour.test()))
+                }
+                _ => false,
+            };
+        let tied = arguments
+            .iter()
+            .position(keeps_subject)
+            .filter(|_| matches!(builtin.result, Sig::Tied(_)));
         let result = tied
             .and_then(|position| arguments[position])
             .map_or_else(|| bindings.resolve(builtin.result), |suite| self.type_of(suite).clone());
@@ -332,7 +351,7 @@ impl Checker<'_, '_> {
         if let Sig::Lambda(parameter, result) = sig {
             let parameter =
                 if after_error { Type::Error } else { guide.bindings.resolve(*parameter) };
-            return self.lambda(node, parameter, &guide.bindings.resolve(*result));
+            return self.lambda(node, &[parameter], &guide.bindings.resolve(*result));
         }
         // Before any argument has narrowed the overloads, expect only what they leave no doubt of.
         let is_settled = position > 0
@@ -378,6 +397,16 @@ impl Checker<'_, '_> {
         matches!(&self.item[node], Node::Call { callee, .. } if self.item[*callee] == Node::Name("load".into()))
     }
 
+    fn note_reading(&mut self, node: NodeId, file: File, notes: &[String]) {
+        for note in notes {
+            self.diagnostics.push(self.error(
+                Code::Reading,
+                node,
+                format!("{}: {note}", self.outer.db.display(file)),
+            ));
+        }
+    }
+
     fn load(&mut self, node: NodeId, arguments: &[Argument], expected: Option<&Type>) -> TermId {
         if let Err(error) = self.arrange(
             node,
@@ -398,10 +427,7 @@ impl Checker<'_, '_> {
             Some(Type::Machine(_)) => match loaded_machine(db, file, dont_care) {
                 Err(error) => return self.fail(unreadable(db, file, error, self.place(node))),
                 Ok((machine, notes)) => {
-                    let note = |note| {
-                        self.error(Code::Reading, node, format!("{}: {note}", db.display(file)))
-                    };
-                    self.diagnostics.extend(notes.iter().map(note).collect::<Vec<_>>());
+                    self.note_reading(node, file, notes);
                     let alphabets = [machine.inputs(), machine.outputs(), machine.states()]
                         .map(|symbols| Some(symbols.clone()));
                     (
@@ -410,14 +436,39 @@ impl Checker<'_, '_> {
                     )
                 }
             },
+            Some(Type::Pair(_)) => match loaded_matrix(db, file) {
+                Err((file, error)) => {
+                    return self.fail(unreadable(db, *file, error, self.place(node)));
+                }
+                Ok(matrix) => {
+                    self.note_reading(node, file, &matrix.notes);
+                    let known = |role: &str, symbols| {
+                        Type::Symbol(Some(Arc::new(Vocabulary {
+                            role: format!("{role} {}", db.display(file)),
+                            symbols,
+                        })))
+                    };
+                    let verdicts = Arc::new(Function::VERDICTS.into_iter().collect());
+                    let program = Type::function(
+                        known("a test of", matrix.tests.clone()),
+                        known("a verdict in", verdicts),
+                    );
+                    (Need::Matrix(file), Type::Pair(Arc::new(program)))
+                }
+            },
             Some(expected) if expected.innermost().0 == &Type::Error => return self.poison(),
             Some(expected @ Type::Set(_)) if words.fits(expected) => {
                 (Need::Words { file, subject: self.subject, at: node }, words)
             }
+            Some(expected @ Type::Set(test))
+                if self.subject.is_some() && test.fits(&Type::Symbol(None)) =>
+            {
+                (Need::Words { file, subject: self.subject, at: node }, expected.clone())
+            }
             _ => {
                 let error = self.error(Code::Misplaced, node, "it is not clear what to load here");
                 return self.fail(
-                    error.help("write `machine M = load(…);` or `suite T for M = load(…);`"),
+                    error.help("write `machine M = load(…);`, `pair P = load(…);` or `suite T for M = load(…);`"),
                 );
             }
         };

@@ -135,7 +135,7 @@ pub(super) struct Checker<'c, 'db> {
     pub locals: Vec<(Symbol, Type)>,
     pub diagnostics: Vec<Diagnostic<Place>>,
     is_sound: bool,
-    /// The machine that the item is `for`.
+    /// The machine or pair that the item is `for`.
     pub subject: Option<ItemKey>,
 }
 

@@ -3,18 +3,20 @@
 use super::calls::Operand;
 use super::checker::Checker;
 use super::{Term, TermId};
+use crate::builtins::pairs::CLASSES;
 use crate::builtins::{self, Bindings, Form};
 use crate::source::{Code, closest, list};
 use crate::syntax::tree::{Claim, Node, NodeId, Property, Via};
-use crate::value::Type;
+use crate::value::{Number, Type};
 
 impl Checker<'_, '_> {
     pub(super) fn claim(&mut self, node: NodeId) -> TermId {
         let Node::Claim(claim) = &self.item[node] else { unreachable!("an assertion has a claim") };
         let Claim { kind, subject, property, under, via } = &**claim;
-        let is_class = self.item.nodes.iter().any(|node| matches!(node, Node::Class(_)));
-        if is_class {
-            return self.unsupported(node, "testability classes");
+        if let (Node::Binary("in" | "not in", [_, class]), None) = (&self.item[*subject], property)
+            && matches!(self.item[*class], Node::Class(_))
+        {
+            return self.in_class(*subject, *kind, under, via.as_ref());
         } else if let Some(Via::Problem(evidence) | Via::Evidence(evidence)) = via {
             return self.fail(self.error(
                 Code::Misplaced,
@@ -52,35 +54,91 @@ impl Checker<'_, '_> {
         if !self.has_kind(subject, *kind) {
             subject = self.poison();
         }
-        if let (Some(&domain), false) =
-            (under.first(), matches!(self.type_of(subject), Type::Suite(_) | Type::Error))
-        {
+        if let (Some(&domain), false) = (
+            under.first(),
+            matches!(
+                self.type_of(subject),
+                Type::Suite(_) | Type::Criterion(_) | Type::Reduction(_) | Type::Error
+            ),
+        ) {
             subject = self.fail(self.error(
                 Code::Misplaced,
                 domain,
                 format!(
-                    "`under` narrows a claim about a suite, not about a {}",
+                    "`under` narrows a claim about a suite, a criterion or a reduction, not about a {}",
                     self.type_of(subject)
                 ),
             ));
         }
-        for &domain in under {
-            subject = self.operator(
+        let subject = self.narrow(subject, under);
+        let truth = self.property(node, subject, property);
+        if property.negated { self.negate(truth, node) } else { truth }
+    }
+
+    fn narrow(&mut self, subject: TermId, under: &[NodeId]) -> TermId {
+        under.iter().fold(subject, |subject, &domain| {
+            self.operator(
                 Form::Operator,
                 "under",
                 self.body.node(subject),
                 [Operand::Term(subject), Operand::Node(domain)],
                 None,
+            )
+        })
+    }
+
+    /// `node` is `P in Class …` or `P not in Class …`.
+    pub(super) fn in_class(
+        &mut self,
+        node: NodeId,
+        kind: Option<NodeId>,
+        under: &[NodeId],
+        via: Option<&Via>,
+    ) -> TermId {
+        let item = self.item;
+        let Node::Binary(operator, [pair, class]) = item[node] else {
+            unreachable!("it is an `in`")
+        };
+        let Node::Class(numeral) = item[class] else { unreachable!("it is a class") };
+        let Some(number) = CLASSES.iter().position(|class| **class == **item.text(numeral)) else {
+            let error = self.error(
+                Code::UnknownName,
+                numeral,
+                format!("there is no Class {}", item.text(numeral)),
             );
+            return self.fail(error.help(format!("the classes are {}", list(&CLASSES, "and"))));
+        };
+        let pair = self.infer(pair, Some(&Type::Pair(Type::Never.into())));
+        if !self.has_kind(pair, kind) {
+            return self.poison();
         }
-        let truth = self.property(node, subject, property);
-        if property.negated { self.negate(truth, node) } else { truth }
+        let pair = Operand::Term(self.narrow(pair, under));
+        let class = Operand::Term(self.add(
+            Term::Constant(Number::from(number + 1).into()),
+            class,
+            Type::Num,
+        ));
+        let truth = match via {
+            None => self.operator(Form::Operator, "in Class", node, [pair, class], None),
+            Some(&Via::Evidence(evidence)) => self.operator(
+                Form::Operator,
+                "via",
+                node,
+                [pair, class, Operand::Node(evidence)],
+                None,
+            ),
+            Some(&Via::Problem(problem)) => {
+                self.unsupported(problem, "reductions to standard problems")
+            }
+        };
+        if operator == "in" { truth } else { self.negate(truth, node) }
     }
 
     fn has_kind(&mut self, subject: TermId, kind: Option<NodeId>) -> bool {
         let actual = self.type_of(subject);
         let Some(kind) = kind.filter(|&kind| {
-            *actual != Type::Error && !actual.to_string().eq_ignore_ascii_case(self.item.text(kind))
+            let name = actual.to_string().to_lowercase();
+            *actual != Type::Error && name.split('<').next() != Some(self.item.text(kind))
         }) else {
             return true;
         };

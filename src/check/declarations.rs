@@ -10,6 +10,16 @@ use crate::syntax::tree::{Body, ItemKind, Node, NodeId, Parameter};
 use crate::theory::{Alphabet, SymbolSet};
 use crate::value::{Set, Shape, Type, Value, Vocabulary};
 
+type Over = fn(Arc<Type>) -> Type;
+
+const OVER_BEHAVIOUR: [(&str, Over); 5] = [
+    ("Pair", Type::Pair),
+    ("Suite", Type::Suite),
+    ("Domain", Type::Domain),
+    ("Hypothesis", Type::Hypothesis),
+    ("Criterion", Type::Criterion),
+];
+
 impl Checker<'_, '_> {
     pub(super) fn item(&mut self) -> Declared {
         let mut parameters = Vec::new();
@@ -39,13 +49,23 @@ impl Checker<'_, '_> {
                     self.key.file.inline(self.outer.db).is_some() && self.is_load(*value);
                 self.infer(*value, is_bare_load.then(Type::machine).as_ref())
             }
-            ItemKind::Relation { name, .. } => self.unsupported(*name, "relations"),
-            ItemKind::Function { name, .. } => self.unsupported(*name, "functions"),
-            ItemKind::Formula { name, .. } => self.unsupported(*name, "formulas"),
+            ItemKind::Relation { name, outputs, distinguishes, rule } => {
+                self.relation(*name, *outputs, *distinguishes, *rule)
+            }
+            ItemKind::Function { name, parameters: declared, signature, body } => {
+                declared.iter().for_each(|parameter| self.parameter(parameter));
+                parameters = self.locals.clone();
+                self.function(*name, *signature, body)
+            }
+            ItemKind::Formula { name, variables, body } => self.formula(*name, variables, *body),
             ItemKind::Lts { name, .. } => self.unsupported(*name, "transition systems"),
-            ItemKind::Pair { name, .. } => self.unsupported(*name, "pairs"),
-            ItemKind::Criterion { name, .. } => self.unsupported(*name, "criteria"),
-            ItemKind::Reduction { name, .. } => self.unsupported(*name, "reductions"),
+            ItemKind::Pair { name, first, correct, relation, under } => {
+                self.pair(*name, *first, *correct, *relation, under)
+            }
+            ItemKind::Criterion { subject, body, .. } => self.criterion(*subject, *body),
+            ItemKind::Reduction { name, signature, rule } => {
+                self.reduction(*name, *signature, *rule)
+            }
         };
         Declared { parameters, result: self.type_of(term).clone() }
     }
@@ -142,65 +162,6 @@ impl Checker<'_, '_> {
         )
     }
 
-    /// The machine after `for`.
-    fn subject(&mut self, name: NodeId) -> TermId {
-        self.subject = self.outer.scope.names.get(self.item.text(name)).copied();
-        self.expect(name, &Type::machine())
-    }
-
-    fn suite(&mut self, subject: Option<NodeId>, body: NodeId) -> TermId {
-        let Some(name) = subject else {
-            let suite = self.infer(body, Some(&Type::Suite(Arc::new(Type::machine()))));
-            if matches!(self.type_of(suite), Type::Suite(_) | Type::Error) {
-                return suite;
-            }
-            let error = self.error(
-                Code::Mismatch,
-                body,
-                format!("expected a Suite, found {}", self.type_of(suite)),
-            );
-            return self
-                .fail(error.help("say which machine the tests are for: `suite T for M = …`"));
-        };
-        let subject = self.subject(name);
-        let behaviour = self.type_of(subject).clone();
-        let tests = self.expect(body, &Type::set(behaviour.test()));
-        self.add(Term::Suite { subject, tests }, body, Type::Suite(Arc::new(behaviour)))
-    }
-
-    fn hypothesis(
-        &mut self,
-        subject: Option<NodeId>,
-        assumes: bool,
-        node: NodeId,
-        weight: Option<NodeId>,
-    ) -> TermId {
-        let behaviour =
-            subject.map(|name| self.subject(name)).map(|subject| self.type_of(subject).clone());
-        let is_predicate = matches!(self.item[node], Node::Lambda { .. });
-        let rule = match behaviour {
-            None if is_predicate => {
-                let error =
-                    self.error(Code::Misplaced, node, "a predicate needs to know what it is about");
-                self.fail(error.help("write `hypothesis H for M assumes |m| …`"))
-            }
-            // A candidate has the subject's inputs, but its own outputs and states.
-            Some(Type::Machine(shape)) if is_predicate => self.lambda(
-                node,
-                Type::Machine(Shape { inputs: shape.inputs, ..Shape::default() }),
-                &Type::Bool,
-            ),
-            Some(_) if is_predicate => self.lambda(node, Type::Error, &Type::Bool),
-            _ => self.expect(node, &Type::Domain(Arc::new(Type::machine()))),
-        };
-        let weight = weight.map(|weight| self.expect(weight, &Type::Num));
-        self.add(
-            Term::Hypothesis { assumes, rule, is_predicate, weight },
-            node,
-            Type::Hypothesis(Arc::new(Type::machine())),
-        )
-    }
-
     fn parameter(&mut self, parameter: &Parameter) {
         let name = self.item.text(parameter.name);
         if self.locals.iter().any(|local| local.0 == *name) {
@@ -215,8 +176,22 @@ impl Checker<'_, '_> {
         self.body.parameters.push(guard);
     }
 
+    /// The behaviour in angle brackets, which is `Machine` if none is written.
+    fn behaviour(&mut self, node: Option<&NodeId>) -> Type {
+        let Some(&node) = node else { return Type::machine() };
+        let behaviour = crate::solve::with_stack(|| self.annotation(node).0);
+        if !behaviour.is_behaviour() && behaviour != Type::Error {
+            self.fail(self.error(
+                Code::Mismatch,
+                node,
+                format!("expected a kind of behaviour, found {behaviour}"),
+            ));
+        }
+        behaviour
+    }
+
     fn annotation(&mut self, node: NodeId) -> (Type, Guard) {
-        const NAMES: [&str; 12] = [
+        const NAMES: [&str; 16] = [
             "Int",
             "Num",
             "Bool",
@@ -224,7 +199,11 @@ impl Checker<'_, '_> {
             "Set",
             "Seq",
             "Machine",
+            "Function",
+            "Pair",
             "Suite",
+            "Criterion",
+            "Reduction",
             "Domain",
             "Hypothesis",
             "Report",
@@ -233,7 +212,7 @@ impl Checker<'_, '_> {
         let Node::Type { name, arguments } = &self.item[node] else {
             unreachable!("an annotation is a type")
         };
-        let (text, machine) = (self.item.text(*name), Arc::new(Type::machine()));
+        let text = self.item.text(*name);
         let declared = self.outer.scope.names.get(text).copied().filter(|key| {
             matches!(
                 key.syntax(self.outer.db).kind,
@@ -263,9 +242,20 @@ impl Checker<'_, '_> {
             ("Bool", [], _) => Type::Bool,
             ("Symbol", [], _) => Type::Symbol(None),
             ("Machine", [], _) => Type::machine(),
-            ("Suite", [], _) => Type::Suite(machine),
-            ("Domain", [], _) => Type::Domain(machine),
-            ("Hypothesis", [], _) => Type::Hypothesis(machine),
+            ("Function", [input, output], _) => {
+                let [input, output] = [input, output]
+                    .map(|side| crate::solve::with_stack(|| self.annotation(*side).0));
+                Type::function(input, output)
+            }
+            (_, [] | [_], None)
+                if let Some(&(_, over)) =
+                    OVER_BEHAVIOUR.iter().find(|entry| entry.0 == &**text) =>
+            {
+                over(Arc::new(self.behaviour(arguments.first())))
+            }
+            ("Reduction", [] | [_, _], _) => {
+                Type::Reduction(Arc::new([0, 1].map(|side| self.behaviour(arguments.get(side)))))
+            }
             ("Report", [], _) => Type::Report,
             ("Tree", [], _) => Type::Tree,
             _ => {
@@ -273,8 +263,8 @@ impl Checker<'_, '_> {
                     self.error(
                         Code::Arguments,
                         node,
-                        "`Set` and `Seq` take one type in angle brackets, and other types none",
-                    )
+                        format!("`{text}` does not take these types in angle brackets"),
+                    ).help("write `Set<T>`, `Seq<T>`, `Function<I, O>`, or `Suite<Function<I, O>>` for a suite that is not for machines")
                 } else {
                     let alphabets = self.outer.scope.names.keys().map(|name| &**name);
                     self.error(

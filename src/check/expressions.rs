@@ -44,6 +44,9 @@ impl Checker<'_, '_> {
         match &item[node] {
             Node::If(parts) => operator("if", parts),
             Node::Unary(name, operand) => operator(name, &[*operand]),
+            Node::Binary("in" | "not in", [_, class]) if matches!(item[*class], Node::Class(_)) => {
+                self.in_class(node, None, &[], None)
+            }
             Node::Binary("not in", operands) => {
                 let member = operator("in", operands);
                 self.negate(member, node)
@@ -78,7 +81,10 @@ impl Checker<'_, '_> {
                 node,
                 "a lambda is not a value, and none is taken here",
             )),
-            Node::Class(_) => self.unsupported(node, "testability classes"),
+            Node::Class(_) => self.fail(
+                self.error(Code::Misplaced, node, "a class is not a value")
+                    .help("write `P in Class I`"),
+            ),
             other => unreachable!("{other:?} is not an expression"),
         }
     }
@@ -197,22 +203,32 @@ impl Checker<'_, '_> {
         self.set(Term::Comprehension { element, clauses }, node, self.type_of(element).clone())
     }
 
-    /// Checks a lambda of one parameter, and gives its body.
-    pub(super) fn lambda(&mut self, node: NodeId, parameter: Type, result: &Type) -> TermId {
-        let (name, body) = match &self.item[node] {
-            Node::Lambda { parameters, body } if parameters.len() == 1 => (parameters[0], *body),
-            _ => {
-                return self.fail(self.error(
-                    Code::Mismatch,
-                    node,
-                    "expected a lambda with one parameter, such as `|x| …`",
-                ));
-            }
-        };
-        self.locals.push((self.item.text(name).clone(), parameter));
+    /// Checks a lambda, and gives its body.
+    pub(super) fn lambda(&mut self, node: NodeId, parameters: &[Type], result: &Type) -> TermId {
+        let Some(body) = self.bind(node, parameters) else { return self.poison() };
         let body = self.expect(body, result);
-        self.locals.pop();
+        self.locals.truncate(self.locals.len() - parameters.len());
         body
+    }
+
+    /// Makes a lambda's parameters locals, and gives the node of its body.
+    pub(super) fn bind(&mut self, node: NodeId, types: &[Type]) -> Option<NodeId> {
+        let item = self.item;
+        if let Node::Lambda { parameters, body } = &item[node]
+            && parameters.len() == types.len()
+        {
+            self.locals.extend(
+                parameters.iter().map(|&name| item.text(name).clone()).zip(types.iter().cloned()),
+            );
+            return Some(*body);
+        }
+        let wanted = if types.len() == 1 {
+            "one parameter, such as `|x| …`"
+        } else {
+            "two parameters, such as `|a, b| …`"
+        };
+        self.fail(self.error(Code::Mismatch, node, format!("expected a lambda with {wanted}")));
+        None
     }
 }
 

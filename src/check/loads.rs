@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Db, File, Place};
+use crate::formats::matrix::{self, KillMatrix, TestMap};
 use crate::formats::{FormatError, LoadedMachine, read_machine};
 use crate::solve::Limit;
 use crate::source::{Code, Diagnostic};
@@ -56,6 +57,18 @@ pub fn loaded_machine(
         .as_ref()
         .map(|loaded| (loaded.machine.clone(), loaded.notes.clone()))
         .map_err(FormatError::clone)
+}
+
+/// An error comes with its file, which may be the test map beside a kill map.
+#[salsa::tracked]
+pub fn loaded_matrix(db: &dyn Db, file: File) -> Result<Arc<KillMatrix>, (File, FormatError)> {
+    let text = open_text(db, file).map_err(|error| (file, error))?;
+    let beside = matrix::is_kill_map(&text).then(|| file.relative(db, matrix::TEST_MAP));
+    let read_names = |beside| {
+        open_text(db, beside).and_then(|text| TestMap::read(&text)).map_err(|error| (beside, error))
+    };
+    let names = beside.filter(|beside| beside.stamp(db).is_some()).map(read_names).transpose()?;
+    matrix::read(&text, names.as_ref()).map(Arc::new).map_err(|error| (file, error))
 }
 
 /// A fault in `file`, reported at the place that names the file.

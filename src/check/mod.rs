@@ -3,6 +3,7 @@
 //! Only `parse` and `loaded` have byte offsets in their results. Everything after them speaks of
 //! [`Place`]s, so an edit that only moves an item reruns nothing that costs.
 
+mod behaviours;
 mod calls;
 mod checker;
 mod claims;
@@ -11,6 +12,7 @@ mod declarations;
 mod expressions;
 mod loads;
 mod names;
+mod pairs;
 mod parsing;
 mod place;
 mod scopes;
@@ -19,9 +21,9 @@ mod vocabulary;
 
 pub use checker::{Checked, checked};
 pub use database::{Database, Db, File, Monitor};
-pub use loads::{loaded_machine, open_text, unreadable};
+pub use loads::{loaded_machine, loaded_matrix, open_text, unreadable};
 pub use parsing::{ItemKey, Slot, items, parse};
 pub use place::{Place, locate, spans_of};
 pub use scopes::{imported_file, scope};
-pub use term::{Body, Clause, Guard, Need, Term, TermId};
+pub use term::{Answer, Body, Clause, Guard, Need, Term, TermId};
 pub use vocabulary::block_alphabets;

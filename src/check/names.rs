@@ -89,7 +89,7 @@ impl Checker<'_, '_> {
         self.add(Term::Need(need), node, declared.result)
     }
 
-    fn symbol(&mut self, node: NodeId, expected: Option<&Type>) -> TermId {
+    pub(super) fn symbol(&mut self, node: NodeId, expected: Option<&Type>) -> TermId {
         let name = self.item.text(node);
         let alphabet =
             if let Some(Type::Symbol(alphabet)) = expected { alphabet.clone() } else { None };

@@ -3,7 +3,8 @@
 use super::{File, ItemKey};
 use crate::builtins::Builtin;
 use crate::syntax::tree::NodeId;
-use crate::theory::Symbol;
+use crate::theory::finite::Formula;
+use crate::theory::{Alphabet, Symbol};
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +27,7 @@ pub enum Need {
         file: File,
         dont_care: Option<bool>,
     },
+    Matrix(File),
     /// Tests, with the declaration that they are for and the call that loads them.
     Words {
         file: File,
@@ -70,11 +72,52 @@ pub enum Term {
     },
     /// `rule` is a domain, or the body of a predicate.
     Hypothesis {
+        subject: Option<TermId>,
         assumes: bool,
         rule: TermId,
         is_predicate: bool,
         weight: Option<TermId>,
     },
+    /// Each case has its inputs. One without any answers all others.
+    Function {
+        signature: [TermId; 2],
+        cases: Box<[(Box<[TermId]>, Answer)]>,
+    },
+    Formula(Alphabet, Formula),
+    /// `rule` is a set of groups, or the body of a predicate.
+    Relation {
+        outputs: TermId,
+        distinguishes: bool,
+        rule: TermId,
+        is_predicate: bool,
+    },
+    Pair {
+        candidates: TermId,
+        correct: TermId,
+    },
+    /// A pair that the item names, with its candidates listed if they can be.
+    Settled {
+        pair: TermId,
+        relation: Option<TermId>,
+    },
+    Criterion {
+        subject: TermId,
+        criterion: TermId,
+    },
+    Reduction {
+        signature: [TermId; 2],
+        rule: TermId,
+    },
+}
+
+/// What a function answers.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Answer {
+    pub term: TermId,
+    /// Whether it is a set of outputs, not one.
+    pub is_set: bool,
+    /// Whether it is the body of a lambda.
+    pub takes_input: bool,
 }
 
 #[derive(Debug, PartialEq, Eq)]

@@ -1,10 +1,11 @@
 //! The symbols that a file can name without quotes, found without evaluating anything.
 
 use super::checker::FileChecker;
-use super::loaded_machine;
+use super::{loaded_machine, loaded_matrix};
 use crate::builtins::{self, Form, Sig};
 use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId};
 use crate::theory::SymbolSet;
+use crate::value::Function;
 
 /// Every symbol of the alphabets, machines and formulas in scope.
 #[derive(Default)]
@@ -30,6 +31,13 @@ impl FileChecker<'_> {
                     // A file that is no machine holds tests or the like, and adds nothing.
                     let Some((path, dont_care)) = load_arguments(item, arguments).filter(|_| &**name == "load") else { continue };
                     if matches!(item.kind, ItemKind::Suite { body, .. } if item[body] == *node) {
+                        continue;
+                    }
+                    if matches!(item.kind, ItemKind::Pair { first, correct: None, .. } if item[first] == *node) {
+                        match loaded_matrix(db, file.relative(db, item.text(path))) {
+                            Ok(matrix) => [&*matrix.tests, &Function::VERDICTS.into_iter().collect()].into_iter().for_each(|symbols| known.add(symbols)),
+                            Err(_) => known.has_holes = true,
+                        }
                         continue;
                     }
                     match loaded_machine(db, file.relative(db, item.text(path)), dont_care) {

@@ -116,7 +116,9 @@ pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
         } else {
             spell::within(value, SHOWN_MEMBERS)
         };
-        return Some(Finding { judgement: Judgement::Show(Some(shown)), ..finding });
+        let remarks = evaluated.explanation.as_ref().filter(|_| !matches!(value, Value::Bool(_)));
+        let notes = remarks.map(|remarks| remarks.account.notes.clone()).unwrap_or_default();
+        return Some(Finding { judgement: Judgement::Show(Some(shown)), notes, ..finding });
     };
     let holds = *value == true.into();
     let plain = || Explanation {

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use super::machine;
 use super::queries::Explanation;
-use crate::builtins::{Call, Caller, tie};
+use crate::builtins::{Call, Caller, pairs};
 use crate::check::{Body, Checked, Clause, Guard, ItemKey, Need, Place, Term, TermId};
 use crate::narrate::{Account, spell};
 use crate::solve::{Budget, Halt, with_stack};
 use crate::source::{Code, Diagnostic, FileId, Label};
 use crate::syntax::tree::ItemKind;
 use crate::theory::Symbol;
-use crate::theory::pair::{Domain, Family, Predicate, Undecided};
-use crate::value::{Anchor, Fault, Hypothesis, MEMBERS, Model, Number, Outcome, Set, Stop, Value};
+use crate::theory::pair::Undecided;
+use crate::value::{Anchor, Closure, Fault, MEMBERS, Model, Outcome, Pair, Set, Stop, Value};
 
 /// What evaluating one term costs of the budget.
 const STEPS_PER_TERM: usize = 6;
@@ -118,9 +118,9 @@ impl Frame {
 }
 
 pub struct Interpreter<'b> {
-    frame: Arc<Frame>,
-    budget: &'b Budget<'b>,
-    locals: Vec<Value>,
+    pub(super) frame: Arc<Frame>,
+    pub(super) budget: &'b Budget<'b>,
+    pub(super) locals: Vec<Value>,
     pub explanation: Option<Explanation>,
     pub diagnostics: Vec<Diagnostic<Place>>,
 }
@@ -168,7 +168,7 @@ impl<'b> Interpreter<'b> {
     }
 
     /// A term whose value is needed.
-    fn value(&mut self, id: TermId) -> Outcome {
+    pub(super) fn value(&mut self, id: TermId) -> Outcome {
         self.evaluate(id, false).map_err(|stop| self.report(stop.when_used(None), id, &[]))
     }
 
@@ -177,7 +177,7 @@ impl<'b> Interpreter<'b> {
         ids.iter().map(|&id| self.value(id)).collect()
     }
 
-    fn set(&mut self, id: TermId) -> Result<Set, Stop> {
+    pub(super) fn set(&mut self, id: TermId) -> Result<Set, Stop> {
         Ok(self.value(id)?.as_set().expect("the term is a set"))
     }
 
@@ -204,9 +204,9 @@ impl<'b> Interpreter<'b> {
                 let mut site =
                     Site { interpreter: self, id, arguments, tied: *tied, subject: None };
                 let result = (builtin.run)(&mut Call { caller: &mut site, budget, is_claim })?;
-                match (site.subject, result.as_set().and_then(|set| set.as_words())) {
-                    (Some(subject), Some(tests)) => tie(&subject, &tests, None),
-                    _ => Ok(result),
+                match site.subject.zip(result.as_set()) {
+                    Some((pair, tests)) => pairs::tie_to(&pair, tests, None),
+                    None => Ok(result),
                 }
             }
             Term::Helper { need, arguments } => {
@@ -223,12 +223,20 @@ impl<'b> Interpreter<'b> {
                 machine::rename(frame, self.model(*machine)?, self.signature(*signature)?)
             }
             Term::Suite { subject, tests } => {
-                let subject = self.model(*subject)?;
-                tie(&subject, &self.set(*tests)?.as_words().expect("tests are words"), Some(0))
+                pairs::tie_to(&self.subject(*subject)?, self.set(*tests)?, Some(0))
             }
-            Term::Hypothesis { assumes, rule, is_predicate, weight } => {
-                self.hypothesis(*assumes, *rule, *is_predicate, *weight)
+            Term::Hypothesis { subject, assumes, rule, is_predicate, weight } => {
+                self.hypothesis(*subject, *assumes, *rule, *is_predicate, *weight)
             }
+            Term::Function { signature, cases } => self.function(*signature, cases),
+            Term::Formula(variables, formula) => self.formula(variables, formula),
+            Term::Relation { outputs, distinguishes, rule, is_predicate } => {
+                self.relation(*outputs, *distinguishes, *rule, *is_predicate)
+            }
+            Term::Pair { candidates, correct } => self.pair(*candidates, *correct),
+            Term::Settled { pair, relation } => self.settled(*pair, *relation),
+            Term::Criterion { subject, criterion } => self.criterion(*subject, *criterion),
+            Term::Reduction { signature, rule } => self.reduction(*signature, *rule),
             Term::Constant(_) | Term::Local(_) | Term::Need(_) => self.evaluate(id, is_claim),
         }
     }
@@ -237,7 +245,7 @@ impl<'b> Interpreter<'b> {
         signature.map(|[inputs, outputs]| Ok([self.set(inputs)?, self.set(outputs)?])).transpose()
     }
 
-    fn with_local<T>(&mut self, local: Value, within: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn with_local<T>(&mut self, local: Value, within: impl FnOnce(&mut Self) -> T) -> T {
         self.locals.push(local);
         let result = within(self);
         self.locals.pop();
@@ -293,38 +301,28 @@ impl<'b> Interpreter<'b> {
         outcome
     }
 
-    fn hypothesis(
-        &mut self,
-        assumes: bool,
-        rule: TermId,
-        is_predicate: bool,
-        weight: Option<TermId>,
-    ) -> Outcome {
-        let described = if is_predicate {
-            Domain::Satisfying(predicate(self.frame.clone(), rule))
-        } else {
-            self.value(rule)?.as_domain().expect("the rule is a domain")
-        };
-        let weight =
-            match weight.map(|weight| Ok::<_, Stop>((self.value(weight)?, weight))).transpose()? {
-                Some((Value::Num(weight), at)) if weight.is_negative() => {
-                    return Err(self.report(
-                        Fault::new(Code::OutOfRange, "a weight cannot be negative").into(),
-                        at,
-                        &[],
-                    ));
+    /// A lambda of the item, to be called after the item is done.
+    pub(super) fn closure(&self, body: TermId) -> Closure {
+        let frame = self.frame.clone();
+        Closure(Arc::new(move |argument, budget| {
+            let mut interpreter =
+                Interpreter { locals: vec![argument], ..Interpreter::new(frame.clone(), budget) };
+            let outcome = budget
+                .spend(4 * STEPS_PER_TERM)
+                .map_err(Stop::from)
+                .and_then(|()| interpreter.value(body));
+            outcome.map_err(|_| {
+                match interpreter.diagnostics.into_iter().find(Diagnostic::is_error) {
+                    Some(error) => Undecided::Predicate(error.message),
+                    None if budget.interrupted() => Halt::Interrupted.into(),
+                    None => Halt::Exhausted.into(),
                 }
-                Some((Value::Num(weight), _)) => weight,
-                _ => Number::from(1),
-            };
-        let domain =
-            if assumes { described } else { Domain::Described(Family::All).without(described) };
-        domain.admit_size()?;
-        Ok(Value::Hypothesis(Arc::new(Hypothesis { name: self.frame.name(), weight, domain })))
+            })
+        }))
     }
 
     /// Gives an error its place, and passes any other stop on.
-    fn report(&mut self, stop: Stop, id: TermId, arguments: &[Option<TermId>]) -> Stop {
+    pub(super) fn report(&mut self, stop: Stop, id: TermId, arguments: &[Option<TermId>]) -> Stop {
         let Stop::Fault(fault) = stop else { return stop };
         let Fault { code, message, argument, symbol, labels, help } = *fault;
         let term = argument.and_then(|position| *arguments.get(position)?).unwrap_or(id);
@@ -375,24 +373,6 @@ fn admit(helper: &Frame, guard: &Guard, value: &Value) -> Result<(), Stop> {
     }
 }
 
-fn predicate(frame: Arc<Frame>, body: TermId) -> Predicate<crate::theory::machine::Machine> {
-    Predicate(Arc::new(move |machine, budget| {
-        let candidate = Value::Machine(Model::new(machine.clone(), "the candidate", None));
-        let mut interpreter =
-            Interpreter { locals: vec![candidate], ..Interpreter::new(frame.clone(), budget) };
-        match (
-            interpreter.value(body),
-            interpreter.diagnostics.into_iter().find(Diagnostic::is_error),
-        ) {
-            (Ok(truth), _) => Ok(truth == true.into()),
-            (Err(_), Some(error)) => Err(Undecided::Predicate(error.message)),
-            (Err(_), None) => {
-                Err(if budget.interrupted() { Halt::Interrupted } else { Halt::Exhausted }.into())
-            }
-        }
-    }))
-}
-
 /// One call of a built-in.
 struct Site<'s, 'b> {
     interpreter: &'s mut Interpreter<'b>,
@@ -400,7 +380,7 @@ struct Site<'s, 'b> {
     arguments: &'s [Option<TermId>],
     tied: Option<usize>,
     /// The subject of the argument `tied`, once that is evaluated.
-    subject: Option<Model>,
+    subject: Option<Arc<Pair>>,
 }
 
 impl Caller for Site<'_, '_> {
@@ -413,7 +393,7 @@ impl Caller for Site<'_, '_> {
             .interpreter
             .evaluate(self.arguments[position].expect("the argument is given"), explain);
         if let (Ok(Value::Suite(suite)), true) = (&outcome, self.tied == Some(position)) {
-            self.subject = Some(suite.subject());
+            self.subject = Some(suite.pair.clone());
         }
         outcome
     }

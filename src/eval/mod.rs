@@ -1,5 +1,6 @@
 //! The queries for values and assertions, and the way from their results back to spans.
 
+mod declarations;
 mod findings;
 mod interpreter;
 mod machine;

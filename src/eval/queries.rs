@@ -2,12 +2,15 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use super::interpreter::{Binding, Frame, Interpreter};
-use crate::check::{Db, File, ItemKey, Need, Place, Slot, checked, loaded_machine, unreadable};
+use crate::builtins::pairs;
+use crate::check::{
+    Db, File, ItemKey, Need, Place, Slot, checked, loaded_machine, loaded_matrix, unreadable,
+};
 use crate::formats::{self, FormatError};
 use crate::narrate::Account;
 use crate::solve::{Budget, Watch, with_stack};
 use crate::source::{Diagnostic, Label};
-use crate::syntax::tree::{ItemKind, NodeId};
+use crate::syntax::tree::NodeId;
 use crate::theory::words::WordSet;
 use crate::value::{Model, Set, Source, Stop, Value};
 
@@ -15,7 +18,7 @@ use crate::value::{Model, Set, Source, Stop, Value};
 #[derive(Debug, PartialEq, Eq)]
 pub struct Evaluated {
     pub binding: Binding,
-    /// Why an assertion is true or false.
+    /// Why an assertion is true or false, or remarks on a value that is shown.
     pub explanation: Option<Explanation>,
     pub diagnostics: Vec<Diagnostic<Place>>,
 }
@@ -45,8 +48,7 @@ pub fn evaluate(db: &dyn Db, file: File, slot: Slot) -> Evaluated {
     if needs.contains(&Binding::Outcome(Err(Stop::Failed))) {
         return failed(diagnostics);
     }
-    let (is_helper, is_claim) =
-        (!body.parameters.is_empty(), matches!(checked.syntax.kind, ItemKind::Assert(_)));
+    let (is_helper, is_claim) = (!body.parameters.is_empty(), checked.syntax.is_statement());
     let frame = Arc::new(Frame { key, file: file.id(db), checked: checked.clone(), needs });
     if is_helper {
         return Evaluated { binding: Binding::Helper(frame), explanation: None, diagnostics };
@@ -91,26 +93,42 @@ fn supply(
                     Some(Source::Loaded { file: file.id(db), dont_care }),
                 ))
             }),
-        Need::Words { file, subject, at } => loaded_words(db, file, subject)
-            .clone()
-            .map(|words| Value::Set(Set::Words(words)))
-            .map_err(|error| {
+        Need::Matrix(file) => match loaded_matrix(db, file) {
+            Ok(matrix) => pairs::of_matrix(db.display(file).into(), matrix),
+            Err(_) => Err(Stop::Failed),
+        },
+        Need::Words { file, subject, at } => {
+            loaded_tests(db, file, subject).clone().map(Value::Set).map_err(|error| {
                 diagnostics.push(unreadable(db, file, &error, Place::Node(user, at)));
                 Stop::Failed
-            }),
+            })
+        }
     })
 }
 
 #[salsa::tracked]
-fn loaded_words(db: &dyn Db, file: File, subject: Option<ItemKey>) -> Result<WordSet, FormatError> {
-    let machine = match subject.map(|key| binding(db, key.file, key.slot)) {
+fn loaded_tests(db: &dyn Db, file: File, subject: Option<ItemKey>) -> Result<Set, FormatError> {
+    let example = match subject.map(|key| binding(db, key.file, key.slot)) {
         None => None,
-        Some(Binding::Outcome(Ok(Value::Machine(model)))) => Some(&model.machine),
+        Some(Binding::Outcome(Ok(Value::Pair(pair)))) => Some(&pair.example),
+        Some(Binding::Outcome(Ok(machine))) => Some(machine),
         // The subject's own error, or its being unknown, is what the suite reports.
-        Some(_) => return Ok(WordSet::default()),
+        Some(_) => return Ok(Set::Words(WordSet::default())),
     };
     QueryWatch(db).stage("reading a suite");
-    formats::suite::read(db.open(file)?, &file.extension(db), machine)
+    let (source, extension) = (db.open(file)?, file.extension(db));
+    match example {
+        Some(Value::Function(function))
+            if function.inputs.members().all(|input| input.spelling().is_some()) =>
+        {
+            let inputs = function.inputs.members().filter_map(|input| input.spelling()).collect();
+            Ok(Set::of_symbols(&formats::matrix::read_names(source, &extension, &inputs)?)?)
+        }
+        Some(Value::Machine(Model { machine, .. })) if machine.table().is_ok() => {
+            formats::suite::read(source, &extension, Some(machine)).map(Set::Words)
+        }
+        _ => formats::suite::read(source, &extension, None).map(Set::Words),
+    }
 }
 
 /// Stops a search when the user or an edit asks for that.

@@ -5,6 +5,7 @@ pub mod coverage;
 pub mod generation;
 pub mod identification;
 pub mod machines;
+pub mod pairs;
 pub mod spell;
 pub mod witness;
 

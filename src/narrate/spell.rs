@@ -9,7 +9,7 @@ use crate::theory::machine::Machine;
 use crate::theory::pair::{Domain, Family};
 use crate::theory::words::WordSet;
 use crate::theory::{Input, Symbol, SymbolSet};
-use crate::value::{Number, Value};
+use crate::value::{self, Model, Number, Obligations, Value};
 
 /// A symbol, quoted if it must be.
 pub fn symbol(spelling: &str) -> Cow<'_, str> {
@@ -102,10 +102,71 @@ fn append(value: &Value, room: &mut usize, text: &mut String) {
         Value::Bool(truth) => text.push_str(&truth.to_string()),
         Value::Num(number) => text.push_str(&number.to_string()),
         Value::Symbol(spelling) => text.push_str(&symbol(spelling)),
-        Value::Machine(model) => text.push_str(&model.origin.name),
-        Value::Domain(candidates) => text.push_str(&domain(candidates)),
+        Value::Machine(Model { machine, origin }) => {
+            text.push_str(&origin.name);
+            if let Some(edit) = machine.edit_of(&machine.original()) {
+                let (input, output) = (
+                    symbol(&machine.inputs()[edit.input]),
+                    symbol(&machine.outputs()[edit.output]),
+                );
+                text.push_str(&format!(
+                    " ({}: {input} / {output} -> {})",
+                    state(machine, edit.source),
+                    state(machine, edit.target)
+                ));
+            }
+        }
+        Value::Function(function) => text.push_str(&function.name),
+        Value::Relation(relation) => text.push_str(&relation.name),
+        Value::Reduction(reduction) => text.push_str(&reduction.name),
+        Value::Pair(pair) => {
+            text.push_str(&match pair.whole.as_ref().filter(|_| pair.assumed.is_empty()) {
+                Some(whole) => format!(
+                    "{}, with {} correct and {}",
+                    pair.name,
+                    grouped(whole.correct.len()),
+                    counted(whole.faulty.len(), "faulty candidate")
+                ),
+                None => pair.name.to_string(),
+            })
+        }
+        Value::Criterion(criterion) => text.push_str(&match &criterion.obligations {
+            Obligations::Hits(sets) => {
+                format!("a test from each of {}", counted(sets.len(), "set"))
+            }
+            Obligations::Kills(candidates) => {
+                format!("a test for each of {}", counted(candidates.len(), "candidate"))
+            }
+        }),
+        Value::Domain(candidates) => text.push_str(
+            &candidates
+                .of_machines()
+                .map_or_else(|| expression(candidates), |machines| domain(&machines)),
+        ),
         Value::Hypothesis(hypothesis) => text.push_str(&hypothesis.name),
         Value::Report(report) => text.push_str(&report.text),
+    }
+}
+
+/// A domain of any behaviours, about as it was written.
+fn expression(candidates: &value::Domain) -> String {
+    let both = |parts: &[value::Domain; 2], sign: &str| {
+        format!("({} {sign} {})", expression(&parts[0]), expression(&parts[1]))
+    };
+    match candidates {
+        Domain::Listed(members) => format!("a list of {}", grouped(members.len())),
+        Domain::Satisfying(_) => "those that satisfy the predicate".into(),
+        Domain::Described(value::Family::Everything) => "all candidates".into(),
+        Domain::Described(value::Family::Machines(family)) => {
+            domain(&Domain::Described(family.clone()))
+        }
+        Domain::Described(value::Family::Functions) => "deterministic functions".into(),
+        Domain::Described(value::Family::Uniform(parts)) => {
+            format!("functions that are uniform on {}", counted(parts.len(), "part"))
+        }
+        Domain::Union(parts) => both(parts, "|"),
+        Domain::Intersection(parts) => both(parts, "&"),
+        Domain::Without(parts) => both(parts, "-"),
     }
 }
 

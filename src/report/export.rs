@@ -104,7 +104,7 @@ fn words(
             suite::write_arrays(tests, quoted, [&format!("let {name} = {{"), "};"], out)
         }
         (Export::Json, _) => suite::write_arrays(tests, quoted, ["[", "]"], out),
-        (Export::Csv, Value::Suite(tied)) => {
+        (Export::Csv, Value::Suite(tied)) if let Some(tied) = tied.for_machine() => {
             let machine = &tied.suite.pair.specification;
             suite::write_steps(
                 tests,

@@ -110,7 +110,12 @@ impl Printer<'_> {
         let located = sanitize(&format!("{text}  ({file}:{line})"));
         let (heading, colour, message) = match &finding.judgement {
             Judgement::Show(Some(value)) => {
-                return self.lines("show", Color::Blue, &located, [value.clone()]);
+                return self.lines(
+                    "show",
+                    Color::Blue,
+                    &located,
+                    [value].into_iter().chain(notes).cloned(),
+                );
             }
             Judgement::Assert { standing: Standing::Proved, method, witness, .. } => {
                 // A witness's story is for a refutation; where one was expected, its summary will do.

@@ -12,13 +12,18 @@ pub enum Optimum<T> {
 }
 
 impl<T> Optimum<T> {
-    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Optimum<U> {
-        match self {
-            Optimum::Exact(found) => Optimum::Exact(convert(found)),
+    pub fn try_map<U, E>(self, convert: impl FnOnce(T) -> Result<U, E>) -> Result<Optimum<U>, E> {
+        Ok(match self {
+            Optimum::Exact(found) => Optimum::Exact(convert(found)?),
             Optimum::Impossible => Optimum::Impossible,
             Optimum::Open { best, lower, upper, halt } => {
-                Optimum::Open { best: best.map(convert), lower, upper, halt }
+                Optimum::Open { best: best.map(convert).transpose()?, lower, upper, halt }
             }
-        }
+        })
+    }
+
+    pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Optimum<U> {
+        let Ok(converted) = self.try_map(|found| Ok::<_, std::convert::Infallible>(convert(found)));
+        converted
     }
 }

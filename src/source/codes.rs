@@ -56,6 +56,7 @@ codes! {
     Absent = "E0406",
     Limit = "E0407",
     Inapplicable = "E0408",
+    Relation = "E0409",
 
     Unreadable = "E0501",
     Malformed = "E0502",

@@ -6,14 +6,14 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{Fault, Number, Set, Stop, Value};
+use super::{Fault, Function, Number, Set, Stop, Value};
 use crate::source::Code;
 use crate::theory::Symbol;
 use crate::theory::machine::Machine;
 use crate::theory::pair::Behaviour;
 use crate::theory::words::Words;
 
-/// Two values are equal when their keys are: sets ignore order, suites their subject, machines all
+/// Two values are equal when their keys are: sets ignore order, suites their subject, machines and functions all
 /// but their behaviour, and hypotheses all but their name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
@@ -24,6 +24,7 @@ pub enum Key {
     Set(Members),
     Words(Box<[Symbol]>, Arc<Words>),
     Machine(Behaving),
+    Function(Answering),
 }
 
 impl Key {
@@ -34,19 +35,18 @@ impl Key {
             Value::Symbol(symbol) => Key::Name(symbol.clone()),
             Value::Hypothesis(hypothesis) => Key::Name(hypothesis.name.clone()),
             Value::Seq(items) => Key::Seq(items.iter().map(Key::of).collect::<Result<_, _>>()?),
-            Value::Suite(tied) => Key::of(&Value::Set(Set::Words(tied.suite.words())))?,
+            Value::Suite(tied) => Key::of(&Value::Set(tied.tests.clone()))?,
             Value::Set(Set::Words(set)) if !set.words.is_empty() => {
                 let canonical = set.canonical()?;
                 Key::Words(canonical.alphabet.iter().cloned().collect(), canonical.words)
             }
             Value::Set(set) => Key::Set(Members(Arc::new(set.keys()?.collect()))),
             Value::Machine(model) => Key::Machine(Behaving::of(&model.machine)?),
-            Value::Domain(_) | Value::Report(_) => {
-                return Err(Fault::new(
-                    Code::Mismatch,
-                    "domains, reports and trees cannot be compared",
-                )
-                .into());
+            Value::Function(function) => {
+                Key::Function(Answering { digest: function.digest(), function: function.clone() })
+            }
+            _ => {
+                return Err(Fault::new(Code::Mismatch, "such values cannot be compared").into());
             }
         })
     }
@@ -54,6 +54,12 @@ impl Key {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Members(Arc<IndexSet<Key, FxBuildHasher>>);
+
+impl Members {
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Key> {
+        self.0.iter()
+    }
+}
 
 impl Hash for Members {
     fn hash<H: Hasher>(&self, state: &mut H) {
@@ -103,6 +109,26 @@ impl PartialEq for Behaving {
 impl Eq for Behaving {}
 
 impl Hash for Behaving {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.digest.hash(state);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Answering {
+    digest: u64,
+    function: Arc<Function>,
+}
+
+impl PartialEq for Answering {
+    fn eq(&self, other: &Answering) -> bool {
+        self.digest == other.digest && self.function.is_same(&other.function)
+    }
+}
+
+impl Eq for Answering {}
+
+impl Hash for Answering {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.digest.hash(state);
     }

@@ -1,23 +1,31 @@
 //! The language's types and values.
 
+mod function;
 mod key;
 mod number;
 mod outcome;
+mod pair;
 mod set;
+mod space;
 mod types;
 
 use std::sync::Arc;
 
+pub use function::{Definition, Function, Relation};
 pub use key::Key;
 pub use number::{DIGITS, Number};
 pub use outcome::{Anchor, Estimate, Fault, Outcome, Stop, Unknown};
+pub use pair::{
+    Closure, Criterion, Domain, Engine, Family, Hypothesis, Listing, MachineSuite, Obligations,
+    Pair, Reduction, Suite,
+};
 pub use set::{MEMBERS, Set};
+pub use space::Space;
 pub use types::{Shape, Type, Vocabulary};
 
 use crate::source::FileId;
 use crate::theory::Symbol;
 use crate::theory::machine::Machine;
-use crate::theory::pair::{Domain, Suite};
 
 /// `==` compares the representation, as incremental checking needs. The language's own equality is
 /// that of [`Key`].
@@ -30,8 +38,13 @@ pub enum Value {
     Seq(Arc<[Value]>),
     Set(Set),
     Machine(Model),
-    Suite(Arc<MachineSuite>),
-    Domain(Arc<Domain<Machine>>),
+    Function(Arc<Function>),
+    Relation(Arc<Relation>),
+    Pair(Arc<Pair>),
+    Suite(Arc<Suite>),
+    Criterion(Arc<Criterion>),
+    Reduction(Arc<Reduction>),
+    Domain(Arc<Domain>),
     Hypothesis(Arc<Hypothesis>),
     /// A `Report` or a `Tree`.
     Report(Arc<Report>),
@@ -55,21 +68,6 @@ pub struct Origin {
 pub enum Source {
     Declared { file: FileId, name: Symbol },
     Loaded { file: FileId, dont_care: Option<bool> },
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct MachineSuite {
-    pub suite: Suite<Machine>,
-    /// That of the specification.
-    pub origin: Arc<Origin>,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub struct Hypothesis {
-    pub name: Symbol,
-    pub weight: Number,
-    /// The candidates that it keeps.
-    pub domain: Domain<Machine>,
 }
 
 /// Text for people, with members for specs.
@@ -102,25 +100,17 @@ impl Value {
     pub fn as_set(&self) -> Option<Set> {
         match self {
             Value::Set(set) => Some(set.clone()),
-            Value::Suite(tied) => Some(Set::Words(tied.suite.words())),
+            Value::Suite(tied) => Some(tied.tests.clone()),
             _ => None,
         }
     }
 
-    /// A set of machines and a hypothesis are domains too.
-    pub fn as_domain(&self) -> Option<Domain<Machine>> {
-        let machine = |member: &Value| {
-            if let Value::Machine(model) = member { Some(model.machine.clone()) } else { None }
-        };
+    /// A set of behaviours and a hypothesis are domains too.
+    pub fn as_domain(&self) -> Option<Domain> {
         match self {
             Value::Domain(domain) => Some(Domain::clone(domain)),
             Value::Hypothesis(hypothesis) => Some(hypothesis.domain.clone()),
-            Value::Set(set) => set
-                .listed_with_repeats()
-                .iter()
-                .map(machine)
-                .collect::<Option<_>>()
-                .map(Domain::Listed),
+            Value::Set(set) => Some(Domain::Listed(set.listed_with_repeats().into())),
             _ => None,
         }
     }
@@ -138,8 +128,8 @@ impl From<Number> for Value {
     }
 }
 
-impl From<Domain<Machine>> for Value {
-    fn from(domain: Domain<Machine>) -> Value {
+impl From<Domain> for Value {
+    fn from(domain: Domain) -> Value {
         Value::Domain(Arc::new(domain))
     }
 }
@@ -152,11 +142,5 @@ impl Model {
     /// A machine that was made from this one and keeps its state names.
     pub fn derived(&self, machine: Machine, name: impl Into<Symbol>) -> Value {
         Value::Machine(Model::new(machine, name, self.origin.source.clone()))
-    }
-}
-
-impl MachineSuite {
-    pub fn subject(&self) -> Model {
-        Model { machine: self.suite.pair.specification.clone(), origin: self.origin.clone() }
     }
 }

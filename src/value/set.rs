@@ -25,7 +25,7 @@ pub enum Set {
 #[derive(Debug)]
 pub struct Listed {
     /// May have repeats. Finding equal machines is costly, and a domain does not need it.
-    items: Vec<Value>,
+    pub(super) items: Vec<Value>,
     /// The position of the first item with each key.
     distinct: OnceLock<Result<IndexMap<Key, usize, FxBuildHasher>, Stop>>,
 }
@@ -39,7 +39,11 @@ impl PartialEq for Listed {
 impl Eq for Listed {}
 
 impl Listed {
-    fn distinct(&self) -> Result<&IndexMap<Key, usize, FxBuildHasher>, Stop> {
+    pub(super) fn new(items: Vec<Value>) -> Listed {
+        Listed { items, distinct: OnceLock::new() }
+    }
+
+    pub(super) fn distinct(&self) -> Result<&IndexMap<Key, usize, FxBuildHasher>, Stop> {
         let index = || {
             let mut distinct = IndexMap::with_capacity_and_hasher(self.items.len(), FxBuildHasher);
             for (position, item) in self.items.iter().enumerate() {
@@ -65,7 +69,7 @@ impl Set {
             return Ok(Set::Words(WordSet::from_spelt(items.iter().filter_map(as_word))?));
         }
         MEMBERS.admit(items.len())?;
-        Ok(Set::Listed(Arc::new(Listed { items, distinct: OnceLock::new() })))
+        Ok(Set::Listed(Arc::new(Listed::new(items))))
     }
 
     pub fn of_symbols(symbols: &SymbolSet) -> Result<Set, Limit> {

@@ -16,7 +16,13 @@ pub enum Type {
     Seq(Arc<Type>),
     Set(Arc<Type>),
     Machine(Shape),
-    /// Over a behaviour, like the two below.
+    /// The types of an input and an output.
+    Function(Arc<[Type; 2]>),
+    Relation,
+    /// Over a behaviour, like the five below. `Never` stands for any.
+    Pair(Arc<Type>),
+    Criterion(Arc<Type>),
+    Reduction(Arc<[Type; 2]>),
     Suite(Arc<Type>),
     Domain(Arc<Type>),
     Hypothesis(Arc<Type>),
@@ -66,10 +72,24 @@ impl Type {
         Type::Machine(Shape::default())
     }
 
+    pub fn function(input: Type, output: Type) -> Type {
+        Type::Function(Arc::new([input, output]))
+    }
+
+    pub fn is_behaviour(&self) -> bool {
+        matches!(self, Type::Machine(_) | Type::Function(_))
+    }
+
+    /// Whether it is a behaviour that says nothing of its inputs, as those of `functions()` do.
+    pub fn is_vague(&self) -> bool {
+        matches!(self, Type::Function(sides) if sides[0] == Type::Never) || *self == Type::Never
+    }
+
     /// The type of a test for this behaviour.
     pub fn test(&self) -> Type {
         match self {
             Type::Machine(shape) => Type::seq(Type::Symbol(shape.inputs.clone())),
+            Type::Function(sides) => sides[0].clone(),
             other => other.clone(),
         }
     }
@@ -88,7 +108,7 @@ impl Type {
     pub fn candidate(&self) -> Option<Type> {
         match self {
             Type::Domain(behaviour) | Type::Hypothesis(behaviour) => Some(Type::clone(behaviour)),
-            Type::Set(element) if matches!(**element, Type::Machine(_) | Type::Never) => {
+            Type::Set(element) if element.is_behaviour() || **element == Type::Never => {
                 Some(Type::clone(element))
             }
             _ => None,
@@ -101,7 +121,12 @@ impl Type {
         match (self, wanted) {
             (Error | Never, _) | (_, Error) => true,
             (Num | Symbol(_), Symbol(_)) | (Machine(_), Machine(_)) => true,
+            // Which inputs and outputs a function has is checked when it is used.
+            (Function(_), Function(_)) => self.join(wanted).is_some(),
+            (Reduction(own), Reduction(wanted)) => (0..2).all(|side| own[side].fits(&wanted[side])),
             (Seq(own), Seq(wanted))
+            | (Pair(own), Pair(wanted))
+            | (Criterion(own), Criterion(wanted))
             | (Suite(own), Suite(wanted))
             | (Hypothesis(own), Hypothesis(wanted)) => own.fits(wanted),
             (_, Set(wanted)) => self.element().is_some_and(|own| own.fits(wanted)),
@@ -119,6 +144,9 @@ impl Type {
             (Never, only) | (only, Never) => only.clone(),
             (Num | Symbol(_), Num | Symbol(_)) => Symbol(None),
             (Machine(_), Machine(_)) => Type::machine(),
+            (Function(a), Function(b)) => Type::function(a[0].join(&b[0])?, a[1].join(&b[1])?),
+            (Pair(a), Pair(b)) => Pair(Arc::new(a.join(b)?)),
+            (Criterion(a), Criterion(b)) => Criterion(Arc::new(a.join(b)?)),
             (Seq(a), Seq(b)) => Type::seq(a.join(b)?),
             (Suite(a), Suite(b)) => Suite(Arc::new(a.join(b)?)),
             (Hypothesis(a), Hypothesis(b)) => Hypothesis(Arc::new(a.join(b)?)),
@@ -151,7 +179,19 @@ impl Type {
     }
 
     pub fn has_equality(&self) -> bool {
-        !matches!(self.innermost().0, Type::Domain(_) | Type::Report | Type::Tree)
+        use Type::*;
+        !matches!(
+            self.innermost().0,
+            Domain(_) | Report | Tree | Relation | Pair(_) | Criterion(_) | Reduction(_)
+        )
+    }
+
+    /// Writes a type over this behaviour. Machines go without saying.
+    fn write_within(&self, name: &str, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Type::Function(_) => write!(formatter, "{name}<{self}>"),
+            _ => formatter.write_str(name),
+        }
     }
 }
 
@@ -165,9 +205,17 @@ impl fmt::Display for Type {
             Type::Num => "Num",
             Type::Symbol(_) => "Symbol",
             Type::Machine(_) => "Machine",
-            Type::Suite(_) => "Suite",
-            Type::Domain(_) => "Domain",
-            Type::Hypothesis(_) => "Hypothesis",
+            Type::Function(sides) if !self.is_vague() => {
+                return write!(formatter, "Function<{}, {}>", sides[0], sides[1]);
+            }
+            Type::Function(_) => "Function",
+            Type::Relation => "Relation",
+            Type::Reduction(_) => "Reduction",
+            Type::Pair(over) => return over.write_within("Pair", formatter),
+            Type::Criterion(over) => return over.write_within("Criterion", formatter),
+            Type::Suite(over) => return over.write_within("Suite", formatter),
+            Type::Domain(over) => return over.write_within("Domain", formatter),
+            Type::Hypothesis(over) => return over.write_within("Hypothesis", formatter),
             Type::Report => "Report",
             Type::Tree => "Tree",
         })

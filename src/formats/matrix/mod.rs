@@ -2,13 +2,17 @@
 
 mod grid;
 mod major;
+mod names;
 mod pit;
 mod sheet;
 mod stryker;
 #[cfg(test)]
 mod tests;
 
+use std::sync::Arc;
+
 pub use major::{TEST_MAP, TestMap};
+pub use names::read_names;
 
 use super::FormatError;
 use crate::theory::finite::{BitMatrix, Costs, Table};
@@ -20,7 +24,7 @@ pub struct KillMatrix {
     pub tests: Alphabet,
     pub costs: Costs,
     pub mutants: Alphabet,
-    pub table: Table,
+    pub table: Arc<Table>,
     /// What the user should know about how the file was read.
     pub notes: Vec<String>,
 }
@@ -109,7 +113,7 @@ impl Report {
             let mutants = if count == 1 { "mutant" } else { "mutants" };
             self.notes.push(format!("the pair leaves out {count} {mutants} {reason}"));
         }
-        let table = Table::of_kills(rows);
+        let table = Arc::new(Table::of_kills(rows));
         KillMatrix {
             tests: self.tests.into(),
             costs,
@@ -118,6 +122,16 @@ impl Report {
             notes: self.notes,
         }
     }
+}
+
+fn json_error(text: &str, error: &serde_json::Error) -> FormatError {
+    let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+    let at = text
+        .floor_char_boundary(lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1));
+    FormatError::at(
+        at..text.ceil_char_boundary((at + 1).min(text.len())),
+        super::json::message(error),
+    )
 }
 
 /// Adds a name. If it is taken, the new member's position follows it.

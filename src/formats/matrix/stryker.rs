@@ -73,11 +73,7 @@ struct Test<'t> {
 
 pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
     let document: Document = serde_json::from_str(text).map_err(|error| {
-        let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-        let at = lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-        let (at, message) = (text.floor_char_boundary(at), error.to_string());
-        let message = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        FormatError::at(at..text.ceil_char_boundary((at + 1).min(text.len())), message)
+        super::json_error(text, &error)
             .help("a kill matrix in JSON must be a Stryker mutation report")
     })?;
     let mut report = Report::default();

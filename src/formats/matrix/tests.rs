@@ -72,7 +72,7 @@ fn a_faulty_grid_is_refused_at_the_cell() {
     this matrix has a row for each mutant, so it must be transposed at Some("mutant")
     expected a cost at Some("\"1,200\"")
     expected a cost at Some("-1")
-    it passes the limit of 9223372036854775807 units in the sum of all costs or weights at None
+    it passes the limit of 9,223,372,036,854,775,807 units in the sum of all costs or weights at None
     "#);
 }
 

@@ -55,6 +55,11 @@ impl BitMatrix {
     }
 
     #[inline]
+    pub fn contains(&self, row: usize, column: usize) -> bool {
+        has(&self[row], column)
+    }
+
+    #[inline]
     pub fn insert(&mut self, row: usize, column: usize) {
         self.row_mut(row)[column / WORD] |= 1 << (column % WORD);
     }

@@ -35,6 +35,11 @@ impl Costs {
         Ok(Costs { multiples, unit: BigRational::new(BigInt::one(), parts) })
     }
 
+    /// Whether each amount is 1.
+    pub fn is_uniform(&self) -> bool {
+        self.unit.is_one() && self.multiples.iter().all(|&multiple| multiple == 1)
+    }
+
     pub fn of(&self, set: &Bits) -> BigRational {
         &self.unit * BigInt::from(set.ones().map(|member| self.multiples[member]).sum::<u64>())
     }

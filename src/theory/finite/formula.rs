@@ -22,6 +22,7 @@ pub enum Term {
     And(u32, u32),
     Or(u32, u32),
     Same(u32, u32),
+    Differ(u32, u32),
     If(u32, u32, u32),
 }
 
@@ -63,6 +64,7 @@ impl Formula {
                     Term::And(a, b) => value(a) & value(b),
                     Term::Or(a, b) => value(a) | value(b),
                     Term::Same(a, b) => !(value(a) ^ value(b)),
+                    Term::Differ(a, b) => value(a) ^ value(b),
                     Term::If(a, b, c) => value(a) & value(b) | !value(a) & value(c),
                 });
             }
@@ -123,6 +125,7 @@ impl Formula {
                 Term::And(a, b) => Term::And(moved(a), moved(b)),
                 Term::Or(a, b) => Term::Or(moved(a), moved(b)),
                 Term::Same(a, b) => Term::Same(moved(a), moved(b)),
+                Term::Differ(a, b) => Term::Differ(moved(a), moved(b)),
                 Term::If(a, b, c) => Term::If(moved(a), moved(b), moved(c)),
                 leaf => leaf,
             };

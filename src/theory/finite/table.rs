@@ -37,6 +37,10 @@ impl Table {
         self.suite(0..self.test_count())
     }
 
+    pub fn distinguishes(&self, couple: Couple, test: usize) -> bool {
+        self.rows.contains(couple.faulty * self.correct + couple.correct, test)
+    }
+
     pub fn distinguishing(&self, couple: Couple) -> Bits {
         self.rows.set(couple.faulty * self.correct + couple.correct)
     }
@@ -50,6 +54,10 @@ impl Table {
     pub fn score(&self, suite: &Bits, budget: &Budget) -> Result<Score, Halt> {
         budget.spend(self.pass())?;
         Ok(Score { correct: self.correct, faulty: self.faulty, missed: self.missed(suite) })
+    }
+
+    pub fn missed_count(&self, suite: &Bits) -> usize {
+        self.missed(suite).count_ones(..)
     }
 
     pub(super) fn missed(&self, suite: &Bits) -> Bits {

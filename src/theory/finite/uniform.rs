@@ -76,14 +76,16 @@ impl Partition {
     }
 }
 
-/// The faulty functions that are uniform on a partition, against a deterministic specification.
+/// The faulty functions that are uniform on one of some partitions, against a deterministic specification.
 ///
 /// Its *stand-ins* are each wrong on one part, and show it as little as the relation allows, or on
 /// one more input. Whatever escapes one suite and not another, some stand-in does.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Uniform {
     specification: Function,
-    partition: Partition,
+    /// The parts of all the partitions.
+    parts: Vec<Vec<usize>>,
+    is_one_partition: bool,
     /// For each output, the others that it is confused with, and those that it is not.
     wrong: Vec<[Wrong; 2]>,
     /// A part, and an input on which the fault shows though it need not.
@@ -100,7 +102,7 @@ impl Uniform {
     pub fn new(
         specification: Function,
         outputs: usize,
-        partition: Partition,
+        partitions: Vec<Partition>,
         relation: &Relation,
     ) -> Uniform {
         let wrong = |right: Output| {
@@ -117,15 +119,18 @@ impl Uniform {
             })
         };
         let wrong: Vec<_> = (0..outputs as Output).map(wrong).collect();
+        let is_one_partition = partitions.len() == 1;
+        let parts: Vec<Vec<usize>> =
+            partitions.into_iter().flat_map(|partition| partition.parts).collect();
         let mut stand_ins = Vec::new();
-        for (number, part) in partition.parts.iter().enumerate().filter(|_| outputs > 1) {
+        for (number, part) in parts.iter().enumerate().filter(|_| outputs > 1) {
             let is_free = |&&input: &&usize| {
                 wrong[specification.answer(input)[0] as usize].iter().all(|kind| kind.count > 0)
             };
             stand_ins.push((number, None));
             stand_ins.extend(part.iter().filter(is_free).map(|&input| (number, Some(input))));
         }
-        Uniform { specification, partition, wrong, stand_ins }
+        Uniform { specification, parts, is_one_partition, wrong, stand_ins }
     }
 
     fn wrong_at(&self, input: usize) -> [Wrong; 2] {
@@ -136,7 +141,7 @@ impl Uniform {
     pub fn faults(&self, stand_in: usize) -> impl Iterator<Item = (usize, bool)> {
         let (part, shown) = self.stand_ins[stand_in];
         let shows = move |input| shown == Some(input) || self.wrong_at(input)[0].count == 0;
-        self.partition.parts[part].iter().map(move |&input| (input, shows(input)))
+        self.parts[part].iter().map(move |&input| (input, shows(input)))
     }
 
     pub fn stand_in(&self, number: usize) -> Function {
@@ -162,7 +167,7 @@ impl Uniform {
     pub fn score(&self, suite: &Bits) -> Score {
         let must_show = |&input: &usize| suite[input] && self.wrong_at(input)[0].count == 0;
         let is_caught: Vec<bool> =
-            self.partition.parts.iter().map(|part| part.iter().any(must_show)).collect();
+            self.parts.iter().map(|part| part.iter().any(must_show)).collect();
         let is_missed = |&number: &usize| {
             let (part, shown) = self.stand_ins[number];
             !is_caught[part] && shown.is_none_or(|input| !suite[input])
@@ -171,19 +176,14 @@ impl Uniform {
         Score { correct: 1, faulty, missed: bits::set_of(faulty, (0..faulty).filter(is_missed)) }
     }
 
-    /// How many faulty functions pass the suite.
-    pub fn passing(&self, suite: &Bits) -> BigUint {
+    /// How many faulty functions pass the suite, if there is just one partition.
+    pub fn passing(&self, suite: &Bits) -> Option<BigUint> {
         let ways = |&input: &usize| {
             let [hidden, shown] = self.wrong_at(input);
             BigUint::from(hidden.count + if suite[input] { 0 } else { shown.count })
         };
-        product(
-            self.partition
-                .parts
-                .iter()
-                .map(|part| product(part.iter().map(ways).collect()) + 1u32)
-                .collect(),
-        ) - 1u32
+        let options = |part: &Vec<usize>| product(part.iter().map(ways).collect()) + 1u32;
+        self.is_one_partition.then(|| product(self.parts.iter().map(options).collect()) - 1u32)
     }
 }
 
@@ -225,7 +225,8 @@ mod tests {
             let table_of = |faulty: &[&Function]| {
                 Table::of_functions(4, &[&specification], faulty, &relation, &budget).unwrap()
             };
-            let uniform = Uniform::new(specification.clone(), 3, first.joined(&second), &relation);
+            let uniform =
+                Uniform::new(specification.clone(), 3, vec![first.joined(&second)], &relation);
             let stand_ins: Vec<Function> =
                 (0..uniform.stand_ins.len()).map(|n| uniform.stand_in(n)).collect();
             assert!(stand_ins.iter().all(|f| is_faulty(&f)));
@@ -239,7 +240,7 @@ mod tests {
                 uniform.table().unwrap().score(&suites[0], &budget).as_ref(),
                 Ok(&described[0])
             );
-            assert_eq!(uniform.passing(&suites[0]), listed[0].missed_count().into());
+            assert_eq!(uniform.passing(&suites[0]), Some(listed[0].missed_count().into()));
             assert_eq!(described[0].missed_count() == 0, listed[0].missed_count() == 0);
             assert_eq!(
                 described[0].escape_from(&described[1]).is_some(),

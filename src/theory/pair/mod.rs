@@ -29,14 +29,14 @@ pub trait Behaviour: Clone + Debug + Eq {
 
 /// A set of candidates.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Domain<B: Behaviour> {
+pub enum Domain<B, Family = <B as Behaviour>::Family> {
     Listed(Arc<[B]>),
-    Described(B::Family),
+    Described(Family),
     Satisfying(Predicate<B>),
-    Union(Arc<[Domain<B>; 2]>),
-    Intersection(Arc<[Domain<B>; 2]>),
+    Union(Arc<[Self; 2]>),
+    Intersection(Arc<[Self; 2]>),
     /// The members of the first that are not in the second.
-    Without(Arc<[Domain<B>; 2]>),
+    Without(Arc<[Self; 2]>),
 }
 
 /// The candidates for an implementation, and the specification that tells correct from faulty.
@@ -103,7 +103,7 @@ impl<B> Debug for Predicate<B> {
     }
 }
 
-impl<B: Behaviour> Domain<B> {
+impl<B, Family> Domain<B, Family> {
     pub fn union(self, other: Self) -> Self {
         Domain::Union(Arc::new([self, other]))
     }
@@ -131,7 +131,9 @@ impl<B: Behaviour> Domain<B> {
         }
         Ok(())
     }
+}
 
+impl<B: Behaviour> Domain<B> {
     pub fn contains(
         &self,
         candidate: &B,

@@ -24,6 +24,7 @@ use crate::theory::{Alphabet, State, SymbolSet, Word};
 const PREFIXES: Limit = Limit { counts: "prefixes of the tests to choose from", most: 20_000_000 };
 
 /// Machines over the same inputs, in one numbering.
+#[derive(Debug)]
 pub struct Machines {
     inputs: usize,
     correct: Vec<Candidate>,
@@ -188,6 +189,19 @@ impl Machines {
             }
         }
         Ok(None)
+    }
+
+    /// A shortest word for some couple that a suite missed, the last one of its faulty machine if
+    /// there is such a couple.
+    pub fn next_test(&self, score: &Score, budget: &Budget) -> Result<Option<Word>, Halt> {
+        let missed: Vec<Couple> = score.undistinguished().collect();
+        let mut groups: Vec<&[Couple]> = missed.chunk_by(|a, b| a.faulty == b.faulty).collect();
+        groups.sort_by_key(|couples| couples.len());
+        groups
+            .into_iter()
+            .flatten()
+            .find_map(|&couple| self.separator(couple, budget).transpose())
+            .transpose()
     }
 
     /// Walks the tree of the suite once, to note where it first takes each transition of the original.

@@ -13,13 +13,14 @@ use crate::theory::{Input, Output, State, SymbolSet, Word};
 const SIGHTS: Limit = Limit { counts: "joint states of two machines", most: 10_000_000 };
 
 /// A machine in the shared numbering of inputs and outputs.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Candidate {
     moves: Arc<Moves>,
     /// The state and input of a transition, and the step that replaces it.
     edit: Option<(State, Input, Step)>,
 }
 
+#[derive(Debug)]
 struct Moves {
     initial: State,
     /// The shared numbers of the machine's own inputs and outputs.

@@ -21,6 +21,13 @@ pub struct Pool {
     pub cut: Option<(Halt, usize)>,
 }
 
+impl Pool {
+    /// The words, if they stand for all.
+    pub fn whole(self) -> Result<Words, Halt> {
+        self.cut.map_or_else(|| Ok(Words::from_words(&self.words)?), |(halt, _)| Err(halt))
+    }
+}
+
 impl Machines {
     /// Words also differ in which of the `marked` words they begin with.
     pub fn pool(&self, marked: &[Word], budget: &Budget) -> Result<Pool, Halt> {

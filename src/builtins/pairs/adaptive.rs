@@ -1,0 +1,72 @@
+//! Suites whose next test depends on the answers so far.
+
+use std::sync::Arc;
+
+use super::listing::{self, Columns, Detail, listed};
+use crate::builtins::signature::{Builtin, Sig::*, function, required};
+use crate::builtins::{Call, optimum};
+use crate::narrate::pairs;
+use crate::solve::Optimum;
+use crate::theory::finite::Branches;
+use crate::value::{Engine, Number, Outcome, Unknown, Value};
+
+pub static TABLE: &[Builtin] = &[function(
+    "adaptive_suite",
+    &[required("pair", Pair)],
+    Tree,
+    "The decision tree of least `.depth` that tells whether a candidate is correct. Each test is chosen after the answer to the one before.",
+    adaptive_suite,
+)];
+
+fn adaptive_suite(call: &mut Call) -> Outcome {
+    let (pair, budget) = (call.pair(0)?, call.budget);
+    let mut listing = listed(&pair, Detail::StandIns, budget)?;
+    if let Some(couple) = listing.inseparable(&pair, budget)? {
+        return optimum(Optimum::Impossible, "depth", || {
+            pairs::inseparable(&listing.couple(couple))
+        });
+    }
+    let is_chain = match (&listing.engine, &listing.correct[..]) {
+        (Engine::Machines(machines), _) => machines.has_one_answer(),
+        (_, [Value::Function(only)]) => only.table().is_deterministic(),
+        _ => false,
+    };
+    let (columns, found) = if is_chain {
+        let columns = listing.columns(&pair, None, budget)?;
+        let found = columns.table.shortest_chain(budget)?;
+        (columns, found)
+    } else {
+        listing = listed(&pair, Detail::All, budget)?;
+        let (columns, branches) = if let Engine::Machines(machines) = &listing.engine {
+            let reason = "adapting is worked out only for one deterministic correct machine, or for machines that are all deterministic and total";
+            let (words, table, branches) = machines
+                .branches(budget)?
+                .ok_or_else(|| Unknown { reason: reason.into(), ..Unknown::default() })?;
+            (Columns::of_words(&pair, &words, table)?, branches)
+        } else {
+            let (tables, relation) =
+                listing::numbered(&pair, listing.correct.iter().chain(&listing.faulty), budget)?;
+            let tables = Vec::from_iter(tables.iter().map(|table| &**table));
+            (
+                listing.columns(&pair, None, budget)?,
+                Branches::of_functions(listing::inputs(&pair).len(), &tables, &relation, budget)?,
+            )
+        };
+        let found = columns.table.adaptive_suite(&branches, budget)?;
+        (columns, found)
+    };
+    let tree = found.map(|strategy| {
+        let candidate = |number: usize| {
+            number
+                .checked_sub(listing.correct.len())
+                .map_or_else(|| listing.correct[number].clone(), |faulty| listing.faulty(faulty))
+        };
+        let text =
+            pairs::strategy(&strategy, &columns.tests, listing.correct.len(), &candidate, is_chain);
+        Value::Report(Arc::new(crate::value::Report {
+            text,
+            members: vec![("depth", Ok(Number::from(strategy.depth).into()))],
+        }))
+    });
+    optimum(tree, "depth", || unreachable!("every couple can be distinguished"))
+}

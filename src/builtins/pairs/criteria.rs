@@ -1,0 +1,293 @@
+//! Criteria: what a suite must include, and how two such demands compare.
+
+use std::sync::Arc;
+
+use super::classes::union;
+use super::judge::{self, Judged};
+use super::listing::{self, Columns, Detail, listed};
+use super::suite_of;
+use crate::builtins::Call;
+use crate::builtins::call::unpack;
+use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, property, required};
+use crate::narrate::{Account, pairs, spell};
+use crate::solve::Budget;
+use crate::source::{Code, counted};
+use crate::theory::finite::{self, BitMatrix, Bits};
+use crate::theory::words::{Operation, Words};
+use crate::value::{self, Engine, Fault, Listing, Obligations, Outcome, Space, Stop, Value};
+
+const TWO: &[Parameter] = &[required("criterion", Criterion), required("other", Criterion)];
+
+pub static TABLE: &[Builtin] = &[
+    function(
+        "hits",
+        &[required("sets", Sig::TEST_SETS)],
+        Criterion,
+        "A suite must have a test from each set.",
+        |call| {
+            let sets = call
+                .set(0)?
+                .members()?
+                .map(|set| set.as_set().expect("the members are sets"))
+                .collect();
+            Ok(unbound(Obligations::Hits(sets)))
+        },
+    ),
+    function(
+        "kills",
+        &[required("candidates", Set(&Behaviour))],
+        Criterion,
+        "A suite must catch each of these candidates that is not correct.",
+        |call| Ok(unbound(Obligations::Kills(call.set(0)?.listed_with_repeats().into()))),
+    ),
+    property(
+        "adequate for",
+        &[required("suite", AnySuite), required("criterion", Criterion)],
+        "It meets the criterion.",
+        is_adequate,
+    ),
+    function(
+        "subsumes",
+        TWO,
+        Bool,
+        "Whether every suite that meets the first criterion meets the second.",
+        subsumes,
+    ),
+    property(
+        "as-strong as",
+        TWO,
+        "If a non-reducible suite for the other catches a faulty candidate, every suite for this one does (Hierons's Definition 9).",
+        |call| compare(call, &[0]),
+    ),
+    property("equivalent to", TWO, "Each is as strong as the other.", |call| {
+        compare(call, &[0, 1])
+    }),
+];
+
+fn unbound(obligations: Obligations) -> Value {
+    Value::Criterion(Arc::new(value::Criterion { obligations, subject: None }))
+}
+
+/// Refuses obligations that do not fit the pair's inputs.
+pub fn admit_criterion(
+    obligations: &Obligations,
+    pair: &Arc<value::Pair>,
+    budget: &Budget,
+) -> Result<(), Stop> {
+    match obligations {
+        Obligations::Hits(sets) => {
+            sets.iter().try_for_each(|set| suite_of(pair, set.clone(), None).map(drop))
+        }
+        Obligations::Kills(candidates) => {
+            listing::assemble(pair, Vec::new(), candidates.to_vec(), budget).map(drop)
+        }
+    }
+}
+
+/// The candidates to catch, against the correct ones of the pair.
+fn to_kill(candidates: &[Value], pair: &value::Pair, budget: &Budget) -> Result<Listing, Stop> {
+    let correct = super::membership::members(&pair.correct, None, pair.function(), budget)?;
+    let correct = correct.ok_or_else(|| {
+        Fault::new(Code::Inapplicable, "`kills` needs a pair whose correct candidates are listed")
+    })?;
+    let (correct, faulty) = listing::distinct(pair, correct, candidates.to_vec(), budget)?;
+    listing::assemble(pair, correct, faulty, budget)
+}
+
+fn is_adequate(call: &mut Call) -> Outcome {
+    let (suite, criterion, budget) =
+        (call.tied(0)?, unpack!(call.value(1)?, Criterion), call.budget);
+    match &criterion.obligations {
+        Obligations::Hits(sets) => {
+            for set in sets.iter() {
+                budget.spend(20 + set.listed_with_repeats().len() * 8)?;
+                if set.combine(Operation::Intersection, &suite.tests)?.is_empty() {
+                    return call.verdict(false, || {
+                        Account::evaluated(format!(
+                            "it has no test from {}",
+                            spell::brief(&Value::Set(set.clone()))
+                        ))
+                    });
+                }
+            }
+            call.verdict(true, || {
+                Account::evaluated(format!(
+                    "it has a test from each of {}",
+                    counted(sets.len(), "set")
+                ))
+            })
+        }
+        Obligations::Kills(candidates) => {
+            let pair = criterion.subject.as_ref().unwrap_or(&suite.pair);
+            let whole = Some(Arc::new(to_kill(candidates, pair, budget)?));
+            let pair =
+                Arc::new(value::Pair { whole, assumed: Vec::new(), ..value::Pair::clone(pair) });
+            judge::escape(&suite_of(&pair, suite.tests.clone(), Some(0))?, None, budget)?
+                .claim(call)
+        }
+    }
+}
+
+/// Two criteria over the same numbered tests.
+struct Common {
+    tests: Space,
+    criteria: Vec<finite::Criterion>,
+    /// For machines, the words that the tests are.
+    words: Option<value::Set>,
+}
+
+/// Numbers enough tests to stand for all, as far as the criteria and the faulty candidates of
+/// `judged` can tell them apart.
+fn common(
+    criteria: &[Arc<value::Criterion>; 2],
+    pair: Option<&Arc<value::Pair>>,
+    judged: Option<&Listing>,
+    budget: &Budget,
+) -> Result<Common, Stop> {
+    let (mut mentioned, mut killed) = (Vec::new(), Vec::new());
+    for criterion in criteria {
+        killed.push(match &criterion.obligations {
+            Obligations::Hits(sets) => {
+                mentioned.extend_from_slice(sets);
+                None
+            }
+            Obligations::Kills(candidates) => {
+                Some(to_kill(candidates, pair.ok_or_else(without_subject)?, budget)?)
+            }
+        });
+    }
+    let mut mentioned = union(mentioned)?;
+    if let Some(pair) = pair {
+        mentioned = suite_of(pair, mentioned, None)?.tests;
+    }
+    let listings: Vec<&Listing> = killed.iter().flatten().chain(judged).collect();
+    let (tests, words) = match (pair, listings.first()) {
+        (Some(pair), _) if pair.function().is_some() => (listing::inputs(pair).clone(), None),
+        (Some(pair), Some(first)) => {
+            let faulty =
+                listings.iter().flat_map(|listing| listing.faulty.iter().cloned()).collect();
+            let Engine::Machines(machines) =
+                listing::assemble(pair, first.correct.clone(), faulty, budget)?.engine
+            else {
+                unreachable!("the pair is of machines")
+            };
+            // Marking each longer word too sets a mentioned word apart from those that go on from it.
+            let inputs = unpack!(&pair.example, Machine).machine.inputs().len();
+            let marked = listing::words(&mentioned).concat(&Words::all(inputs, 0, 1)?)?;
+            let marked = Space::new(&listing::word_set(pair, marked.clone()))
+                .map(|_| Vec::from_iter(marked.iter()))?;
+            let pool = listing::word_set(pair, machines.pool(&marked, budget)?.whole()?);
+            let words = suite_of(pair, pool.combine(Operation::Union, &mentioned)?, None)?.tests;
+            (Space::new(&words)?, Some(words))
+        }
+        _ => (Space::new(&mentioned)?, None),
+    };
+    let tabulate = |(criterion, killed): (&Arc<value::Criterion>, &Option<Listing>)| match (
+        &criterion.obligations,
+        killed.as_ref().zip(pair),
+    ) {
+        (_, Some((listing, pair))) => {
+            let Columns { table, .. } = listing.columns(pair, words.as_ref(), budget)?;
+            Ok(finite::Criterion::of_couples(Arc::unwrap_or_clone(table)))
+        }
+        (Obligations::Hits(sets), None) => {
+            let mut obligations = BitMatrix::new(sets.len(), tests.len())?;
+            for (row, set) in sets.iter().enumerate() {
+                listing::numbers(&tests, set)?
+                    .ones()
+                    .for_each(|test| obligations.insert(row, test));
+            }
+            Ok(finite::Criterion { obligations })
+        }
+        (Obligations::Kills(_), None) => unreachable!("its candidates were listed"),
+    };
+    let criteria = criteria.iter().zip(&killed).map(tabulate).collect::<Result<_, Stop>>()?;
+    Ok(Common { tests, criteria, words })
+}
+
+pub fn without_subject() -> Fault {
+    Fault::new(Code::Misplaced, "these criteria are not about any pair")
+        .help("declare one with `criterion C for P = …;`")
+}
+
+impl Common {
+    fn spell(&self, tests: &Bits) -> String {
+        self.tests
+            .subset(tests.ones())
+            .map_or_else(|_| "a suite".into(), |tests| spell::within(&Value::Set(tests), 24))
+    }
+}
+
+/// The two criteria, their names, and the pair that they are about.
+type Operands = ([Arc<value::Criterion>; 2], [crate::theory::Symbol; 2], Option<Arc<value::Pair>>);
+
+fn operands(call: &mut Call) -> Result<Operands, Stop> {
+    let criteria = [unpack!(call.value(0)?, Criterion), unpack!(call.value(1)?, Criterion)];
+    let names = [(0, "the first criterion"), (1, "the second criterion")]
+        .map(|(side, plain)| call.caller.name_of(side).unwrap_or(plain.into()));
+    let pair = criteria.iter().find_map(|criterion| criterion.subject.clone());
+    Ok((criteria, names, pair))
+}
+
+fn subsumes(call: &mut Call) -> Outcome {
+    let (criteria, [first, second], pair) = operands(call)?;
+    let common = common(&criteria, pair.as_ref(), None, call.budget)?;
+    let failing = common.criteria[0].suite_failing(&common.criteria[1], call.budget)?;
+    call.verdict(failing.is_none(), || match failing {
+        Some(suite) => Account::new(
+            "enumeration",
+            format!("{} meets {first} and not {second}", common.spell(&suite)),
+        ),
+        None => Account::new(
+            "enumeration",
+            format!("each obligation of {second} includes one of {first}"),
+        ),
+    })
+}
+
+/// The criterion on each of the `sides` must be as strong as the other.
+fn compare(call: &mut Call, sides: &[usize]) -> Outcome {
+    let ((criteria, names, pair), budget) = (operands(call)?, call.budget);
+    let pair = pair.ok_or_else(without_subject)?;
+    let listing = listed(&pair, Detail::StandIns, budget)?;
+    if listing.correct.len() > 1 {
+        let message = format!(
+            "criteria are compared against one specification, but {} has {}",
+            pair.name,
+            counted(listing.correct.len(), "correct candidate")
+        );
+        return Err(Fault::new(Code::Inapplicable, message).into());
+    }
+    let common = common(&criteria, Some(&pair), Some(&listing), budget)?;
+    let table = listing.columns(&pair, common.words.as_ref(), budget)?.table;
+    for &side in sides {
+        if let Some((faulty, missing, catching)) =
+            common.criteria[side].weakness(&common.criteria[1 - side], &table, budget)?
+        {
+            let couple = listing.couple(finite::Couple { correct: 0, faulty });
+            let missed = pairs::escaped(&couple, &common.tests.subset(missing.ones())?, &[], None);
+            let summary = format!(
+                "{} meets {} and misses {}",
+                common.spell(&missing),
+                names[side],
+                pairs::name(&couple[1])
+            );
+            let note = format!(
+                "{} is non-reducible for {}, and catches it.",
+                common.spell(&catching),
+                names[1 - side]
+            );
+            return call.verdict(false, || {
+                Account { summary, labels: Vec::new(), help: None, ..missed }.note(note)
+            });
+        }
+    }
+    let both = if sides.len() > 1 { ", and the other way round" } else { "" };
+    let summary = format!(
+        "each faulty candidate that a non-reducible suite for {} can catch fails on a whole obligation of {}{both}",
+        names[1], names[0]
+    );
+    let warnings = judge::caveats(&listing, table.couple_count());
+    Judged { escapes: false, account: Account::new("enumeration", summary), remedy: None, warnings }
+        .claim(call)
+}

@@ -1,0 +1,261 @@
+//! What must be assumed for a suite to be complete.
+
+use std::sync::Arc;
+
+use num_rational::BigRational;
+use num_traits::One;
+
+use super::classes::in_class;
+use super::judge::{Judged, escape};
+use super::listing::{self, Detail, listed};
+use super::measures::{scored, set_of};
+use super::membership::admitted;
+use super::selection::{scaled, weigh};
+use crate::builtins::Call;
+use crate::builtins::call::{optimum_in, unpack};
+use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
+use crate::narrate::{Account, pairs};
+use crate::solve::{Budget, Limit, Optimum};
+use crate::theory::finite::{Bits, Costs, Score};
+use crate::value::{self, Listing, Outcome, Stop, Value};
+
+const TRIED: Limit =
+    Limit { counts: "hypotheses to combine for a pair that is not listed", most: 16 };
+
+const HYPOTHESES: Sig = Set(&Hypothesis);
+const REPERTOIRE: &[Parameter] = &[required("suite", AnySuite), required("hypotheses", HYPOTHESES)];
+
+pub static TABLE: &[Builtin] = &[
+    function(
+        "enables",
+        &[required("hypothesis", AnyDomain), required("suite", AnySuite)],
+        Bool,
+        "Whether the suite is complete under the hypothesis, and not without it.",
+        |call| {
+            let (hypothesis, suite, budget) = (call.candidates(0)?, call.tied(1)?, call.budget);
+            enables(
+                call,
+                "the suite is complete",
+                escape(&suite.under(hypothesis), None, budget),
+                || escape(&suite, None, budget),
+            )
+        },
+    ),
+    function(
+        "enables",
+        &[required("hypothesis", AnyDomain), required("pair", Pair)],
+        Bool,
+        "Whether the pair is in Class I under the hypothesis, and not without it.",
+        |call| {
+            let (hypothesis, pair, budget) = (call.candidates(0)?, call.pair(1)?, call.budget);
+            enables(
+                call,
+                "the pair is in Class I",
+                in_class(&Arc::new(pair.under(hypothesis)), 1, budget),
+                || in_class(&pair, 1, budget),
+            )
+        },
+    ),
+    function(
+        "function_removal",
+        &[
+            required("suite", AnySuite),
+            optional("weight", Lambda(&Behaviour, &Num)),
+            optional("keep_correct", Bool),
+        ],
+        Set(&Behaviour),
+        "The fewest, or lightest, candidates without which the suite is complete (FR).",
+        function_removal,
+    ),
+    function(
+        "weakest_hypotheses",
+        REPERTOIRE,
+        HYPOTHESES,
+        "The hypotheses that make the suite complete and remove the fewest candidates (FH). Absent if all do not suffice.",
+        |call| {
+            let (suite, hypotheses, budget) = (call.tied(0)?, repertoire(call)?, call.budget);
+            let listing = listed(&suite.pair, Detail::All, budget)?;
+            let (score, removals) = (
+                listing.score(&suite.pair, &suite.tests, budget)?,
+                removals(&suite.pair, &listing, &hypotheses, budget)?,
+            );
+            let found = score.weakest_hypotheses(&removals, budget)?;
+            choice(found, &hypotheses, "number of removed candidates", &BigRational::one(), || {
+                beyond_help(&listing, &score, &removals)
+            })
+        },
+    ),
+    function(
+        "fewest_hypotheses",
+        REPERTOIRE,
+        HYPOTHESES,
+        "The hypotheses of least total weight that make the suite complete (HA). Absent if all do not suffice.",
+        fewest_hypotheses,
+    ),
+    function(
+        "removed",
+        &[required("pair", Pair), required("hypotheses", HYPOTHESES)],
+        Set(&Behaviour),
+        "The candidates that some of the hypotheses remove.",
+        |call| {
+            let (pair, hypotheses, budget) = (call.pair(0)?, repertoire(call)?, call.budget);
+            let listing = listed(&pair, Detail::All, budget)?;
+            let removed = removals(&pair, &listing, &hypotheses, budget)?
+                .iter()
+                .fold(Bits::new(), |all, one| &all | one);
+            candidates(&listing, &removed)
+        },
+    ),
+];
+
+/// The claim holds `with` the hypothesis and not `without`. Either half refutes it alone.
+fn enables(
+    call: &mut Call,
+    claim: &str,
+    with: Result<Judged, Stop>,
+    without: impl FnOnce() -> Result<Judged, Stop>,
+) -> Outcome {
+    let retell = |judged: Judged, lead: String| Judged {
+        account: Account {
+            summary: format!("{lead}: {}", judged.account.summary),
+            labels: Vec::new(),
+            ..judged.account
+        },
+        ..judged
+    };
+    let with = match with {
+        Ok(with) if with.escapes => {
+            return retell(with, "the hypothesis is not enough".into()).claim(call);
+        }
+        Err(stop) if !matches!(stop, Stop::Unknown(_)) => return Err(stop),
+        open => open,
+    };
+    if !without()?.escapes {
+        return call
+            .verdict(false, || Account::evaluated(format!("{claim} without the hypothesis")));
+    }
+    retell(with?, format!("{claim} only under the hypothesis")).claim(call)
+}
+
+fn repertoire(call: &mut Call) -> Result<Vec<Arc<value::Hypothesis>>, Stop> {
+    Ok(call.set(1)?.members()?.map(|member| unpack!(member, Hypothesis)).collect())
+}
+
+/// The candidates that each hypothesis removes, with the correct ones numbered first.
+fn removals(
+    pair: &value::Pair,
+    listing: &Listing,
+    hypotheses: &[Arc<value::Hypothesis>],
+    budget: &Budget,
+) -> Result<Vec<Bits>, Stop> {
+    let all = [&listing.correct[..], &listing.faulty].concat();
+    let removal = |hypothesis: &Arc<value::Hypothesis>| {
+        let stays = admitted(&hypothesis.domain, &all, pair.specification(), budget)?;
+        let mut removed = Bits::with_capacity(all.len());
+        removed.extend(
+            (usize::from(listing::specification_stays(pair))..all.len())
+                .filter(|&candidate| !stays[candidate]),
+        );
+        Ok(removed)
+    };
+    hypotheses.iter().map(removal).collect()
+}
+
+fn candidates(listing: &Listing, numbers: &Bits) -> Outcome {
+    let all = listing.correct.iter().chain(&listing.faulty).enumerate();
+    set_of(all.filter(|entry| numbers.contains(entry.0)).map(|entry| entry.1.clone()).collect())
+}
+
+fn function_removal(call: &mut Call) -> Outcome {
+    let (listing, score) = scored(call)?;
+    if call.given(2, Call::bool)? == Some(true) {
+        return set_of(score.caught().zeroes().map(|faulty| listing.faulty(faulty)).collect());
+    }
+    let all = listing.correct.iter().chain(&listing.faulty).cloned();
+    let weights = call.given(1, |call, weight| weigh(call, weight, all))?;
+    let weights =
+        weights.unwrap_or_else(|| Costs::uniform(listing.correct.len() + listing.faulty.len()));
+    candidates(&listing, &score.function_removal(&weights.multiples, call.budget)?)
+}
+
+fn beyond_help(listing: &Listing, score: &Score, removals: &[Bits]) -> String {
+    let stays = |candidate: usize| !removals.iter().any(|removed| removed[candidate]);
+    let couple = score
+        .undistinguished()
+        .find(|couple| stays(couple.correct) && stays(listing.correct.len() + couple.faulty));
+    format!(
+        "under all the hypotheses, {}",
+        couple.map(|couple| pairs::inseparable(&listing.couple(couple))).unwrap_or_default()
+    )
+}
+
+fn choice(
+    found: Optimum<Vec<u32>>,
+    hypotheses: &[Arc<value::Hypothesis>],
+    objective: &'static str,
+    unit: &BigRational,
+    why_absent: impl FnOnce() -> String,
+) -> Outcome {
+    let found = found.try_map(|chosen| {
+        set_of(
+            chosen.iter().map(|&one| Value::Hypothesis(hypotheses[one as usize].clone())).collect(),
+        )
+    })?;
+    optimum_in(
+        found,
+        objective,
+        |lower, upper| (scaled(unit, lower), upper.map(|upper| scaled(unit, upper))),
+        why_absent,
+    )
+}
+
+fn fewest_hypotheses(call: &mut Call) -> Outcome {
+    let (suite, hypotheses, budget) = (call.tied(0)?, repertoire(call)?, call.budget);
+    let weights = Costs::new(&Vec::from_iter(
+        hypotheses.iter().map(|hypothesis| hypothesis.weight.to_ratio()),
+    ))?;
+    let objective = if weights.is_uniform() { "size" } else { "total weight" };
+    let Some(listing) = listing::list(&suite.pair, Detail::All, budget)? else {
+        let found = by_trial(&suite, &hypotheses, &weights, budget)?;
+        return choice(found, &hypotheses, objective, &weights.unit, || {
+            "the suite is not complete under all the hypotheses".into()
+        });
+    };
+    let (score, removals) = (
+        listing.score(&suite.pair, &suite.tests, budget)?,
+        removals(&suite.pair, &listing, &hypotheses, budget)?,
+    );
+    let found = score.fewest_hypotheses(&removals, &weights.multiples, budget)?;
+    choice(found, &hypotheses, objective, &weights.unit, || {
+        beyond_help(&listing, &score, &removals)
+    })
+}
+
+/// Where the candidates cannot be listed, tries the sets of hypotheses, lightest first.
+fn by_trial(
+    suite: &value::Suite,
+    hypotheses: &[Arc<value::Hypothesis>],
+    weights: &Costs,
+    budget: &Budget,
+) -> Result<Optimum<Vec<u32>>, Stop> {
+    TRIED.admit(hypotheses.len())?;
+    let members = |set: u32| (0..hypotheses.len() as u32).filter(move |one| set >> one & 1 == 1);
+    let suffices = |set: u32| {
+        let narrowed = members(set)
+            .fold(suite.clone(), |suite, one| suite.under(hypotheses[one as usize].domain.clone()));
+        Ok::<_, Stop>(!escape(&narrowed, None, budget)?.escapes)
+    };
+    let mut sets: Vec<u32> = (0..1 << hypotheses.len()).collect();
+    if suffices(sets[sets.len() - 1]) == Ok(false) {
+        return Ok(Optimum::Impossible);
+    }
+    sets.sort_by_key(|&set| {
+        (members(set).map(|one| weights.multiples[one as usize]).sum::<u64>(), set.count_ones())
+    });
+    for set in sets {
+        if suffices(set)? {
+            return Ok(Optimum::Exact(members(set).collect()));
+        }
+    }
+    Ok(Optimum::Impossible)
+}

@@ -1,0 +1,159 @@
+//! Whether one domain lies within another, which for hypotheses is refinement.
+
+use super::listing::{Detail, list};
+use super::membership::{admitted, chosen, members};
+use crate::builtins::Call;
+use crate::narrate::{Account, pairs, spell};
+use crate::solve::Budget;
+use crate::theory::pair::Family as Machines;
+use crate::theory::words::Operation;
+use crate::value::{Domain, Family, Outcome, Set, Stop, Unknown, Value};
+
+/// `sides` are the positions of the smaller and the larger domain.
+pub fn included(call: &mut Call, sides: [usize; 2]) -> Outcome {
+    let (values, budget) = ([call.value(sides[0])?, call.value(sides[1])?], call.budget);
+    let [small, large] =
+        values.each_ref().map(|value| value.as_domain().expect("the operand is a domain"));
+    let subject = values.iter().find_map(|value| {
+        if let Value::Hypothesis(hypothesis) = value { hypothesis.subject.clone() } else { None }
+    });
+    // Hypotheses for a finite pair speak of its candidates only.
+    let listing =
+        subject.as_ref().map(|pair| list(pair, Detail::Listed, budget)).transpose()?.flatten();
+    let specification = subject.as_ref().and_then(|pair| pair.specification());
+    let found = match listing {
+        Some(listing) => {
+            let all = [&listing.correct[..], &listing.faulty].concat();
+            Some(outsider(
+                &chosen(&all, &admitted(&small, &all, specification, budget)?, true),
+                &large,
+                specification,
+                budget,
+            )?)
+        }
+        None => within(&small, &large, specification, budget)?,
+    };
+    let Some(reason) = found else {
+        let reason =
+            "no rule shows that the one domain lies within the other, or that it does not".into();
+        return Err(Unknown { reason, ..Unknown::default() }.into());
+    };
+    call.verdict(reason.is_none(), || {
+        Account::evaluated(reason.unwrap_or("each member of the one is in the other".into()))
+    })
+}
+
+fn outsider(
+    candidates: &[Value],
+    large: &Domain,
+    specification: Option<&Value>,
+    budget: &Budget,
+) -> Result<Option<String>, Stop> {
+    let outside = chosen(candidates, &admitted(large, candidates, specification, budget)?, false);
+    Ok(outside.first().map(|candidate| format!("{} is only in the one", pairs::name(candidate))))
+}
+
+/// Nothing if no rule applies; else why `small` is not within `large`, if it is not.
+type Inclusion = Option<Option<String>>;
+
+fn within(
+    small: &Domain,
+    large: &Domain,
+    specification: Option<&Value>,
+    budget: &Budget,
+) -> Result<Inclusion, Stop> {
+    budget.spend(20)?;
+    let ask = |small: &Domain, large: &Domain| within(small, large, specification, budget);
+    let both = |a: Inclusion, b: Inclusion| match (a, b) {
+        (Some(Some(reason)), _) | (_, Some(Some(reason))) => Some(Some(reason)),
+        (a, b) => a.and(b),
+    };
+    let holds = |small: &Domain, large: &Domain| Ok::<_, Stop>(ask(small, large)? == Some(None));
+    if small == large || *large == Domain::Described(Family::Everything) {
+        return Ok(Some(None));
+    } else if let Some(listed) = members(small, specification, None, budget)? {
+        return outsider(&listed, large, specification, budget).map(Some);
+    }
+    Ok(match (small, large) {
+        (Domain::Union(parts), _) => both(ask(&parts[0], large)?, ask(&parts[1], large)?),
+        (_, Domain::Intersection(parts)) => both(ask(small, &parts[0])?, ask(small, &parts[1])?),
+        (Domain::Without(a), Domain::Without(b))
+            if a[0] == Domain::Described(Family::Everything) && a[0] == b[0] =>
+        {
+            ask(&b[1], &a[1])?
+        }
+        (Domain::Intersection(parts), _)
+            if holds(&parts[0], large)? || holds(&parts[1], large)? =>
+        {
+            Some(None)
+        }
+        (Domain::Without(parts), _) if holds(&parts[0], large)? => Some(None),
+        (_, Domain::Union(parts)) if holds(small, &parts[0])? || holds(small, &parts[1])? => {
+            Some(None)
+        }
+        (_, Domain::Without(parts))
+            if let Some(excluded) = members(&parts[1], specification, None, budget)? =>
+        {
+            let shared =
+                chosen(&excluded, &admitted(small, &excluded, specification, budget)?, true);
+            both(
+                ask(small, &parts[0])?,
+                Some(
+                    shared
+                        .first()
+                        .map(|candidate| format!("{} is only in the one", pairs::name(candidate))),
+                ),
+            )
+        }
+        (Domain::Described(small), Domain::Described(large)) => families(small, large)?,
+        _ => None,
+    })
+}
+
+fn families(small: &Family, large: &Family) -> Result<Inclusion, Stop> {
+    let is_subset = |small: &Set, large: &Set| Ok::<_, Stop>(small.first_outside(large)?.is_none());
+    let too_many =
+        |most: usize| Some(Some(format!("a machine with {} states is only in the one", most + 1)));
+    Ok(match (small, large) {
+        (Family::Machines(_), Family::Machines(Machines::All))
+        | (Family::Uniform(_), Family::Functions) => Some(None),
+        (Family::Machines(small), Family::Machines(large)) => match (small, large) {
+            (Machines::States(a), Machines::States(b)) if a <= b => Some(None),
+            (Machines::States(_) | Machines::All, Machines::States(most)) => too_many(*most),
+            (Machines::Near(a, j), Machines::Near(b, k))
+                if j <= k && a.combine(Operation::Difference, b)?.words.is_empty() =>
+            {
+                Some(None)
+            }
+            (Machines::Merging(a), Machines::Merging(b))
+                if a.combine(Operation::Difference, b)?.words.is_empty() =>
+            {
+                Some(None)
+            }
+            // Each state of a machine with m states is within m - 1 inputs of the initial one.
+            (Machines::States(most), Machines::Near(access, k))
+                if *most <= k + 1 && access.words.contains(&[]) =>
+            {
+                Some(None)
+            }
+            _ => None,
+        },
+        (Family::Uniform(_) | Family::Functions, Family::Uniform(fine)) => {
+            let coarse = if let Family::Uniform(coarse) = small { &coarse[..] } else { &[] };
+            for part in fine.iter() {
+                let holders = coarse
+                    .iter()
+                    .map(|whole| is_subset(part, whole))
+                    .collect::<Result<Vec<_>, _>>()?;
+                if part.iter()?.nth(1).is_some() && !holders.contains(&true) {
+                    return Ok(Some(Some(format!(
+                        "a function of the one can be wrong on just some of {}",
+                        spell::brief(&Value::Set(part.clone()))
+                    ))));
+                }
+            }
+            Some(None)
+        }
+        _ => None,
+    })
+}

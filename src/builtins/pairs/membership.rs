@@ -1,0 +1,242 @@
+//! Which candidates a domain holds.
+
+use crate::narrate::{machines, pairs, spell};
+use crate::solve::Budget;
+use crate::source::Code;
+use crate::theory::finite::{self, Partition, PartitionFlaw};
+use crate::theory::pair::{self, Behaviour};
+use crate::value::{Domain, Family, Fault, Function, Set, Stop, Value};
+
+/// `functions()` and `uniform` are spelt out only if all functions together have this many answers.
+const SPELT_OUT_ANSWERS: usize = 4_000_000;
+
+/// For each candidate, whether the domain holds it. Some families are defined by the specification.
+pub fn admitted(
+    domain: &Domain,
+    candidates: &[Value],
+    specification: Option<&Value>,
+    budget: &Budget,
+) -> Result<Vec<bool>, Stop> {
+    let has =
+        |part: &Domain, candidates: &[Value]| admitted(part, candidates, specification, budget);
+    // The second side is asked only about the candidates that the first leaves open.
+    let refine = |[first, second]: &[Domain; 2], open: bool, wanted: bool| {
+        let mut verdicts = has(first, candidates)?;
+        let mut later = has(second, &chosen(candidates, &verdicts, open))?.into_iter();
+        verdicts
+            .iter_mut()
+            .filter(|verdict| **verdict == open)
+            .for_each(|verdict| *verdict = later.next() == Some(wanted));
+        Ok(verdicts)
+    };
+    match domain {
+        Domain::Listed(members) => {
+            budget.spend(members.iter().chain(candidates).map(weight).sum())?;
+            let members = Set::new(members.to_vec())?;
+            candidates.iter().map(|candidate| members.contains(candidate)).collect()
+        }
+        Domain::Satisfying(predicate) => candidates
+            .iter()
+            .map(|candidate| {
+                predicate.0(candidate, budget)
+                    .map_err(|why| pairs::failed(why, "the hypothesis's predicate", candidate))
+            })
+            .collect(),
+        Domain::Described(family) => {
+            let partition = match (family, specification) {
+                (Family::Uniform(parts), Some(Value::Function(right))) => {
+                    Some((partition(parts, right)?, right))
+                }
+                _ => None,
+            };
+            let belongs = |candidate: &Value| {
+                budget.spend(weight(candidate))?;
+                Ok(match (family, candidate) {
+                    (Family::Everything, _) => true,
+                    (Family::Machines(family), Value::Machine(model)) => {
+                        let specification = specification.and_then(|right| {
+                            if let Value::Machine(right) = right {
+                                Some(&right.machine)
+                            } else {
+                                None
+                            }
+                        });
+                        // Beside a partial specification, a candidate may be partial too.
+                        let may_be_partial =
+                            specification.is_some_and(|right| right.missing_transition().is_some());
+                        (may_be_partial
+                            && *family == pair::Family::All
+                            && model.machine.table().is_ok())
+                            || model
+                                .machine
+                                .belongs_to(family, specification)
+                                .map_err(|why| machines::undecided(why, model, None))?
+                    }
+                    (Family::Functions, Value::Function(function)) => {
+                        function.table().is_deterministic()
+                    }
+                    (Family::Uniform(_), Value::Function(function)) => {
+                        let (partition, right) = partition.as_ref().ok_or_else(|| {
+                            Fault::new(Code::Misplaced, "`uniform` has no specification here")
+                                .help("use it for a pair with one correct function")
+                        })?;
+                        partition.admits(
+                            &*super::listing::renumbered(
+                                function,
+                                right,
+                                &mut right.outputs.clone(),
+                            )?,
+                            &right.table(),
+                        )
+                    }
+                    _ => false,
+                })
+            };
+            candidates.iter().map(belongs).collect()
+        }
+        Domain::Union(parts) => refine(parts, false, true),
+        Domain::Intersection(parts) => refine(parts, true, true),
+        Domain::Without(parts) => refine(parts, true, false),
+    }
+}
+
+/// The candidates whose verdict is the `wanted` one.
+pub fn chosen(candidates: &[Value], verdicts: &[bool], wanted: bool) -> Vec<Value> {
+    candidates
+        .iter()
+        .zip(verdicts)
+        .filter(|entry| *entry.1 == wanted)
+        .map(|entry| entry.0.clone())
+        .collect()
+}
+
+/// What looking at the whole of a candidate costs, in steps of the budget.
+pub fn weight(candidate: &Value) -> usize {
+    match candidate {
+        Value::Machine(model) => 20 + 8 * model.machine.transitions().len(),
+        Value::Function(function) if function.matrix().is_none() => 20 + 2 * function.inputs.len(),
+        _ => 20,
+    }
+}
+
+/// The members of a domain, perhaps with repeats, if they are few enough. With `spelling_out`,
+/// families of functions count as listed.
+pub fn members(
+    domain: &Domain,
+    specification: Option<&Value>,
+    spelling_out: Option<&Function>,
+    budget: &Budget,
+) -> Result<Option<Vec<Value>>, Stop> {
+    let list = |part: &Domain, spelling_out| members(part, specification, spelling_out, budget);
+    let filter = |found: Option<Vec<Value>>, by: &Domain, wanted: bool| {
+        found
+            .map(|found| Ok(chosen(&found, &admitted(by, &found, specification, budget)?, wanted)))
+            .transpose()
+    };
+    match domain {
+        Domain::Listed(members) => Ok(Some(members.to_vec())),
+        Domain::Described(Family::Functions | Family::Uniform(_)) => {
+            filter(spelling_out.and_then(all_functions), domain, true)
+        }
+        Domain::Described(_) | Domain::Satisfying(_) => Ok(None),
+        Domain::Union(parts) => Ok(list(&parts[0], spelling_out)?
+            .zip(list(&parts[1], spelling_out)?)
+            .map(|(a, b)| [a, b].concat())),
+        Domain::Without(parts) => filter(list(&parts[0], spelling_out)?, &parts[1], false),
+        Domain::Intersection(parts) => {
+            let side = usize::from(
+                !is_listed(&parts[0]) && (is_listed(&parts[1]) || !has_family(&parts[0])),
+            );
+            filter(list(&parts[side], spelling_out)?, &parts[1 - side], true)
+        }
+    }
+}
+
+/// Whether all its members are named somewhere in it.
+fn is_listed(domain: &Domain) -> bool {
+    match domain {
+        Domain::Listed(_) => true,
+        Domain::Described(_) | Domain::Satisfying(_) => false,
+        Domain::Union(parts) => parts.iter().all(is_listed),
+        Domain::Intersection(parts) => parts.iter().any(is_listed),
+        Domain::Without(parts) => is_listed(&parts[0]),
+    }
+}
+
+/// Whether it draws on a family that is described, not listed.
+pub fn has_family(domain: &Domain) -> bool {
+    match domain {
+        Domain::Listed(_) | Domain::Satisfying(_) | Domain::Described(Family::Everything) => false,
+        Domain::Described(_) => true,
+        Domain::Union(parts) | Domain::Intersection(parts) => parts.iter().any(has_family),
+        Domain::Without(parts) => has_family(&parts[0]),
+    }
+}
+
+fn all_functions(like: &Function) -> Option<Vec<Value>> {
+    let (inputs, outputs) = (like.inputs.len(), like.outputs.len());
+    let count = outputs
+        .checked_pow(inputs.try_into().ok()?)
+        .filter(|count| count.saturating_mul(inputs + 16) <= SPELT_OUT_ANSWERS)?;
+    let spelt: Vec<String> = like.outputs.members().map(|output| spell::brief(&output)).collect();
+    let function = |number: usize| {
+        let answers: Vec<u32> = (0..inputs as u32)
+            .rev()
+            .map(|place| (number / outputs.pow(place) % outputs) as u32)
+            .collect();
+        let name =
+            Vec::from_iter(answers.iter().map(|&output| &*spelt[output as usize])).join(", ");
+        like.with_table(format!("the function ({name})"), finite::Function::deterministic(answers))
+    };
+    Some((0..count).map(function).collect())
+}
+
+/// The partitions whose uniform functions together are the domain, if it has that form.
+pub fn partitions(
+    domain: &Domain,
+    specification: &Function,
+) -> Result<Option<Vec<Partition>>, Stop> {
+    const MOST: usize = 64;
+    let both = |parts: &[Domain; 2]| {
+        Ok::<_, Stop>(
+            partitions(&parts[0], specification)?.zip(partitions(&parts[1], specification)?),
+        )
+    };
+    let found = match domain {
+        Domain::Described(Family::Functions) => {
+            Some(vec![Partition::finest(specification.inputs.len())])
+        }
+        Domain::Described(Family::Uniform(parts)) => Some(vec![partition(parts, specification)?]),
+        Domain::Union(parts) => both(parts)?.map(|(a, b)| [a, b].concat()),
+        Domain::Intersection(parts) => both(parts)?
+            .map(|(a, b)| a.iter().flat_map(|a| b.iter().map(|b| a.joined(b))).collect()),
+        _ => None,
+    };
+    Ok(found.filter(|found: &Vec<Partition>| found.len() <= MOST))
+}
+
+fn partition(parts: &[Set], specification: &Function) -> Result<Partition, Stop> {
+    let inputs = &specification.inputs;
+    let number = |input: Value| {
+        inputs.position(&input)?.ok_or_else(|| {
+            Stop::from(Fault {
+                symbol: None,
+                ..pairs::foreign(&input, &specification.name, inputs)
+            })
+        })
+    };
+    let parts = parts
+        .iter()
+        .map(|part| part.members()?.map(number).collect())
+        .collect::<Result<_, Stop>>()?;
+    Partition::new(inputs.len(), parts).map_err(|flaw| match flaw {
+        PartitionFlaw::Repeats(input) => pairs::overlap(&inputs.member(input)).into(),
+        PartitionFlaw::Lacks(input) => {
+            let message = format!(
+                "the parts of `uniform` must cover the inputs, but none has {}",
+                spell::brief(&inputs.member(input))
+            );
+            Fault::new(Code::OutOfRange, message).into()
+        }
+    })
+}

@@ -1,0 +1,369 @@
+//! The cheapest and the best suites.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use num_rational::BigRational;
+use num_traits::{One, Signed, ToPrimitive};
+
+use super::judge::{self, escape};
+use super::listing::{self, Columns, Detail, listed};
+use super::{suite_of, tie_to};
+use crate::builtins::Call;
+use crate::builtins::call::{optimum_in, unpack};
+use crate::builtins::signature::{Builtin, Sig, Sig::*, function, optional, property, required};
+use crate::narrate::{Account, pairs, spell};
+use crate::solve::{Budget, Optimum};
+use crate::source::{Code, counted};
+use crate::theory::finite::{Costs, Goal};
+use crate::theory::words::{Operation, Words};
+use crate::value::{self, Engine, Fault, Listing, Model, Number, Outcome, Stop, Unknown, Value};
+
+pub static TABLE: &[Builtin] = &[
+    function(
+        "minimum_suite",
+        &[
+            required("pair", Pair),
+            optional("cost", Lambda(&Test, &Num)),
+            optional("rate", Num),
+            optional("from", Sig::TESTS),
+            optional("keep", Sig::TESTS),
+        ],
+        AnySuite,
+        "The complete suite of least cost, or the one that reaches a `d_rate`. It has the tests to `keep`, and takes the others `from` a set. `show` also lists the tests that can go.",
+        minimum_suite,
+    ),
+    function(
+        "best_suite",
+        &[required("pair", Pair), required("tests", Num), optional("from", Sig::TESTS)],
+        AnySuite,
+        "At most so many tests with the highest `d_rate`.",
+        best_suite,
+    ),
+    property(
+        "minimum",
+        &[required("suite", AnySuite)],
+        "It is complete, and no complete suite costs less.",
+        is_minimum,
+    ),
+];
+
+/// What each input of a pair of functions costs.
+pub fn costs(pair: &value::Pair) -> Cow<'_, Costs> {
+    match pair.function().and_then(|function| function.matrix()) {
+        Some(matrix) => Cow::Borrowed(&matrix.costs),
+        None => Cow::Owned(Costs::uniform(listing::inputs(pair).len())),
+    }
+}
+
+pub fn cost(suite: &value::Suite) -> Result<Number, Stop> {
+    if let Some(function) = suite.pair.function() {
+        return Ok(costs(&suite.pair)
+            .of(&listing::numbers(&function.inputs, &suite.tests)?)
+            .into());
+    }
+    let (resets, inputs) = listing::words(&suite.tests).effort();
+    Ok((resets + inputs).into())
+}
+
+/// The results of the lambda at `position` for some values. None may be negative.
+pub fn weigh(
+    call: &mut Call,
+    position: usize,
+    values: impl Iterator<Item = Value>,
+) -> Result<Costs, Stop> {
+    let mut amounts = Vec::new();
+    for value in values {
+        let amount = unpack!(call.apply(position, value.clone())?, Num);
+        if amount.is_negative() {
+            let message =
+                format!("this cannot be negative, but is {amount} for {}", spell::brief(&value));
+            return Err(Fault::new(Code::OutOfRange, message).at(position).into());
+        }
+        amounts.push(amount.to_ratio());
+    }
+    Ok(Costs::new(&amounts)?)
+}
+
+/// What a cheapest suite must do. The sets are those of suites for the pair.
+struct Wishes {
+    rate: BigRational,
+    from: Option<value::Set>,
+    keep: value::Set,
+}
+
+impl Wishes {
+    fn none() -> Wishes {
+        Wishes { rate: BigRational::one(), from: None, keep: value::Set::Words(Default::default()) }
+    }
+
+    /// How many couples may stay undistinguished.
+    fn slack(&self, couples: usize) -> usize {
+        ((BigRational::one() - &self.rate) * num_bigint::BigInt::from(couples))
+            .floor()
+            .to_integer()
+            .to_usize()
+            .unwrap_or(0)
+    }
+
+    fn listing(&self, pair: &value::Pair, budget: &Budget) -> Result<Arc<Listing>, Stop> {
+        listed(pair, if self.rate.is_one() { Detail::StandIns } else { Detail::All }, budget)
+    }
+}
+
+fn tests_for(
+    pair: &Arc<value::Pair>,
+    call: &mut Call,
+    position: usize,
+) -> Result<Option<value::Set>, Stop> {
+    call.given(position, |call, position| {
+        Ok(suite_of(pair, call.set(position)?, Some(position))?.tests)
+    })
+}
+
+fn minimum_suite(call: &mut Call) -> Outcome {
+    let (pair, budget) = (call.pair(0)?, call.budget);
+    let rate = call.given(2, Call::number)?.map_or_else(BigRational::one, |rate| rate.to_ratio());
+    if rate.is_negative() || rate > BigRational::one() {
+        return Err(Fault::new(
+            Code::OutOfRange,
+            format!("a rate is from 0 to 1, but this is {}", Number::from(rate)),
+        )
+        .at(2)
+        .into());
+    }
+    let (from, keep) = (tests_for(&pair, call, 3)?, tests_for(&pair, call, 4)?);
+    let wishes = Wishes { rate, from, keep: keep.unwrap_or(Wishes::none().keep) };
+    let (found, unit, objective) = if call.caller.is_given(1) {
+        if wishes.from.is_none() && pair.function().is_none() {
+            let fault = Fault::new(
+                Code::Arguments,
+                "a cost of your own needs finitely many words to choose among",
+            );
+            return Err(fault.at(1).help("give them with `from:`").into());
+        }
+        let among = wishes
+            .from
+            .as_ref()
+            .map(|from| from.combine(Operation::Union, &wishes.keep))
+            .transpose()?;
+        let columns = wishes.listing(&pair, budget)?.columns(&pair, among.as_ref(), budget)?;
+        let eligible =
+            among.map_or(Ok(columns.table.all_tests()), |among| columns.numbers(&among))?;
+        let mut costs = weigh(call, 1, eligible.ones().map(|test| columns.tests.member(test)))?;
+        let mut known = std::mem::take(&mut costs.multiples).into_iter();
+        costs.multiples = (0..eligible.len())
+            .map(|test| eligible[test].then(|| known.next()).flatten().unwrap_or(0))
+            .collect();
+        (among_columns(&columns, &costs, &wishes, budget)?, costs.unit, "total price")
+    } else {
+        let is_counted = pair.function().is_some() && costs(&pair).is_uniform();
+        (
+            cheapest(&pair, &wishes, budget)?,
+            unit(&pair),
+            if is_counted { "size and cost" } else { "cost" },
+        )
+    };
+    let why_absent = if found == Optimum::Impossible {
+        why_absent(&pair, &wishes, budget)?
+    } else {
+        String::new()
+    };
+    let found = found.try_map(|tests| tie_to(&pair, tests, None))?;
+    if let (Optimum::Exact(suite), true) = (&found, call.is_claim) {
+        let all = wishes.from.map(Ok).or_else(|| {
+            pair.function().map(|function| function.inputs.subset(0..function.inputs.len()))
+        });
+        if let Some(all) = all.transpose()? {
+            let spare = all.combine(Operation::Difference, &unpack!(suite, Suite).tests)?;
+            let heading = format!("{} of {} can go", spare.size()?, counted(all.size()?, "test"));
+            let note = pairs::lines(&heading, spare.iter()?.map(|test| pairs::name(&test)));
+            call.remark(|| Account::default().note(note));
+        }
+    }
+    optimum_in(
+        found,
+        objective,
+        |lower, upper| (scaled(&unit, lower), upper.map(|upper| scaled(&unit, upper))),
+        || why_absent,
+    )
+}
+
+pub fn scaled(unit: &BigRational, multiple: u64) -> Number {
+    (unit * num_bigint::BigInt::from(multiple)).into()
+}
+
+fn unit(pair: &value::Pair) -> BigRational {
+    pair.function()
+        .and_then(|function| function.matrix())
+        .map_or_else(BigRational::one, |matrix| matrix.costs.unit.clone())
+}
+
+fn why_absent(pair: &Arc<value::Pair>, wishes: &Wishes, budget: &Budget) -> Result<String, Stop> {
+    let Some(listing) =
+        listing::list(pair, Detail::StandIns, budget)?.filter(|_| wishes.rate.is_one())
+    else {
+        return Ok("all the tests together do not distinguish enough".into());
+    };
+    let couple = match &wishes.from {
+        Some(from) => listing
+            .score(pair, &from.combine(Operation::Union, &wishes.keep)?, budget)?
+            .undistinguished()
+            .next(),
+        None => listing.inseparable(pair, budget)?,
+    };
+    Ok(couple.map(|couple| pairs::inseparable(&listing.couple(couple))).unwrap_or_default())
+}
+
+/// The cheapest suite by the pair's own costs. The objective is in their unit.
+fn cheapest(
+    pair: &Arc<value::Pair>,
+    wishes: &Wishes,
+    budget: &Budget,
+) -> Result<Optimum<value::Set>, Stop> {
+    let empty = suite_of(pair, wishes.keep.clone(), None)?;
+    if wishes.rate.is_one()
+        && judge::for_decider(&empty).is_some()
+        && listing::list(pair, Detail::Listed, budget)?.is_none()
+    {
+        return against_escapes(pair, wishes, budget);
+    }
+    let listing = wishes.listing(pair, budget)?;
+    cheapest_for(pair, &listing, wishes, budget)
+}
+
+fn cheapest_for(
+    pair: &value::Pair,
+    listing: &Listing,
+    wishes: &Wishes,
+    budget: &Budget,
+) -> Result<Optimum<value::Set>, Stop> {
+    budget.stage("choosing the cheapest tests");
+    let Engine::Machines(machines) = &listing.engine else {
+        return among_columns(&listing.columns(pair, None, budget)?, &costs(pair), wishes, budget);
+    };
+    let (from, slack) = (
+        wishes.from.as_ref().map(listing::words),
+        wishes.slack(listing.correct.len() * listing.faulty.len()),
+    );
+    let found =
+        machines.cheapest_suite(from.as_deref(), &listing::words(&wishes.keep), slack, budget)?;
+    Ok(found.map(|words: Words| listing::word_set(pair, words)))
+}
+
+fn among_columns(
+    columns: &Columns,
+    costs: &Costs,
+    wishes: &Wishes,
+    budget: &Budget,
+) -> Result<Optimum<value::Set>, Stop> {
+    let table = &columns.table;
+    let allowed =
+        wishes.from.as_ref().map_or(Ok(table.all_tests()), |from| columns.numbers(from))?;
+    let goal = Goal {
+        costs: &costs.multiples,
+        allowed: &allowed,
+        kept: &columns.numbers(&wishes.keep)?,
+        slack: wishes.slack(table.couple_count()),
+    };
+    table.minimum_suite(&goal, budget)?.try_map(|tests| columns.set(&tests))
+}
+
+/// For a described domain: the cheapest suite that catches the machines that escaped so far costs
+/// no more than a complete one, so it is the answer as soon as it is complete.
+fn against_escapes(
+    pair: &Arc<value::Pair>,
+    wishes: &Wishes,
+    budget: &Budget,
+) -> Result<Optimum<value::Set>, Stop> {
+    let (mut escaped, mut lower) = (Vec::new(), Number::from(0));
+    let mut search = || loop {
+        let known = listing::assemble(pair, vec![pair.example.clone()], escaped.clone(), budget)?;
+        let suite = match cheapest_for(pair, &known, wishes, budget)? {
+            Optimum::Exact(tests) => suite_of(pair, tests, None)?,
+            Optimum::Impossible => return Ok(Optimum::Impossible),
+            Optimum::Open { halt, .. } => return Err(Unknown::from(halt).into()),
+        };
+        lower = cost(&suite)?;
+        match escape(&suite, None, budget)?.account.exhibit.and_then(|exhibit| exhibit.machine) {
+            Some(machine) => {
+                escaped.push(Value::Machine(Model::new(machine, "an escaped machine", None)))
+            }
+            None => return Ok(Optimum::Exact(suite.tests)),
+        }
+    };
+    search().map_err(|stop| match stop {
+        Stop::Unknown(unknown) => {
+            let help = Some("`complete_suite` and `trim` make small suites for described domains, with no claim to be the least".into());
+            Unknown { notes: vec![format!("No complete suite costs less than {lower}.")], help, ..Unknown::clone(&unknown) }.into()
+        }
+        other => other,
+    })
+}
+
+fn best_suite(call: &mut Call) -> Outcome {
+    let (pair, size, budget) = (call.pair(0)?, call.count(1)?, call.budget);
+    let from = tests_for(&pair, call, 2)?;
+    let listing = listed(&pair, Detail::All, budget)?;
+    let (columns, cut) = match (&listing.engine, &from) {
+        (Engine::Machines(machines), None) => {
+            let pool = machines.pool(&[], budget)?;
+            let (words, table) = machines.tabulate(&pool, &Words::default(), budget)?;
+            (Columns::of_words(&pair, &words, table)?, pool.cut)
+        }
+        _ => (listing.columns(&pair, from.as_ref(), budget)?, None),
+    };
+    let allowed = from.map_or(Ok(columns.table.all_tests()), |from| columns.numbers(&from))?;
+    let mut found = columns.table.best_suite(size, &allowed, budget)?;
+    // Among words that were not all seen, only a suite that misses nothing is known to be the best.
+    if let (Optimum::Exact(best) | Optimum::Open { best: Some(best), .. }, Some((halt, _))) =
+        (&found, cut)
+        && let missed @ 1.. = columns.table.missed_count(best)
+    {
+        found =
+            Optimum::Open { best: Some(best.clone()), lower: 0, upper: Some(missed as u64), halt };
+    }
+    let couples = columns.table.couple_count() as u64;
+    let rate =
+        |missed: u64| Number::from(BigRational::new((couples - missed).into(), couples.into()));
+    let found = found.try_map(|tests| tie_to(&pair, columns.set(&tests)?, None))?;
+    optimum_in(
+        found,
+        "d_rate",
+        |lower, upper| (rate(upper.unwrap_or(couples)), Some(rate(lower))),
+        String::new,
+    )
+}
+
+fn is_minimum(call: &mut Call) -> Outcome {
+    let (suite, budget) = (call.tied(0)?, call.budget);
+    let judged = escape(&suite, None, budget)?;
+    if judged.escapes {
+        return judged.claim(call);
+    }
+    let (pair, own) = (&suite.pair, cost(&suite)?);
+    let (best, open) = match cheapest(pair, &Wishes::none(), budget)? {
+        Optimum::Exact(best) => (best, None),
+        Optimum::Open { best: Some(best), lower, halt, .. } => {
+            (best, Some((scaled(&unit(pair), lower), halt)))
+        }
+        _ => unreachable!("the suite itself is complete"),
+    };
+    let best = suite_of(pair, best, None)?;
+    let least = cost(&best)?;
+    if least < own {
+        let summary = format!("it costs {own}, and a complete suite costs just {least}");
+        let note = format!("That suite is {}.", spell::within(&Value::Set(best.tests), 40));
+        return call.verdict(false, || Account::new("set cover", summary).note(note));
+    } else if let Some((lower, halt)) = open.filter(|open| open.0 < own) {
+        let notes = vec![format!(
+            "It is complete and costs {own}. No complete suite costs less than {lower}."
+        )];
+        return Err(Unknown { notes, ..halt.into() }.into());
+    }
+    let account = Account::new(
+        "set cover",
+        format!("it is complete, and no complete suite costs less than {own}"),
+    );
+    judge::Judged { account, ..judged }.claim(call)
+}

@@ -1,0 +1,318 @@
+//! The values of functions, relations, pairs and what is declared for a pair.
+
+use std::sync::Arc;
+
+use super::interpreter::Interpreter;
+use crate::builtins::pairs;
+use crate::check::{Answer, TermId};
+use crate::narrate::spell;
+use crate::source::{Code, clip, counted};
+use crate::theory::finite::{self, BitMatrix, Flaw, Formula};
+use crate::theory::pair::Predicate;
+use crate::theory::{Alphabet, Output};
+use crate::value::{
+    Criterion, Definition, Domain, Family, Fault, Function, Hypothesis, Number, Outcome, Pair,
+    Reduction, Relation, Space, Stop, Value,
+};
+
+impl Interpreter<'_> {
+    fn space(&mut self, id: TermId) -> Result<Space, Stop> {
+        let space = Space::new(&self.set(id)?)?;
+        self.budget.spend(space.len())?;
+        Ok(space)
+    }
+
+    fn refuse<T>(&mut self, fault: Fault, at: TermId) -> Result<T, Stop> {
+        Err(self.report(fault.into(), at, &[]))
+    }
+
+    /// The number of a member of the alphabet `named`. The error is reported `at` a term.
+    fn number_in(
+        &mut self,
+        value: &Value,
+        space: &Space,
+        named: TermId,
+        at: TermId,
+    ) -> Result<usize, Stop> {
+        if let Some(number) = space.position(value)? {
+            return Ok(number);
+        }
+        let alphabet = self.frame.checked.syntax.text(self.frame.body().node(named));
+        let fault =
+            Fault::new(Code::OutOfRange, format!("{} is not in `{alphabet}`", spell::brief(value)));
+        self.refuse(fault, at)
+    }
+
+    pub(super) fn function(
+        &mut self,
+        signature: [TermId; 2],
+        cases: &[(Box<[TermId]>, Answer)],
+    ) -> Outcome {
+        let (inputs, outputs) = (self.space(signature[0])?, self.space(signature[1])?);
+        let mut answers: Vec<Option<Vec<Output>>> = vec![None; inputs.len()];
+        for (pattern, answer) in cases {
+            for &symbol in pattern {
+                let value = self.value(symbol)?;
+                let input = self.number_in(&value, &inputs, signature[0], symbol)?;
+                if answers[input].replace(self.answer(answer, &outputs, signature[1])?).is_some() {
+                    let fault = Fault::new(
+                        Code::Duplicate,
+                        format!("{} has an answer already", spell::brief(&value)),
+                    );
+                    return self.refuse(
+                        fault.help("several outputs are one set, as in `{ x, y }`"),
+                        symbol,
+                    );
+                }
+            }
+        }
+        let mut defaults = cases.iter().filter(|case| case.0.is_empty()).map(|case| &case.1);
+        let default = defaults.next();
+        if let Some(second) = defaults.next() {
+            return self
+                .refuse(Fault::new(Code::Duplicate, "`_` has an answer already"), second.term);
+        }
+        match default {
+            Some(answer) if answer.takes_input => {
+                for (input, slot) in answers.iter_mut().enumerate() {
+                    *slot = Some(
+                        self.with_local(inputs.member(input), |this| {
+                            this.answer(answer, &outputs, signature[1])
+                        })
+                        .inspect_err(|_| self.blame(&inputs.member(input)))?,
+                    );
+                }
+            }
+            Some(answer) => {
+                let answer = self.answer(answer, &outputs, signature[1])?;
+                answers
+                    .iter_mut()
+                    .filter(|slot| slot.is_none())
+                    .for_each(|slot| *slot = Some(answer.clone()));
+            }
+            None => {}
+        }
+        let name = match &self.locals[..] {
+            [] => self.frame.name(),
+            arguments => format!(
+                "{}({})",
+                self.frame.name(),
+                clip(&Vec::from_iter(arguments.iter().map(spell::brief)).join(", "), 60)
+            )
+            .into(),
+        };
+        if let Some(missing) = answers.iter().position(Option::is_none) {
+            let others = answers.iter().filter(|answer| answer.is_none()).count() - 1;
+            let others = if others > 0 {
+                format!(" and {}", counted(others, "other input"))
+            } else {
+                String::new()
+            };
+            let fault = Fault::new(
+                Code::Undefined,
+                format!(
+                    "`{name}` has no answer to {}{others}",
+                    spell::brief(&inputs.member(missing))
+                ),
+            );
+            return Err(fault.help("`_ => …;` answers all inputs that nothing else names").into());
+        }
+        let definition =
+            Definition::Table(finite::Function::new(answers.into_iter().flatten()), None);
+        Ok(Function { name, inputs, outputs, definition }.into())
+    }
+
+    /// Says for which input the last error arose.
+    fn blame(&mut self, input: &Value) {
+        if let Some(error) = self.diagnostics.last_mut().filter(|last| last.is_error()) {
+            error.message += &format!(", for the input {}", spell::brief(input));
+        }
+    }
+
+    fn answer(
+        &mut self,
+        answer: &Answer,
+        outputs: &Space,
+        named: TermId,
+    ) -> Result<Vec<Output>, Stop> {
+        let members = if answer.is_set {
+            self.set(answer.term)?.members()?.collect()
+        } else {
+            vec![self.value(answer.term)?]
+        };
+        self.budget.spend(12 * members.len())?;
+        if members.is_empty() {
+            return self.refuse(
+                Fault::new(Code::OutOfRange, "a function must have at least one output"),
+                answer.term,
+            );
+        }
+        members
+            .iter()
+            .map(|output| Ok(self.number_in(output, outputs, named, answer.term)? as Output))
+            .collect()
+    }
+
+    pub(super) fn formula(&mut self, variables: &Alphabet, formula: &Formula) -> Outcome {
+        Function::of_formula(
+            self.frame.name(),
+            Space::Subsets(variables.clone()),
+            formula.clone(),
+            formula.function(self.budget)?,
+        )
+    }
+
+    pub(super) fn relation(
+        &mut self,
+        named: TermId,
+        distinguishes: bool,
+        rule: TermId,
+        is_predicate: bool,
+    ) -> Outcome {
+        let outputs = self.space(named)?;
+        let members: Vec<Value> = outputs.members().collect();
+        let mut holds = BitMatrix::new(members.len(), members.len())?;
+        self.budget.spend(members.len() * members.len() / 4)?;
+        if is_predicate {
+            for (a, b) in (0..members.len()).flat_map(|a| (0..members.len()).map(move |b| (a, b))) {
+                let truth = self.with_local(members[a].clone(), |this| {
+                    this.with_local(members[b].clone(), |this| this.value(rule))
+                })?;
+                self.budget.spend(4)?;
+                if truth == true.into() {
+                    holds.insert(a, b);
+                }
+            }
+        } else {
+            for group in self.set(rule)?.members()? {
+                let group = group.as_set().expect("a group is a set");
+                let group: Vec<usize> = group
+                    .members()?
+                    .map(|member| self.number_in(&member, &outputs, named, rule))
+                    .collect::<Result<_, _>>()?;
+                self.budget.spend(group.len() * group.len() / 4)?;
+                group.iter().for_each(|&a| group.iter().for_each(|&b| holds.insert(a, b)));
+            }
+        }
+        let mut apart = holds.clone();
+        for a in 0..members.len() {
+            apart.fill(a, |b| holds.contains(a, b) == distinguishes && (is_predicate || a != b));
+        }
+        let spelt = |output: Output| spell::brief(&members[output as usize]);
+        let fault = match finite::Relation::new(apart) {
+            Ok(table) => {
+                return Ok(Value::Relation(Arc::new(Relation {
+                    name: self.frame.name(),
+                    outputs,
+                    table: Arc::new(table),
+                })));
+            }
+            Err(Flaw::ApartFromItself(a)) => format!("this tells {} from itself", spelt(a)),
+            Err(Flaw::OneWay(a, b)) => {
+                format!("this tells {0} from {1}, but not {1} from {0}", spelt(a), spelt(b))
+            }
+        };
+        self.refuse(
+            Fault::new(Code::Relation, fault)
+                .help("a relation must be symmetric, and never tell an output from itself"),
+            rule,
+        )
+    }
+
+    fn domain(&mut self, id: TermId) -> Result<Domain, Stop> {
+        Ok(self.value(id)?.as_domain().expect("the term is a domain"))
+    }
+
+    /// A pair, or the one that a machine stands for.
+    pub(super) fn subject(&mut self, id: TermId) -> Result<Arc<Pair>, Stop> {
+        pairs::subject(self.value(id)?)
+    }
+
+    pub(super) fn pair(&mut self, candidates: TermId, correct: TermId) -> Outcome {
+        let pair =
+            pairs::declare(self.frame.name(), self.domain(candidates)?, self.domain(correct)?)?;
+        Ok(Value::Pair(Arc::new(pair)))
+    }
+
+    pub(super) fn settled(&mut self, pair: TermId, relation: Option<TermId>) -> Outcome {
+        let mut pair = Pair { name: self.frame.name(), ..Pair::clone(&*self.subject(pair)?) };
+        if let Some(Value::Relation(relation)) =
+            relation.map(|relation| self.value(relation)).transpose()?
+        {
+            (pair.relation, pair.whole) = (Some(relation), None);
+        }
+        Ok(Value::Pair(Arc::new(pairs::settle(pair, self.budget)?)))
+    }
+
+    pub(super) fn hypothesis(
+        &mut self,
+        subject: Option<TermId>,
+        assumes: bool,
+        rule: TermId,
+        is_predicate: bool,
+        weight: Option<TermId>,
+    ) -> Outcome {
+        let described = if is_predicate {
+            let test = self.closure(rule).0;
+            Domain::Satisfying(Predicate(Arc::new(move |candidate: &Value, budget| {
+                Ok(test(candidate.clone(), budget)? == true.into())
+            })))
+        } else {
+            self.domain(rule)?
+        };
+        let weight =
+            match weight.map(|weight| Ok::<_, Stop>((self.value(weight)?, weight))).transpose()? {
+                Some((Value::Num(weight), at)) if weight.is_negative() => {
+                    return self
+                        .refuse(Fault::new(Code::OutOfRange, "a weight cannot be negative"), at);
+                }
+                Some((Value::Num(weight), _)) => weight,
+                _ => Number::from(1),
+            };
+        let subject = match subject.map(|subject| self.value(subject)).transpose()? {
+            Some(Value::Pair(pair)) => Some(pair),
+            _ => None,
+        };
+        let domain = if assumes {
+            described
+        } else {
+            Domain::Described(Family::Everything).without(described)
+        };
+        domain.admit_size()?;
+        Ok(Value::Hypothesis(Arc::new(Hypothesis {
+            name: self.frame.name(),
+            weight,
+            domain,
+            subject,
+        })))
+    }
+
+    pub(super) fn criterion(&mut self, subject: TermId, criterion: TermId) -> Outcome {
+        let Value::Criterion(criterion) = self.value(criterion)? else {
+            unreachable!("the term is a criterion")
+        };
+        let subject = self.subject(subject)?;
+        pairs::admit_criterion(&criterion.obligations, &subject, self.budget)?;
+        Ok(Value::Criterion(Arc::new(Criterion {
+            obligations: criterion.obligations.clone(),
+            subject: Some(subject),
+        })))
+    }
+
+    pub(super) fn reduction(&mut self, signature: [TermId; 2], rule: TermId) -> Outcome {
+        let (source, target) = (self.subject(signature[0])?, self.subject(signature[1])?);
+        // Where the inputs can be listed, a mistake shows here and not at the first use.
+        for input in target.function().iter().flat_map(|function| function.inputs.members()) {
+            let image = self.with_local(input.clone(), |this| this.set(rule));
+            let tied = image.and_then(|image| pairs::tie_to(&source, image, None));
+            tied.map_err(|stop| self.report(stop, rule, &[]))
+                .inspect_err(|_| self.blame(&input))?;
+        }
+        Ok(Value::Reduction(Arc::new(Reduction {
+            name: self.frame.name(),
+            source,
+            target,
+            rule: self.closure(rule),
+        })))
+    }
+}

@@ -1,0 +1,110 @@
+//! Finite sets whose members are numbered: the inputs or outputs of a function, or tests.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use rustc_hash::FxBuildHasher;
+
+use super::set::Listed;
+use super::{Key, MEMBERS, Set, Stop, Value};
+use crate::theory::Alphabet;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// Its members are known to have keys.
+    Listed(Arc<Listed>),
+    /// The sets of a formula's variables. Set number `n` has variable `v` if `n` has bit `v`.
+    Subsets(Alphabet),
+}
+
+impl Space {
+    pub fn new(set: &Set) -> Result<Space, Stop> {
+        match set {
+            Set::Listed(listed) => listed.distinct().map(|_| Space::Listed(listed.clone())),
+            words => Space::of(words.members()?.collect()),
+        }
+    }
+
+    pub fn of(members: Vec<Value>) -> Result<Space, Stop> {
+        MEMBERS.admit(members.len())?;
+        Space::new(&Set::Listed(Arc::new(Listed::new(members))))
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Space::Listed(listed) => listed.distinct().map_or(0, |distinct| distinct.len()),
+            Space::Subsets(variables) => 1 << variables.len(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn member(&self, number: usize) -> Value {
+        match self {
+            Space::Listed(listed) => {
+                listed.items[listed.distinct().expect("it has keys")[number]].clone()
+            }
+            Space::Subsets(variables) => {
+                let members =
+                    variables.iter().enumerate().filter(|entry| number >> entry.0 & 1 == 1);
+                Value::Set(Set::Listed(Arc::new(Listed::new(
+                    members.map(|entry| Value::symbol(entry.1)).collect(),
+                ))))
+            }
+        }
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = Value> {
+        (0..self.len()).map(|number| self.member(number))
+    }
+
+    /// The set of the members with these numbers.
+    pub fn subset(&self, numbers: impl IntoIterator<Item = usize>) -> Result<Set, Stop> {
+        Ok(Set::new(numbers.into_iter().map(|number| self.member(number)).collect())?)
+    }
+
+    pub fn position(&self, value: &Value) -> Result<Option<usize>, Stop> {
+        Ok(match (self, value.as_set()) {
+            (Space::Listed(listed), _) => listed.distinct()?.get_index_of(&Key::of(value)?),
+            (Space::Subsets(variables), Some(set)) => {
+                set.members()?.map(|member| Some(1 << variables.find(&member.spelling()?)?)).sum()
+            }
+            (Space::Subsets(_), None) => None,
+        })
+    }
+
+    /// A hash of a member that does not depend on the space.
+    pub(super) fn fingerprint(&self, number: usize) -> u64 {
+        match self {
+            Space::Listed(listed) => fingerprint(
+                listed
+                    .distinct()
+                    .expect("it has keys")
+                    .get_index(number)
+                    .expect("it is a member")
+                    .0,
+            ),
+            Space::Subsets(variables) => {
+                let members =
+                    variables.iter().enumerate().filter(|entry| number >> entry.0 & 1 == 1);
+                members.map(|entry| mix(FxBuildHasher.hash_one(entry.1))).fold(0, u64::wrapping_add)
+            }
+        }
+    }
+}
+
+fn fingerprint(key: &Key) -> u64 {
+    match key {
+        Key::Name(name) => mix(FxBuildHasher.hash_one(name)),
+        Key::Set(members) => members.iter().map(fingerprint).fold(0, u64::wrapping_add),
+        other => mix(FxBuildHasher.hash_one(other)),
+    }
+}
+
+/// Scrambles a hash, so that sums of hashes do not collide.
+pub(super) fn mix(hash: u64) -> u64 {
+    let spread = (hash ^ hash >> 31).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    (spread ^ spread >> 29).wrapping_mul(0x94d0_49bb_1331_11eb) ^ spread >> 32
+}
