@@ -2,7 +2,7 @@
 
 use super::{Account, Exhibit, spell};
 use crate::source::{counted, grouped, list};
-use crate::theory::completeness::{Change, Origin, Witness};
+use crate::theory::completeness::{Change, Findings, Origin, Witness};
 use crate::theory::machine::{Cover, Machine, Mealy};
 use crate::theory::{Input, Word};
 use crate::value::{Anchor, MachineSuite, Model};
@@ -40,12 +40,7 @@ pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) 
             format!("in the faulty machine, this {}", story.effect(change)),
         );
     }
-    if witness.other_gaps > 0 {
-        account = account.note(format!(
-            "The search saw {} in the suite.",
-            counted(witness.other_gaps, "other gap")
-        ));
-    }
+    account.notes.extend(other_gaps(witness.findings));
     let help = story.hopeless_merge().unwrap_or_else(|| {
         format!(
             "add {}{}",
@@ -58,6 +53,18 @@ pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) 
         trace: subject.machine.inputs().spell(&witness.trace),
     };
     Account { exhibit: Some(exhibit), ..account.help(help) }
+}
+
+/// Verified transitions say more than separation does, which many complete suites do not meet.
+fn other_gaps(findings: Findings) -> Option<String> {
+    let (others, noun, failing) = match findings.verified {
+        Some((verified, all)) => ((all - verified).saturating_sub(1), "transition", "not verified"),
+        None => (findings.gaps.checked_sub(1)?, "word", "untested or not told apart"),
+    };
+    Some(match others {
+        0 => "No other gap was seen.".into(),
+        _ => format!("Other gaps seen: {} {failing}.", counted(others, noun)),
+    })
 }
 
 fn article(phrase: &str) -> &'static str {

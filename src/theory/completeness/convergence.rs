@@ -25,58 +25,60 @@ pub struct Convergence {
     /// The transitions that are not known to lead where they should.
     pub unverified: Vec<(State, Input)>,
     /// Whether the empty word is known to reach the basis.
-    pub starts_right: bool,
+    starts_right: bool,
+    /// The basis node of each state.
+    basis: Vec<NodeId>,
+    merges: usize,
 }
 
 impl Convergence {
     pub fn is_complete(&self) -> bool {
         self.starts_right && self.unverified.is_empty()
     }
-}
 
-/// Merges what converges with a basis that has a word for each state, until nothing more does.
-/// The merges hold whichever basis proved them.
-pub fn converge(
-    folded: &mut Folded,
-    specification: &Mealy,
-    basis: &Basis,
-    extra: usize,
-    budget: &Budget,
-) -> Result<Convergence, Halt> {
-    let mut nodes = vec![NONE; specification.state_count()];
-    for node in basis.words.iter().filter_map(|word| folded.tree.follow(word)) {
-        nodes[folded.class(node).state as usize] = node;
+    /// Merges what converges with a basis that has a word for each state, until nothing more does.
+    /// The merges hold whichever basis proved them.
+    pub fn on(
+        basis: &Basis,
+        folded: &mut Folded,
+        specification: &Mealy,
+        extra: usize,
+        budget: &Budget,
+    ) -> Result<Convergence, Halt> {
+        let mut nodes = vec![NONE; specification.state_count()];
+        for node in basis.words.iter().filter_map(|word| folded.tree.follow(word)) {
+            nodes[folded.class(node).state as usize] = node;
+        }
+        Prover::new(folded, specification, nodes, extra, budget)?.settle(true)
     }
-    let mut prover = Prover {
-        sieve: Sieve::new(nodes.iter().map(|&node| folded.class(node))),
-        rivals: vec![Prover::UNSIFTED; folded.tree.size()],
-        folded,
-        specification,
-        basis: nodes,
-        extra,
-        counted: Vec::new(),
-        walker: Walker::default(),
-        budget,
-    };
-    let mut unverified: Vec<(State, Input)> =
-        specification.transitions().map(|(state, input, _)| (state, input)).collect();
-    loop {
-        let open = unverified.len();
-        prover.sieve.forget();
-        let mut kept = Vec::new();
-        for (state, input) in unverified {
-            let successor = prover.folded.tree.child(prover.basis[state as usize], input);
-            if !successor.map_or(Ok(false), |node| prover.join(node))? {
-                kept.push((state, input));
+
+    /// Looks for a better basis nearby. A transition may be unverified only because it, and not the
+    /// one in the basis, is the way by which the suite's method reached its target.
+    pub fn improve(
+        &mut self,
+        folded: &mut Folded,
+        specification: &Mealy,
+        extra: usize,
+        budget: &Budget,
+    ) -> Result<(), Halt> {
+        let mut tried = 0;
+        while let Some(&(state, input)) = self.unverified.get(tried) {
+            tried += 1;
+            let Some(node) = folded.tree.child(self.basis[state as usize], input) else { continue };
+            let class = folded.class(node);
+            let mut prover = Prover::new(folded, specification, self.basis.clone(), extra, budget)?;
+            if prover.in_basis(class) || !prover.is_identified(class)? {
+                continue;
+            }
+            let mut basis = prover.basis;
+            basis[class.state as usize] = node;
+            let outcome =
+                Prover::new(folded, specification, basis, extra, budget)?.settle(false)?;
+            if outcome.merges > 0 || outcome.unverified.len() < self.unverified.len() {
+                (*self, tried) = (outcome, 0);
             }
         }
-        unverified = kept;
-        let starts_right = prover.join(Tree::ROOT)?;
-        if (starts_right && unverified.is_empty())
-            || (unverified.len() == open && !prover.join_any()?)
-        {
-            return Ok(Convergence { unverified, starts_right });
-        }
+        Ok(())
     }
 }
 
@@ -92,12 +94,61 @@ struct Prover<'a> {
     /// The nodes of the pairs that count on the current continuation, unless they are in the basis.
     counted: Vec<Class>,
     walker: Walker<(Class, Class)>,
+    merges: usize,
     budget: &'a Budget<'a>,
 }
 
-impl Prover<'_> {
+impl<'a> Prover<'a> {
     const UNSIFTED: State = NONE;
     const IDENTIFIED: State = NONE - 1;
+
+    fn new(
+        folded: &'a mut Folded,
+        specification: &'a Mealy,
+        basis: Vec<NodeId>,
+        extra: usize,
+        budget: &'a Budget<'a>,
+    ) -> Result<Self, Halt> {
+        budget.spend(basis.len() + folded.tree.size() / 32)?;
+        let sieve = Sieve::new(basis.iter().map(|&node| folded.class(node)));
+        let rivals = vec![Self::UNSIFTED; folded.tree.size()];
+        Ok(Prover {
+            folded,
+            specification,
+            basis,
+            extra,
+            sieve,
+            rivals,
+            counted: Vec::new(),
+            walker: Walker::default(),
+            merges: 0,
+            budget,
+        })
+    }
+
+    /// Joins the transitions in rounds. When `thorough`, other nodes are tried once those are stuck.
+    fn settle(mut self, thorough: bool) -> Result<Convergence, Halt> {
+        let mut unverified: Vec<(State, Input)> =
+            self.specification.transitions().map(|(state, input, _)| (state, input)).collect();
+        loop {
+            let merges = self.merges;
+            self.sieve.forget();
+            for (state, input) in std::mem::take(&mut unverified) {
+                let successor = self.folded.tree.child(self.basis[state as usize], input);
+                if !successor.map_or(Ok(false), |node| self.join(node))? {
+                    unverified.push((state, input));
+                }
+            }
+            let starts_right = self.join(Tree::ROOT)?;
+            let is_complete = starts_right && unverified.is_empty();
+            if !is_complete && self.merges == merges && thorough {
+                self.join_others()?;
+            }
+            if is_complete || self.merges == merges {
+                return Ok(Convergence { unverified, starts_right, basis: self.basis, merges });
+            }
+        }
+    }
 
     /// Merges a node with the basis node of its state if they converge. Tells whether they are one.
     fn join(&mut self, node: NodeId) -> Result<bool, Halt> {
@@ -105,22 +156,21 @@ impl Prover<'_> {
         let home = self.folded.class(self.basis[class.state as usize]);
         self.counted.clear();
         let converges = self.converges(class, home, self.extra + 1, SKIPS)?;
-        if converges {
+        if converges && class.node != home.node {
+            self.merges += 1;
             self.folded.tree.merge(class.node, home.node, self.budget)?;
         }
         Ok(converges)
     }
 
     /// Tries every other node, since its tests then count for the basis too.
-    fn join_any(&mut self) -> Result<bool, Halt> {
-        let mut progress = false;
+    fn join_others(&mut self) -> Result<(), Halt> {
         for node in 0..self.folded.tree.size() as NodeId {
-            let class = self.folded.class(node);
-            if class.node == node && !self.in_basis(class) {
-                progress |= self.join(node)?;
+            if self.folded.tree.leader(node) == node {
+                self.join(node)?;
             }
         }
-        Ok(progress)
+        Ok(())
     }
 
     fn converges(&mut self, u: Class, v: Class, needed: usize, skips: usize) -> Result<bool, Halt> {

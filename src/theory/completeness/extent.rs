@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::apartness::Observed;
 use super::basis::Bases;
-use super::convergence::converge;
+use super::convergence::Convergence;
 use super::occurrences::Occurrences;
 use super::tree::Folded;
 use super::{Question, escape};
@@ -116,15 +116,17 @@ pub fn extent(suite: &Suite<Machine>, budget: &Budget) -> Result<Extent, Undecid
 
 fn unverified(question: &Question, extra: usize) -> Result<Vec<(State, Input)>, Halt> {
     let Question { specification, budget, .. } = question;
-    let mut fewest: Vec<(State, Input)> =
-        specification.transitions().map(|(state, input, _)| (state, input)).collect();
     let (mut bases, mut folded) =
         (Bases::new(question.observed()), Folded::new(question.tests, specification, budget)?);
+    let mut fewest: Vec<(State, Input)> =
+        specification.transitions().map(|(state, input, _)| (state, input)).collect();
     while let Some(basis) = bases.next(budget)? {
         if basis.words.len() == specification.state_count() {
-            let unverified =
-                converge(&mut folded, specification, &basis, extra, budget)?.unverified;
-            fewest = std::cmp::min_by_key(fewest, unverified, Vec::len);
+            let mut outcome = Convergence::on(&basis, &mut folded, specification, extra, budget)?;
+            budget.attempt(question.allowance(100), || {
+                outcome.improve(&mut folded, specification, extra, budget)
+            })?;
+            fewest = std::cmp::min_by_key(fewest, outcome.unverified, Vec::len);
         }
     }
     Ok(fewest

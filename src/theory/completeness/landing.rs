@@ -23,6 +23,8 @@ const BITS: Limit = Limit { counts: "pairs of a class and an interior word", mos
 /// How many landings are tried while following up one gap.
 const TRIALS_PER_GAP: usize = 2_000;
 
+const WITNESSES_COMPARED: usize = 100;
+
 pub enum Landings {
     /// Every frontier word lands on its own state.
     Faithful,
@@ -35,14 +37,20 @@ pub fn follow_up(question: &Question, cell: &Cell, interior: &Words) -> Result<L
     let Some(mut search) = Search::new(question, interior)? else { return Ok(Landings::Open) };
     loop {
         search.narrow()?;
-        let (mut is_open, mut has_narrowed) = (false, false);
+        let (mut is_open, mut has_narrowed, mut witnesses) = (false, false, Vec::new());
         for frontier in 0..search.frontier.len() {
+            if witnesses.len() >= WITNESSES_COMPARED {
+                break;
+            }
             let own = search.frontier[frontier].class;
             let wrong = |&word: &usize| search.states[word] != search.classes[own].state;
             for word in search.hosts[own].ones().filter(wrong).collect::<Vec<_>>() {
                 search.trials = TRIALS_PER_GAP;
                 match search.try_landing(frontier, word, cell)? {
-                    Landings::Escapes(machine) => return Ok(Landings::Escapes(machine)),
+                    Landings::Escapes(machine) => {
+                        witnesses.push(machine.minimize().machine);
+                        break;
+                    }
                     Landings::Open => is_open = true,
                     Landings::Faithful => {
                         search.frontier[frontier].barred.insert(word);
@@ -51,7 +59,9 @@ pub fn follow_up(question: &Question, cell: &Cell, interior: &Words) -> Result<L
                 }
             }
         }
-        if !is_open || !has_narrowed {
+        if let Some(smallest) = witnesses.into_iter().min_by_key(Mealy::state_count) {
+            return Ok(Landings::Escapes(smallest));
+        } else if !is_open || !has_narrowed {
             return Ok(if is_open { Landings::Open } else { Landings::Faithful });
         }
     }

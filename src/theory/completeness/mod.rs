@@ -190,7 +190,7 @@ impl Inquiry {
                     origin = Origin::Merged(words);
                 }
                 let mut witness = Witness::replay(question, domain, machine, origin)?;
-                witness.other_gaps = self.findings.gaps.saturating_sub(1);
+                witness.findings = self.findings;
                 return Ok(Some(witness));
             }
         }

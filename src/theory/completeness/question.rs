@@ -76,6 +76,13 @@ impl<'q> Question<'q> {
         Observed { graph: self.tests, specification: &self.specification }
     }
 
+    /// A share of the budget for optional work: enough to run the suite about `runs` times.
+    pub fn allowance(&self, runs: u64) -> u64 {
+        let one_run = (8 * self.tests.node_count()
+            + 4 * self.total.state_count() * self.total.input_count()) as u64;
+        (runs * (one_run + 100_000)).min(self.budget.left() / 4)
+    }
+
     /// A wrong answer: one of the specification's own if it has two, or else a new one.
     pub fn other_output(&self, expected: Output) -> Output {
         Output::from(expected == 0)

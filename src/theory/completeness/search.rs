@@ -8,7 +8,7 @@ use super::apartness::Observed;
 use super::basis::{Bases, Basis};
 use super::cells::Cell;
 use super::colouring::Colouring;
-use super::convergence::converge;
+use super::convergence::Convergence;
 use super::evidence::{Argument, Findings};
 use super::landing::{Landings, follow_up};
 use super::local::{from_gaps, from_transitions};
@@ -19,9 +19,9 @@ use super::sketch::{Sketch, interior};
 use super::tree::Folded;
 use super::witness::Origin;
 use crate::solve::Halt;
+use crate::theory::Word;
 use crate::theory::machine::{Cover, Mealy, Step};
 use crate::theory::words::Words;
-use crate::theory::{Input, State, Word};
 
 pub enum Decision {
     Complete(Argument),
@@ -70,14 +70,14 @@ struct Search<'q> {
 #[derive(Default)]
 struct Bounded {
     basis: Basis,
-    /// The tree, if convergence merged any of it.
-    folded: Option<Folded>,
-    unverified: Option<Vec<(State, Input)>>,
+    /// The tree as convergence left it, and the best that a basis achieved.
+    converged: Option<(Folded, Convergence)>,
 }
 
 impl Search<'_> {
     /// A bound that comes from `near` alone helps only if it is this close to the specification's size.
     const USEFUL_EXTRA_STATES: usize = 3;
+    const LARGE_TREE: u64 = 2_000_000;
 
     fn run(&mut self) -> Onward<Decision> {
         let (question, cell) = (self.question, self.cell);
@@ -97,7 +97,10 @@ impl Search<'_> {
         }
         let Some(bound) = self.bound() else { return self.unbounded() };
         for access in &cell.merging {
-            match question.budget.attempt(self.allowance(8), || fold(question, &[access]))? {
+            match question
+                .budget
+                .attempt(self.question.allowance(8), || fold(question, &[access]))?
+            {
                 Some(Folding::Impossible { folded }) => {
                     return complete(Argument::Folding { folded });
                 }
@@ -113,9 +116,9 @@ impl Search<'_> {
         self.try_gaps(
             &near_gaps,
             if cell.states.is_some() { extra } else { usize::MAX },
-            if is_tight { 2 } else { 200 },
+            if is_tight { 4 } else { 200 },
         )?;
-        let known = if is_tight { self.bounded(bound)? } else { Bounded::default() };
+        let mut known = if is_tight { self.bounded(bound)? } else { Bounded::default() };
 
         let Some(word) = question.untested_word()? else { return complete(Argument::Exhaustive) };
         self.try_gaps(&[Gap::Untested(word)], extra, 50)?;
@@ -123,19 +126,34 @@ impl Search<'_> {
         let all = || {
             question.specification.transitions().map(|(state, input, _)| (state, input)).collect()
         };
-        let suspects = known.unverified.clone().unwrap_or_else(all);
+        let suspects =
+            known.converged.as_ref().map_or_else(all, |(_, best)| best.unverified.clone());
         let copies = cell.near.iter().map(|(_, distance)| *distance).fold(extra, usize::min);
         let chains = || from_transitions(question, cell, &suspects, copies.min(32));
-        escapes(question.budget.attempt(self.allowance(200), chains)?.flatten(), Origin::Local)?;
+        escapes(
+            question.budget.attempt(self.question.allowance(200), chains)?.flatten(),
+            Origin::Local,
+        )?;
+        if let Some((folded, best)) = &mut known.converged {
+            question.budget.stage("looking for a basis");
+            let improve = || best.improve(folded, &question.specification, extra, question.budget);
+            question.budget.attempt(question.allowance(1_000), improve)?;
+            self.note(best, extra)?;
+        }
         self.colour(bound, known)
     }
 
-    /// A share of the budget for optional work: enough to run the suite about `runs` times.
-    fn allowance(&self, runs: u64) -> u64 {
-        let Question { tests, total, budget, .. } = self.question;
-        let one_run =
-            (8 * tests.node_count() + 4 * total.state_count() * total.input_count()) as u64;
-        (runs * (one_run + 100_000)).min(budget.left() / 4)
+    /// Records how far convergence got, and proves by it if it got all the way.
+    fn note(&mut self, outcome: &Convergence, extra: usize) -> Onward {
+        let specification = &self.question.specification;
+        let (states, transitions) =
+            (specification.state_count(), specification.transitions().count());
+        self.findings.verified = Some((transitions - outcome.unverified.len(), transitions));
+        if outcome.is_complete() {
+            complete(Argument::Convergence { states, extra, transitions })
+        } else {
+            Ok(())
+        }
     }
 
     /// The most states that a minimal machine of the cell can have.
@@ -197,7 +215,7 @@ impl Search<'_> {
         self.question.budget.stage("looking for a faulty machine");
         let search = || from_gaps(self.question, self.cell, gaps, most_copies);
         escapes(
-            self.question.budget.attempt(self.allowance(runs), search)?.flatten(),
+            self.question.budget.attempt(self.question.allowance(runs), search)?.flatten(),
             Origin::Local,
         )
     }
@@ -235,11 +253,10 @@ impl Search<'_> {
     /// Looks for a basis, and proves on it by separation or by convergence.
     fn bounded(&mut self, bound: usize) -> Onward<Bounded> {
         let Question { specification, tests, budget, .. } = self.question;
-        let (states, transitions) =
-            (specification.state_count(), specification.transitions().count());
+        let states = specification.state_count();
         let mut known = Bounded::default();
         let mut bases = Bases::new(self.question.observed());
-        let mut tree = None;
+        let (mut tree, mut best) = (None, None);
         loop {
             budget.stage("looking for a basis");
             let Some(basis) = budget.attempt(budget.left() / 4, || bases.next(budget))?.flatten()
@@ -266,28 +283,26 @@ impl Search<'_> {
                     extra,
                     Argument::SeparationOnBasis { states, extra },
                 )?;
-                self.try_gaps(&gaps, extra, 2)?;
+                // Convergence tells real gaps from apparent ones, but on a large tree it takes a while.
+                if tests.tree_sizes()[tests.root() as usize] > Self::LARGE_TREE {
+                    self.try_gaps(&gaps, extra, 2)?;
+                }
             }
             budget.stage("proving convergence");
             if tree.is_none() {
                 tree = budget.attempt(u64::MAX, || Folded::new(tests, specification, budget))?;
             }
             let Some(folded) = &mut tree else { continue };
-            let outcome = converge(folded, specification, &basis, extra, budget)?;
-            if outcome.is_complete() {
-                return complete(Argument::Convergence { states, extra, transitions });
-            } else if known
-                .unverified
+            let outcome = Convergence::on(&basis, folded, specification, extra, budget)?;
+            if best
                 .as_ref()
-                .is_none_or(|best| outcome.unverified.len() <= best.len())
+                .is_none_or(|best: &Convergence| outcome.unverified.len() <= best.unverified.len())
             {
-                self.findings.verified =
-                    Some((transitions - outcome.unverified.len(), transitions));
-                (known.basis, known.unverified) = (basis, Some(outcome.unverified));
+                self.note(&outcome, extra)?;
+                (known.basis, best) = (basis, Some(outcome));
             }
         }
-        // For a partial specification, converging words agree only on what it defines.
-        known.folded = tree.filter(|_| specification.is_total());
+        known.converged = tree.zip(best);
         Ok(known)
     }
 
@@ -298,12 +313,15 @@ impl Search<'_> {
             && cell.states.is_none()
             && cell.merging.is_empty()
             && !cell.output_faults;
-        let anchors = if only_near && known.folded.is_none() {
+        // For a partial specification, converging words agree only on what it defines.
+        let merged =
+            known.converged.filter(|_| question.specification.is_total()).map(|(folded, _)| folded);
+        let anchors = if only_near && merged.is_none() {
             self.unfolded_interior(bound)?
         } else {
             known.basis.words
         };
-        let folded = match known.folded {
+        let folded = match merged {
             Some(folded) => folded,
             None => Folded::new(question.tests, &question.specification, question.budget)?,
         };

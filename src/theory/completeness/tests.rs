@@ -201,20 +201,16 @@ fn verdicts_agree_with_enumeration() {
         match escape(&suite, rival_words.as_ref(), &Budget::default()).unwrap() {
             Verdict::Proved(proof) => {
                 assert!(!escapes, "{proof:?}\n{case}");
-                methods.insert(
-                    format!("{:?}", proof.arguments[0]).split(' ').next().unwrap().to_owned(),
-                );
+                methods.insert(name(proof.arguments[0]));
             }
             Verdict::Refuted(witness) => {
                 assert!(escapes || !shapes.iter().any(small), "{witness:?}\n{case}");
-                methods.insert(
-                    format!("found {:?}", witness.origin).split('(').next().unwrap().to_owned(),
-                );
+                methods.insert(format!("found by {}", name(&witness.origin)));
             }
             Verdict::Unknown(progress) => panic!("{progress:?}\n{case}"),
         }
     }
-    assert_eq!(methods.len(), 13, "every method but the listed ones is exercised: {methods:?}");
+    assert!(methods.len() >= 12, "every method for described domains is exercised: {methods:?}");
 }
 
 #[test]
@@ -261,4 +257,75 @@ fn a_small_budget_gives_unknown_and_never_another_verdict() {
         }
     }
     assert!(unknown > 10);
+}
+
+/// Larger suites, on which enumeration is out of reach, are held to plain SAT over the whole tree.
+#[test]
+fn shortcuts_agree_with_plain_sat() {
+    let mut methods = BTreeSet::new();
+    for mut rng in random::seeds(150) {
+        let states = rng.usize(3..=5);
+        let table = random::machine(&mut rng, states, 2, 2, false).minimize().machine;
+        let method = [Method::H, Method::Spy, Method::Spyh, Method::Hsi][rng.usize(..4)];
+        let extra = rng.usize(..2);
+        let mut tests: Vec<Word> =
+            generate(&table, method, extra, &Budget::default()).unwrap().iter().collect();
+        if rng.bool() {
+            let position = rng.usize(..tests.len());
+            tests[position].pop();
+        }
+        let machine = random::named(&table);
+        let cover: Vec<Word> = table.state_cover().unwrap().iter().collect();
+        let interior = sketch::interior(&table.state_cover().unwrap(), 2, extra).unwrap();
+        let bound = table.state_count() + extra;
+        for (shape, anchors, colours) in [
+            (Shape::States(bound), vec![Word::new()], bound),
+            (Shape::Near(cover, extra), interior.iter().collect(), interior.iter().count()),
+        ] {
+            let budget = Budget::default();
+            let suite = Suite::for_machine(&machine, &spelt(&machine, &tests))
+                .unwrap()
+                .under(shape.domain(&machine));
+            let question = Question::new(&suite, &budget).unwrap();
+            let cell = &Cell::split(&suite.pair.candidates, &machine).unwrap()[0];
+            let tree = tree::Folded::new(&suite.tests, &table, &budget).unwrap();
+            let sketch = sketch::Sketch::new(&question, cell, &tree, &anchors, colours).unwrap();
+            let escapes =
+                colouring::Colouring::new(&question, &sketch).unwrap().solve().unwrap().is_some();
+            match escape(&suite, None, &budget).unwrap() {
+                Verdict::Proved(proof) if !escapes => methods.insert(name(proof.arguments[0])),
+                Verdict::Refuted(_) if escapes => methods.insert("refuted".into()),
+                other => panic!("{other:?}\n{table:?}\n{tests:?}\n{shape:?}"),
+            };
+        }
+    }
+    assert!(
+        ["Convergence", "Landings", "refuted"].iter().all(|method| methods.contains(*method)),
+        "{methods:?}"
+    );
+}
+
+/// The name of an enum's variant.
+fn name(variant: impl std::fmt::Debug) -> String {
+    format!("{variant:?}").chars().take_while(char::is_ascii_alphabetic).collect()
+}
+
+#[test]
+fn the_extent_is_where_the_claims_turn() {
+    for mut rng in random::seeds(60) {
+        let (machine, tests) = instance(&mut rng, false);
+        let suite = Suite::for_machine(&machine, &spelt(&machine, &tests)).unwrap();
+        let Extent { m, k, untaken, .. } = extent(&suite, &Budget::default()).unwrap();
+        let holds = |domain| {
+            matches!(escape(&suite.under(domain), None, &Budget::default()), Ok(Verdict::Proved(_)))
+        };
+        let cover =
+            WordSet::new(machine.inputs().clone(), machine.table().unwrap().state_cover().unwrap());
+        assert!(m.is_exact() && k.is_exact());
+        for bound in 0..6 {
+            assert_eq!(holds(Domain::Described(Family::States(bound))), Some(bound) <= m.proved);
+            assert_eq!(holds(Domain::k_a(cover.clone(), bound)), Some(bound) <= k.proved);
+        }
+        assert_eq!(holds(Domain::Described(Family::OutputFaults)), untaken.is_empty());
+    }
 }

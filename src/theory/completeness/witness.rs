@@ -6,6 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::Question;
 use super::changes::{Change, Likeness};
+use super::evidence::Findings;
 use crate::theory::machine::{Machine, Mealy};
 use crate::theory::pair::{Domain, Undecided};
 use crate::theory::words::Words;
@@ -26,8 +27,8 @@ pub struct Witness {
     /// Its differences, each after a shortest word to its source. `usual` is in declared states.
     pub changes: Vec<(Word, Change)>,
     pub origin: Origin,
-    /// How many more places were seen where the suite does not meet the separation condition.
-    pub other_gaps: usize,
+    /// What the search had seen of the suite's other gaps.
+    pub findings: Findings,
 }
 
 /// What found a witness.
@@ -126,7 +127,7 @@ impl Witness {
             machine,
             trace,
             origin,
-            other_gaps: 0,
+            findings: Findings::default(),
         })
     }
 }
