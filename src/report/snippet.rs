@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use ariadne::{Color, Config, IndexType, ReportKind};
+use ariadne::{Color, Config, ReportKind};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::{diagnostic as codespan, term};
 
@@ -65,8 +65,12 @@ pub fn pretty(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     let parts = snippet.parts(sources);
-    let config = Config::default().with_index_type(IndexType::Byte).with_color(colour);
-    let first = (parts[0].name.clone(), parts[0].excerpt.ranges[0].clone());
+    let config = Config::default().with_color(colour);
+    // With byte offsets, ariadne misplaces the heading of every file but the first.
+    let chars = |excerpt: &Excerpt, bytes: &Range<usize>| {
+        excerpt.text[..bytes.start].chars().count()..excerpt.text[..bytes.end].chars().count()
+    };
+    let first = (parts[0].name.clone(), chars(&parts[0].excerpt, &parts[0].excerpt.ranges[0]));
     let mut report =
         ariadne::Report::build(ReportKind::Custom(&snippet.heading, snippet.colour), first)
             .with_config(config)
@@ -86,7 +90,7 @@ pub fn pretty(
                 .unwrap_or("here".into());
             let hue = if position == 0 { snippet.colour } else { Color::Cyan };
             report.add_label(
-                ariadne::Label::new((name.clone(), range.clone()))
+                ariadne::Label::new((name.clone(), chars(excerpt, range)))
                     .with_message(message)
                     .with_color(hue)
                     .with_order(order),

@@ -30,6 +30,8 @@ pub struct Arena<'text> {
     done_to: usize,
     /// Where the statement of the last mistake ends. Errors before there follow from that mistake.
     quiet_until: usize,
+/// Whether the last item had a mistake, so that what follows may be the rest of it.
+in_debris: bool,
 }
 
 impl<'text> Arena<'text> {
@@ -93,7 +95,12 @@ impl<'text> Arena<'text> {
         }
     }
 
-    pub fn finish(&mut self, kind: ItemKind, span: Range<usize>) {
+    /// Notes that a new item starts here, though not with a keyword.
+pub fn restart(&mut self, at: usize) {
+(self.done_to, self.quiet_until, self.in_debris) = (at, at, false);
+}
+
+pub fn finish(&mut self, kind: ItemKind, span: Range<usize>) {
         if self.mistakes.is_empty() { self.close(kind, span) } else { self.abandon(span) }
     }
 
@@ -119,10 +126,8 @@ impl<'text> Arena<'text> {
             }
         }
         // What is left of the item before, after a mistake that ended it early, is no new mistake.
-        let before =
-            self.items.last().is_some_and(|last| matches!(last.item.kind, ItemKind::Broken { .. }));
-        if keyword.is_none() && before {
-            self.mistakes.clear();
+        if keyword.is_none() && self.in_debris {
+self.mistakes.clear();
             name = None;
         }
         self.close(ItemKind::Broken { keyword, name }, span);
@@ -130,6 +135,7 @@ impl<'text> Arena<'text> {
 
     fn close(&mut self, kind: ItemKind, span: Range<usize>) {
         self.done_to = self.done_to.max(span.end);
+self.in_debris = matches!(kind, ItemKind::Broken { .. });
         self.add(Node::Whole, span);
         let item = Arc::new(Item { kind, nodes: std::mem::take(&mut self.nodes) });
         self.items.push(ParsedItem {

@@ -131,7 +131,7 @@ fn wanted(expected: &[&str]) -> String {
     let mut covered: Vec<&str> = Vec::new();
     if has("assert") {
         phrases.push("a declaration, `assert` or `show`".to_string());
-        covered.extend(ITEMS);
+        covered.extend(ITEMS.into_iter().chain(["RESTART"]));
     } else if has("true") {
         phrases.push("an expression".into());
         covered.extend([

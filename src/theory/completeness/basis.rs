@@ -9,8 +9,8 @@ use rustc_hash::FxHashSet;
 use super::apartness::{Class, Observed, Walker};
 use super::guides::Confusions;
 use crate::solve::{Budget, Halt};
-use crate::theory::Word;
 use crate::theory::machine::Trace;
+use crate::theory::{Input, Word};
 
 /// Pairwise apart tested words. A machine that passes has a state for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -33,6 +33,9 @@ enum Order {
     /// Most tests first: a method hangs the most on the words of its own cover.
     Heaviest,
     BreadthFirst,
+    /// Breadth first for another tool's order of the inputs. Its early inputs lead to more of its
+    /// cover, and so to more tests.
+    HeaviestInputs,
 }
 
 /// Yields different bases, the likeliest first. They may fall short of a word for each state.
@@ -65,8 +68,9 @@ impl<'a> Bases<'a> {
             let found = match self.attempts {
                 1 => self.blind(Order::Heaviest, budget)?,
                 2 => self.blind(Order::BreadthFirst, budget)?,
-                3 => Some(self.careful(Order::BreadthFirst, budget)?),
-                4 => {
+                3 => self.blind(Order::HeaviestInputs, budget)?,
+                4 => Some(self.careful(Order::BreadthFirst, budget)?),
+                5 => {
                     self.obstacles.clear();
                     Some(self.careful(Order::Heaviest, budget)?)
                 }
@@ -128,6 +132,15 @@ impl<'a> Bases<'a> {
         let (mut words, mut classes) = (Vec::new(), Vec::new());
         let mut search = Trace::new(self.observed.root());
         let mut seen = FxHashSet::default();
+        let mut inputs: Vec<Input> = self.observed.specification.inputs().collect();
+        if let Order::HeaviestInputs = order {
+            let weight = |input| {
+                self.observed
+                    .arc(self.observed.root(), input)
+                    .map(|(_, child)| self.weights[child.node as usize])
+            };
+            inputs.sort_by_key(|&input| Reverse(weight(input)));
+        }
         // Successors of taken words come before all others, which keeps the basis prefix-closed.
         let mut queue = BinaryHeap::from([(true, 0, Reverse(0))]);
         while let Some((_, _, Reverse(index))) =
@@ -141,13 +154,14 @@ impl<'a> Bases<'a> {
                 classes.push(class);
                 budget.spend(words[words.len() - 1].len())?;
             }
-            for (input, _, child) in self.observed.arcs(class).filter(|_| taken || beyond) {
-                budget.spend(4)?;
+            for &input in inputs.iter().filter(|_| taken || beyond) {
+                budget.spend(2)?;
+                let Some((_, child)) = self.observed.arc(class, input) else { continue };
                 if if beyond { seen.insert((child, taken)) } else { !covered[child.state as usize] }
                 {
                     let weight = match order {
                         Order::Heaviest => self.weights[child.node as usize],
-                        Order::BreadthFirst => 0,
+                        Order::BreadthFirst | Order::HeaviestInputs => 0,
                     };
                     queue.push((taken, weight, Reverse(search.push(index, input, child))));
                 }

@@ -20,10 +20,11 @@ use crate::theory::{NONE, State};
 
 const BITS: Limit = Limit { counts: "pairs of a class and an interior word", most: 2_000_000_000 };
 
-/// How many landings are tried while following up one gap.
-const TRIALS_PER_GAP: usize = 2_000;
+/// How many landings are tried while following up one gap, in the first round and at most.
+const TRIALS_PER_GAP: [usize; 2] = [32, 2_048];
 
-const WITNESSES_COMPARED: usize = 100;
+/// Once there is a witness, the search for a smaller one gets this many more steps.
+const STEPS_FOR_SMALLER: u64 = 5_000_000;
 
 pub enum Landings {
     /// Every frontier word lands on its own state.
@@ -35,35 +36,34 @@ pub enum Landings {
 /// Yields `Open` at once unless the specification is total and the interior as required.
 pub fn follow_up(question: &Question, cell: &Cell, interior: &Words) -> Result<Landings, Halt> {
     let Some(mut search) = Search::new(question, interior)? else { return Ok(Landings::Open) };
+    search.narrow()?;
+    let mut trials = TRIALS_PER_GAP[0];
     loop {
-        search.narrow()?;
-        let (mut is_open, mut has_narrowed, mut witnesses) = (false, false, Vec::new());
+        let (mut is_open, mut has_narrowed) = (false, false);
         for frontier in 0..search.frontier.len() {
-            if witnesses.len() >= WITNESSES_COMPARED {
-                break;
-            }
-            let own = search.frontier[frontier].class;
-            let wrong = |&word: &usize| search.states[word] != search.classes[own].state;
-            for word in search.hosts[own].ones().filter(wrong).collect::<Vec<_>>() {
-                search.trials = TRIALS_PER_GAP;
-                match search.try_landing(frontier, word, cell)? {
-                    Landings::Escapes(machine) => {
-                        witnesses.push(machine.minimize().machine);
-                        break;
-                    }
-                    Landings::Open => is_open = true,
-                    Landings::Faithful => {
-                        search.frontier[frontier].barred.insert(word);
-                        has_narrowed = true;
-                    }
+            match search.close_gaps(frontier, trials, cell, &mut has_narrowed)? {
+                Landings::Faithful => {}
+                Landings::Open => is_open = true,
+                Landings::Escapes(mut smallest) => {
+                    let _ = question.budget.attempt(STEPS_FOR_SMALLER, || {
+                        for other in (frontier + 1..search.frontier.len()).rev() {
+                            if let Landings::Escapes(machine) =
+                                search.close_gaps(other, trials, cell, &mut false)?
+                                && machine.state_count() < smallest.state_count()
+                            {
+                                smallest = machine;
+                            }
+                        }
+                        Ok(())
+                    });
+                    return Ok(Landings::Escapes(smallest));
                 }
             }
         }
-        if let Some(smallest) = witnesses.into_iter().min_by_key(Mealy::state_count) {
-            return Ok(Landings::Escapes(smallest));
-        } else if !is_open || !has_narrowed {
+        if !is_open || (!has_narrowed && trials == TRIALS_PER_GAP[1]) {
             return Ok(if is_open { Landings::Open } else { Landings::Faithful });
         }
+        trials = TRIALS_PER_GAP[1].min(8 * trials);
     }
 }
 
@@ -219,11 +219,37 @@ impl<'q> Search<'q> {
         Ok(())
     }
 
+    /// Follows up each wrong landing of a frontier word, and bars those that prove impossible.
+    fn close_gaps(
+        &mut self,
+        frontier: usize,
+        trials: usize,
+        cell: &Cell,
+        has_narrowed: &mut bool,
+    ) -> Result<Landings, Halt> {
+        let own = self.classes[self.frontier[frontier].class].state;
+        let mut outcome = Landings::Faithful;
+        for word in self.options(&self.frontier[frontier]).into_ones() {
+            if self.states[word] != own {
+                self.trials = trials;
+                match self.try_landing(frontier, word, cell)? {
+                    Landings::Escapes(machine) => {
+                        return Ok(Landings::Escapes(machine.minimize().machine));
+                    }
+                    Landings::Open => outcome = Landings::Open,
+                    Landings::Faithful => {
+                        self.frontier[frontier].barred.insert(word);
+                        *has_narrowed = true;
+                    }
+                }
+            }
+        }
+        Ok(outcome)
+    }
+
     /// `Faithful` here means that this landing is impossible, given those chosen before.
     fn try_landing(&mut self, frontier: usize, word: usize, cell: &Cell) -> Result<Landings, Halt> {
-        if self.frontier[frontier].barred.contains(word) {
-            return Ok(Landings::Faithful);
-        } else if self.trials == 0 {
+        if self.trials == 0 {
             return Ok(Landings::Open);
         }
         self.trials -= 1;
@@ -257,7 +283,7 @@ impl<'q> Search<'q> {
                 .filter(|arc| self.classes[arc.2].node != Words::LEAF)
                 .collect::<Vec<_>>()
             {
-                self.question.budget.spend(10)?;
+                self.question.budget.spend(6)?;
                 match self.successors[word][input as usize] {
                     Successor::Interior(next) => pending.push((child, next)),
                     Successor::Frontier(next) if !self.frontier[next].arrivals.contains(&child) => {
