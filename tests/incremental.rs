@@ -29,9 +29,13 @@ struct Editor {
 
 impl Editor {
     fn open() -> Editor {
-        let (files, log) = (common::files(&[("gate.dot", GATE), ("coins.txt", "coin")]), Arc::new(Mutex::new(Vec::new())));
+        let (files, log) = (
+            common::files(&[("gate.dot", GATE), ("coins.txt", "coin")]),
+            Arc::new(Mutex::new(Vec::new())),
+        );
         let sink = log.clone();
-        let session = Session::logging(files.clone(), move |query| sink.lock().unwrap().push(query));
+        let session =
+            Session::logging(files.clone(), move |query| sink.lock().unwrap().push(query));
         let mut editor = Editor { files, session, log };
         assert_eq!(editor.save(MAIN, SPEC).1, 6);
         editor
@@ -53,8 +57,12 @@ impl Editor {
 #[test]
 fn a_comment_reruns_no_solver_but_moves_the_results() {
     let mut editor = Editor::open();
-    let (report, evaluated) = editor.save(MAIN, &format!("// New.\n\n{}", SPEC.replace(" is ", " /* really */ is ")));
-    assert_eq!((evaluated, editor.runs("parse("), editor.runs("checked_file("), editor.runs("loaded")), (0, 1, 0, 0));
+    let (report, evaluated) =
+        editor.save(MAIN, &format!("// New.\n\n{}", SPEC.replace(" is ", " /* really */ is ")));
+    assert_eq!(
+        (evaluated, editor.runs("parse("), editor.runs("checked_file("), editor.runs("loaded")),
+        (0, 1, 0, 0)
+    );
     assert!(rendered(&report, Format::Plain).contains("main.tspec:8:8"));
 }
 
@@ -69,7 +77,13 @@ fn a_comment_in_a_loaded_file_reruns_no_solver() {
 #[test]
 fn editing_a_machine_reruns_only_what_uses_it() {
     let mut editor = Editor::open();
-    assert_eq!((editor.save(MAIN, &SPEC.replace("flip / 0 -> off", "flip / 0 -> on")).1, editor.runs("loaded")), (3, 0));
+    assert_eq!(
+        (
+            editor.save(MAIN, &SPEC.replace("flip / 0 -> off", "flip / 0 -> on")).1,
+            editor.runs("loaded")
+        ),
+        (3, 0)
+    );
     assert_eq!(editor.save("gate.dot", &GATE.replace("open", "shut")).1, 3);
     let (report, evaluated) = editor.save("coins.txt", "coin coin");
     assert_eq!((evaluated, report.findings[1].standing()), (2, Some(Standing::Proved)));
@@ -78,7 +92,10 @@ fn editing_a_machine_reruns_only_what_uses_it() {
 #[test]
 fn a_new_assertion_reruns_no_other() {
     let mut editor = Editor::open();
-    assert_eq!(editor.save(MAIN, &format!("assert suite Flips is 3-complete;\nlet unused = 1;\n{SPEC}")).1, 2);
+    assert_eq!(
+        editor.save(MAIN, &format!("assert suite Flips is 3-complete;\nlet unused = 1;\n{SPEC}")).1,
+        2
+    );
 }
 
 #[test]
@@ -105,7 +122,10 @@ fn an_interruption_is_not_remembered() {
 
 #[test]
 fn the_number_of_threads_changes_nothing() {
-    let specs = [("a.tspec", include_str!("specs/machines.tspec")), ("b.tspec", include_str!("specs/names.tspec"))];
+    let specs = [
+        ("a.tspec", include_str!("specs/machines.tspec")),
+        ("b.tspec", include_str!("specs/names.tspec")),
+    ];
     let reports = [1, 2, 7].map(|jobs| {
         let mut session = Session::new(common::files(&specs));
         session.set_jobs(jobs);

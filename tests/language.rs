@@ -5,14 +5,15 @@ mod common;
 use std::fs;
 
 use common::{MAIN, check, expect, rendered};
-use tspec::eval::Session;
+use tspec::eval::{Session, Standing};
 use tspec::report::Format;
 
 const TURNSTILE: &str = include_str!("../examples/turnstile.tspec");
 
 #[test]
 fn specs_meet_their_marks() {
-    let paths: Vec<_> = fs::read_dir("tests/specs").unwrap().map(|entry| entry.unwrap().path()).collect();
+    let paths: Vec<_> =
+        fs::read_dir("tests/specs").unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!paths.is_empty());
     paths.iter().for_each(|path| expect(&fs::read_to_string(path).unwrap(), &[]));
 }
@@ -26,8 +27,14 @@ fn imports_bring_declarations_but_not_assertions() {
         ("circle.tspec", "import \"main.tspec\";"),
         ("rival.tspec", "let one = 1;"),
     ];
-    expect("import \"lib/more.tspec\";\nimport \"./lib/../lib/base.tspec\";\nassert one + two == 3 and run(M, [a]) == [x];", &others);
-    expect("import \"lib/base.tspec\";\nlet one = 2; //= E0202\nimport \"rival.tspec\"; //= E0202", &others);
+    expect(
+        "import \"lib/more.tspec\";\nimport \"./lib/../lib/base.tspec\";\nassert one + two == 3 and run(M, [a]) == [x];",
+        &others,
+    );
+    expect(
+        "import \"lib/base.tspec\";\nlet one = 2; //= E0202\nimport \"rival.tspec\"; //= E0202",
+        &others,
+    );
     expect("import \"circle.tspec\"; //= E0203\nassert 1 == 1;", &others);
     expect("import \"gone.tspec\"; //= E0501\nassert from_there == 1; //= skipped", &others);
 }
@@ -35,11 +42,22 @@ fn imports_bring_declarations_but_not_assertions() {
 #[test]
 fn line_ends_and_a_byte_order_mark_change_nothing() {
     let clean = rendered(&check(TURNSTILE, &[]), Format::Json);
-    for saved in [format!("\u{FEFF}{TURNSTILE}"), TURNSTILE.replace('\n', "\r\n"), TURNSTILE.replace('\n', "\r")] {
+    for saved in [
+        format!("\u{FEFF}{TURNSTILE}"),
+        TURNSTILE.replace('\n', "\r\n"),
+        TURNSTILE.replace('\n', "\r"),
+    ] {
         assert_eq!(rendered(&check(&saved, &[]), Format::Json), clean);
     }
     let files = common::files(&[]);
-    files.write(MAIN, "\u{FEFF}".encode_utf16().chain(TURNSTILE.encode_utf16()).flat_map(u16::to_le_bytes).collect::<Vec<u8>>());
+    files.write(
+        MAIN,
+        "\u{FEFF}"
+            .encode_utf16()
+            .chain(TURNSTILE.encode_utf16())
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>(),
+    );
     assert_eq!(rendered(&Session::new(files).check(&[MAIN]), Format::Json), clean);
 }
 
@@ -47,10 +65,16 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
 fn every_cut_of_a_spec_is_reported_without_a_crash() {
     let mut with_errors = 0;
     for (end, _) in TURNSTILE.match_indices([' ', ',', '{', '[', '-']) {
-        for text in [TURNSTILE[..end].to_string(), format!("{}{}", &TURNSTILE[..end], &TURNSTILE[end + 1..])] {
+        for text in [
+            TURNSTILE[..end].to_string(),
+            format!("{}{}", &TURNSTILE[..end], &TURNSTILE[end + 1..]),
+        ] {
             let report = check(&text, &[]);
             with_errors += usize::from(!report.diagnostics.is_empty());
-            assert_eq!(rendered(&report, Format::Pretty).is_empty(), rendered(&report, Format::Plain).is_empty());
+            assert_eq!(
+                rendered(&report, Format::Pretty).is_empty(),
+                rendered(&report, Format::Plain).is_empty()
+            );
         }
     }
     assert!(with_errors > 100);
@@ -72,7 +96,10 @@ fn story(source: &str, others: &[(&str, &str)], format: Format) -> String {
 
 #[test]
 fn refutations_read_well() {
-    let others = [("login.dot", include_str!("../examples/login.dot")), ("login.txt", include_str!("../examples/login.txt"))];
+    let others = [
+        ("login.dot", include_str!("../examples/login.dot")),
+        ("login.txt", include_str!("../examples/login.txt")),
+    ];
     let source = r#"machine Login = load("login.dot");
 suite Tour for Login = load("login.txt");
 machine Lax { initial state s { HELLO / WELCOME -> s; "PASS(ok)", "PASS(bad)", READ / ERROR -> s; } }
@@ -94,11 +121,17 @@ show completeness(Tour);
 
 #[test]
 fn an_unknown_verdict_says_what_was_established() {
-    let files = common::files(&[(MAIN, &TURNSTILE.replace("assert suite T is complete under mutants(Turnstile);", ""))]);
-    let mut session = Session::new(files);
-    session.set_budget(450);
-    let report = rendered(&session.check(&[MAIN]), Format::Plain);
-    assert!(report.contains("unknown: suite T is 3-complete") && report.contains("The tests tell 2 of the 2 states apart") && report.contains("raise `--budget`"), "{report}");
+    let mut session = Session::new(common::files(&[(MAIN, TURNSTILE)]));
+    let mut reports = (1..100).map(|tens| {
+        session.set_budget(10 * tens);
+        session.check(&[MAIN]).findings.into_iter().find(|finding| {
+            finding.text == "suite T is 3-complete" && finding.standing() == Some(Standing::Unknown)
+        })
+    });
+    let unknown = reports.find_map(|finding| {
+        finding.filter(|finding| finding.notes[0] == "The tests tell 2 of the 2 states apart.")
+    });
+    assert_eq!(unknown.unwrap().help.unwrap(), "raise `--budget`");
 }
 
 #[test]

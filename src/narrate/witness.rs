@@ -59,6 +59,15 @@ pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) 
 fn other_gaps(findings: Findings) -> Option<String> {
     let (others, noun, failing) = match findings.verified {
         Some((verified, all)) => ((all - verified).saturating_sub(1), "transition", "not verified"),
+        None if let Some((found, states)) =
+            findings.basis.filter(|(found, states)| found < states) =>
+        {
+            return Some(format!(
+                "Other gaps seen: only {} of the {} are told apart.",
+                grouped(found),
+                counted(states, "state")
+            ));
+        }
         None => (findings.gaps.checked_sub(1)?, "word", "untested or not told apart"),
     };
     Some(match others {

@@ -30,8 +30,8 @@ pub struct Arena<'text> {
     done_to: usize,
     /// Where the statement of the last mistake ends. Errors before there follow from that mistake.
     quiet_until: usize,
-/// Whether the last item had a mistake, so that what follows may be the rest of it.
-in_debris: bool,
+    /// Whether the last item had a mistake, so that what follows may be the rest of it.
+    in_debris: bool,
 }
 
 impl<'text> Arena<'text> {
@@ -96,11 +96,11 @@ impl<'text> Arena<'text> {
     }
 
     /// Notes that a new item starts here, though not with a keyword.
-pub fn restart(&mut self, at: usize) {
-(self.done_to, self.quiet_until, self.in_debris) = (at, at, false);
-}
+    pub fn restart(&mut self, at: usize) {
+        (self.done_to, self.quiet_until, self.in_debris) = (at, at, false);
+    }
 
-pub fn finish(&mut self, kind: ItemKind, span: Range<usize>) {
+    pub fn finish(&mut self, kind: ItemKind, span: Range<usize>) {
         if self.mistakes.is_empty() { self.close(kind, span) } else { self.abandon(span) }
     }
 
@@ -127,7 +127,7 @@ pub fn finish(&mut self, kind: ItemKind, span: Range<usize>) {
         }
         // What is left of the item before, after a mistake that ended it early, is no new mistake.
         if keyword.is_none() && self.in_debris {
-self.mistakes.clear();
+            self.mistakes.clear();
             name = None;
         }
         self.close(ItemKind::Broken { keyword, name }, span);
@@ -135,7 +135,7 @@ self.mistakes.clear();
 
     fn close(&mut self, kind: ItemKind, span: Range<usize>) {
         self.done_to = self.done_to.max(span.end);
-self.in_debris = matches!(kind, ItemKind::Broken { .. });
+        self.in_debris = matches!(kind, ItemKind::Broken { .. });
         self.add(Node::Whole, span);
         let item = Arc::new(Item { kind, nodes: std::mem::take(&mut self.nodes) });
         self.items.push(ParsedItem {

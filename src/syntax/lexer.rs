@@ -17,8 +17,8 @@ pub enum Token<'text> {
     /// An item's keyword where no item can start.
     Reserved,
     /// An empty token before two names where an item should start, as after a misspelt keyword.
-Restart,
-/// Text that is no token. It is passed on, because the parser recovers only from tokens.
+    Restart,
+    /// Text that is no token. It is passed on, because the parser recovers only from tokens.
     #[token("/*", block_comment)]
     Invalid,
 
@@ -247,13 +247,14 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, Token<'_>, usize)> {
         .map(|(token, span)| (span.start, token.unwrap_or(Invalid), span.end))
         .peekable();
     let (mut previous, mut depth, mut held) = (Semicolon, 0usize, None);
-std::iter::from_fn(move || {
-let (start, mut token, end) = held.take().or_else(|| raw.next())?;
-let is_between_items = start > 0 && depth == 0 && matches!(previous, Semicolon | CloseBrace);
-if is_between_items && matches!((token, raw.peek()), (Name(_), Some((_, Name(_), _)))) {
-(previous, held) = (Restart, Some((start, token, end)));
-return Some((start, Restart, start));
-}
+    std::iter::from_fn(move || {
+        let (start, mut token, end) = held.take().or_else(|| raw.next())?;
+        let is_between_items =
+            start > 0 && depth == 0 && matches!(previous, Semicolon | CloseBrace);
+        if is_between_items && matches!((token, raw.peek()), (Name(_), Some((_, Name(_), _)))) {
+            (previous, held) = (Restart, Some((start, token, end)));
+            return Some((start, Restart, start));
+        }
         if token.starts_item() {
             let is_statement = matches!(token, Assert | Show);
             token = match (previous, token, raw.peek().map(|next| next.1)) {
@@ -275,13 +276,13 @@ return Some((start, Restart, start));
             };
         }
         depth = match token {
-OpenBrace => depth + 1,
-CloseBrace => depth.saturating_sub(1),
-_ if token.starts_item() => 0,
-_ => depth,
-};
-previous = token;
-Some((start, token, end))
+            OpenBrace => depth + 1,
+            CloseBrace => depth.saturating_sub(1),
+            _ if token.starts_item() => 0,
+            _ => depth,
+        };
+        previous = token;
+        Some((start, token, end))
     })
 }
 

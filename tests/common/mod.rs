@@ -41,16 +41,20 @@ pub fn expect(source: &str, others: &[(&str, &str)]) {
         found[line_of(diagnostic.place().bytes.start)].push(diagnostic.code.as_str());
     }
     for finding in &report.findings {
-        found[line_of(finding.span.bytes.start)].extend(finding.standing().map(|standing| match standing {
-            Standing::Proved => "proved",
-            Standing::Refuted => "refuted",
-            Standing::Unknown => "unknown",
+        found[line_of(finding.span.bytes.start)].extend(finding.standing().map(|standing| {
+            match standing {
+                Standing::Proved => "proved",
+                Standing::Refuted => "refuted",
+                Standing::Unknown => "unknown",
+            }
         }));
     }
     for (line, found) in source.lines().zip(found) {
         let marks = line.split_once("//=").map_or("", |(_, marks)| marks);
         let mut wanted: Vec<&str> = marks.split_whitespace().collect();
-        if line.trim_start().starts_with("assert ") && wanted.iter().all(|mark| mark.starts_with(['W', 'N'])) {
+        if line.trim_start().starts_with("assert ")
+            && wanted.iter().all(|mark| mark.starts_with(['W', 'N']))
+        {
             wanted.push("proved");
         }
         wanted.retain(|mark| *mark != "skipped");

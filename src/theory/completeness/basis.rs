@@ -33,9 +33,8 @@ enum Order {
     /// Most tests first: a method hangs the most on the words of its own cover.
     Heaviest,
     BreadthFirst,
-    /// Breadth first for another tool's order of the inputs. Its early inputs lead to more of its
-    /// cover, and so to more tests.
-    HeaviestInputs,
+    /// Breadth first, with the inputs in an order that this seed picks.
+    Shuffled(u64),
 }
 
 /// Yields different bases, the likeliest first. They may fall short of a word for each state.
@@ -43,6 +42,7 @@ pub struct Bases<'a> {
     observed: Observed<'a>,
     weights: Vec<u64>,
     attempts: usize,
+    shuffles: u64,
     yielded: Vec<Basis>,
     /// Classes that kept another state from getting a word in an earlier attempt.
     obstacles: FxHashSet<Class>,
@@ -50,6 +50,7 @@ pub struct Bases<'a> {
 
 impl<'a> Bases<'a> {
     const ATTEMPTS: usize = 12;
+    const SHUFFLES: u64 = 200;
 
     pub fn new(observed: Observed<'a>) -> Self {
         let weights = observed.graph.tree_sizes();
@@ -57,6 +58,7 @@ impl<'a> Bases<'a> {
             observed,
             weights,
             attempts: 0,
+            shuffles: 0,
             yielded: Vec::new(),
             obstacles: FxHashSet::default(),
         }
@@ -68,21 +70,38 @@ impl<'a> Bases<'a> {
             let found = match self.attempts {
                 1 => self.blind(Order::Heaviest, budget)?,
                 2 => self.blind(Order::BreadthFirst, budget)?,
-                3 => self.blind(Order::HeaviestInputs, budget)?,
-                4 => Some(self.careful(Order::BreadthFirst, budget)?),
-                5 => {
+                3 => Some(self.careful(Order::BreadthFirst, budget)?),
+                4 => {
                     self.obstacles.clear();
                     Some(self.careful(Order::Heaviest, budget)?)
                 }
                 _ if self.obstacles.is_empty() => break,
                 _ => Some(self.careful(Order::Heaviest, budget)?),
             };
-            if let Some(basis) = found.filter(|basis| !self.yielded.contains(basis)) {
-                self.yielded.push(basis.clone());
+            if let Some(basis) = self.if_new(found) {
                 return Ok(Some(basis));
             }
         }
         Ok(None)
+    }
+
+    /// The breadth-first cover of a tool that orders the inputs otherwise. A method that spreads its
+    /// tests over converging words leaves no other trace of its cover.
+    pub fn next_shuffled(&mut self, budget: &Budget) -> Result<Option<Basis>, Halt> {
+        while self.shuffles < Self::SHUFFLES {
+            self.shuffles += 1;
+            let found = self.blind(Order::Shuffled(self.shuffles), budget)?;
+            if let Some(basis) = self.if_new(found) {
+                return Ok(Some(basis));
+            }
+        }
+        Ok(None)
+    }
+
+    fn if_new(&mut self, found: Option<Basis>) -> Option<Basis> {
+        let basis = found.filter(|basis| !self.yielded.contains(basis))?;
+        self.yielded.push(basis.clone());
+        Some(basis)
     }
 
     /// Grows a state cover without a look at apartness, and checks all pairs at the end.
@@ -133,13 +152,8 @@ impl<'a> Bases<'a> {
         let mut search = Trace::new(self.observed.root());
         let mut seen = FxHashSet::default();
         let mut inputs: Vec<Input> = self.observed.specification.inputs().collect();
-        if let Order::HeaviestInputs = order {
-            let weight = |input| {
-                self.observed
-                    .arc(self.observed.root(), input)
-                    .map(|(_, child)| self.weights[child.node as usize])
-            };
-            inputs.sort_by_key(|&input| Reverse(weight(input)));
+        if let Order::Shuffled(seed) = order {
+            fastrand::Rng::with_seed(seed).shuffle(&mut inputs);
         }
         // Successors of taken words come before all others, which keeps the basis prefix-closed.
         let mut queue = BinaryHeap::from([(true, 0, Reverse(0))]);
@@ -161,7 +175,7 @@ impl<'a> Bases<'a> {
                 {
                     let weight = match order {
                         Order::Heaviest => self.weights[child.node as usize],
-                        Order::BreadthFirst | Order::HeaviestInputs => 0,
+                        Order::BreadthFirst | Order::Shuffled(_) => 0,
                     };
                     queue.push((taken, weight, Reverse(search.push(index, input, child))));
                 }

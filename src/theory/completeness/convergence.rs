@@ -26,9 +26,6 @@ pub struct Convergence {
     pub unverified: Vec<(State, Input)>,
     /// Whether the empty word is known to reach the basis.
     starts_right: bool,
-    /// The basis node of each state.
-    basis: Vec<NodeId>,
-    merges: usize,
 }
 
 impl Convergence {
@@ -49,36 +46,7 @@ impl Convergence {
         for node in basis.words.iter().filter_map(|word| folded.tree.follow(word)) {
             nodes[folded.class(node).state as usize] = node;
         }
-        Prover::new(folded, specification, nodes, extra, budget)?.settle(true)
-    }
-
-    /// Looks for a better basis nearby. A transition may be unverified only because it, and not the
-    /// one in the basis, is the way by which the suite's method reached its target.
-    pub fn improve(
-        &mut self,
-        folded: &mut Folded,
-        specification: &Mealy,
-        extra: usize,
-        budget: &Budget,
-    ) -> Result<(), Halt> {
-        let mut tried = 0;
-        while let Some(&(state, input)) = self.unverified.get(tried) {
-            tried += 1;
-            let Some(node) = folded.tree.child(self.basis[state as usize], input) else { continue };
-            let class = folded.class(node);
-            let mut prover = Prover::new(folded, specification, self.basis.clone(), extra, budget)?;
-            if prover.in_basis(class) || !prover.is_identified(class)? {
-                continue;
-            }
-            let mut basis = prover.basis;
-            basis[class.state as usize] = node;
-            let outcome =
-                Prover::new(folded, specification, basis, extra, budget)?.settle(false)?;
-            if outcome.merges > 0 || outcome.unverified.len() < self.unverified.len() {
-                (*self, tried) = (outcome, 0);
-            }
-        }
-        Ok(())
+        Prover::new(folded, specification, nodes, extra, budget)?.settle()
     }
 }
 
@@ -126,8 +94,8 @@ impl<'a> Prover<'a> {
         })
     }
 
-    /// Joins the transitions in rounds. When `thorough`, other nodes are tried once those are stuck.
-    fn settle(mut self, thorough: bool) -> Result<Convergence, Halt> {
+    /// Joins the transitions in rounds. Other nodes are tried once those are stuck.
+    fn settle(mut self) -> Result<Convergence, Halt> {
         let mut unverified: Vec<(State, Input)> =
             self.specification.transitions().map(|(state, input, _)| (state, input)).collect();
         loop {
@@ -141,11 +109,11 @@ impl<'a> Prover<'a> {
             }
             let starts_right = self.join(Tree::ROOT)?;
             let is_complete = starts_right && unverified.is_empty();
-            if !is_complete && self.merges == merges && thorough {
+            if !is_complete && self.merges == merges {
                 self.join_others()?;
             }
             if is_complete || self.merges == merges {
-                return Ok(Convergence { unverified, starts_right, basis: self.basis, merges });
+                return Ok(Convergence { unverified, starts_right });
             }
         }
     }

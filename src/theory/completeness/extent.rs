@@ -122,10 +122,7 @@ fn unverified(question: &Question, extra: usize) -> Result<Vec<(State, Input)>, 
         specification.transitions().map(|(state, input, _)| (state, input)).collect();
     while let Some(basis) = bases.next(budget)? {
         if basis.words.len() == specification.state_count() {
-            let mut outcome = Convergence::on(&basis, &mut folded, specification, extra, budget)?;
-            budget.attempt(question.allowance(100), || {
-                outcome.improve(&mut folded, specification, extra, budget)
-            })?;
+            let outcome = Convergence::on(&basis, &mut folded, specification, extra, budget)?;
             fewest = std::cmp::min_by_key(fewest, outcome.unverified, Vec::len);
         }
     }

@@ -18,7 +18,7 @@ use super::separation::{Gap, Layers};
 use super::sketch::{Sketch, interior};
 use super::tree::Folded;
 use super::witness::Origin;
-use crate::solve::Halt;
+use crate::solve::{Budget, Halt};
 use crate::theory::Word;
 use crate::theory::machine::{Cover, Mealy, Step};
 use crate::theory::words::Words;
@@ -66,15 +66,17 @@ struct Search<'q> {
     findings: &'q mut Findings,
 }
 
-/// What is known about the machines with at most so many states.
-#[derive(Default)]
-struct Bounded {
+/// What is known about the machines with at most `bound` states.
+struct Bounded<'q> {
+    bound: usize,
+    bases: Bases<'q>,
+    /// The largest basis, and of those the one that verified most.
     basis: Basis,
-    /// The tree as convergence left it, and the best that a basis achieved.
-    converged: Option<(Folded, Convergence)>,
+    tree: Option<Folded>,
+    best: Option<Convergence>,
 }
 
-impl Search<'_> {
+impl<'q> Search<'q> {
     /// A bound that comes from `near` alone helps only if it is this close to the specification's size.
     const USEFUL_EXTRA_STATES: usize = 3;
     const LARGE_TREE: u64 = 2_000_000;
@@ -118,7 +120,16 @@ impl Search<'_> {
             if cell.states.is_some() { extra } else { usize::MAX },
             if is_tight { 4 } else { 200 },
         )?;
-        let mut known = if is_tight { self.bounded(bound)? } else { Bounded::default() };
+        let mut known = Bounded {
+            bound,
+            bases: Bases::new(question.observed()),
+            basis: Basis::default(),
+            tree: None,
+            best: None,
+        };
+        if is_tight {
+            self.try_bases(&mut known, Bases::next, question.budget.left() / 2)?;
+        }
 
         let Some(word) = question.untested_word()? else { return complete(Argument::Exhaustive) };
         self.try_gaps(&[Gap::Untested(word)], extra, 50)?;
@@ -126,34 +137,17 @@ impl Search<'_> {
         let all = || {
             question.specification.transitions().map(|(state, input, _)| (state, input)).collect()
         };
-        let suspects =
-            known.converged.as_ref().map_or_else(all, |(_, best)| best.unverified.clone());
+        let suspects = known.best.as_ref().map_or_else(all, |best| best.unverified.clone());
         let copies = cell.near.iter().map(|(_, distance)| *distance).fold(extra, usize::min);
         let chains = || from_transitions(question, cell, &suspects, copies.min(32));
         escapes(
             question.budget.attempt(self.question.allowance(200), chains)?.flatten(),
             Origin::Local,
         )?;
-        if let Some((folded, best)) = &mut known.converged {
-            question.budget.stage("looking for a basis");
-            let improve = || best.improve(folded, &question.specification, extra, question.budget);
-            question.budget.attempt(question.allowance(1_000), improve)?;
-            self.note(best, extra)?;
+        if is_tight {
+            self.try_bases(&mut known, Bases::next_shuffled, question.allowance(500))?;
         }
-        self.colour(bound, known)
-    }
-
-    /// Records how far convergence got, and proves by it if it got all the way.
-    fn note(&mut self, outcome: &Convergence, extra: usize) -> Onward {
-        let specification = &self.question.specification;
-        let (states, transitions) =
-            (specification.state_count(), specification.transitions().count());
-        self.findings.verified = Some((transitions - outcome.unverified.len(), transitions));
-        if outcome.is_complete() {
-            complete(Argument::Convergence { states, extra, transitions })
-        } else {
-            Ok(())
-        }
+        self.colour(known)
     }
 
     /// The most states that a minimal machine of the cell can have.
@@ -250,63 +244,77 @@ impl Search<'_> {
         })
     }
 
-    /// Looks for a basis, and proves on it by separation or by convergence.
-    fn bounded(&mut self, bound: usize) -> Onward<Bounded> {
-        let Question { specification, tests, budget, .. } = self.question;
-        let states = specification.state_count();
-        let mut known = Bounded::default();
-        let mut bases = Bases::new(self.question.observed());
-        let (mut tree, mut best) = (None, None);
+    /// Tries the bases that `next` yields, for at most `steps`.
+    fn try_bases(
+        &mut self,
+        known: &mut Bounded<'q>,
+        next: fn(&mut Bases<'q>, &Budget) -> Result<Option<Basis>, Halt>,
+        steps: u64,
+    ) -> Onward {
+        let budget = self.question.budget;
+        let (floor, states) = (budget.left() - steps, self.question.specification.state_count());
         loop {
             budget.stage("looking for a basis");
-            let Some(basis) = budget.attempt(budget.left() / 4, || bases.next(budget))?.flatten()
-            else {
-                break;
-            };
-            let size = basis.words.len();
-            if size > known.basis.words.len() {
-                self.findings.basis = Some((size, states));
-                known.basis = basis.clone();
-            }
-            if size > bound {
-                return complete(Argument::TooManyApart { words: size });
-            } else if size < states {
-                if known.basis.words.len() == states {
-                    break;
+            let found = budget
+                .attempt(budget.left().saturating_sub(floor), || next(&mut known.bases, budget))?;
+            match found.flatten() {
+                Some(basis) if basis.words.len() == states || known.basis.words.len() < states => {
+                    self.try_basis(known, basis)?
                 }
-                continue;
-            }
-            let extra = bound - states;
-            if basis.is_prefix_closed() {
-                let gaps = self.separate(
-                    &Words::from_words(&basis.words)?,
-                    extra,
-                    Argument::SeparationOnBasis { states, extra },
-                )?;
-                // Convergence tells real gaps from apparent ones, but on a large tree it takes a while.
-                if tests.tree_sizes()[tests.root() as usize] > Self::LARGE_TREE {
-                    self.try_gaps(&gaps, extra, 2)?;
-                }
-            }
-            budget.stage("proving convergence");
-            if tree.is_none() {
-                tree = budget.attempt(u64::MAX, || Folded::new(tests, specification, budget))?;
-            }
-            let Some(folded) = &mut tree else { continue };
-            let outcome = Convergence::on(&basis, folded, specification, extra, budget)?;
-            if best
-                .as_ref()
-                .is_none_or(|best: &Convergence| outcome.unverified.len() <= best.unverified.len())
-            {
-                self.note(&outcome, extra)?;
-                (known.basis, best) = (basis, Some(outcome));
+                _ => return Ok(()),
             }
         }
-        known.converged = tree.zip(best);
-        Ok(known)
     }
 
-    fn colour(&self, bound: usize, known: Bounded) -> Onward<Decision> {
+    /// Proves by counting, by separation or by convergence.
+    fn try_basis(&mut self, known: &mut Bounded, basis: Basis) -> Onward {
+        let Question { specification, tests, budget, .. } = self.question;
+        let (size, states) = (basis.words.len(), specification.state_count());
+        if size > known.basis.words.len() {
+            self.findings.basis = Some((size, states));
+            known.basis = basis.clone();
+        }
+        if size > known.bound {
+            return complete(Argument::TooManyApart { words: size });
+        } else if size < states {
+            return Ok(());
+        }
+        let extra = known.bound - states;
+        if basis.is_prefix_closed() {
+            let gaps = self.separate(
+                &Words::from_words(&basis.words)?,
+                extra,
+                Argument::SeparationOnBasis { states, extra },
+            )?;
+            // Convergence tells real gaps from apparent ones, but on a large tree it takes a while.
+            if tests.tree_sizes()[tests.root() as usize] > Self::LARGE_TREE {
+                self.try_gaps(&gaps, extra, 2)?;
+            }
+        }
+        budget.stage("proving convergence");
+        if known.tree.is_none() {
+            known.tree = budget.attempt(u64::MAX, || Folded::new(tests, specification, budget))?;
+        }
+        let Some(folded) = &mut known.tree else { return Ok(()) };
+        let (outcome, transitions) = (
+            Convergence::on(&basis, folded, specification, extra, budget)?,
+            specification.transitions().count(),
+        );
+        if outcome.is_complete() {
+            return complete(Argument::Convergence { states, extra, transitions });
+        } else if known
+            .best
+            .as_ref()
+            .is_none_or(|best| outcome.unverified.len() <= best.unverified.len())
+        {
+            self.findings.verified = Some((transitions - outcome.unverified.len(), transitions));
+            (known.basis, known.best) = (basis, Some(outcome));
+        }
+        Ok(())
+    }
+
+    fn colour(&self, known: Bounded) -> Onward<Decision> {
+        let bound = known.bound;
         let Search { question, cell, .. } = self;
         question.budget.stage("solving with SAT");
         let only_near = cell.near.len() == 1
@@ -314,8 +322,7 @@ impl Search<'_> {
             && cell.merging.is_empty()
             && !cell.output_faults;
         // For a partial specification, converging words agree only on what it defines.
-        let merged =
-            known.converged.filter(|_| question.specification.is_total()).map(|(folded, _)| folded);
+        let merged = known.tree.filter(|_| question.specification.is_total());
         let anchors = if only_near && merged.is_none() {
             self.unfolded_interior(bound)?
         } else {
