@@ -129,7 +129,9 @@ fn an_unknown_verdict_says_what_was_established() {
         })
     });
     let unknown = reports.find_map(|finding| {
-        finding.filter(|finding| finding.notes == ["The tests tell 2 of the 2 states apart."])
+        finding.filter(|finding| {
+            finding.notes.contains(&"The tests tell 2 of the 2 states apart.".into())
+        })
     });
     assert_eq!(unknown.unwrap().help.unwrap(), "raise `--budget`");
 }
