@@ -7,7 +7,7 @@ use crate::theory::generation::Obstacle;
 use crate::theory::machine::Minimal;
 use crate::theory::words::Words;
 use crate::theory::{Input, State};
-use crate::value::{Anchor, Fault, MachineSuite, Model, Stop, Unknown};
+use crate::value::{Fault, MachineSuite, Model, Stop, Unknown};
 
 const STATES_NAMED: usize = 10;
 
@@ -83,8 +83,7 @@ pub fn redundant(test: &[Input], tied: &MachineSuite) -> Account {
     } else {
         format!("{spelt} can go: the other tests catch every faulty machine that it does")
     };
-    let account = Account::new("redundant test", why)
-        .label(Anchor::Declaration(0), format!("this has {spelt}"));
+    let account = Account::new("redundant test", why);
     let exhibit = Some(Exhibit { machine: None, trace: machine.inputs().spell(test) });
     Account { exhibit, ..account.help("`trim(suite, domain)` drops such tests") }
 }

@@ -91,6 +91,7 @@ impl<T: Tactic> Verification<'_, '_, T> {
             self.word.pop();
         }
         let deeper = classes.len();
+        self.suite.budget.spend(deeper)?;
         self.identify(&mut classes)?;
         for &upper in &classes[deeper..] {
             classes[..deeper]

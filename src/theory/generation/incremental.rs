@@ -16,7 +16,8 @@ pub fn suite(
     extra: usize,
     budget: &Budget,
 ) -> Result<Words, Obstacle> {
-    NODES.admit(extra)?;
+    let branching = machine.states().map(|state| machine.moves(state).count()).min().unwrap_or(0);
+    NODES.admit(extra.max(branching.saturating_pow(extra.min(64) as u32 + 1)))?;
     let spec = Specification::new(machine, budget)?;
     let mut suite = Folded::new(&spec, 1, budget);
     let mut suffixes = Suffixes::Fitted;

@@ -350,10 +350,7 @@ fn a_suite_too_large_for_any_memory_yields_its_first_test() {
         assert!(tests.count().bits() > 1990 && tests.node_count() < 100_000);
         assert!(tests.iter().next().unwrap().len() > 1990);
     }
-    assert_eq!(
-        generate(&case.minimal, Spy, 2000, &Budget::new(1_000_000)),
-        Err(Obstacle::Halted(Halt::Exhausted))
-    );
+    assert!(matches!(case.generate(Spy, 2000), Err(Obstacle::Halted(Halt::TooLarge(_)))));
 }
 
 #[test]
