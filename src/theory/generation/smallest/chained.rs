@@ -12,7 +12,7 @@ use crate::theory::words::Words;
 
 /// The steps for strategies after the first.
 const STRATEGY_STEPS: u64 = 8_000_000;
-const SEEDS: u64 = 4;
+const SEEDS: usize = 3;
 /// The steps for finding out what the tests to keep verify already.
 const INSPECTION_STEPS: u64 = 200_000_000;
 
@@ -72,13 +72,14 @@ impl Strategy {
             orders.rotate_right(1);
             starts.rotate_right(1);
         }
-        let tastes = [(0.3, 1), (0.3, 4), (0.8, 1)]
-            .map(|(foresight, few_rivals)| Taste { foresight, few_rivals });
-        let rounds = (0..SEEDS).flat_map(move |seed| tastes.map(|taste| (seed, taste)));
-        rounds.flat_map(move |(seed, taste)| {
-            starts
-                .into_iter()
-                .flat_map(move |start| orders.map(|order| Strategy { start, order, taste, seed }))
+        let tastes = [(0.3, 1), (0.3, 4), (0.0, 1), (0.8, 1), (0.0, 4)].map(|(foresight, few_rivals)| Taste { foresight, few_rivals });
+        // The counts are coprime, so this meets every combination, and changes all three at each step.
+        let combinations = starts.len() * orders.len() * tastes.len();
+        (0..SEEDS * combinations).map(move |number| Strategy {
+            start: starts[number % starts.len()],
+            order: orders[number % orders.len()],
+            taste: tastes[number % tastes.len()],
+            seed: (number / combinations) as u64,
         })
     }
 }

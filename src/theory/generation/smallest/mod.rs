@@ -29,7 +29,7 @@ use crate::theory::words::{Operation, Words};
 /// Unless those are linear in the size of the machine, there may be at most this many.
 const MOST_TO_CHAIN: u64 = 3_000_000;
 /// The published methods get so many steps each, and the slower ones only suites of so many prefixes.
-const METHOD_STEPS: u64 = 1_000_000;
+const METHOD_STEPS: u64 = 2_000_000;
 const MOST_PREFIXES_TO_COMPARE: u64 = 10_000;
 /// A suite is deepened for a partial specification only while it has at most this many tests.
 const MOST_DEEPENED_TESTS: u32 = 10_000_000;
@@ -173,7 +173,7 @@ impl Job<'_> {
     /// In a small suite, chance decides as much as skill, and the other methods are quick to try.
     fn or_published(&self, suite: Words, methods: &[Method], extra: usize) -> Result<Words, Halt> {
         let is_small = prefixes(&suite) <= MOST_PREFIXES_TO_COMPARE;
-        let is_quick = |method: &&Method| is_small || [Method::Wp, Method::Hsi].contains(method);
+        let is_quick = |method: &&Method| is_small || [Method::Wp, Method::Hsi, Method::Spy].contains(method);
         methods.iter().filter(|_| self.keep.is_empty()).filter(is_quick).try_fold(
             suite,
             |best, &method| {
