@@ -42,7 +42,7 @@ pub fn cheapest(job: &Job, plan: &Plan, extra: usize) -> Result<Option<Words>, H
     let choices = if is_thorough(job, plan) {
         alternatives(plan, job.budget)?
     } else {
-        plan.shared.iter().map(|identifier| vec![identifier.clone()]).collect()
+        vec![Vec::new(); plan.shared.len()]
     };
     let mut best: Option<Folded> = None;
     optional(job.budget, u64::MAX, || {
@@ -72,7 +72,8 @@ impl Strategy {
             orders.rotate_right(1);
             starts.rotate_right(1);
         }
-        let tastes = [(0.3, 1), (0.3, 4), (0.0, 1), (0.8, 1), (0.0, 4)].map(|(foresight, few_rivals)| Taste { foresight, few_rivals });
+        let tastes = [(0.3, 1), (0.3, 4), (0.0, 1), (0.8, 1), (0.0, 4)]
+            .map(|(foresight, few_rivals)| Taste { foresight, few_rivals });
         // The counts are coprime, so this meets every combination, and changes all three at each step.
         let combinations = starts.len() * orders.len() * tastes.len();
         (0..SEEDS * combinations).map(move |number| Strategy {
@@ -117,6 +118,9 @@ fn chain<'a>(
         suite.basis_is_apart = true;
     }
 
+    let choices = choices.iter().zip(&plan.shared).map(|(own, shared)| {
+        own.iter().chain((start == Start::Harmonised).then_some(shared)).collect()
+    });
     let mut chooser = Chooser::new(plan, choices, is_thorough, strategy.taste, extra);
     let mut schedule = Schedule::new(&suite, plan, strategy.order, strategy.seed, extra);
     let mut inspection = if job.keep.is_empty() { 0 } else { INSPECTION_STEPS };

@@ -19,13 +19,13 @@ const TRANSFER: f64 = 3.0;
 /// How often during one run the estimates are brought up to date, at most.
 const UPDATES: usize = 200;
 
-/// For each state its planned and its harmonised identifier, and in a small machine some that are short whatever
+/// For each state its planned identifier, and in a small machine some that are short whatever
 /// they ask of the basis: once its transitions are verified, the basis has every suffix for free.
 pub fn alternatives(plan: &Plan, budget: &Budget) -> Result<Vec<Vec<Identifier>>, Halt> {
     let Plan { spec, ledger, groups, .. } = plan;
-    let mut choices = Vec::from_iter(spec.machine.states().map(|state| {
-        vec![groups[state as usize].identifier.clone(), plan.shared[state as usize].clone()]
-    }));
+    let mut choices = Vec::from_iter(
+        spec.machine.states().map(|state| vec![groups[state as usize].identifier.clone()]),
+    );
     let demand = Demand { count: 1.0, opening: TRANSFER };
     optional(budget, ALTERNATIVE_STEPS, || {
         for (state, own) in (0..).zip(&mut choices).filter(|_| !plan.is_harmonised) {
@@ -85,7 +85,7 @@ struct Choice<'a> {
 impl<'a> Chooser<'a> {
     pub fn new(
         plan: &Plan,
-        identifiers: &'a [Vec<Identifier>],
+        identifiers: impl Iterator<Item = Vec<&'a Identifier>>,
         is_thorough: bool,
         taste: Taste,
         extra: usize,
@@ -97,7 +97,7 @@ impl<'a> Chooser<'a> {
         };
         let choices = (0..)
             .zip(identifiers)
-            .map(|(state, own)| own.iter().map(|words| choice(state, words)).collect())
+            .map(|(state, own)| own.into_iter().map(|words| choice(state, words)).collect())
             .collect();
         let uses = plan
             .layers

@@ -173,7 +173,8 @@ impl Job<'_> {
     /// In a small suite, chance decides as much as skill, and the other methods are quick to try.
     fn or_published(&self, suite: Words, methods: &[Method], extra: usize) -> Result<Words, Halt> {
         let is_small = prefixes(&suite) <= MOST_PREFIXES_TO_COMPARE;
-        let is_quick = |method: &&Method| is_small || [Method::Wp, Method::Hsi, Method::Spy].contains(method);
+        let is_quick =
+            |method: &&Method| is_small || [Method::Wp, Method::Hsi, Method::Spy].contains(method);
         methods.iter().filter(|_| self.keep.is_empty()).filter(is_quick).try_fold(
             suite,
             |best, &method| {
