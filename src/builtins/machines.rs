@@ -127,7 +127,11 @@ fn symbols(call: &mut Call, part: fn(&machine::Machine) -> &Alphabet) -> Outcome
 }
 
 /// True unless there is a `flaw`.
-fn unless(call: &mut Call, flaw: Option<Account>, otherwise: impl FnOnce() -> String) -> Outcome {
+pub(super) fn unless(
+    call: &mut Call,
+    flaw: Option<Account>,
+    otherwise: impl FnOnce() -> String,
+) -> Outcome {
     call.verdict(flaw.is_none(), || flaw.unwrap_or_else(|| Account::evaluated(otherwise())))
 }
 

@@ -14,6 +14,7 @@ mod numbers;
 pub mod pairs;
 mod sets;
 mod signature;
+mod systems;
 mod words;
 
 use std::sync::LazyLock;
@@ -45,6 +46,7 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("Hypotheses", pairs::hypotheses::TABLE),
     ("Criteria", pairs::criteria::TABLE),
     ("Classes and reductions", pairs::classes::TABLE),
+    ("Transition systems", systems::TABLE),
 ];
 
 pub fn all(form: Form) -> impl Iterator<Item = &'static Builtin> {

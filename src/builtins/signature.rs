@@ -54,6 +54,7 @@ pub enum Sig {
     Seq(&'static Sig),
     Set(&'static Sig),
     Machine,
+    Lts,
     /// Over machines.
     Suite,
     Domain,
@@ -74,6 +75,8 @@ pub enum Sig {
     TargetTest,
     /// As a result: a domain that fits any functions.
     Functions,
+    /// As a result: a domain of transition systems.
+    Systems,
     Report,
     Tree,
     /// As a result: a suite with the subject of the first argument that is one, if any is.
@@ -161,9 +164,9 @@ impl Bindings {
             }
             (Sig::Tied(inner), _) => self.accept(*inner, actual),
             (Sig::Suite, Type::Suite(behaviour)) => self.accept(Sig::Machine, behaviour),
-            (Sig::Machine, Type::Machine(_)) | (Sig::Function, Type::Function(_)) => {
-                self.bind(actual)
-            }
+            (Sig::Machine, Type::Machine(_))
+            | (Sig::Lts, Type::Lts(_))
+            | (Sig::Function, Type::Function(_)) => self.bind(actual),
             (Sig::Behaviour, _) if actual.is_behaviour() => self.bind(actual),
             (Sig::AnySuite, Type::Suite(over))
             | (Sig::Hypothesis, Type::Hypothesis(over))
@@ -192,8 +195,7 @@ impl Bindings {
 
     pub fn resolve(&self, sig: Sig) -> Type {
         let behaviour = self.subject.clone().unwrap_or(Type::Never);
-        let subject =
-            || if let Type::Machine(shape) = &behaviour { shape.clone() } else { Shape::default() };
+        let subject = || behaviour.shape().cloned().unwrap_or_default();
         let over = || Arc::new(behaviour.clone());
         match sig {
             Sig::Input if let Type::Function(sides) = &behaviour => sides[0].clone(),
@@ -209,6 +211,8 @@ impl Bindings {
             Sig::Set(inner) => Type::set(self.resolve(*inner)),
             // A machine made from the subject has its inputs, but maybe other outputs and states.
             Sig::Machine => Type::Machine(Shape { inputs: subject().inputs, ..Shape::default() }),
+            Sig::Lts => Type::Lts(Shape { states: None, ..subject() }),
+            Sig::Systems => Type::Domain(Arc::new(Type::lts())),
             Sig::Suite => Type::Suite(Arc::new(Type::Machine(subject()))),
             Sig::Domain => Type::Domain(Arc::new(Type::machine())),
             Sig::Behaviour if matches!(behaviour, Type::Machine(_)) => self.resolve(Sig::Machine),

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use super::checker::Checker;
 use super::vocabulary::load_arguments;
-use super::{File, Need, Place, Term, TermId, loaded_machine, loaded_matrix, unreadable};
+use super::{
+    File, Need, Place, Term, TermId, loaded_machine, loaded_matrix, loaded_system, unreadable,
+};
 use crate::builtins::{self, Bindings, Builtin, Form, Sig};
+use crate::formats::aut::LoadedSystem;
 use crate::source::{Code, Diagnostic, counted, list};
 use crate::syntax::tree::{Argument, Node, NodeId};
 use crate::value::{Function, Shape, Type, Vocabulary};
@@ -393,14 +396,23 @@ impl Checker<'_, '_> {
         });
     }
 
-    pub(super) fn is_load(&self, node: NodeId) -> bool {
-        matches!(&self.item[node], Node::Call { callee, .. } if self.item[*callee] == Node::Name("load".into()))
+    /// If `node` is a `load`, the behaviour that its file seems to hold.
+    pub(super) fn loaded_kind(&self, node: NodeId) -> Option<Type> {
+        let Node::Call { callee, arguments } = &self.item[node] else { return None };
+        let is_aut = load_arguments(self.item, arguments).is_some_and(|(path, _)| {
+            self.key.file.relative(self.outer.db, self.item.text(path)).holds_system(self.outer.db)
+        });
+        (self.item[*callee] == Node::Name("load".into())).then(if is_aut {
+            Type::lts
+        } else {
+            Type::machine
+        })
     }
 
-    fn note_reading(&mut self, node: NodeId, file: File, notes: &[String]) {
+    fn remark(&mut self, code: Code, node: NodeId, file: File, notes: &[String]) {
         for note in notes {
             self.diagnostics.push(self.error(
-                Code::Reading,
+                code,
                 node,
                 format!("{}: {note}", self.outer.db.display(file)),
             ));
@@ -427,7 +439,7 @@ impl Checker<'_, '_> {
             Some(Type::Machine(_)) => match loaded_machine(db, file, dont_care) {
                 Err(error) => return self.fail(unreadable(db, file, error, self.place(node))),
                 Ok((machine, notes)) => {
-                    self.note_reading(node, file, notes);
+                    self.remark(Code::Reading, node, file, notes);
                     let alphabets = [machine.inputs(), machine.outputs(), machine.states()]
                         .map(|symbols| Some(symbols.clone()));
                     (
@@ -436,12 +448,21 @@ impl Checker<'_, '_> {
                     )
                 }
             },
+            Some(Type::Lts(_)) => match loaded_system(db, file) {
+                Err(error) => return self.fail(unreadable(db, file, error, self.place(node))),
+                Ok(LoadedSystem { system, warnings }) => {
+                    self.remark(Code::Miscounted, node, file, warnings);
+                    let alphabets = [&system.inputs, &system.outputs, &system.states]
+                        .map(|symbols| Some(symbols.clone()));
+                    (Need::System(file), Type::Lts(Shape::new(&db.display(file).into(), alphabets)))
+                }
+            },
             Some(Type::Pair(_)) => match loaded_matrix(db, file) {
                 Err((file, error)) => {
                     return self.fail(unreadable(db, *file, error, self.place(node)));
                 }
                 Ok(matrix) => {
-                    self.note_reading(node, file, &matrix.notes);
+                    self.remark(Code::Reading, node, file, &matrix.notes);
                     let known = |role: &str, symbols| {
                         Type::Symbol(Some(Arc::new(Vocabulary {
                             role: format!("{role} {}", db.display(file)),
@@ -468,7 +489,7 @@ impl Checker<'_, '_> {
             _ => {
                 let error = self.error(Code::Misplaced, node, "it is not clear what to load here");
                 return self.fail(
-                    error.help("write `machine M = load(…);`, `pair P = load(…);` or `suite T for M = load(…);`"),
+                    error.help("write `machine M = load(…);`, `lts L = load(…);`, `pair P = load(…);` or `suite T for M = load(…);`"),
                 );
             }
         };

@@ -48,8 +48,11 @@ impl Checker<'_, '_> {
             };
             return if self.has_kind(first, *kind) { truth } else { self.poison() };
         };
-        let expected =
-            kind.filter(|&kind| &**self.item.text(kind) == "machine").map(|_| Type::machine());
+        let expected = kind.and_then(|kind| match &**self.item.text(kind) {
+            "machine" => Some(Type::machine()),
+            "lts" => Some(Type::lts()),
+            _ => None,
+        });
         let mut subject = self.infer(*subject, expected.as_ref());
         if !self.has_kind(subject, *kind) {
             subject = self.poison();

@@ -32,7 +32,12 @@ impl Checker<'_, '_> {
             ItemKind::Alphabet { body: Body::Rule(rule), .. } => {
                 self.expect(*rule, &Type::set(Type::Error))
             }
-            ItemKind::Machine { name, signature, body } => self.machine(*name, *signature, body),
+            ItemKind::Machine { name, signature, body } => {
+                self.automaton(Type::Machine, *name, *signature, body)
+            }
+            ItemKind::Lts { name, signature, body } => {
+                self.automaton(Type::Lts, *name, *signature, body)
+            }
             ItemKind::Suite { subject, body, .. } => self.suite(*subject, *body),
             ItemKind::Hypothesis { subject, assumes, rule, weight, .. } => {
                 self.hypothesis(*subject, *assumes, *rule, *weight)
@@ -44,10 +49,9 @@ impl Checker<'_, '_> {
             }
             ItemKind::Assert(claim) => self.claim(*claim),
             ItemKind::Show(value) => {
-                // On the command line, a file by itself is a machine to convert.
-                let is_bare_load =
-                    self.key.file.inline(self.outer.db).is_some() && self.is_load(*value);
-                self.infer(*value, is_bare_load.then(Type::machine).as_ref())
+                // On the command line, a file by itself is a model to convert.
+                let is_inline = self.key.file.inline(self.outer.db).is_some();
+                self.infer(*value, self.loaded_kind(*value).filter(|_| is_inline).as_ref())
             }
             ItemKind::Relation { name, outputs, distinguishes, rule } => {
                 self.relation(*name, *outputs, *distinguishes, *rule)
@@ -58,7 +62,6 @@ impl Checker<'_, '_> {
                 self.function(*name, *signature, body)
             }
             ItemKind::Formula { name, variables, body } => self.formula(*name, variables, *body),
-            ItemKind::Lts { name, .. } => self.unsupported(*name, "transition systems"),
             ItemKind::Pair { name, first, correct, relation, under } => {
                 self.pair(*name, *first, *correct, *relation, under)
             }
@@ -109,7 +112,14 @@ impl Checker<'_, '_> {
         )
     }
 
-    fn machine(&mut self, name: NodeId, signature: Option<[NodeId; 2]>, body: &Body) -> TermId {
+    /// A machine or a transition system.
+    fn automaton(
+        &mut self,
+        kind: fn(Shape) -> Type,
+        name: NodeId,
+        signature: Option<[NodeId; 2]>,
+        body: &Body,
+    ) -> TermId {
         let signature = signature
             .map(|sides| sides.map(|side| self.expect(side, &Type::set(Type::Symbol(None)))));
         let (term, [mut inputs, mut outputs, states]) = match body {
@@ -138,8 +148,8 @@ impl Checker<'_, '_> {
                 )
             }
             Body::Rule(rule) => {
-                let machine = self.expect(*rule, &Type::machine());
-                let Type::Machine(Shape { inputs, outputs, states }) = self.type_of(machine) else {
+                let machine = self.expect(*rule, &kind(Shape::default()));
+                let Some(Shape { inputs, outputs, states }) = self.type_of(machine).shape() else {
                     return self.poison();
                 };
                 (
@@ -155,11 +165,7 @@ impl Checker<'_, '_> {
                 _ => None,
             });
         }
-        self.add(
-            term,
-            name,
-            Type::Machine(Shape::new(self.item.text(name), [inputs, outputs, states])),
-        )
+        self.add(term, name, kind(Shape::new(self.item.text(name), [inputs, outputs, states])))
     }
 
     fn parameter(&mut self, parameter: &Parameter) {
@@ -191,7 +197,7 @@ impl Checker<'_, '_> {
     }
 
     fn annotation(&mut self, node: NodeId) -> (Type, Guard) {
-        const NAMES: [&str; 16] = [
+        const NAMES: [&str; 17] = [
             "Int",
             "Num",
             "Bool",
@@ -199,6 +205,7 @@ impl Checker<'_, '_> {
             "Set",
             "Seq",
             "Machine",
+            "Lts",
             "Function",
             "Pair",
             "Suite",
@@ -242,6 +249,7 @@ impl Checker<'_, '_> {
             ("Bool", [], _) => Type::Bool,
             ("Symbol", [], _) => Type::Symbol(None),
             ("Machine", [], _) => Type::machine(),
+            ("Lts", [], _) => Type::lts(),
             ("Function", [input, output], _) => {
                 let [input, output] = [input, output]
                     .map(|side| crate::solve::with_stack(|| self.annotation(*side).0));

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::{Db, File, Place};
+use crate::formats::aut::{self, LoadedSystem};
 use crate::formats::matrix::{self, KillMatrix, TestMap};
 use crate::formats::{FormatError, LoadedMachine, read_machine};
 use crate::solve::Limit;
@@ -29,6 +30,10 @@ impl File {
     /// In lower case.
     pub fn extension(self, db: &dyn Db) -> String {
         self.path(db).extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+
+    pub fn holds_system(self, db: &dyn Db) -> bool {
+        self.extension(db) == "aut"
     }
 
     /// The file that a path in this one names.
@@ -57,6 +62,11 @@ pub fn loaded_machine(
         .as_ref()
         .map(|loaded| (loaded.machine.clone(), loaded.notes.clone()))
         .map_err(FormatError::clone)
+}
+
+#[salsa::tracked]
+pub fn loaded_system(db: &dyn Db, file: File) -> Result<LoadedSystem, FormatError> {
+    aut::read(&open_text(db, file)?)
 }
 
 /// An error comes with its file, which may be the test map beside a kill map.

@@ -21,7 +21,7 @@ mod vocabulary;
 
 pub use checker::{Checked, checked};
 pub use database::{Database, Db, File, Monitor};
-pub use loads::{loaded_machine, loaded_matrix, open_text, unreadable};
+pub use loads::{loaded_machine, loaded_matrix, loaded_system, open_text, unreadable};
 pub use parsing::{ItemKey, Slot, items, parse};
 pub use place::{Place, locate, spans_of};
 pub use scopes::{imported_file, scope};

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::loads::loaded;
+use super::loads::{loaded, open_text};
 use super::{Db, File, ItemKey, scope};
+use crate::formats::aut;
 use crate::source::{Diagnostic, Span};
 use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId};
 use crate::theory::Symbol;
@@ -20,6 +21,7 @@ pub enum Place {
         state: Symbol,
         input: Symbol,
     },
+    State(Source, Symbol),
 }
 
 pub fn locate(db: &dyn Db, diagnostic: Diagnostic<Place>) -> Diagnostic {
@@ -37,6 +39,16 @@ pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
             key.syntax(db).name().and_then(|name| node_span(key, name)).into_iter().collect()
         }
         Place::Bytes(file, bytes) => vec![span(file, bytes)],
+        Place::State(Source::Declared { file, name }, state) => {
+            let key = scope(db, db.file_by_id(file)).names.get(&name);
+            let heading = |&key: &ItemKey| node_span(key, heading(key.syntax(db), &state)?);
+            key.and_then(heading).into_iter().collect()
+        }
+        Place::State(Source::Loaded { file, .. }, state) => {
+            let file = db.file_by_id(file);
+            let bytes = open_text(db, file).ok().and_then(|text| aut::place_of(&text, &state));
+            bytes.map(|bytes| span(file, bytes)).into_iter().collect()
+        }
         Place::Transition { source: Source::Declared { file, name }, state, input } => {
             let Some(&key) = scope(db, db.file_by_id(file)).names.get(&name) else {
                 return Vec::new();
@@ -56,6 +68,12 @@ pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
             places.take(MOST_TRANSITIONS).map(|bytes| span(file, bytes)).collect()
         }
     }
+}
+
+fn heading(item: &Item, state: &str) -> Option<NodeId> {
+    let is_it =
+        |node: &Node| matches!(node, Node::State { name, .. } if **item.text(*name) == *state);
+    item.nodes.iter().position(is_it).map(|position| NodeId(position as u32))
 }
 
 /// The transitions of a declared machine that name this state and input, or else the state's `_`.

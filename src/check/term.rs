@@ -22,6 +22,7 @@ pub struct Body {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Need {
+    System(File),
     Declaration(ItemKey, Symbol),
     Machine {
         file: File,

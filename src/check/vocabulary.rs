@@ -1,9 +1,9 @@
 //! The symbols that a file can name without quotes, found without evaluating anything.
 
 use super::checker::FileChecker;
-use super::{loaded_machine, loaded_matrix};
+use super::{loaded_machine, loaded_matrix, loaded_system};
 use crate::builtins::{self, Form, Sig};
-use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId};
+use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId, Side};
 use crate::theory::SymbolSet;
 use crate::value::Function;
 
@@ -40,7 +40,15 @@ impl FileChecker<'_> {
                         }
                         continue;
                     }
-                    match loaded_machine(db, file.relative(db, item.text(path)), dont_care) {
+                    let file = file.relative(db, item.text(path));
+                    if matches!(item.kind, ItemKind::Lts { .. }) || file.holds_system(db) {
+                        match loaded_system(db, file).as_ref().map(|loaded| &loaded.system) {
+                            Ok(lts) => [&lts.inputs, &lts.outputs, &lts.states].into_iter().for_each(|symbols| known.add(symbols)),
+                            Err(_) => known.has_holes = true,
+                        }
+                        continue;
+                    }
+                    match loaded_machine(db, file, dont_care) {
                         Ok((machine, _)) => [machine.inputs(), machine.outputs(), machine.states()].into_iter().for_each(|symbols| known.add(symbols)),
                         Err(_) => known.has_holes |= matches!(item.kind, ItemKind::Machine { body: Body::Rule(rule), .. } if item[rule] == *node),
                     }
@@ -80,7 +88,8 @@ impl Known {
             ItemKind::Alphabet { body: Body::Rule(_), .. } => {
                 item.nodes.iter().flat_map(listed).collect()
             }
-            ItemKind::Machine { body: Body::Block(members), .. } => {
+            ItemKind::Machine { body: Body::Block(members), .. }
+            | ItemKind::Lts { body: Body::Block(members), .. } => {
                 return block_alphabets(item, members).iter().for_each(|symbols| self.add(symbols));
             }
             _ => (0..item.nodes.len() as u32)
@@ -140,16 +149,21 @@ pub(super) fn symbols(item: &Item, nodes: &[NodeId]) -> SymbolSet {
     nodes.iter().map(|&node| item.text(node).clone()).collect()
 }
 
-/// The inputs, outputs and states that a machine's block names, each in the order of appearance.
+/// The inputs, outputs and states that the block of a machine or system names, each in the order of appearance.
 pub fn block_alphabets(item: &Item, members: &[NodeId]) -> [SymbolSet; 3] {
     let (mut inputs, mut outputs, mut states) = (Vec::new(), Vec::new(), Vec::new());
     for &member in members {
         let Node::State { name, entries, .. } = &item[member] else { continue };
         states.push(*name);
         for &entry in entries {
-            if let Node::Transition(transition) = &item[entry] {
-                inputs.extend(&transition.pattern);
-                outputs.push(transition.output);
+            match &item[entry] {
+                Node::Transition(transition) => {
+                    inputs.extend(&transition.pattern);
+                    outputs.push(transition.output);
+                }
+                Node::Move { label: Some((Side::Inputs, input)), .. } => inputs.push(*input),
+                Node::Move { label: Some((Side::Outputs, output)), .. } => outputs.push(*output),
+                _ => {}
             }
         }
     }

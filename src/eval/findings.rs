@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::interpreter::Binding;
 use super::queries::{Explanation, evaluate};
 use crate::check::{Db, File, ItemKey, Place, checked, imported_file, items, locate, spans_of};
-use crate::narrate::{Account, Exhibit, machines, spell};
+use crate::narrate::{Account, Exhibit, machines, spell, systems};
 use crate::solve::with_stack;
 use crate::source::{Code, Diagnostic, FileId, Label, Span, clip, counted};
 use crate::syntax::tree::{Claim, ItemKind, Node};
@@ -111,10 +111,14 @@ pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
     let mut finding = Finding::unknown(db, key, &Unknown::default())?;
     let (parsed, source) = key.parsed(db)?;
     let ItemKind::Assert(node) = parsed.item.kind else {
-        let shown = if let Value::Machine(model) = value {
-            format!("{}, with {}", model.origin.name, machines::size(model))
-        } else {
-            spell::within(value, SHOWN_MEMBERS)
+        let shown = match value {
+            Value::Machine(model) => {
+                format!("{}, with {}", model.origin.name, machines::size(model))
+            }
+            Value::System(system) => {
+                format!("{}, with {}", system.origin.name, systems::size(&system.lts))
+            }
+            _ => spell::within(value, SHOWN_MEMBERS),
         };
         let remarks = evaluated.explanation.as_ref().filter(|_| !matches!(value, Value::Bool(_)));
         let notes = remarks.map(|remarks| remarks.account.notes.clone()).unwrap_or_default();

@@ -12,7 +12,7 @@ use crate::source::{Code, Diagnostic, FileId, Label};
 use crate::syntax::tree::ItemKind;
 use crate::theory::Symbol;
 use crate::theory::pair::Undecided;
-use crate::value::{Anchor, Closure, Fault, MEMBERS, Model, Outcome, Pair, Set, Stop, Value};
+use crate::value::{Anchor, Closure, Fault, MEMBERS, Outcome, Pair, Set, Stop, Value};
 
 /// What evaluating one term costs of the budget.
 const STEPS_PER_TERM: usize = 6;
@@ -85,6 +85,7 @@ impl Frame {
                 self.declaration(argument)
                     .map_or_else(|| self.place(argument), |(key, _)| Place::Name(key))
             }
+            Anchor::State(source, state) => Place::State(source, state),
             Anchor::Transition { source, state, input } => {
                 Place::Transition { source, state, input }
             }
@@ -181,14 +182,6 @@ impl<'b> Interpreter<'b> {
         Ok(self.value(id)?.as_set().expect("the term is a set"))
     }
 
-    fn model(&mut self, id: TermId) -> Result<Model, Stop> {
-        if let Value::Machine(model) = self.value(id)? {
-            Ok(model)
-        } else {
-            unreachable!("the term is a machine")
-        }
-    }
-
     fn compound(&mut self, frame: &Arc<Frame>, id: TermId, term: &Term, is_claim: bool) -> Outcome {
         self.budget.spend(STEPS_PER_TERM)?;
         match term {
@@ -220,7 +213,13 @@ impl<'b> Interpreter<'b> {
                 machine::declare(frame, alphabets, &mut self.diagnostics)
             }
             Term::Named { machine, signature } => {
-                machine::rename(frame, self.model(*machine)?, self.signature(*signature)?)
+                match (self.value(*machine)?, self.signature(*signature)?) {
+                    (Value::Machine(model), signature) => machine::rename(frame, model, signature),
+                    (Value::System(system), signature) => {
+                        machine::rename_system(frame, &system, signature)
+                    }
+                    _ => unreachable!("the term is a machine or a system"),
+                }
             }
             Term::Suite { subject, tests } => {
                 pairs::tie_to(&self.subject(*subject)?, self.set(*tests)?, Some(0))

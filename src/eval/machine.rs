@@ -1,28 +1,29 @@
-//! Machine declarations.
+//! Declarations of machines and transition systems.
 
 use super::interpreter::Frame;
 use crate::check::{Place, block_alphabets};
 use crate::source::{Code, Diagnostic};
-use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId};
+use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId, Side};
+use crate::theory::lts::{self, Action, Lts};
 use crate::theory::machine::{Machine, Transition};
 use crate::theory::{Alphabet, NONE, SymbolSet};
-use crate::value::{Fault, Model, Outcome, Set, Source, Stop, Value};
+use crate::value::{Fault, Model, Outcome, Set, Source, Stop, System, Value};
 
 fn symbols(set: &Set) -> Result<SymbolSet, Stop> {
     Ok(set.members()?.filter_map(|member| member.spelling()).collect())
 }
 
-/// Builds the machine in the frame's block. Every mistake in it is reported, not just the first.
+/// Builds the machine or system in the frame's block. Every mistake in it is reported, not just the first.
 pub fn declare(
     frame: &Frame,
     signature: Option<[Set; 2]>,
     diagnostics: &mut Vec<Diagnostic<Place>>,
 ) -> Outcome {
     let item = &*frame.checked.syntax;
-    let ItemKind::Machine { name, signature: alphabet_names, body: Body::Block(members) } =
-        &item.kind
+    let (ItemKind::Machine { name, signature: alphabet_names, body: Body::Block(members) }
+    | ItemKind::Lts { name, signature: alphabet_names, body: Body::Block(members) }) = &item.kind
     else {
-        unreachable!("the item is a machine")
+        unreachable!("the item is a machine or a system")
     };
     let [mut inputs, mut outputs, states] = block_alphabets(item, members);
     if let Some([declared_inputs, declared_outputs]) = &signature {
@@ -39,19 +40,22 @@ pub fn declare(
         roles,
         errors: Vec::new(),
         transitions: Vec::new(),
+        moves: Vec::new(),
     };
     let initial = block.states(*name, members);
-    let Block { mut errors, transitions, .. } = block;
+    let Block { mut errors, transitions, moves, .. } = block;
     if !errors.is_empty() {
         diagnostics.append(&mut errors);
         return Err(Stop::Failed);
     }
-    let machine = Machine::new(inputs.into(), outputs.into(), states.into(), initial, transitions)?;
-    Ok(Value::Machine(Model::new(
-        machine,
-        frame.name(),
-        Some(Source::Declared { file: frame.file, name: frame.name() }),
-    )))
+    let source = Some(Source::Declared { file: frame.file, name: frame.name() });
+    if let ItemKind::Lts { .. } = item.kind {
+        let lts = Lts::new([inputs, outputs, states].map(Alphabet::new), initial, &moves)?;
+        return Ok(Value::system(lts, frame.name(), source));
+    }
+    let machine =
+        Machine::new(inputs.into(), outputs.into(), states.into(), initial[0], transitions)?;
+    Ok(Value::Machine(Model::new(machine, frame.name(), source)))
 }
 
 struct Block<'b> {
@@ -62,6 +66,7 @@ struct Block<'b> {
     roles: [String; 3],
     errors: Vec<Diagnostic<Place>>,
     transitions: Vec<Transition>,
+    moves: Vec<lts::Transition>,
 }
 
 impl Block<'_> {
@@ -69,10 +74,10 @@ impl Block<'_> {
         Place::Node(self.frame.key, node)
     }
 
-    /// Reads the states, and returns the initial one.
-    fn states(&mut self, machine: NodeId, members: &[NodeId]) -> u32 {
+    /// Reads the states, and returns the initial ones.
+    fn states(&mut self, machine: NodeId, members: &[NodeId]) -> Vec<u32> {
         let mut declared = vec![None; self.alphabets[2].len()];
-        let mut start = None;
+        let mut starts = Vec::new();
         for &member in members {
             let Node::State { initial, name, entries } = &self.item[member] else { continue };
             let state = self.number(2, *name);
@@ -83,7 +88,10 @@ impl Block<'_> {
                     self.place(*name),
                 );
                 self.errors.push(error.label("again here").also(self.place(first), "first here"));
-            } else if *initial && let Some((_, first)) = start.replace((state, member)) {
+            } else if *initial
+                && let (ItemKind::Machine { .. }, Some(&(_, first))) =
+                    (&self.item.kind, starts.last())
+            {
                 let error = Diagnostic::new(
                     Code::InitialState,
                     "a machine has one initial state",
@@ -93,12 +101,11 @@ impl Block<'_> {
                     error.label("this is the second").also(self.place(first), "this is the first"),
                 );
             }
+            starts.extend(initial.then_some((state, member)));
             self.transitions(state, entries);
+            self.moves(state, entries);
         }
-        if !members
-            .iter()
-            .any(|&member| matches!(self.item[member], Node::State { initial: true, .. }))
-        {
+        if starts.is_empty() {
             let error = Diagnostic::new(
                 Code::InitialState,
                 format!("`{}` has no initial state", self.item.text(machine)),
@@ -106,7 +113,20 @@ impl Block<'_> {
             );
             self.errors.insert(0, error.help("write `initial` before one `state`"));
         }
-        start.map_or(0, |(state, _)| state)
+        starts.into_iter().map(|(state, _)| state).collect()
+    }
+
+    fn moves(&mut self, source: u32, entries: &[NodeId]) {
+        for &entry in entries {
+            let Node::Move { label, target } = self.item[entry] else { continue };
+            let action = match label {
+                Some((Side::Inputs, input)) => Action::Input(self.number(0, input)),
+                Some((Side::Outputs, output)) => Action::Output(self.number(1, output)),
+                None => Action::Internal,
+            };
+            let target = self.number(2, target);
+            self.moves.push(lts::Transition { source, action, target });
+        }
     }
 
     fn transitions(&mut self, source: u32, entries: &[NodeId]) {
@@ -193,4 +213,21 @@ pub fn rename(frame: &Frame, model: Model, signature: Option<[Set; 2]>) -> Outco
         Machine::new(inputs, outputs, machine.states().clone(), machine.initial(), transitions)?,
         frame.name(),
     ))
+}
+
+/// Like [`rename`], for a transition system.
+pub fn rename_system(frame: &Frame, system: &System, signature: Option<[Set; 2]>) -> Outcome {
+    let lacking = |step: lts::Transition| {
+        let (mark, name) = system.lts.label(step.action);
+        let message =
+            format!("the system has the action `{mark}{name}`, which its signature lacks");
+        Fault::new(Code::UnknownSymbol, message).also(system.anchor(step.source), "in this state")
+    };
+    let lts = match signature {
+        Some([inputs, outputs]) => {
+            system.lts.over(symbols(&inputs)?.into(), symbols(&outputs)?.into()).map_err(lacking)?
+        }
+        None => system.lts.clone(),
+    };
+    Ok(Value::system(lts, frame.name(), system.origin.source.clone()))
 }

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use super::interpreter::{Binding, Frame, Interpreter};
 use crate::builtins::pairs;
 use crate::check::{
-    Db, File, ItemKey, Need, Place, Slot, checked, loaded_machine, loaded_matrix, unreadable,
+    Db, File, ItemKey, Need, Place, Slot, checked, loaded_machine, loaded_matrix, loaded_system,
+    unreadable,
 };
 use crate::formats::{self, FormatError};
 use crate::narrate::Account;
@@ -83,6 +84,12 @@ fn supply(
 ) -> Binding {
     Binding::Outcome(match *need {
         Need::Declaration(key, _) => return with_stack(|| binding(db, key.file, key.slot)).clone(),
+        Need::System(file) => {
+            loaded_system(db, file).as_ref().map_err(|_| Stop::Failed).map(|loaded| {
+                let source = Source::Loaded { file: file.id(db), dont_care: None };
+                Value::system(loaded.system.clone(), db.display(file), Some(source))
+            })
+        }
         Need::Machine { file, dont_care } => loaded_machine(db, file, dont_care)
             .as_ref()
             .map_err(|_| Stop::Failed)

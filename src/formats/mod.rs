@@ -1,5 +1,6 @@
 //! Files of machines and suites: from text to theory values and back. Paths are not known here.
 
+pub mod aut;
 mod cells;
 #[cfg(test)]
 mod checks;
@@ -34,6 +35,9 @@ pub fn read_machine(
         "kiss" | "kiss2" => kiss2::read(text, dont_care),
         "fsm" => fsm::read(text),
         "csv" | "tsv" => transition_list::read(text).unwrap_or_else(|| state_table::read(text)),
+        "aut" => {
+            Err(FormatError::new("it is a transition system").help("write `lts L = load(…);`"))
+        }
         "tspec" => Err(FormatError::new("it is a spec").help("use `import` for its declarations")),
         _ => dot::read(text),
     }

@@ -75,10 +75,11 @@ pub fn nondeterministic(model: &Model, nondeterminism: Nondeterminism) -> Fault 
 
 /// `role` is "an input" or "a state".
 pub fn foreign(model: &Model, role: &str, symbol: &Symbol, alphabet: &SymbolSet) -> Fault {
-    let fault = Fault::new(
-        Code::UnknownSymbol,
-        format!("`{symbol}` is not {role} of `{}`", model.origin.name),
-    );
+    foreign_to(&model.origin.name, role, symbol, alphabet)
+}
+
+pub fn foreign_to(owner: &str, role: &str, symbol: &Symbol, alphabet: &SymbolSet) -> Fault {
+    let fault = Fault::new(Code::UnknownSymbol, format!("`{symbol}` is not {role} of `{owner}`"));
     let help = closest(symbol, alphabet.iter().map(|each| &**each))
         .map(|meant| format!("did you mean `{}`?", spell::symbol(meant)));
     Fault { symbol: Some(symbol.clone()), help, ..fault }

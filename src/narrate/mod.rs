@@ -2,11 +2,13 @@
 
 pub mod completeness;
 pub mod coverage;
+pub mod equivalences;
 pub mod generation;
 pub mod identification;
 pub mod machines;
 pub mod pairs;
 pub mod spell;
+pub mod systems;
 pub mod witness;
 
 use crate::source::Label;

@@ -116,6 +116,7 @@ fn append(value: &Value, room: &mut usize, text: &mut String) {
                 ));
             }
         }
+        Value::System(system) => text.push_str(&system.origin.name),
         Value::Function(function) => text.push_str(&function.name),
         Value::Relation(relation) => text.push_str(&relation.name),
         Value::Reduction(reduction) => text.push_str(&reduction.name),
@@ -160,6 +161,7 @@ fn expression(candidates: &value::Domain) -> String {
         Domain::Described(value::Family::Machines(family)) => {
             domain(&Domain::Described(family.clone()))
         }
+        Domain::Described(value::Family::AcceptanceTrees) => "acceptance trees".into(),
         Domain::Described(value::Family::Functions) => "deterministic functions".into(),
         Domain::Described(value::Family::Uniform(parts)) => {
             format!("functions that are uniform on {}", counted(parts.len(), "part"))
@@ -235,8 +237,7 @@ pub fn write_machine(
     let [inputs, outputs, states] =
         [machine.inputs(), machine.outputs(), machine.states()].map(|symbols| spell(symbols));
     if alphabets {
-        writeln!(out, "inputs {name}Inputs {{ {} }}", inputs.join(", "))?;
-        writeln!(out, "outputs {name}Outputs {{ {} }}\n", outputs.join(", "))?;
+        write_alphabets(name, [machine.inputs(), machine.outputs()], out)?;
         writeln!(out, "machine {name}: {name}Inputs -> {name}Outputs {{")?;
     } else {
         writeln!(out, "machine {name} {{")?;
@@ -257,6 +258,13 @@ pub fn write_machine(
         writeln!(out, "    }}")?;
     }
     writeln!(out, "}}")
+}
+
+/// Declares `{name}Inputs` and `{name}Outputs`.
+pub fn write_alphabets(name: &str, sides: [&SymbolSet; 2], out: &mut dyn Write) -> io::Result<()> {
+    let [inputs, outputs] =
+        sides.map(|side| side.iter().map(|each| symbol(each)).collect::<Vec<_>>().join(", "));
+    writeln!(out, "inputs {name}Inputs {{ {inputs} }}\noutputs {name}Outputs {{ {outputs} }}\n")
 }
 
 /// Rows that start with their heading, side by side if they fit and else as columns.

@@ -6,8 +6,8 @@ use num_traits::ToPrimitive;
 
 use super::excerpt::sanitize;
 use crate::formats::json::Json;
-use crate::formats::{dot, implies_alphabets, suite, transition_list};
-use crate::narrate::spell;
+use crate::formats::{aut, dot, implies_alphabets, suite, transition_list};
+use crate::narrate::{spell, systems};
 use crate::solve::Limit;
 use crate::source::grouped;
 use crate::syntax::is_name;
@@ -27,16 +27,29 @@ pub enum Export {
     Tsv,
     /// A suite's steps with their expected outputs, or a machine's transitions.
     Csv,
-    /// A machine, for Graphviz.
+    /// A machine or a transition system, for Graphviz.
     Dot,
+    /// A transition system, in the Aldebaran format.
+    Aut,
 }
 
 /// Writes a value as a stream. `name` is what a declaration is called, if it is a name.
 pub fn write(value: &Value, name: &str, format: Export, out: &mut dyn Write) -> io::Result<()> {
     let name_or = |other: &'static str| if is_name(name) { name } else { other };
     match (value, value.as_set(), format) {
+        (Value::System(system), _, Export::Text | Export::Tspec) => {
+            systems::write(&system.lts, name_or("Exported"), out)
+        }
+        (Value::System(system), _, Export::Aut) => aut::write(&system.lts, out),
+        (Value::System(system), _, Export::Dot) => dot::system::write(&system.lts, out),
+        (Value::System(_), ..) => {
+            Err(io::Error::other("a transition system can be written as aut, dot or tspec"))
+        }
         (Value::Machine(model), ..) => machine(model, name_or("Exported"), format, out),
-        (_, _, Export::Dot) => Err(io::Error::other("only a machine can be written as DOT")),
+        (_, _, Export::Aut) => Err(not_a_system()),
+        (_, _, Export::Dot) => {
+            Err(io::Error::other("only a machine or a transition system can be written as DOT"))
+        }
         (_, Some(Set::Words(tests)), _) => words(value, &tests, name_or("Tests"), format, out),
         (_, _, Export::Json) => writeln!(out, "{}", json(value)?),
         (_, Some(set), Export::Tsv | Export::Csv) => {
@@ -63,6 +76,10 @@ pub fn write(value: &Value, name: &str, format: Export, out: &mut dyn Write) -> 
     }
 }
 
+fn not_a_system() -> io::Error {
+    io::Error::other("only a transition system can be written as an Aldebaran file")
+}
+
 fn too_large(limit: Limit) -> io::Error {
     io::Error::other(format!("this passes the limit of {} {}", grouped(limit.most), limit.counts))
 }
@@ -83,6 +100,7 @@ fn machine(
         Export::Tsv => transition_list::write(machine, b'\t', out),
         Export::Csv => transition_list::write(machine, b',', out),
         Export::Dot => dot::write(machine, out),
+        Export::Aut => Err(not_a_system()),
     }
 }
 

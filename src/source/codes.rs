@@ -65,6 +65,7 @@ codes! {
     Vacuous = "W0601",
     ExcludesSpecification = "W0602",
     NotCandidates = "W0603",
+    Miscounted = "W0604",
     Untrimmed = "W0610",
 
     Reading = "N0701",

@@ -1,10 +1,12 @@
 //! The mathematics. It works on numbered states and symbols, and knows nothing of syntax or files.
 
 mod alphabet;
+pub mod classes;
 pub mod completeness;
 pub mod finite;
 pub mod generation;
 pub mod identification;
+pub mod lts;
 pub mod machine;
 pub mod pair;
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! The language's equality.
 
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
@@ -7,14 +8,16 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::{Fault, Function, Number, Set, Stop, Value};
+use crate::solve::Budget;
 use crate::source::Code;
 use crate::theory::Symbol;
+use crate::theory::lts::{Lts, Rivals};
 use crate::theory::machine::Machine;
 use crate::theory::pair::Behaviour;
 use crate::theory::words::Words;
 
 /// Two values are equal when their keys are: sets ignore order, suites their subject, machines and functions all
-/// but their behaviour, and hypotheses all but their name.
+/// but their behaviour, transition systems what bisimilarity does, and hypotheses all but their name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Key {
     Bool(bool),
@@ -24,6 +27,7 @@ pub enum Key {
     Set(Members),
     Words(Box<[Symbol]>, Arc<Words>),
     Machine(Behaving),
+    System(Bisimilar),
     Function(Answering),
 }
 
@@ -42,6 +46,7 @@ impl Key {
             }
             Value::Set(set) => Key::Set(Members(Arc::new(set.keys()?.collect()))),
             Value::Machine(model) => Key::Machine(Behaving::of(&model.machine)?),
+            Value::System(system) => Key::System(Bisimilar(system.lts.clone())),
             Value::Function(function) => {
                 Key::Function(Answering { digest: function.digest(), function: function.clone() })
             }
@@ -131,5 +136,24 @@ impl Eq for Answering {}
 impl Hash for Answering {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.digest.hash(state);
+    }
+}
+
+/// Bisimilar systems are alike to every tester, so either can stand for the other in a set.
+#[derive(Clone, Debug)]
+pub struct Bisimilar(Lts);
+
+impl PartialEq for Bisimilar {
+    fn eq(&self, other: &Bisimilar) -> bool {
+        Rivals::new(&self.0, &other.0).are_bisimilar(&Budget::new(u64::MAX)) == Ok(true)
+    }
+}
+
+impl Eq for Bisimilar {}
+
+impl Hash for Bisimilar {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let first = self.0.initial().iter().flat_map(|&start| self.0.transitions_from(start));
+        first.map(|step| self.0.label(step.action)).collect::<BTreeSet<_>>().hash(state);
     }
 }

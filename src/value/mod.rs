@@ -25,6 +25,7 @@ pub use types::{Shape, Type, Vocabulary};
 
 use crate::source::FileId;
 use crate::theory::Symbol;
+use crate::theory::lts::Lts;
 use crate::theory::machine::Machine;
 
 /// `==` compares the representation, as incremental checking needs. The language's own equality is
@@ -38,6 +39,7 @@ pub enum Value {
     Seq(Arc<[Value]>),
     Set(Set),
     Machine(Model),
+    System(Arc<System>),
     Function(Arc<Function>),
     Relation(Arc<Relation>),
     Pair(Arc<Pair>),
@@ -55,6 +57,13 @@ pub enum Value {
 pub struct Model {
     pub machine: Machine,
     pub origin: Arc<Origin>,
+}
+
+/// A transition system, with what messages need to name it and point at it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct System {
+    pub lts: Lts,
+    pub origin: Origin,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -94,6 +103,10 @@ impl Value {
 
     pub fn word<'s>(symbols: impl IntoIterator<Item = &'s Symbol>) -> Value {
         Value::Seq(symbols.into_iter().map(Value::symbol).collect())
+    }
+
+    pub fn system(lts: Lts, name: impl Into<Symbol>, source: Option<Source>) -> Value {
+        Value::System(Arc::new(System { lts, origin: Origin { name: name.into(), source } }))
     }
 
     /// A suite is the set of its tests.

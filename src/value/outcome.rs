@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Model, Number, Source, Value};
+use super::{Model, Number, Source, System, Value};
 use crate::solve::{Halt, Limit};
 use crate::source::{Code, Label, grouped};
 use crate::theory::{Input, State, Symbol};
@@ -44,6 +44,8 @@ pub enum Anchor {
         state: Symbol,
         input: Symbol,
     },
+    /// Where a state of a transition system is written.
+    State(Source, Symbol),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -96,6 +98,12 @@ impl Model {
         let (state, input) =
             (self.machine.states()[state].clone(), self.machine.inputs()[input].clone());
         Some(Anchor::Transition { source: self.origin.source.clone()?, state, input })
+    }
+}
+
+impl System {
+    pub fn anchor(&self, state: State) -> Option<Anchor> {
+        Some(Anchor::State(self.origin.source.clone()?, self.lts.states[state].clone()))
     }
 }
 

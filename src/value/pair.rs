@@ -21,6 +21,8 @@ pub enum Family {
     Functions,
     /// Those that are right or wrong on the whole of each part.
     Uniform(Arc<[Set]>),
+    /// Hennessy's finite-state trees, over the actions of the specification.
+    AcceptanceTrees,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

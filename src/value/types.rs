@@ -16,6 +16,7 @@ pub enum Type {
     Seq(Arc<Type>),
     Set(Arc<Type>),
     Machine(Shape),
+    Lts(Shape),
     /// The types of an input and an output.
     Function(Arc<[Type; 2]>),
     Relation,
@@ -38,7 +39,7 @@ pub struct Vocabulary {
     pub symbols: Alphabet,
 }
 
-/// What is known of a machine's alphabets.
+/// What is known of the alphabets of a machine or a transition system.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Shape {
     pub inputs: Option<Arc<Vocabulary>>,
@@ -72,12 +73,20 @@ impl Type {
         Type::Machine(Shape::default())
     }
 
+    pub fn lts() -> Type {
+        Type::Lts(Shape::default())
+    }
+
+    pub fn shape(&self) -> Option<&Shape> {
+        if let Type::Machine(shape) | Type::Lts(shape) = self { Some(shape) } else { None }
+    }
+
     pub fn function(input: Type, output: Type) -> Type {
         Type::Function(Arc::new([input, output]))
     }
 
     pub fn is_behaviour(&self) -> bool {
-        matches!(self, Type::Machine(_) | Type::Function(_))
+        matches!(self, Type::Machine(_) | Type::Lts(_) | Type::Function(_))
     }
 
     /// Whether it is a behaviour that says nothing of its inputs, as those of `functions()` do.
@@ -89,6 +98,7 @@ impl Type {
     pub fn test(&self) -> Type {
         match self {
             Type::Machine(shape) => Type::seq(Type::Symbol(shape.inputs.clone())),
+            Type::Lts(_) => Type::seq(Type::Symbol(None)),
             Type::Function(sides) => sides[0].clone(),
             other => other.clone(),
         }
@@ -120,7 +130,7 @@ impl Type {
         use Type::*;
         match (self, wanted) {
             (Error | Never, _) | (_, Error) => true,
-            (Num | Symbol(_), Symbol(_)) | (Machine(_), Machine(_)) => true,
+            (Num | Symbol(_), Symbol(_)) | (Machine(_), Machine(_)) | (Lts(_), Lts(_)) => true,
             // Which inputs and outputs a function has is checked when it is used.
             (Function(_), Function(_)) => self.join(wanted).is_some(),
             (Reduction(own), Reduction(wanted)) => (0..2).all(|side| own[side].fits(&wanted[side])),
@@ -144,6 +154,7 @@ impl Type {
             (Never, only) | (only, Never) => only.clone(),
             (Num | Symbol(_), Num | Symbol(_)) => Symbol(None),
             (Machine(_), Machine(_)) => Type::machine(),
+            (Lts(_), Lts(_)) => Type::lts(),
             (Function(a), Function(b)) => Type::function(a[0].join(&b[0])?, a[1].join(&b[1])?),
             (Pair(a), Pair(b)) => Pair(Arc::new(a.join(b)?)),
             (Criterion(a), Criterion(b)) => Criterion(Arc::new(a.join(b)?)),
@@ -189,7 +200,7 @@ impl Type {
     /// Writes a type over this behaviour. Machines go without saying.
     fn write_within(&self, name: &str, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Type::Function(_) => write!(formatter, "{name}<{self}>"),
+            Type::Function(_) | Type::Lts(_) => write!(formatter, "{name}<{self}>"),
             _ => formatter.write_str(name),
         }
     }
@@ -205,6 +216,7 @@ impl fmt::Display for Type {
             Type::Num => "Num",
             Type::Symbol(_) => "Symbol",
             Type::Machine(_) => "Machine",
+            Type::Lts(_) => "Lts",
             Type::Function(sides) if !self.is_vague() => {
                 return write!(formatter, "Function<{}, {}>", sides[0], sides[1]);
             }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use super::judge::{self, Judged, escape};
 use super::listing::{self, Detail, listed};
-use super::{suite_of, tie_to};
+use super::{suite_of, tie_to, trees};
 use crate::builtins::call::unpack;
 use crate::builtins::signature::{Builtin, Sig, Sig::*, function, operator, property, required};
 use crate::narrate::{Account, pairs, spell};
 use crate::solve::Budget;
+use crate::theory::classes::{Class, classify};
 use crate::theory::finite::BitMatrix;
 use crate::theory::words::Operation;
 use crate::value::{self, Stop, Unknown, Value};
@@ -99,6 +100,15 @@ pub fn in_class(pair: &Arc<value::Pair>, class: usize, budget: &Budget) -> Resul
         |escapes, account, warnings| Ok(Judged { escapes, account, remedy: None, warnings });
     if class == 5 {
         return judged(false, Account::new("definition", "every pair is in Class V"), Vec::new());
+    }
+    let (facts, reasons): (Vec<_>, Vec<_>) = trees::facts(pair, budget)?.into_iter().unzip();
+    if let Some(found) = classify(&facts, [Class::I, Class::II, Class::III, Class::IV][class - 1]) {
+        let reasons: Vec<&str> = found.facts.iter().map(|&fact| &*reasons[fact]).collect();
+        return judged(
+            !found.is_member,
+            Account::new("class rules", reasons.join("; ")),
+            Vec::new(),
+        );
     }
     let Some(listing) = listing::list(pair, Detail::StandIns, budget)? else {
         return Err(Unknown {

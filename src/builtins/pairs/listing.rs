@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::membership::{self, admitted, chosen, has_family};
 use crate::builtins::call::unpack;
 use crate::builtins::machines::share_inputs;
-use crate::narrate::{machines, spell};
+use crate::narrate::{machines, spell, systems};
 use crate::solve::Budget;
 use crate::source::Code;
 use crate::theory::finite::{self, BitMatrix, Bits, Couple, Machines, Score, Table, Uniform};
@@ -54,6 +54,7 @@ pub fn listed(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Arc<Listin
             "too many to list",
             "use `functions()` or `uniform` alone with one deterministic correct function, or list the candidates",
         ),
+        Value::System(_) => return Err(systems::no_suites().into()),
         _ => ("described, not listed", "list them, as in `pair P = (mutants(M), { M });`"),
     };
     let reason = format!("the candidates of {} are {reason}", pair.name);
@@ -65,6 +66,7 @@ pub fn listed(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Arc<Listin
 pub fn list(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Option<Arc<Listing>>, Stop> {
     let specification = pair.specification();
     let (mut correct, mut faulty) = match &pair.whole {
+        _ if matches!(pair.example, Value::System(_)) => return Ok(None),
         Some(whole) if pair.assumed.is_empty() => return Ok(Some(whole.clone())),
         Some(whole) => (whole.correct.clone(), whole.faulty.clone()),
         None => {
@@ -149,6 +151,7 @@ pub fn assemble(
         Value::Machine(model) => {
             Engine::Machines(machines_of(pair, model, &correct, &faulty, budget)?)
         }
+        Value::System(_) => return Err(systems::no_suites().into()),
         _ => Engine::Table(match of_matrix(pair, &correct, &faulty) {
             Some(table) => table,
             None => {

@@ -53,6 +53,7 @@ pub static TABLE: &[Builtin] = &[
             Value::Machine(model) => {
                 Ok(Value::Set(value::Set::of_symbols(model.machine.inputs())?))
             }
+            Value::System(system) => Ok(Value::Set(value::Set::of_symbols(&system.lts.inputs)?)),
             function => set_of(unpack!(function, Function).inputs.members().collect()),
         },
     ),

@@ -72,6 +72,9 @@ pub fn admitted(
                                 .belongs_to(family, specification)
                                 .map_err(|why| machines::undecided(why, model, None))?
                     }
+                    (Family::AcceptanceTrees, Value::System(system)) => {
+                        system.lts.internal_cycle().is_none()
+                    }
                     (Family::Functions, Value::Function(function)) => {
                         function.table().is_deterministic()
                     }
@@ -114,6 +117,7 @@ pub fn chosen(candidates: &[Value], verdicts: &[bool], wanted: bool) -> Vec<Valu
 pub fn weight(candidate: &Value) -> usize {
     match candidate {
         Value::Machine(model) => 20 + 8 * model.machine.transitions().len(),
+        Value::System(system) => 20 + 8 * system.lts.transitions().len(),
         Value::Function(function) if function.matrix().is_none() => 20 + 2 * function.inputs.len(),
         _ => 20,
     }

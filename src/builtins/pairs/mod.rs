@@ -11,6 +11,7 @@ pub(super) mod listing;
 pub(super) mod measures;
 pub(super) mod membership;
 pub(super) mod selection;
+mod trees;
 
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ pub use criteria::admit_criterion;
 pub use listing::settle;
 
 use crate::formats::matrix::KillMatrix;
-use crate::narrate::{machines, pairs};
+use crate::narrate::{machines, pairs, systems};
 use crate::source::Code;
 use crate::theory::Symbol;
 use crate::theory::pair::{self, Misfit, Undecided};
@@ -126,6 +127,7 @@ pub(super) fn suite_of(
                 }
             }
         }
+        Value::System(_) => return Err(systems::no_suites().into()),
         other => unreachable!("{other:?} is no behaviour"),
     }
     Ok(Suite { pair: pair.clone(), tests })

@@ -4,6 +4,7 @@ mod lexer;
 mod meaning;
 mod parser;
 mod plain;
+pub mod system;
 #[cfg(test)]
 mod tests;
 mod text;
