@@ -4,7 +4,7 @@ use std::sync::Arc;
 use crate::formats::FormatError;
 use crate::source::{clip, closest};
 use crate::theory::machine::{Machine, Mealy};
-use crate::theory::words::{Trie, WordSet};
+use crate::theory::words::{Bulk, WordSet};
 use crate::theory::{Input, Output, State, SymbolSet, Word};
 
 /// Takes a file's tests input by input, and checks each against the machine as it comes.
@@ -12,7 +12,7 @@ pub struct Collector<'m> {
     subject: Option<(&'m Machine, Arc<Mealy>)>,
     /// The subject's inputs, or else those seen so far.
     pub alphabet: SymbolSet,
-    trie: Trie,
+    bulk: Bulk,
     word: Word,
     state: State,
     last_output: Output,
@@ -29,7 +29,7 @@ impl<'m> Collector<'m> {
                 .unwrap_or_default(),
             state: subject.as_ref().map_or(0, |(machine, _)| machine.initial()),
             subject,
-            trie: Trie::default(),
+            bulk: Bulk::default(),
             word: Vec::new(),
             last_output: 0,
             has_tests: false,
@@ -112,7 +112,7 @@ impl<'m> Collector<'m> {
 
     pub fn end_test(&mut self, keep_empty: bool) -> Result<(), FormatError> {
         if keep_empty || !self.word.is_empty() {
-            self.trie.insert(&self.word)?;
+            self.bulk.insert(&self.word)?;
             self.has_tests = true;
         }
         self.word.clear();
@@ -121,7 +121,7 @@ impl<'m> Collector<'m> {
     }
 
     pub fn finish(self) -> Result<WordSet, FormatError> {
-        Ok(WordSet::new(self.alphabet.into(), self.trie.finish()?))
+        Ok(WordSet::new(self.alphabet.into(), self.bulk.finish()?))
     }
 
     #[cold]

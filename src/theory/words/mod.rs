@@ -1,13 +1,13 @@
 //! Finite sets of words as minimal acyclic automata, so that `A · I^≤40 · W` takes a few nodes.
 
 mod builder;
+mod bulk;
 mod count;
 mod named;
-mod trie;
 
 pub use builder::{Builder, EDGES, Operation};
+pub use bulk::Bulk;
 pub use named::{Misspelt, WordSet};
-pub use trie::Trie;
 
 use super::{Input, Word};
 use crate::solve::Limit;
@@ -65,9 +65,9 @@ impl Words {
     pub fn from_words<W: AsRef<[Input]>>(
         words: impl IntoIterator<Item = W>,
     ) -> Result<Words, Limit> {
-        let mut trie = Trie::default();
-        words.into_iter().try_for_each(|word| trie.insert(word.as_ref()))?;
-        trie.finish()
+        let mut bulk = Bulk::default();
+        words.into_iter().try_for_each(|word| bulk.insert(word.as_ref()))?;
+        bulk.finish()
     }
 
     /// All words over the first `inputs` inputs whose length is `shortest` to `longest`.

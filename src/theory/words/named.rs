@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Operation, Trie, Words};
+use super::{Bulk, Operation, Words};
 use crate::solve::Limit;
 use crate::theory::{Alphabet, NONE, Symbol, SymbolSet, Word};
 
@@ -27,14 +27,14 @@ impl WordSet {
     pub fn from_spelt<S: AsRef<str>>(
         words: impl IntoIterator<Item = impl IntoIterator<Item = S>>,
     ) -> Result<WordSet, Limit> {
-        let (mut alphabet, mut trie, mut numbers) =
-            (SymbolSet::default(), Trie::default(), Word::new());
+        let (mut alphabet, mut bulk, mut numbers) =
+            (SymbolSet::default(), Bulk::default(), Word::new());
         for word in words {
             numbers.clear();
             numbers.extend(word.into_iter().map(|symbol| alphabet.intern(symbol.as_ref())));
-            trie.insert(&numbers)?;
+            bulk.insert(&numbers)?;
         }
-        Ok(WordSet::new(alphabet.into(), trie.finish()?))
+        Ok(WordSet::new(alphabet.into(), bulk.finish()?))
     }
 
     /// The same words, numbered as in `alphabet`.
