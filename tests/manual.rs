@@ -40,7 +40,7 @@ fn the_snippets_meet_their_marks() {
         ("login.dot", include_str!("../examples/login.dot")),
         ("login.txt", include_str!("../examples/login.txt")),
     ];
-    for page in ["docs/language.md", "docs/completeness.md"] {
+    for page in ["docs/language.md", "docs/completeness.md", "docs/generation.md"] {
         let text = fs::read_to_string(page).unwrap();
         let source: String = blocks(&text)
             .into_iter()
