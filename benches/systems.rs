@@ -18,7 +18,8 @@ type Case = (&'static str, fn(&mut Rng) -> [Draft; 2]);
 const CASES: &[Case] = &[
     ("deterministic, renumbered", |rng| twice(random(rng, STATES, 0), |same| same)),
     ("nondeterministic, renumbered", |rng| twice(random(rng, STATES, 30), |same| same)),
-    ("early against late choices", choices),
+    ("early against late choices", |rng| choices(rng, 0)),
+    ("nondeterministic, early against late choices", |rng| choices(rng, 30)),
     ("one output changed", |rng| twice(random(rng, STATES, 0), with_fault)),
     ("nondeterministic, one output changed", |rng| twice(random(rng, STATES, 5), with_fault)),
     ("a ring, one output changed", |_| twice(ring(), with_fault)),
@@ -111,12 +112,18 @@ fn ring() -> Draft {
 }
 
 /// Two systems that are not bisimilar: one picks its output as it reads, the other afterwards.
-fn choices(rng: &mut Rng) -> [Draft; 2] {
+/// So many in a hundred inputs may also be answered with nothing.
+fn choices(rng: &mut Rng, forks: u8) -> [Draft; 2] {
     const GROUP: u32 = 1 + 2 * SYMBOLS;
     let groups = STATES.div_ceil(GROUP);
     let (mut early, mut late) = (Draft::default(), Draft::default());
     for state in (0..groups).map(|group| group * GROUP) {
         for input in 0..SYMBOLS {
+            if rng.u8(..100) < forks {
+                let target = rng.u32(..groups) * GROUP;
+                early.add(state, Action::Input(input), target);
+                late.add(state, Action::Input(input), target);
+            }
             let (writer, first) = (state + 1 + 2 * input, rng.u32(..SYMBOLS));
             for option in 0..2 {
                 let output = Action::Output((first + option) % SYMBOLS);
