@@ -110,20 +110,32 @@ impl Question<'_> {
         }
         let runs = Runs::new(&joint.graph, inputs, self.semantics);
         if self.is_unary() {
-            // Most cases need no arithmetic, which is costly for large systems.
-            let glance = 100_000 + 1_000 * joint.graph.transitions().len() as u64;
-            let search = || self.search(&runs, &joint);
-            if let Some(decision) = budget.attempt(glance.min(budget.left() / 4), search)? {
+            self.search_and_count(&runs, &joint)
+        } else {
+            self.search(&runs, &joint)
+        }
+    }
+
+    /// Only counting is sure to end, but either can be far quicker, so they take ever longer turns.
+    fn search_and_count(&mut self, runs: &Runs, joint: &Joint) -> Result<Decision, Halt> {
+        let budget = self.budget;
+        let mut turn = 100_000 + 100 * joint.graph.transitions().len() as u64;
+        loop {
+            let search = || self.search(runs, joint);
+            if let Some(decision) = budget.attempt(turn.min(budget.left() / 4), search)? {
                 return Ok(decision);
             }
-            let count = || unary::difference(&runs, &joint.initial, budget);
-            match budget.attempt(budget.left() / 4 * 3, count)? {
-                Some(None) => return Ok(Ok(Proof::SameCounts)),
+            let count = || unary::difference(runs, &joint.initial, budget);
+            let found = match turn < budget.left() / 16 {
+                true => budget.attempt(4 * turn, count)?,
+                false => Some(count()?),
+            };
+            match found {
                 Some(Some(witness)) => return self.confirmed(witness),
-                None => {}
+                Some(None) => return Ok(Ok(Proof::SameCounts)),
+                None => turn *= 8,
             }
         }
-        self.search(&runs, &joint)
     }
 
     /// In a well-structured system every input starts a block, so an observation is a trace.

@@ -9,6 +9,9 @@ use rustc_hash::FxBuildHasher;
 use crate::solve::{Budget, Halt, Limit};
 use crate::theory::{Input, NONE, Output, State};
 
+pub const CONFIGURATIONS: Limit =
+    Limit { counts: "states with queues that one trace leads to", most: 10_000_000 };
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Graph {
     /// State `s` owns `transitions[starts[s]..starts[s + 1]]`.

@@ -8,7 +8,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{Action, Lists, is_subset};
+use super::graph::{Action, CONFIGURATIONS, Lists, is_subset};
 use super::runs::{Move, Runs, observed};
 use super::{Observation, Semantics, Witness};
 use crate::solve::{Budget, Halt, Limit};
@@ -189,6 +189,7 @@ impl<'r> Search<'r> {
         let mut seen = FxHashSet::default();
         while let Some((state, read, written)) = pending.pop() {
             self.budget.spend(12)?;
+            CONFIGURATIONS.admit(seen.len())?;
             if !seen.insert((state, read, written)) {
                 continue;
             }

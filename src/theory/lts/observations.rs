@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{Action, Lists};
+use super::graph::{Action, CONFIGURATIONS, Lists};
 use super::runs::{Move, Runs, observed};
 use super::{Lts, Semantics};
 use crate::solve::{Budget, Halt, Limit, with_stack};
@@ -284,6 +284,7 @@ where
                     None => nodes.extend(seen.insert(target).then_some(target)),
                 }
             }
+            CONFIGURATIONS.admit(nodes.len() + steps.len())?;
             next += 1;
         }
         nodes.sort_unstable();

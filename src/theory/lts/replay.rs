@@ -3,7 +3,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::Action;
+use super::graph::{Action, CONFIGURATIONS};
 use super::{Block, Lts, Observation};
 use crate::solve::{Budget, Halt};
 use crate::theory::{Input, State};
@@ -72,6 +72,7 @@ impl Lts {
             let (mut seen, mut ends) = (FxHashSet::default(), Vec::new());
             while let Some((state, read)) = pending.pop() {
                 budget.spend(8)?;
+                CONFIGURATIONS.admit(seen.len())?;
                 if !seen.insert((state, read)) {
                     continue;
                 }

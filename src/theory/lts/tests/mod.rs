@@ -63,7 +63,10 @@ impl Shape {
     }
 
     fn system(self, rng: &mut Rng) -> Lts {
-        let states = rng.u32(1..=5);
+        self.sized(rng.u32(1..=5), rng)
+    }
+
+    fn sized(self, states: u32, rng: &mut Rng) -> Lts {
         let initial = if rng.u8(..4) == 0 { vec![0, rng.u32(..states)] } else { vec![0] };
         let mut system = self.build(states, initial.clone(), &[]);
         for _ in 0..3 * states {
@@ -212,6 +215,30 @@ fn counting_decides_systems_with_one_input_and_one_output() {
         }
     }
     assert!(equal > 100);
+}
+
+#[test]
+fn the_cones_of_a_system_are_the_counts_of_its_responses() {
+    const MOST: i64 = 24;
+    for mut rng in seeds(300) {
+        let shape = Shape { inputs: 1, outputs: 1, is_acyclic: false, ..Shape::random(&mut rng) };
+        let (system, budget) = (shape.sized(rng.u32(3..12), &mut rng), Budget::default());
+        let (runs, initial) = Runs::of(&system, Semantics::Io);
+        let mut counts = BTreeSet::new();
+        for cone in unary::cones(&runs, &initial, &budget).unwrap() {
+            let [flat, steep] = cone.periods.0;
+            let times = (0..=MOST).flat_map(|i| (0..=MOST).map(move |j| (i, j)));
+            let members =
+                times.map(|(i, j)| [0, 1].map(|at| cone.base[at] + i * flat[at] + j * steep[at]));
+            counts.extend(members.filter(|member| member[0] <= MOST));
+        }
+        let mut expected = BTreeSet::new();
+        for inputs in 0..=MOST {
+            let responses = system.responses(&vec![0; inputs as usize], &budget).unwrap();
+            expected.extend(responses.iter().map(|outputs| [inputs, outputs.len() as i64]));
+        }
+        assert_eq!(counts, expected, "{system:?}");
+    }
 }
 
 #[test]

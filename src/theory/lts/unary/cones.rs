@@ -48,8 +48,14 @@ impl Periods {
     }
 
     /// A point, a ray or a sector.
-    pub fn dimension(self) -> u8 {
+    fn dimension(self) -> u8 {
         u8::from(self != Periods::NONE) + u8::from(self.0[0] != self.0[1])
+    }
+
+    /// The difference of the slopes, in millionths.
+    fn width(self) -> i64 {
+        let Periods([flat, steep]) = self;
+        (cross(flat, steep) * 1_000_000).checked_div(flat[0] * steep[0]).unwrap_or(0)
     }
 
     /// The least multiple of `period` that these generate, if there is one.
@@ -72,6 +78,31 @@ impl Periods {
     }
 }
 
+/// The same counts with fewer different periods. A narrow cone is mostly inside wider ones, and
+/// then only its outer layers are kept: rays for a sector, and points for a ray.
+pub fn simplified(mut cones: Vec<Cone>, budget: &Budget) -> Result<Vec<Cone>, Halt> {
+    const LAYERS: i64 = 32;
+    cones.sort_by_key(|cone| (cone.periods.dimension(), cone.periods.width()));
+    let (mut union, mut kept) = (Union::default(), Vec::new());
+    'cones: while let Some(cone @ Cone { base, periods }) = cones.pop() {
+        let [flat, steep] = periods.0;
+        let (inward, edges) = match periods.dimension() {
+            2 => (plus(flat, 1, steep), vec![Periods([flat; 2]), Periods([steep; 2])]),
+            _ => (flat, vec![Periods::NONE]),
+        };
+        for depth in 0..if inward == ZERO { 0 } else { LAYERS } {
+            if union.covers(Cone { base: plus(base, depth, inward), periods }, budget)? {
+                for base in (0..depth).map(|layer| plus(base, layer, inward)) {
+                    cones.extend(edges.iter().map(|&periods| Cone { base, periods }));
+                }
+                continue 'cones;
+            }
+        }
+        kept.extend(union.insert(cone, budget)?.then_some(cone));
+    }
+    Ok(kept)
+}
+
 #[derive(Clone, Default)]
 pub struct Union {
     periods: Vec<Periods>,
@@ -82,10 +113,8 @@ pub struct Union {
 impl Union {
     /// Adds a cone, unless those with one pair of periods hold it already. Says whether it did.
     pub fn insert(&mut self, cone: Cone, budget: &Budget) -> Result<bool, Halt> {
-        for &periods in &self.periods {
-            if self.holds(periods, cone, budget)? {
-                return Ok(false);
-            }
+        if self.covers(cone, budget)? {
+            return Ok(false);
         }
         if !self.periods.contains(&cone.periods) {
             self.periods.push(cone.periods);
@@ -93,6 +122,15 @@ impl Union {
         let (times, remainder) = cone.periods.split(cone.base);
         self.bases.entry((cone.periods, remainder)).or_default().push(times);
         Ok(true)
+    }
+
+    fn covers(&self, cone: Cone, budget: &Budget) -> Result<bool, Halt> {
+        for &periods in &self.periods {
+            if self.holds(periods, cone, budget)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// The cone repeats after the orders of its periods, so the points before that decide.

@@ -5,7 +5,7 @@
 
 mod cones;
 
-use cones::{Cone, Counts, Periods, Union, ZERO, plus};
+use cones::{Cone, Counts, Periods, Union, ZERO, plus, simplified};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -47,21 +47,16 @@ struct Visit {
 }
 
 /// The counts of the runs that end at rest.
-fn cones(runs: &Runs, initial: &[State], budget: &Budget) -> Result<Vec<Cone>, Halt> {
+pub fn cones(runs: &Runs, initial: &[State], budget: &Budget) -> Result<Vec<Cone>, Halt> {
     let components = runs.graph.components(|_| true);
     let mut extremes = vec![Periods::NONE; components.len()];
-    let mut visits = loop {
+    let visits = loop {
         if let Some(visits) = explore(runs, initial, &components, &mut extremes, budget)? {
             break visits;
         }
     };
-    visits.retain(|visit| runs.graph.rests(visit.state));
-    visits.sort_by_key(|visit| std::cmp::Reverse(visit.cone.periods.dimension()));
-    let (mut union, mut cones) = (Union::default(), Vec::new());
-    for Visit { cone, .. } in visits {
-        cones.extend(union.insert(cone, budget)?.then_some(cone));
-    }
-    Ok(cones)
+    let resting = visits.iter().filter(|visit| runs.graph.rests(visit.state));
+    simplified(resting.map(|visit| visit.cone).collect(), budget)
 }
 
 /// Covers the counts of all runs to each state, taking cycles as periods on the way. Few different
