@@ -40,7 +40,9 @@ fn the_snippets_meet_their_marks() {
         ("login.dot", include_str!("../examples/login.dot")),
         ("login.txt", include_str!("../examples/login.txt")),
     ];
-    for page in ["docs/language.md", "docs/completeness.md", "docs/generation.md"] {
+    for page in
+        ["docs/language.md", "docs/completeness.md", "docs/generation.md", "docs/classes.md"]
+    {
         let text = fs::read_to_string(page).unwrap();
         let source: String = blocks(&text)
             .into_iter()

@@ -24,6 +24,8 @@ pub trait Caller {
     /// The name of the declaration that an argument is.
     fn name_of(&self, position: usize) -> Option<Symbol>;
     fn tell(&mut self, account: Option<Account>);
+    /// The input alphabets in scope.
+    fn input_alphabets(&self) -> &[crate::theory::Alphabet];
     fn warn(&mut self, code: Code, message: String);
 }
 
@@ -120,8 +122,26 @@ impl Call<'_> {
         Ok(self.set(position)?.as_words().expect("the argument is a set of words"))
     }
 
-    pub fn model(&mut self, position: usize) -> Result<Model, Stop> {
+    /// A machine that may have clocks or magnitudes.
+    pub fn any_model(&mut self, position: usize) -> Result<Model, Stop> {
         Ok(unpack!(self.value(position)?, Machine))
+    }
+
+    /// A Mealy machine, which one with variables is too.
+    pub fn model(&mut self, position: usize) -> Result<Model, Stop> {
+        let model = self.any_model(position)?;
+        if model.machine.is_timed() {
+            return Err(crate::narrate::extended::needs_grid(&model.origin.name)
+                .at(position)
+                .into());
+        }
+        Ok(model)
+    }
+
+    /// A function with finitely many inputs.
+    pub fn function(&mut self, position: usize) -> Result<Arc<value::Function>, Stop> {
+        let function = unpack!(self.value(position)?, Function);
+        function.admit_table().map(|()| function)
     }
 
     /// A machine that must be deterministic, and its table.

@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
-use super::Call;
-use super::signature::{Builtin, Parameter, Sig, Sig::*, function, member, property, required};
+use super::signature::{
+    Builtin, Parameter, Sig, Sig::*, function, member, optional, property, required,
+};
+use super::{Call, extended};
 use crate::narrate::{Account, Exhibit, machines, spell};
 use crate::source::counted;
 use crate::theory::completeness::first_failure;
@@ -22,7 +24,9 @@ pub static TABLE: &[Builtin] = &[
         symbols(call, machine::Machine::outputs)
     }),
     member("states", ONE, Set(&State), "All declared states, reachable or not.", |call| {
-        symbols(call, machine::Machine::states)
+        symbols(call, |machine| {
+            machine.extended().map_or(machine.states(), |declared| &declared.states)
+        })
     }),
     property("deterministic", ONE, "No state has two transitions for one input.", is_deterministic),
     property("total", ONE, "Every state has a transition for every input.", is_total),
@@ -43,9 +47,9 @@ pub static TABLE: &[Builtin] = &[
     ),
     function(
         "passes",
-        &[required("machine", Machine), required("suite", Suite)],
+        &[required("machine", Machine), required("suite", Suite), optional("tolerance", Num)],
         Bool,
-        "Whether the machine answers every test as the suite's subject does.",
+        "Whether the machine answers every test as the suite's subject does, or could if each input moved by less than the tolerance.",
         passes,
     ),
     function(
@@ -123,7 +127,7 @@ pub static TABLE: &[Builtin] = &[
 ];
 
 fn symbols(call: &mut Call, part: fn(&machine::Machine) -> &Alphabet) -> Outcome {
-    Ok(Value::Set(value::Set::of_symbols(part(&call.model(0)?.machine))?))
+    Ok(Value::Set(value::Set::of_symbols(part(&call.any_model(0)?.machine))?))
 }
 
 /// True unless there is a `flaw`.
@@ -136,7 +140,7 @@ pub(super) fn unless(
 }
 
 fn is_deterministic(call: &mut Call) -> Outcome {
-    let model = call.model(0)?;
+    let model = extended::on_own_grid(&call.any_model(0)?, call.budget)?;
     let flaw = model.machine.table().err().map(|clash| machines::clash(&model, clash));
     let flaw = flaw
         .map(|(detail, anchor)| Account::evaluated(detail).label(anchor, "one of the transitions"));
@@ -144,7 +148,7 @@ fn is_deterministic(call: &mut Call) -> Outcome {
 }
 
 fn is_total(call: &mut Call) -> Outcome {
-    let machine = call.model(0)?.machine;
+    let machine = extended::on_own_grid(&call.any_model(0)?, call.budget)?.machine;
     let flaw = machine.missing_transition().map(|(state, input)| {
         Account::evaluated(format!(
             "state {} has no transition for {}",
@@ -195,8 +199,11 @@ pub fn share_inputs(models: [&Model; 2]) -> Result<(), Stop> {
 }
 
 fn is_equivalent(call: &mut Call) -> Outcome {
-    let models = [&call.model(0)?, &call.model(1)?];
+    let models = [&call.any_model(0)?, &call.any_model(1)?];
     share_inputs(models)?;
+    if models.iter().any(|model| model.machine.is_timed()) {
+        return extended::is_equivalent(call, models);
+    }
     let divergence = models[0].machine.divergence(&models[1].machine)?;
     call.verdict(divergence.is_none(), || match divergence {
         Some(divergence) => machines::divergence(&divergence, models),
@@ -208,7 +215,12 @@ fn is_equivalent(call: &mut Call) -> Outcome {
 }
 
 fn run(call: &mut Call) -> Outcome {
-    let (model, table) = call.deterministic(0)?;
+    let model = call.any_model(0)?;
+    if model.machine.is_timed() {
+        return extended::run(call, &model);
+    }
+    let table =
+        model.machine.table().map_err(|clash| machines::nondeterministic(&model, clash).at(0))?;
     let word = call.word_for(1, &model)?;
     let outputs: Vec<_> =
         table.run(table.initial, &word).map(|step| &model.machine.outputs()[step.output]).collect();
@@ -219,7 +231,14 @@ fn run(call: &mut Call) -> Outcome {
 }
 
 fn passes(call: &mut Call) -> Outcome {
-    let ((model, _), tied) = (call.deterministic(0)?, call.suite(1)?);
+    let (model, suite, tolerance) =
+        (call.any_model(0)?, call.tied(1)?, call.given(2, extended::amount)?);
+    model.machine.table().map_err(|clash| machines::nondeterministic(&model, clash).at(0))?;
+    let Some(tied) =
+        suite.for_machine().filter(|_| !model.machine.is_timed() && tolerance.is_none())
+    else {
+        return extended::passes(call, &model, &suite, tolerance);
+    };
     let subject = tied.subject();
     share_inputs([&model, &subject])?;
     let (Ok((table, outputs)), Ok(specification)) =

@@ -5,6 +5,8 @@ mod call;
 mod completeness;
 mod coverage;
 mod domains;
+mod extended;
+mod formalisms;
 mod general;
 mod generation;
 mod identification;
@@ -34,6 +36,8 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("Words", words::TABLE),
     ("Machines", machines::TABLE),
     ("Domains", domains::TABLE),
+    ("More domains", formalisms::TABLE),
+    ("Extended machines", extended::TABLE),
     ("Completeness", completeness::TABLE),
     ("Coverage", coverage::TABLE),
     ("Generation", generation::TABLE),
@@ -46,6 +50,7 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("Hypotheses", pairs::hypotheses::TABLE),
     ("Criteria", pairs::criteria::TABLE),
     ("Classes and reductions", pairs::classes::TABLE),
+    ("Standard problems", pairs::hierarchy::TABLE),
     ("Transition systems", systems::TABLE),
 ];
 

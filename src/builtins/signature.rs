@@ -75,6 +75,8 @@ pub enum Sig {
     TargetTest,
     /// As a result: a domain that fits any functions.
     Functions,
+    /// As a result: a machine that has the subject's inputs and more.
+    Unfolded,
     /// As a result: a domain of transition systems.
     Systems,
     Report,
@@ -212,6 +214,7 @@ impl Bindings {
             // A machine made from the subject has its inputs, but maybe other outputs and states.
             Sig::Machine => Type::Machine(Shape { inputs: subject().inputs, ..Shape::default() }),
             Sig::Lts => Type::Lts(Shape { states: None, ..subject() }),
+            Sig::Unfolded => Type::machine(),
             Sig::Systems => Type::Domain(Arc::new(Type::lts())),
             Sig::Suite => Type::Suite(Arc::new(Type::Machine(subject()))),
             Sig::Domain => Type::Domain(Arc::new(Type::machine())),

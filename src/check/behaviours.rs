@@ -20,7 +20,14 @@ impl Checker<'_, '_> {
     }
 
     pub(super) fn function(&mut self, name: NodeId, signature: [NodeId; 2], body: &Body) -> TermId {
-        let [(inputs, input), (outputs, output)] = signature.map(|side| self.space(side));
+        let [(inputs, input), (outputs, output)] = signature.map(|side| {
+            let name = self.item.text(side);
+            if &**name == "Nat" && !self.outer.scope.names.contains_key(name) {
+                return (None, Type::Num);
+            }
+            let (set, member) = self.space(side);
+            (Some(set), member)
+        });
         let mut cases = Vec::new();
         match *body {
             Body::Rule(rule) => {
@@ -48,11 +55,23 @@ impl Checker<'_, '_> {
                 }
             }
         }
-        self.add(
-            Term::Function { signature: [inputs, outputs], cases: cases.into() },
-            name,
-            Type::function(input, output),
-        )
+        let term = match (inputs, outputs) {
+            (Some(inputs), Some(outputs)) => {
+                Term::Function { signature: [inputs, outputs], cases: cases.into() }
+            }
+            (Some(_), None) => {
+                return self
+                    .unsupported(signature[1], "functions from finitely many inputs to `Nat`");
+            }
+            (None, _) if let Some(case) = cases.iter().find(|case| case.1.is_set) => {
+                return self.unsupported(
+                    self.body.node(case.1.term),
+                    "nondeterministic functions on `Nat`",
+                );
+            }
+            (None, _) => Term::Program { outputs, cases: cases.into() },
+        };
+        self.add(term, name, Type::function(input, output))
     }
 
     /// A name in a pattern is a symbol, whatever else it names.

@@ -48,8 +48,13 @@ impl Checker<'_, '_> {
             return self.apply(node, callee, arguments);
         };
         let (scope, overloads) = (self.outer.scope, builtins::named(Form::Function, name));
+        let is_free = overloads.is_empty() && !scope.names.contains_key(name);
         if self.locals.iter().any(|local| local.0 == *name) {
             return self.apply(node, callee, arguments);
+        } else if (is_free || matches!(expected, Some(Type::Symbol(_))))
+            && self.outer.known().magnitudes.contains(name)
+        {
+            return self.raise(node, callee, arguments);
         } else if let Some(&key) = scope.names.get(name) {
             match self.resolve(callee, key) {
                 None => return self.poison(),
@@ -291,6 +296,23 @@ impl Checker<'_, '_> {
                     self.argument(argument, position, &candidates, has_error)
                 }
             };
+            // A method that makes a suite for a machine takes a pair as its unfolding.
+            let is_for_method = |candidate: &Candidate| {
+                (candidate.sig(position), candidate.builtin.result) == (Sig::Machine, Sig::Suite)
+            };
+            let term = if matches!(self.type_of(term), Type::Pair(_))
+                && candidates.iter().all(is_for_method)
+            {
+                self.operator(
+                    Form::Function,
+                    "unfold",
+                    self.body.node(term),
+                    [Operand::Term(term)],
+                    None,
+                )
+            } else {
+                term
+            };
             terms.push(term);
             let actual = self.type_of(term).clone();
             has_error |= actual == Type::Error;
@@ -316,6 +338,9 @@ impl Checker<'_, '_> {
             return self.poison();
         }
         let Candidate { builtin, positions, bindings, .. } = candidates.swap_remove(0);
+        if matches!(builtin.name, "<=" | ">=") && builtin.parameters[0].sig == Sig::AnyDomain {
+            self.body.input_alphabets = self.outer.known().input_alphabets.clone();
+        }
         let mut arguments = vec![None; builtin.parameters.len()];
         positions
             .into_iter()

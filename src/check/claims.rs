@@ -7,6 +7,7 @@ use crate::builtins::pairs::CLASSES;
 use crate::builtins::{self, Bindings, Form};
 use crate::source::{Code, closest, list};
 use crate::syntax::tree::{Claim, Node, NodeId, Property, Via};
+use crate::theory::classes::Problem;
 use crate::value::{Number, Type};
 
 impl Checker<'_, '_> {
@@ -131,7 +132,26 @@ impl Checker<'_, '_> {
                 None,
             ),
             Some(&Via::Problem(problem)) => {
-                self.unsupported(problem, "reductions to standard problems")
+                let (name, goals) = (item.text(problem), Problem::GOALS.iter().map(|goal| goal.0));
+                let Some(goal) = goals.clone().position(|goal| goal == &**name) else {
+                    let error = self.error(
+                        Code::UnknownName,
+                        problem,
+                        format!("there is no problem `{name}`"),
+                    );
+                    return self.fail(error.help(format!(
+                        "the problems are {}",
+                        list(&Vec::from_iter(goals), "and")
+                    )));
+                };
+                let goal = self.add(Term::Constant(Number::from(goal).into()), problem, Type::Num);
+                self.operator(
+                    Form::Operator,
+                    "via reduction to",
+                    node,
+                    [pair, class, Operand::Term(goal)],
+                    None,
+                )
             }
         };
         if operator == "in" { truth } else { self.negate(truth, node) }

@@ -124,26 +124,13 @@ impl Checker<'_, '_> {
             .map(|sides| sides.map(|side| self.expect(side, &Type::set(Type::Symbol(None)))));
         let (term, [mut inputs, mut outputs, states]) = match body {
             Body::Block(members) => {
-                let extended = |node: &Node| match node {
-                    Node::Transition(transition) => {
-                        transition.guard.is_some() || !transition.updates.is_empty()
-                    }
-                    other => matches!(
-                        other,
-                        Node::Variable { .. }
-                            | Node::Clock(_)
-                            | Node::Magnitude(_)
-                            | Node::Trigger { .. }
-                    ),
-                };
-                if let Some(position) = self.item.nodes.iter().position(extended) {
-                    return self.unsupported(
-                        NodeId(position as u32),
-                        "machines with variables, guards, clocks or magnitudes",
-                    );
-                }
+                let is_extended = self.item.nodes.iter().any(super::extended::extends);
                 (
-                    Term::Machine(signature),
+                    if is_extended {
+                        self.extended(signature, members)
+                    } else {
+                        Term::Machine(signature)
+                    },
                     block_alphabets(self.item, members).map(|symbols| Some(Alphabet::new(symbols))),
                 )
             }

@@ -10,6 +10,7 @@ mod claims;
 mod database;
 mod declarations;
 mod expressions;
+mod extended;
 mod loads;
 mod names;
 mod pairs;

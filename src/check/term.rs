@@ -18,6 +18,8 @@ pub struct Body {
     pub needs: Vec<Need>,
     /// The parameters of a helper, which are its first locals.
     pub parameters: Vec<Guard>,
+    /// The input alphabets in scope, if the item asks whether one domain includes another.
+    pub input_alphabets: Vec<Alphabet>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,6 +64,11 @@ pub enum Term {
     },
     /// The item's own states and transitions, over the alphabets of its signature.
     Machine(Option<[TermId; 2]>),
+    /// The same with variables, clocks or magnitudes. `terms` are its expressions, sorted by node.
+    Extended {
+        signature: Option<[TermId; 2]>,
+        terms: Box<[(NodeId, TermId)]>,
+    },
     /// A machine that the item names, and whose symbols must be in the alphabets of its signature.
     Named {
         machine: TermId,
@@ -82,6 +89,11 @@ pub enum Term {
     /// Each case has its inputs. One without any answers all others.
     Function {
         signature: [TermId; 2],
+        cases: Box<[(Box<[TermId]>, Answer)]>,
+    },
+    /// The same on `Nat`. Without `outputs`, those are `Nat` too.
+    Program {
+        outputs: Option<TermId>,
         cases: Box<[(Box<[TermId]>, Answer)]>,
     },
     Formula(Alphabet, Formula),

@@ -4,13 +4,16 @@ use super::checker::FileChecker;
 use super::{loaded_machine, loaded_matrix, loaded_system};
 use crate::builtins::{self, Form, Sig};
 use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId, Side};
-use crate::theory::SymbolSet;
+use crate::theory::{Alphabet, SymbolSet};
 use crate::value::Function;
 
 /// Every symbol of the alphabets, machines and formulas in scope.
 #[derive(Default)]
 pub(super) struct Known {
     pub symbols: SymbolSet,
+    pub magnitudes: SymbolSet,
+    /// Those that are declared, loaded or implied by a machine's block.
+    pub input_alphabets: Vec<Alphabet>,
     /// Whether some machine could not be read, so that its symbols are missing.
     pub has_holes: bool,
 }
@@ -49,7 +52,7 @@ impl FileChecker<'_> {
                         continue;
                     }
                     match loaded_machine(db, file, dont_care) {
-                        Ok((machine, _)) => [machine.inputs(), machine.outputs(), machine.states()].into_iter().for_each(|symbols| known.add(symbols)),
+                        Ok((machine, _)) => { known.input_alphabets.push(machine.inputs().clone()); [machine.inputs(), machine.outputs(), machine.states()].into_iter().for_each(|symbols| known.add(symbols)) }
                         Err(_) => known.has_holes |= matches!(item.kind, ItemKind::Machine { body: Body::Rule(rule), .. } if item[rule] == *node),
                     }
                 }
@@ -67,6 +70,26 @@ impl Known {
     }
 
     fn add_declared(&mut self, item: &Item) {
+        match &item.kind {
+            ItemKind::Alphabet {
+                side: crate::syntax::tree::Side::Inputs,
+                body: Body::Block(members),
+                ..
+            } => self.input_alphabets.push(symbols(item, members).into()),
+            ItemKind::Machine { signature: None, body: Body::Block(members), .. } => {
+                let [inputs, ..] = block_alphabets(item, members);
+                self.input_alphabets.push(inputs.into());
+            }
+            _ => {}
+        }
+        for node in &item.nodes {
+            match node {
+                Node::Magnitude(name) => drop(self.magnitudes.intern(item.text(*name))),
+                Node::Variable { range, .. } if let Node::Set(values) = &item[*range] => self
+                    .add(&values.iter().filter_map(|&value| item[value].text().cloned()).collect()),
+                _ => {}
+            }
+        }
         let declares_symbols = match &item.kind {
             ItemKind::Alphabet { .. } | ItemKind::Formula { .. } => true,
             ItemKind::Machine { body, .. } | ItemKind::Lts { body, .. } => {

@@ -122,6 +122,59 @@ impl Interpreter<'_> {
         Ok(Function { name, inputs, outputs, definition }.into())
     }
 
+    /// A function on `Nat`. Its first answers are tried here, and the others when they are needed.
+    pub(super) fn program(
+        &mut self,
+        outputs: Option<TermId>,
+        cases: &[(Box<[TermId]>, Answer)],
+    ) -> Outcome {
+        const TRIED: usize = 64;
+        let outputs = outputs.map_or(Ok(Space::Naturals), |outputs| self.space(outputs))?;
+        let mut listed: Vec<(Value, Value)> = Vec::new();
+        for (symbol, answer) in
+            cases.iter().flat_map(|case| case.0.iter().map(|&symbol| (symbol, &case.1)))
+        {
+            let input = self.value(symbol)?;
+            if Space::Naturals.position(&input)?.is_none()
+                || listed.iter().any(|case| case.0 == input)
+            {
+                let message =
+                    format!("{} is not in `Nat`, or has an answer already", spell::brief(&input));
+                return self.refuse(Fault::new(Code::OutOfRange, message), symbol);
+            }
+            listed.push((input, self.value(answer.term)?));
+        }
+        let [default] = cases.iter().filter(|case| case.0.is_empty()).collect::<Vec<_>>()[..]
+        else {
+            return Err(Fault::new(
+                Code::Undefined,
+                "a function on `Nat` needs one `_ => …;` for all other inputs",
+            )
+            .into());
+        };
+        // A constant may have binders of its own, so it cannot be given the input.
+        let constant = (!default.1.takes_input).then(|| self.value(default.1.term)).transpose()?;
+        let (rule, tried) = (
+            self.closure(default.1.term),
+            Vec::from_iter(listed.iter().map(|case| case.0.clone())),
+        );
+        let definition =
+            Definition::Computed(crate::value::Closure(Arc::new(move |input, budget| {
+                let fixed = listed
+                    .iter()
+                    .find(|case| case.0 == input)
+                    .map(|case| &case.1)
+                    .or(constant.as_ref());
+                fixed.cloned().map_or_else(|| rule.0(input, budget), Ok)
+            })));
+        let function =
+            Function { name: self.frame.name(), inputs: Space::Naturals, outputs, definition };
+        for input in (0..TRIED).map(|input| Space::Naturals.member(input)).chain(tried) {
+            pairs::programs::answer(&function, &input, self.budget)?;
+        }
+        Ok(function.into())
+    }
+
     /// Says for which input the last error arose.
     fn blame(&mut self, input: &Value) {
         if let Some(error) = self.diagnostics.last_mut().filter(|last| last.is_error()) {

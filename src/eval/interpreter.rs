@@ -210,8 +210,14 @@ impl<'b> Interpreter<'b> {
             }
             Term::Machine(signature) => {
                 let alphabets = self.signature(*signature)?;
-                machine::declare(frame, alphabets, &mut self.diagnostics)
+                machine::declare(frame, machine::read(frame, alphabets, &mut self.diagnostics)?)
             }
+            Term::Extended { signature, terms } => {
+                let alphabets = self.signature(*signature)?;
+                let written = machine::read(frame, alphabets, &mut self.diagnostics)?;
+                self.extended(written, terms)
+            }
+            Term::Program { outputs, cases } => self.program(*outputs, cases),
             Term::Named { machine, signature } => {
                 match (self.value(*machine)?, self.signature(*signature)?) {
                     (Value::Machine(model), signature) => machine::rename(frame, model, signature),
@@ -302,10 +308,12 @@ impl<'b> Interpreter<'b> {
 
     /// A lambda of the item, to be called after the item is done.
     pub(super) fn closure(&self, body: TermId) -> Closure {
-        let frame = self.frame.clone();
+        let (frame, outer) = (self.frame.clone(), self.locals.clone());
         Closure(Arc::new(move |argument, budget| {
-            let mut interpreter =
-                Interpreter { locals: vec![argument], ..Interpreter::new(frame.clone(), budget) };
+            let mut interpreter = Interpreter {
+                locals: [&outer[..], &[argument]].concat(),
+                ..Interpreter::new(frame.clone(), budget)
+            };
             let outcome = budget
                 .spend(4 * STEPS_PER_TERM)
                 .map_err(Stop::from)
@@ -414,6 +422,10 @@ impl Caller for Site<'_, '_> {
                 frame.labels(std::mem::take(&mut account.labels), self.arguments).collect();
             Explanation { node: frame.body().node(self.id), account, labels }
         });
+    }
+
+    fn input_alphabets(&self) -> &[crate::theory::Alphabet] {
+        &self.interpreter.frame.body().input_alphabets
     }
 
     fn warn(&mut self, code: Code, message: String) {

@@ -13,12 +13,38 @@ fn symbols(set: &Set) -> Result<SymbolSet, Stop> {
     Ok(set.members()?.filter_map(|member| member.spelling()).collect())
 }
 
-/// Builds the machine or system in the frame's block. Every mistake in it is reported, not just the first.
+/// The states and steps of a block.
+pub struct Written<'w> {
+    pub members: &'w [NodeId],
+    /// The inputs, outputs and states.
+    pub alphabets: [Alphabet; 3],
+    pub initial: Vec<u32>,
+    pub transitions: Vec<Transition>,
+    /// Where each transition is written.
+    pub entries: Vec<NodeId>,
+    moves: Vec<lts::Transition>,
+}
+
+/// Builds the machine or system of a block.
 pub fn declare(
     frame: &Frame,
+    Written { alphabets, initial, transitions, moves, .. }: Written,
+) -> Outcome {
+    let source = Some(Source::Declared { file: frame.file, name: frame.name() });
+    if let ItemKind::Lts { .. } = frame.checked.syntax.kind {
+        return Ok(Value::system(Lts::new(alphabets, initial, &moves)?, frame.name(), source));
+    }
+    let [inputs, outputs, states] = alphabets;
+    let machine = Machine::new(inputs, outputs, states, initial[0], transitions)?;
+    Ok(Value::Machine(Model::new(machine, frame.name(), source)))
+}
+
+/// Reads the frame's block. Every mistake in it is reported, not just the first.
+pub fn read<'w>(
+    frame: &'w Frame,
     signature: Option<[Set; 2]>,
     diagnostics: &mut Vec<Diagnostic<Place>>,
-) -> Outcome {
+) -> Result<Written<'w>, Stop> {
     let item = &*frame.checked.syntax;
     let (ItemKind::Machine { name, signature: alphabet_names, body: Body::Block(members) }
     | ItemKind::Lts { name, signature: alphabet_names, body: Body::Block(members) }) = &item.kind
@@ -40,22 +66,17 @@ pub fn declare(
         roles,
         errors: Vec::new(),
         transitions: Vec::new(),
+        entries: Vec::new(),
         moves: Vec::new(),
     };
     let initial = block.states(*name, members);
-    let Block { mut errors, transitions, moves, .. } = block;
+    let Block { mut errors, transitions, entries, moves, .. } = block;
     if !errors.is_empty() {
         diagnostics.append(&mut errors);
         return Err(Stop::Failed);
     }
-    let source = Some(Source::Declared { file: frame.file, name: frame.name() });
-    if let ItemKind::Lts { .. } = item.kind {
-        let lts = Lts::new([inputs, outputs, states].map(Alphabet::new), initial, &moves)?;
-        return Ok(Value::system(lts, frame.name(), source));
-    }
-    let machine =
-        Machine::new(inputs.into(), outputs.into(), states.into(), initial[0], transitions)?;
-    Ok(Value::Machine(Model::new(machine, frame.name(), source)))
+    let alphabets = [inputs, outputs, states].map(Alphabet::new);
+    Ok(Written { members, alphabets, initial, transitions, entries, moves })
 }
 
 struct Block<'b> {
@@ -66,6 +87,7 @@ struct Block<'b> {
     roles: [String; 3],
     errors: Vec<Diagnostic<Place>>,
     transitions: Vec<Transition>,
+    entries: Vec<NodeId>,
     moves: Vec<lts::Transition>,
 }
 
@@ -134,18 +156,18 @@ impl Block<'_> {
         let written = || {
             entries.iter().filter_map(|&entry| {
                 if let Node::Transition(transition) = &item[entry] {
-                    Some(transition)
+                    Some((entry, transition))
                 } else {
                     None
                 }
             })
         };
-        for transition in written() {
+        for (entry, transition) in written() {
             let mut inputs: Vec<u32> =
                 transition.pattern.iter().map(|&input| self.number(0, input)).collect();
             if transition.pattern.is_empty() {
                 let named: SymbolSet = written()
-                    .flat_map(|other| &other.pattern)
+                    .flat_map(|other| &other.1.pattern)
                     .map(|&input| item.text(input).clone())
                     .collect();
                 inputs.extend(
@@ -157,6 +179,7 @@ impl Block<'_> {
             }
             let (output, target) =
                 (self.number(1, transition.output), self.number(2, transition.target));
+            self.entries.extend(inputs.iter().map(|_| entry));
             self.transitions.extend(inputs.into_iter().map(|input| Transition {
                 source,
                 input,
@@ -185,6 +208,10 @@ pub fn rename(frame: &Frame, model: Model, signature: Option<[Set; 2]>) -> Outco
     let Some([inputs, outputs]) = signature else {
         return Ok(model.derived(model.machine.clone(), frame.name()));
     };
+    if model.machine.is_timed() {
+        let message = "a machine with clocks or magnitudes takes its signature where its block is";
+        return Err(Fault::new(Code::Misplaced, message).into());
+    }
     let (machine, inputs, outputs) =
         (&model.machine, Alphabet::new(symbols(&inputs)?), Alphabet::new(symbols(&outputs)?));
     let numbers = [machine.inputs().numbers_in(&inputs), machine.outputs().numbers_in(&outputs)];

@@ -1,6 +1,7 @@
 //! The queries for values and assertions, and the way from their results back to spans.
 
 mod declarations;
+mod extended;
 mod findings;
 mod interpreter;
 mod machine;

@@ -126,12 +126,15 @@ fn loaded_tests(db: &dyn Db, file: File, subject: Option<ItemKey>) -> Result<Set
     let (source, extension) = (db.open(file)?, file.extension(db));
     match example {
         Some(Value::Function(function))
-            if function.inputs.members().all(|input| input.spelling().is_some()) =>
+            if function.admit_table().is_ok()
+                && function.inputs.members().all(|input| input.spelling().is_some()) =>
         {
             let inputs = function.inputs.members().filter_map(|input| input.spelling()).collect();
             Ok(Set::of_symbols(&formats::matrix::read_names(source, &extension, &inputs)?)?)
         }
-        Some(Value::Machine(Model { machine, .. })) if machine.table().is_ok() => {
+        Some(Value::Machine(Model { machine, .. }))
+            if machine.table().is_ok() && !machine.is_timed() =>
+        {
             formats::suite::read(source, &extension, Some(machine)).map(Set::Words)
         }
         _ => formats::suite::read(source, &extension, None).map(Set::Words),

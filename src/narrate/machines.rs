@@ -144,7 +144,10 @@ pub fn size(model: &Model) -> String {
     let machine = &model.machine;
     format!(
         "{}, {} and {}",
-        counted(machine.states().len(), "state"),
+        counted(
+            machine.extended().map_or(machine.states(), |declared| &declared.states).len(),
+            "state"
+        ),
         counted(machine.inputs().len(), "input"),
         counted(machine.outputs().len(), "output")
     )

@@ -1,8 +1,10 @@
 //! Values and evidence put into words. No renderer is known here.
 
+pub mod classes;
 pub mod completeness;
 pub mod coverage;
 pub mod equivalences;
+pub mod extended;
 pub mod generation;
 pub mod identification;
 pub mod machines;

@@ -162,6 +162,19 @@ fn expression(candidates: &value::Domain) -> String {
             domain(&Domain::Described(family.clone()))
         }
         Domain::Described(value::Family::AcceptanceTrees) => "acceptance trees".into(),
+        Domain::Described(value::Family::Formalism(formalism)) => {
+            super::classes::formalism(formalism)
+        }
+        Domain::Described(value::Family::Within(model, tolerance)) => {
+            format!(
+                "machines within {} of {}",
+                crate::theory::ratio::spell(tolerance),
+                model.origin.name
+            )
+        }
+        Domain::Described(value::Family::Agreeing(most)) => {
+            format!("functions that are right on at most {}", counted(most, "input"))
+        }
         Domain::Described(value::Family::Functions) => "deterministic functions".into(),
         Domain::Described(value::Family::Uniform(parts)) => {
             format!("functions that are uniform on {}", counted(parts.len(), "part"))

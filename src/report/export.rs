@@ -91,6 +91,12 @@ fn machine(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {
+        Export::Text | Export::Tspec if let Some(declared) = machine.extended() => {
+            writeln!(out, "{}", crate::narrate::extended::source(declared, name))
+        }
+        _ if machine.is_timed() => Err(io::Error::other(
+            "a machine with clocks or magnitudes can be written as tspec only; `unfold` a pair of it for the other formats",
+        )),
         Export::Text | Export::Tspec => {
             spell::write_machine(machine, name, !implies_alphabets(machine), out)
         }
@@ -148,7 +154,9 @@ fn json(value: &Value) -> io::Result<String> {
         (Value::Bool(truth), _) => Ok(truth.to_string()),
         (Value::Num(number), _) if number.is_whole() => Ok(number.to_string()),
         (Value::Symbol(symbol), _) => Ok(serde_json::to_string(symbol)?),
-        (Value::Machine(model), _) => Ok(serde_json::to_string(&Json(&model.machine))?),
+        (Value::Machine(model), _) if !model.machine.is_timed() => {
+            Ok(serde_json::to_string(&Json(&model.machine))?)
+        }
         (Value::Seq(items), _) => array(&mut items.iter().cloned()),
         (_, Some(set)) => {
             array(&mut set.members().map_err(|_| io::Error::other("the set is too large to list"))?)

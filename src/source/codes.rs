@@ -69,6 +69,7 @@ codes! {
     Untrimmed = "W0610",
 
     Reading = "N0701",
+    TooLargeToRun = "N0702",
 }
 
 impl Code {

@@ -12,6 +12,19 @@ pub type Symbol = Arc<str>;
 pub struct SymbolSet(IndexSet<Symbol, FxBuildHasher>);
 
 impl SymbolSet {
+    pub fn with_capacity(symbols: usize) -> SymbolSet {
+        SymbolSet(IndexSet::with_capacity_and_hasher(symbols, FxBuildHasher))
+    }
+
+    /// `stem`, with as many marks after it as make it a new symbol.
+    pub fn unused(&self, stem: &str, mark: char) -> String {
+        let mut spelling = stem.to_string();
+        while self.contains(&spelling) {
+            spelling.push(mark);
+        }
+        spelling
+    }
+
     /// The symbol's number, after adding it if it is new.
     pub fn intern(&mut self, spelling: &str) -> u32 {
         self.find(spelling).unwrap_or_else(|| self.0.insert_full(spelling.into()).0 as u32)

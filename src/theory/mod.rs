@@ -3,6 +3,7 @@
 mod alphabet;
 pub mod classes;
 pub mod completeness;
+pub mod extended;
 pub mod finite;
 pub mod generation;
 pub mod identification;
@@ -11,6 +12,7 @@ pub mod machine;
 pub mod pair;
 #[cfg(test)]
 pub(crate) mod random;
+pub mod ratio;
 pub mod words;
 
 pub use alphabet::{Alphabet, Symbol, SymbolSet};

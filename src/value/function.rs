@@ -1,4 +1,4 @@
-//! Functions on finitely many inputs, and relations on their outputs.
+//! Functions, and relations on their outputs.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -25,6 +25,8 @@ pub enum Definition {
     Table(finite::Function, Option<Formula>),
     /// A row of a kill matrix, or else its original program.
     Program(Arc<KillMatrix>, Option<usize>),
+    /// On `Nat`, with one output for each input. It has no table.
+    Computed(super::Closure),
 }
 
 /// A matrix is compared by address, since each of its many mutants holds it.
@@ -33,6 +35,7 @@ impl PartialEq for Definition {
         match (self, other) {
             (Definition::Table(a, x), Definition::Table(b, y)) => (a, x) == (b, y),
             (Definition::Program(a, x), Definition::Program(b, y)) => Arc::ptr_eq(a, b) && x == y,
+            (Definition::Computed(a), Definition::Computed(b)) => a == b,
             _ => false,
         }
     }
@@ -91,6 +94,16 @@ impl Function {
             .into()
     }
 
+    /// Refuses a function on `Nat`, for what must go through all inputs.
+    pub fn admit_table(&self) -> Result<(), Stop> {
+        if self.inputs == Space::Naturals {
+            let reason =
+                format!("`{}` has infinitely many inputs, which cannot all be tried", self.name);
+            return Err(super::Unknown { reason, ..Default::default() }.into());
+        }
+        Ok(())
+    }
+
     pub fn matrix(&self) -> Option<&Arc<KillMatrix>> {
         if let Definition::Program(matrix, _) = &self.definition { Some(matrix) } else { None }
     }
@@ -98,7 +111,7 @@ impl Function {
     pub fn table(&self) -> Cow<'_, finite::Function> {
         match &self.definition {
             Definition::Table(table, _) => Cow::Borrowed(table),
-            Definition::Program(..) => {
+            Definition::Program(..) | Definition::Computed(_) => {
                 let answers = (0..self.inputs.len()).map(|test| self.numbered_answer(test)[0]);
                 Cow::Owned(finite::Function::deterministic(answers.collect()))
             }
@@ -114,6 +127,7 @@ impl Function {
                 &[1]
             }
             Definition::Program(..) => &[0],
+            Definition::Computed(_) => unreachable!("the inputs of `Nat` are never listed"),
         }
     }
 

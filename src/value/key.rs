@@ -11,6 +11,7 @@ use super::{Fault, Function, Number, Set, Stop, Value};
 use crate::solve::Budget;
 use crate::source::Code;
 use crate::theory::Symbol;
+use crate::theory::extended::{Equivalence, equivalence};
 use crate::theory::lts::{Lts, Rivals};
 use crate::theory::machine::Machine;
 use crate::theory::pair::Behaviour;
@@ -48,6 +49,7 @@ impl Key {
             Value::Machine(model) => Key::Machine(Behaving::of(&model.machine)?),
             Value::System(system) => Key::System(Bisimilar(system.lts.clone())),
             Value::Function(function) => {
+                function.admit_table()?;
                 Key::Function(Answering { digest: function.digest(), function: function.clone() })
             }
             _ => {
@@ -83,6 +85,22 @@ pub struct Behaving {
 
 impl Behaving {
     fn of(machine: &Machine) -> Result<Behaving, Stop> {
+        if let Some(timed) = machine.extended().filter(|declared| declared.is_timed()) {
+            // Equal machines answer alike without delays. One whose grid is too large to compare it
+            // with itself is refused, since it would seem to differ from all others.
+            let budget = crate::solve::Budget::default();
+            let is_comparable =
+                matches!(equivalence([timed, timed], &budget), Ok(Equivalence::Equivalent(_)));
+            let prompt = timed.unfold(&timed.inputs, None, &budget).ok().filter(|_| is_comparable);
+            let open = || super::Unknown {
+                reason: "a machine's delays are beyond what `==` and sets can compare".into(),
+                ..Default::default()
+            };
+            return Ok(Behaving {
+                machine: machine.clone(),
+                ..Behaving::of(&prompt.ok_or_else(open)?)?
+            });
+        }
         let machine = machine.observable()?;
         let Ok(table) = machine.table() else { return Ok(Behaving { digest: 0, machine }) };
         // Visit the minimal form in an order that does not depend on how the file ordered things.

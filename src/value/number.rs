@@ -2,11 +2,12 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigUint;
 use num_rational::BigRational;
-use num_traits::{One, Signed, ToPrimitive, Zero};
+use num_traits::{Signed, ToPrimitive};
 
 use crate::solve::Limit;
+use crate::theory::ratio;
 
 pub const DIGITS: Limit = Limit { counts: "digits in a number", most: 20_000 };
 
@@ -24,10 +25,6 @@ enum Size {
 impl Number {
     /// Reads `12`, `-0.50` or `1/3`.
     pub fn parse(text: &str) -> Option<Number> {
-        let digits = |part: &str| {
-            (!part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit()))
-                .then(|| part.parse::<BigInt>().ok())?
-        };
         let unsigned = text.strip_prefix('-').unwrap_or(text);
         if !unsigned.starts_with(|first: char| first.is_ascii_digit())
             || DIGITS.admit(text.len()).is_err()
@@ -36,16 +33,7 @@ impl Number {
         } else if let Ok(small) = text.parse() {
             return Some(Number(Size::Small(small)));
         }
-        let magnitude = if let Some((whole, fraction)) = unsigned.split_once('.') {
-            let scale = BigInt::from(10).pow(fraction.len() as u32);
-            BigRational::new(digits(whole)? * &scale + digits(fraction)?, scale)
-        } else {
-            let (numerator, denominator) = unsigned.split_once('/').unwrap_or((unsigned, "1"));
-            BigRational::new(
-                digits(numerator)?,
-                digits(denominator).filter(|denominator| !denominator.is_zero())?,
-            )
-        };
+        let magnitude = ratio::parse(unsigned)?;
         Some(Number::from(if unsigned.len() < text.len() { -magnitude } else { magnitude }))
     }
 
@@ -160,24 +148,10 @@ impl PartialOrd for Number {
 /// A decimal where one is exact, and else a fraction.
 impl fmt::Display for Number {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let ratio = match &self.0 {
-            Size::Small(small) => return small.fmt(formatter),
-            Size::Large(large) => large,
-        };
-        let twos = ratio.denom().trailing_zeros().unwrap_or(0) as usize;
-        let (mut rest, mut fives) = (ratio.denom() >> twos, 0);
-        while (&rest % 5u32).is_zero() {
-            (rest, fives) = (rest / 5u32, fives + 1);
+        match &self.0 {
+            Size::Small(small) => small.fmt(formatter),
+            Size::Large(large) => formatter.write_str(&ratio::spell(large)),
         }
-        let places = twos.max(fives);
-        if places == 0 || !rest.is_one() {
-            return ratio.fmt(formatter);
-        }
-        let scaled = ratio.numer().abs() * BigInt::from(10).pow(places as u32) / ratio.denom();
-        let digits = scaled.to_string();
-        let digits = "0".repeat((places + 1).saturating_sub(digits.len())) + &digits;
-        let (whole, fraction) = digits.split_at(digits.len() - places);
-        write!(formatter, "{}{whole}.{fraction}", if ratio.is_negative() { "-" } else { "" })
     }
 }
 

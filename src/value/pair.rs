@@ -5,9 +5,11 @@ use std::sync::Arc;
 use super::{Function, Model, Origin, Relation, Set, Value};
 use crate::solve::Budget;
 use crate::theory::Symbol;
+use crate::theory::classes::{Candidates, Formalism};
 use crate::theory::finite::{Machines, Table, Uniform};
 use crate::theory::machine::Machine;
 use crate::theory::pair::{self, Predicate, Undecided};
+use crate::theory::ratio::Ratio;
 
 /// A set of candidates of any kind of behaviour.
 pub type Domain = pair::Domain<Value, Family>;
@@ -17,6 +19,12 @@ pub enum Family {
     /// What a hypothesis that excludes starts from.
     Everything,
     Machines(pair::Family),
+    /// Machines that the Mealy decider does not take as they are.
+    Formalism(Arc<Formalism>),
+    /// The machines that match this one to a tolerance.
+    Within(Model, Ratio),
+    /// The deterministic functions that are right on at most so many inputs.
+    Agreeing(usize),
     /// All deterministic functions.
     Functions,
     /// Those that are right or wrong on the whole of each part.
@@ -143,7 +151,11 @@ impl Pair {
         let example = Value::Machine(model.clone());
         Pair {
             name: model.origin.name.clone(),
-            candidates: Domain::Described(Family::Machines(pair::Family::All)),
+            candidates: Domain::Described(if model.machine.is_timed() {
+                Family::Everything
+            } else {
+                Family::Machines(pair::Family::All)
+            }),
             correct: Domain::Listed([example.clone()].into()),
             assumed: Vec::new(),
             relation: None,
@@ -171,6 +183,13 @@ impl Pair {
         }
     }
 
+    /// Whether its tests may hold delays.
+    pub fn is_timed(&self) -> bool {
+        self.correct.has_timed()
+            || self.candidates.has_timed()
+            || self.assumed.iter().any(Domain::has_timed)
+    }
+
     pub fn function(&self) -> Option<&Function> {
         if let Value::Function(function) = &self.example { Some(function) } else { None }
     }
@@ -184,7 +203,7 @@ impl Suite {
         };
         let is_plain =
             self.pair.relation.as_ref().is_none_or(|relation| relation.table.is_inequality());
-        machine.table().ok().filter(|_| is_plain)?;
+        machine.table().ok().filter(|_| is_plain && !machine.is_timed())?;
         let pair = pair::Pair {
             candidates: self.pair.narrowed().of_machines()?,
             specification: machine.clone(),
@@ -207,8 +226,27 @@ impl MachineSuite {
 impl Domain {
     /// The same domain for the Mealy decider, if that knows all its families.
     pub fn of_machines(&self) -> Option<pair::Domain<Machine>> {
+        self.of_formalisms()?.for_decider()
+    }
+
+    fn has_timed(&self) -> bool {
+        match self {
+            Domain::Listed(members) => members
+                .iter()
+                .any(|member| matches!(member, Value::Machine(model) if model.machine.is_timed())),
+            Domain::Described(Family::Formalism(formalism)) => formalism.is_timed(),
+            Domain::Described(family) => matches!(family, Family::Within(..)),
+            Domain::Satisfying(_) => false,
+            Domain::Union(parts) | Domain::Intersection(parts) | Domain::Without(parts) => {
+                parts.iter().any(Domain::has_timed)
+            }
+        }
+    }
+
+    /// The same domain for the classifier, if it is one of machines.
+    pub fn of_formalisms(&self) -> Option<Candidates> {
         let both = |parts: &[Domain; 2]| {
-            Some(Arc::new([parts[0].of_machines()?, parts[1].of_machines()?]))
+            Some(Arc::new([parts[0].of_formalisms()?, parts[1].of_formalisms()?]))
         };
         let machine = |member: &Value| {
             if let Value::Machine(model) = member { Some(model.machine.clone()) } else { None }
@@ -217,8 +255,16 @@ impl Domain {
             Domain::Listed(members) => {
                 pair::Domain::Listed(members.iter().map(machine).collect::<Option<_>>()?)
             }
-            Domain::Described(Family::Everything) => pair::Domain::Described(pair::Family::All),
-            Domain::Described(Family::Machines(family)) => pair::Domain::Described(family.clone()),
+            Domain::Described(Family::Everything) => pair::Domain::Described(Formalism::Everything),
+            Domain::Described(Family::Machines(family)) => {
+                pair::Domain::Described(Formalism::Mealy(family.clone()))
+            }
+            Domain::Described(Family::Formalism(formalism)) => {
+                pair::Domain::Described(Formalism::clone(formalism))
+            }
+            Domain::Described(Family::Within(model, tolerance)) => {
+                pair::Domain::Described(Formalism::Within(model.machine.clone(), tolerance.clone()))
+            }
             Domain::Described(_) => return None,
             Domain::Satisfying(Predicate(test)) => {
                 let test = test.clone();

@@ -15,6 +15,8 @@ pub enum Space {
     Listed(Arc<Listed>),
     /// The sets of a formula's variables. Set number `n` has variable `v` if `n` has bit `v`.
     Subsets(Alphabet),
+    /// `Nat`. Each number is its own position, and none is listed.
+    Naturals,
 }
 
 impl Space {
@@ -34,6 +36,7 @@ impl Space {
         match self {
             Space::Listed(listed) => listed.distinct().map_or(0, |distinct| distinct.len()),
             Space::Subsets(variables) => 1 << variables.len(),
+            Space::Naturals => 0,
         }
     }
 
@@ -43,6 +46,7 @@ impl Space {
 
     pub fn member(&self, number: usize) -> Value {
         match self {
+            Space::Naturals => Value::Num(number.into()),
             Space::Listed(listed) => {
                 listed.items[listed.distinct().expect("it has keys")[number]].clone()
             }
@@ -72,12 +76,19 @@ impl Space {
                 set.members()?.map(|member| Some(1 << variables.find(&member.spelling()?)?)).sum()
             }
             (Space::Subsets(_), None) => None,
+            (Space::Naturals, _) => match value {
+                Value::Num(number) if number.is_whole() && !number.is_negative() => {
+                    Some(number.to_i64().map_or(usize::MAX, |small| small as usize))
+                }
+                _ => None,
+            },
         })
     }
 
     /// A hash of a member that does not depend on the space.
     pub(super) fn fingerprint(&self, number: usize) -> u64 {
         match self {
+            Space::Naturals => fingerprint(&Key::Num(number.into())),
             Space::Listed(listed) => fingerprint(
                 listed
                     .distinct()

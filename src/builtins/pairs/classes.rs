@@ -4,12 +4,11 @@ use std::sync::Arc;
 
 use super::judge::{self, Judged, escape};
 use super::listing::{self, Detail, listed};
-use super::{suite_of, tie_to, trees};
+use super::{suite_of, tie_to};
 use crate::builtins::call::unpack;
 use crate::builtins::signature::{Builtin, Sig, Sig::*, function, operator, property, required};
 use crate::narrate::{Account, pairs, spell};
 use crate::solve::Budget;
-use crate::theory::classes::{Class, classify};
 use crate::theory::finite::BitMatrix;
 use crate::theory::words::Operation;
 use crate::value::{self, Stop, Unknown, Value};
@@ -101,21 +100,8 @@ pub fn in_class(pair: &Arc<value::Pair>, class: usize, budget: &Budget) -> Resul
     if class == 5 {
         return judged(false, Account::new("definition", "every pair is in Class V"), Vec::new());
     }
-    let (facts, reasons): (Vec<_>, Vec<_>) = trees::facts(pair, budget)?.into_iter().unzip();
-    if let Some(found) = classify(&facts, [Class::I, Class::II, Class::III, Class::IV][class - 1]) {
-        let reasons: Vec<&str> = found.facts.iter().map(|&fact| &*reasons[fact]).collect();
-        return judged(
-            !found.is_member,
-            Account::new("class rules", reasons.join("; ")),
-            Vec::new(),
-        );
-    }
     let Some(listing) = listing::list(pair, Detail::StandIns, budget)? else {
-        return Err(Unknown {
-            reason: format!("no rule gives the class of {}", pair.name),
-            ..Unknown::default()
-        }
-        .into());
+        return super::hierarchy::by_rules(pair, class, budget);
     };
     // With finitely many candidates, Classes I to IV are one: a test for each couple is a finite suite.
     match listing.inseparable(pair, budget)? {
@@ -156,7 +142,7 @@ fn soundness(
     budget: &Budget,
 ) -> Result<Judged, Stop> {
     let target = &reduction.target;
-    if target.function().is_none() {
+    if target.function().is_none_or(|function| function.admit_table().is_err()) {
         let reason = format!(
             "{} has infinitely many tests, so the reduction cannot be tried on each",
             target.name

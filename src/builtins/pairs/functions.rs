@@ -22,6 +22,9 @@ pub static TABLE: &[Builtin] = &[
         "The outputs that a function can give to an input.",
         |call| {
             let (function, input) = (unpack!(call.value(0)?, Function), call.value(1)?);
+            if function.inputs == Space::Naturals {
+                return set_of(vec![super::programs::answer(&function, &input, call.budget)?]);
+            }
             let number = function
                 .inputs
                 .position(&input)?
@@ -114,12 +117,15 @@ pub static TABLE: &[Builtin] = &[
 
 fn alphabet(call: &mut Call, side: fn(&value::Function) -> &Space) -> Outcome {
     let function = unpack!(call.value(0)?, Function);
+    if *side(&function) == Space::Naturals {
+        function.admit_table()?;
+    }
     call.budget.spend(8 * side(&function).len())?;
     set_of(side(&function).members().collect())
 }
 
 fn fair(call: &mut Call) -> Outcome {
-    let function = unpack!(call.value(0)?, Function);
+    let function = call.function(0)?;
     call.budget.spend(60 * function.inputs.len())?;
     let answers: Vec<Value> = (0..function.inputs.len())
         .map(|input| set_of(function.answer(input)))
@@ -151,7 +157,7 @@ fn uniform(call: &mut Call) -> Outcome {
 }
 
 fn faults(call: &mut Call, class: FaultClass) -> Outcome {
-    let function = unpack!(call.value(0)?, Function);
+    let function = call.function(0)?;
     let (Definition::Table(_, Some(formula)), Space::Subsets(variables)) =
         (&function.definition, &function.inputs)
     else {

@@ -2,11 +2,10 @@
 
 use super::listing::{Detail, list};
 use super::membership::{admitted, chosen, members};
-use crate::builtins::Call;
+use crate::builtins::{Call, formalisms};
 use crate::narrate::{Account, pairs, spell};
 use crate::solve::Budget;
 use crate::theory::pair::Family as Machines;
-use crate::theory::words::Operation;
 use crate::value::{Domain, Family, Outcome, Set, Stop, Unknown, Value};
 
 /// `sides` are the positions of the smaller and the larger domain.
@@ -31,7 +30,15 @@ pub fn included(call: &mut Call, sides: [usize; 2]) -> Outcome {
                 budget,
             )?)
         }
-        None => within(&small, &large, specification, budget)?,
+        None => {
+            if let (Some(small), Some(large)) = (small.of_formalisms(), large.of_formalisms())
+                && !small.formalisms().is_empty()
+                && let Some(truth) = formalisms::included(call, &small, &large, specification)?
+            {
+                return Ok(truth);
+            }
+            within(&small, &large, specification, budget)?
+        }
     };
     let Some(reason) = found else {
         let reason =
@@ -115,27 +122,12 @@ fn families(small: &Family, large: &Family) -> Result<Inclusion, Stop> {
     let too_many =
         |most: usize| Some(Some(format!("a machine with {} states is only in the one", most + 1)));
     Ok(match (small, large) {
-        (Family::Machines(_), Family::Machines(Machines::All))
-        | (Family::Uniform(_), Family::Functions) => Some(None),
-        (Family::Machines(small), Family::Machines(large)) => match (small, large) {
-            (Machines::States(a), Machines::States(b)) if a <= b => Some(None),
-            (Machines::States(_) | Machines::All, Machines::States(most)) => too_many(*most),
-            (Machines::Near(a, j), Machines::Near(b, k))
-                if j <= k && a.combine(Operation::Difference, b)?.words.is_empty() =>
-            {
-                Some(None)
-            }
-            (Machines::Merging(a), Machines::Merging(b))
-                if a.combine(Operation::Difference, b)?.words.is_empty() =>
-            {
-                Some(None)
-            }
-            // Each state of a machine with m states is within m - 1 inputs of the initial one.
-            (Machines::States(most), Machines::Near(access, k))
-                if *most <= k + 1 && access.words.contains(&[]) =>
-            {
-                Some(None)
-            }
+        (Family::Uniform(_) | Family::Agreeing(_), Family::Functions) => Some(None),
+        (Family::Agreeing(a), Family::Agreeing(b)) if a <= b => Some(None),
+        // Too large a machine to show as a counterexample.
+        (Family::Machines(small), Family::Machines(Machines::States(most))) => match small {
+            Machines::States(own) if own > most => too_many(*most),
+            Machines::All => too_many(*most),
             _ => None,
         },
         (Family::Uniform(_) | Family::Functions, Family::Uniform(fine)) => {

@@ -3,7 +3,9 @@
 
 use std::sync::Arc;
 
+use super::described::Described;
 use super::listing::{self, Detail};
+use super::programs::Programs;
 use super::{suite_of, tie_to};
 use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, property, required};
 use crate::builtins::{Call, generation};
@@ -79,7 +81,17 @@ pub fn escape(
     if let Some(tied) = for_decider(suite) {
         return escape_machine(&tied, rival.map(listing::words).as_deref(), None, budget);
     }
-    let (pair, listing) = (&suite.pair, listing::listed(&suite.pair, Detail::StandIns, budget)?);
+    let pair = &suite.pair;
+    let listing = match listing::list(pair, Detail::StandIns, budget)? {
+        Some(listing) => listing,
+        None if let Some(programs) = Programs::of(pair) => {
+            return programs.escape(&suite.tests, rival, budget);
+        }
+        None if let Some(described) = Described::of(pair, budget)? => {
+            return described.escape(pair, &suite.tests, rival, budget);
+        }
+        None => listing::listed(pair, Detail::StandIns, budget)?,
+    };
     let score = listing.score(pair, &suite.tests, budget)?;
     let escaped = match rival {
         None => score.undistinguished().next(),

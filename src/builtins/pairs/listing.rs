@@ -32,6 +32,9 @@ pub enum Detail {
 /// Lists a declared pair's candidates once, if they are listed, for all questions about it.
 pub fn settle(mut pair: Pair, budget: &Budget) -> Result<Pair, Stop> {
     let Some(listing) = list(&pair, Detail::Listed, budget)? else {
+        if pair.is_timed() {
+            super::described::Described::of(&pair, budget)?;
+        }
         // Parts that do not fit the inputs are a mistake in the declaration.
         if let Some(Value::Function(specification)) = pair.specification() {
             membership::partitions(&pair.narrowed(), specification)?;
@@ -64,6 +67,10 @@ pub fn listed(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Arc<Listin
 
 /// The candidates that the pair's hypotheses leave, if there are few enough.
 pub fn list(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Option<Arc<Listing>>, Stop> {
+    // The finite theory has no delays, and no endless inputs.
+    if pair.is_timed() || pair.function().is_some_and(|function| function.admit_table().is_err()) {
+        return Ok(None);
+    }
     let specification = pair.specification();
     let (mut correct, mut faulty) = match &pair.whole {
         _ if matches!(pair.example, Value::System(_)) => return Ok(None),

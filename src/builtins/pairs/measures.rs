@@ -54,7 +54,11 @@ pub static TABLE: &[Builtin] = &[
                 Ok(Value::Set(value::Set::of_symbols(model.machine.inputs())?))
             }
             Value::System(system) => Ok(Value::Set(value::Set::of_symbols(&system.lts.inputs)?)),
-            function => set_of(unpack!(function, Function).inputs.members().collect()),
+            function => {
+                let function = unpack!(function, Function);
+                function.admit_table()?;
+                set_of(function.inputs.members().collect())
+            }
         },
     ),
     function(

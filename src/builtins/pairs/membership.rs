@@ -1,11 +1,11 @@
 //! Which candidates a domain holds.
 
-use crate::narrate::{machines, pairs, spell};
+use crate::narrate::{classes, machines, pairs, spell};
 use crate::solve::Budget;
 use crate::source::Code;
 use crate::theory::finite::{self, Partition, PartitionFlaw};
 use crate::theory::pair::{self, Behaviour};
-use crate::value::{Domain, Family, Fault, Function, Set, Stop, Value};
+use crate::value::{Domain, Family, Fault, Function, Set, Stop, Unknown, Value};
 
 /// `functions()` and `uniform` are spelt out only if all functions together have this many answers.
 const SPELT_OUT_ANSWERS: usize = 4_000_000;
@@ -53,6 +53,54 @@ pub fn admitted(
                 budget.spend(weight(candidate))?;
                 Ok(match (family, candidate) {
                     (Family::Everything, _) => true,
+                    (_, Value::Machine(model))
+                        if model.machine.is_timed()
+                            || matches!(family, Family::Formalism(_) | Family::Within(..)) =>
+                    {
+                        let right = if let Some(Value::Machine(right)) = specification {
+                            Some(&right.machine)
+                        } else {
+                            None
+                        };
+                        let holds = domain.of_formalisms().map_or(Ok(Some(false)), |all| {
+                            all.holds(&model.machine, right, budget)
+                        });
+                        let reason = || {
+                            format!(
+                                "no rule tells whether {} behaves like one of the {}",
+                                model.origin.name,
+                                spell::brief(&domain.clone().into())
+                            )
+                        };
+                        holds
+                            .map_err(|why| classes::stuck(why, model))?
+                            .ok_or_else(|| Unknown { reason: reason(), ..Unknown::default() })?
+                    }
+                    (Family::Agreeing(most), Value::Function(function)) => {
+                        function.admit_table()?;
+                        let Some(Value::Function(right)) = specification else {
+                            let fault =
+                                Fault::new(Code::Misplaced, "`agreeing` has no specification here");
+                            return Err(fault
+                                .help("use it for a pair with one correct function")
+                                .into());
+                        };
+                        let (own, right) = (
+                            super::listing::renumbered(
+                                function,
+                                right,
+                                &mut right.outputs.clone(),
+                            )?,
+                            right.table(),
+                        );
+                        own.is_deterministic()
+                            && own
+                                .answers()
+                                .zip(right.answers())
+                                .filter(|(own, right)| right.contains(&own[0]))
+                                .count()
+                                <= *most
+                    }
                     (Family::Machines(family), Value::Machine(model)) => {
                         let specification = specification.and_then(|right| {
                             if let Value::Machine(right) = right {
@@ -83,6 +131,7 @@ pub fn admitted(
                             Fault::new(Code::Misplaced, "`uniform` has no specification here")
                                 .help("use it for a pair with one correct function")
                         })?;
+                        function.admit_table()?;
                         partition.admits(
                             &*super::listing::renumbered(
                                 function,
@@ -139,7 +188,7 @@ pub fn members(
     };
     match domain {
         Domain::Listed(members) => Ok(Some(members.to_vec())),
-        Domain::Described(Family::Functions | Family::Uniform(_)) => {
+        Domain::Described(Family::Functions | Family::Uniform(_) | Family::Agreeing(_)) => {
             filter(spelling_out.and_then(all_functions), domain, true)
         }
         Domain::Described(_) | Domain::Satisfying(_) => Ok(None),

@@ -3,13 +3,16 @@
 pub(super) mod adaptive;
 pub(super) mod classes;
 pub(super) mod criteria;
+pub(super) mod described;
 pub(super) mod functions;
+pub(super) mod hierarchy;
 pub(super) mod hypotheses;
 pub(super) mod inclusion;
 pub(super) mod judge;
 pub(super) mod listing;
 pub(super) mod measures;
 pub(super) mod membership;
+pub mod programs;
 pub(super) mod selection;
 mod trees;
 
@@ -34,8 +37,15 @@ pub fn declare(name: Symbol, candidates: Domain, mut correct: Domain) -> Result<
     {
         correct = Domain::Listed(Set::new(members.to_vec())?.members()?.collect());
     }
-    let example =
-        first_listed(&correct).or_else(|| first_listed(&candidates)).cloned().ok_or_else(|| {
+    let centre = match &correct {
+        Domain::Described(crate::value::Family::Within(model, _)) => {
+            Some(Value::Machine(model.clone()))
+        }
+        _ => None,
+    };
+    let example = centre
+        .or_else(|| first_listed(&correct).or_else(|| first_listed(&candidates)).cloned())
+        .ok_or_else(|| {
             Fault::new(Code::Inapplicable, "this pair names no behaviour, so it has no inputs")
                 .help("list the correct candidates, as in `(fsms(states: 3), { M })`")
         })?;
@@ -100,6 +110,16 @@ pub(super) fn suite_of(
     argument: Option<usize>,
 ) -> Result<Suite, Stop> {
     match &pair.example {
+        Value::Machine(model) if pair.is_timed() => {
+            let words = tests.as_words().expect("a machine's tests are words");
+            tests = described::timed_tests(pair, model, &words, argument)?;
+        }
+        Value::Function(function) if function.admit_table().is_err() => {
+            let admit = |test: Value| {
+                programs::admit(function, &test).map_err(|fault| Fault { argument, ..fault })
+            };
+            tests.members()?.try_for_each(admit)?;
+        }
         Value::Machine(model) => {
             let (words, inputs) =
                 (tests.as_words().expect("a machine's tests are words"), model.machine.inputs());

@@ -1,7 +1,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{Mealy, Step};
-use crate::solve::Limit;
+use crate::solve::{Budget, Limit};
+use crate::theory::extended::{Extended, Trouble};
 use crate::theory::{Alphabet, Input, NONE, Output, State, SymbolSet};
 
 pub const TRANSITIONS: Limit =
@@ -26,12 +27,15 @@ struct Base {
     /// Sorted, without repeats.
     transitions: Vec<Transition>,
     table: OnceLock<Result<Arc<Mealy>, Nondeterminism>>,
+    /// What it was declared as, if that has more than states.
+    extended: Option<Arc<Extended>>,
 }
 
 impl PartialEq for Base {
     fn eq(&self, other: &Base) -> bool {
         (&self.inputs, &self.outputs, &self.states, self.initial, &self.transitions)
             == (&other.inputs, &other.outputs, &other.states, other.initial, &other.transitions)
+            && self.extended == other.extended
     }
 }
 
@@ -74,8 +78,52 @@ impl Machine {
         transitions.chunk_by_mut(|a, b| a.source == b.source).for_each(by_input);
         transitions.sort();
         transitions.dedup();
-        let base = Base { inputs, outputs, states, initial, transitions, table: OnceLock::new() };
+        let table = OnceLock::new();
+        let base = Base { inputs, outputs, states, initial, transitions, table, extended: None };
         Ok(Machine { base: Arc::new(base), edit: None })
+    }
+
+    /// A machine with variables stands for its unfolding. One with clocks or magnitudes has no
+    /// single unfolding, and so no transitions: only what knows [`Extended`] may be given it.
+    pub fn of_extended(extended: Extended, budget: &Budget) -> Result<Machine, Trouble> {
+        let Extended { inputs, outputs, states, initial, .. } = &extended;
+        let mut machine = if extended.is_timed() {
+            Machine::new(inputs.clone(), outputs.clone(), states.clone(), *initial, Vec::new())?
+        } else {
+            extended.unfold(inputs, None, budget)?
+        };
+        Arc::get_mut(&mut machine.base).expect("it is new").extended = Some(Arc::new(extended));
+        Ok(machine)
+    }
+
+    pub fn extended(&self) -> Option<&Arc<Extended>> {
+        self.base.extended.as_ref().filter(|_| self.edit.is_none())
+    }
+
+    /// The same transitions, as a machine that has nothing but states.
+    pub fn without_declaration(&self) -> Machine {
+        let base = &self.base;
+        let [inputs, outputs, states] = [&base.inputs, &base.outputs, &base.states].map(Arc::clone);
+        let (transitions, table) = (base.transitions.clone(), base.table.clone());
+        let base = Base {
+            inputs,
+            outputs,
+            states,
+            initial: base.initial,
+            transitions,
+            table,
+            extended: None,
+        };
+        Machine { base: Arc::new(base), edit: self.edit }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.extended().is_some_and(|extended| extended.is_timed())
+    }
+
+    /// The machine as one that can be given delays. A plain one takes no notice of them.
+    pub fn to_extended(&self) -> Arc<Extended> {
+        self.extended().cloned().unwrap_or_else(|| Arc::new(Extended::plain(self)))
     }
 
     /// Gives names to a table.

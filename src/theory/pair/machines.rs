@@ -5,6 +5,8 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Behaviour, Domain, Pair, Suite, Undecided};
+use crate::solve::Budget;
+use crate::theory::extended::{Equivalence, equivalence};
 use crate::theory::machine::{Machine, Mealy, Nondeterminism, Trace};
 use crate::theory::words::{Misspelt, WordSet, Words};
 use crate::theory::{NONE, Symbol, Word};
@@ -58,6 +60,11 @@ impl Behaviour for Machine {
     type Family = Family;
 
     fn behaves_like(&self, other: &Machine) -> Result<bool, Undecided> {
+        if (self.is_timed() || other.is_timed()) && self.unshared_input(other).is_none() {
+            let verdict =
+                equivalence([&self.to_extended(), &other.to_extended()], &Budget::default());
+            return Ok(matches!(verdict, Ok(Equivalence::Equivalent(_))));
+        }
         Ok(self.unshared_input(other).is_none() && self.divergence(other)?.is_none())
     }
 

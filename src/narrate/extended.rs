@@ -1,0 +1,256 @@
+//! Extended machines as source, their runs, and what goes wrong in them.
+
+use std::fmt::Write;
+
+use super::spell;
+use crate::source::Code;
+use crate::theory::extended::{
+    Action, Arithmetic, Breakdown, Cause, Exchange, Expression, Extended, Operator, Rule, Scalar,
+    Trouble,
+};
+use crate::theory::{Symbol, SymbolSet, ratio};
+use crate::value::{Fault, Stop};
+
+/// A step of a test. A delay is written as a call.
+pub fn action(symbol: &str) -> String {
+    let is_delay = Action::read(symbol, &SymbolSet::default())
+        .is_some_and(|action| action.delay().is_some_and(|delay| crate::syntax::is_name(delay.0)));
+    if is_delay { symbol.into() } else { spell::symbol(symbol).into() }
+}
+
+/// A word, with each run of one delay as one longer delay.
+pub fn word(symbols: &[Symbol], inputs: &SymbolSet) -> String {
+    let steps: Vec<String> = runs(symbols, inputs).into_iter().map(|run| run.1).collect();
+    match steps.len() {
+        0..=40 => format!("[{}]", steps.join(", ")),
+        count => format!(
+            "[{}, … {} more …, {}]",
+            steps[..20].join(", "),
+            count - 40,
+            steps[count - 20..].join(", ")
+        ),
+    }
+}
+
+/// Each step that is left after joining delays: its last position, its text and whether it is a delay.
+pub fn runs(symbols: &[Symbol], inputs: &SymbolSet) -> Vec<(usize, String, bool)> {
+    let delay =
+        |symbol: &Symbol| Action::read(symbol, inputs).filter(|action| action.delay().is_some());
+    let mut end = 0;
+    let join = |run: &[Symbol]| {
+        end += run.len();
+        let whole = delay(&run[0]).map(|delay| delay.times(&ratio::whole(run.len())).spell(inputs));
+        (
+            end - 1,
+            whole.as_deref().map_or_else(|| spell::symbol(&run[0]).into(), action),
+            whole.is_some(),
+        )
+    };
+    symbols.chunk_by(|a, b| a == b && delay(a).is_some()).map(join).collect()
+}
+
+/// The table of a word and two machines' answers, under these headings.
+pub fn exchange(
+    Exchange { word, answers }: &Exchange,
+    inputs: &SymbolSet,
+    headings: [&str; 2],
+) -> String {
+    let steps = runs(word, inputs);
+    let row = |side: usize| {
+        let cell =
+            |(position, _, is_delay): &(usize, String, bool)| match answers[side].get(*position) {
+                _ if *is_delay => String::new(),
+                Some(answer) => spell::symbol(answer).into_owned(),
+                None => "(undefined)".into(),
+            };
+        (headings[side], steps.iter().map(cell).collect())
+    };
+    spell::table(&[("input", steps.iter().map(|step| step.1.clone()).collect()), row(0), row(1)])
+}
+
+pub fn breakdown(Breakdown { state, trace, cause, .. }: &Breakdown) -> Fault {
+    let (state, trace) = (spell::symbol(state), word(trace, &SymbolSet::default()));
+    let (code, what, help) = match cause {
+        Cause::OutOfRange(variable, value) => (
+            Code::OutOfRange,
+            format!("sets `{variable}` to {value}, which is outside its range"),
+            Some("guard the transition, or widen the range"),
+        ),
+        Cause::Arithmetic(Arithmetic::DivisionByZero) => {
+            (Code::OutOfRange, "divides by 0".into(), None)
+        }
+        Cause::Arithmetic(Arithmetic::Overflow) => {
+            (Code::OutOfRange, "computes a number that needs more than 64 bits".into(), None)
+        }
+        Cause::Overlap => (
+            Code::Nondeterministic,
+            "overlaps with another, and the machine must be deterministic".into(),
+            Some("make the guards exclude each other"),
+        ),
+    };
+    Fault {
+        help: help.map(String::from),
+        ..Fault::new(code, format!("on {trace}, a transition of state {state} {what}"))
+    }
+}
+
+/// `name` is what was being run.
+pub fn trouble(trouble: Trouble, name: &str) -> Stop {
+    match trouble {
+        Trouble::Halted(halt) => halt.into(),
+        Trouble::Broken(broken) => breakdown(&broken).into(),
+        Trouble::Foreign(symbol) => {
+            let fault = Fault::new(
+                Code::UnknownSymbol,
+                format!("`{symbol}` is neither an input nor a delay of `{name}`"),
+            );
+            Fault { symbol: Some(symbol), ..fault }.into()
+        }
+    }
+}
+
+/// For a question that only a Mealy machine can answer.
+pub fn needs_grid(name: &str) -> Fault {
+    Fault::new(
+        Code::Inapplicable,
+        format!("`{name}` has clocks or magnitudes, so only a pair fixes its delays"),
+    )
+    .help(format!(
+        "declare `pair P = (…, {{ {name} }});` with `tefsms` or `icms`, and use `unfold(P)`"
+    ))
+}
+
+/// The block of a declaration, one line for each part.
+pub fn block(machine: &Extended) -> Vec<String> {
+    let mut lines = Vec::new();
+    for variable in &machine.variables {
+        lines.push(format!(
+            "var {}: {} = {};",
+            variable.name,
+            set(&variable.range),
+            scalar(&variable.range[variable.start])
+        ));
+    }
+    lines.extend(machine.clocks.iter().map(|clock| format!("clock {clock};")));
+    lines.extend(
+        machine.magnitudes.iter().map(|magnitude| format!("magnitude {};", magnitude.name)),
+    );
+    let mut rules = vec![Vec::new(); machine.states.len()];
+    machine
+        .rules
+        .iter()
+        .for_each(|each| rules[each.source as usize].push(format!("    {}", rule(machine, each))));
+    for ((number, name), rules) in (0..).zip(machine.states.iter()).zip(rules) {
+        let initial = if number == machine.initial { "initial " } else { "" };
+        lines.push(format!("{initial}state {} {{", spell::symbol(name)));
+        lines.extend(rules);
+        lines.extend(machine.magnitudes.iter().filter_map(|magnitude| {
+            let trigger = magnitude.triggers[number as usize].as_ref()?;
+            let target = spell::symbol(&machine.states[trigger.target]);
+            Some(format!(
+                "    after {}({}) -> {target};",
+                magnitude.name,
+                ratio::spell(&trigger.threshold)
+            ))
+        }));
+        lines.push("}".into());
+    }
+    lines
+}
+
+/// A declaration that `import` reads back.
+pub fn source(machine: &Extended, name: &str) -> String {
+    let lines: String = block(machine).iter().map(|line| format!("    {line}\n")).collect();
+    format!("machine {name} {{\n{lines}}}")
+}
+
+fn rule(machine: &Extended, rule: &Rule) -> String {
+    let mut text = spell::symbol(&machine.inputs[rule.input]).into_owned();
+    if let Some(guard) = &rule.guard {
+        let _ = write!(text, " [{}]", expression(machine, guard, 0));
+    }
+    let _ = write!(
+        text,
+        " / {} -> {}",
+        spell::symbol(&machine.outputs[rule.output]),
+        spell::symbol(&machine.states[rule.target])
+    );
+    let assignments = rule.updates.iter().map(|(variable, value)| {
+        (&machine.variables[*variable].name, expression(machine, value, 0))
+    });
+    let zeroed = (rule.zeroed_clocks.iter().map(|&clock| &machine.clocks[clock]))
+        .chain(rule.zeroed_counters.iter().map(|&counter| &machine.magnitudes[counter].name));
+    let all: String = assignments
+        .chain(zeroed.map(|name| (name, "0".into())))
+        .map(|(name, value)| format!(" {name} = {value};"))
+        .collect();
+    text + &if all.is_empty() { ";".into() } else { format!(" {{{all} }}") }
+}
+
+fn scalar(value: &Scalar) -> String {
+    match value {
+        Scalar::Name(name) => serde_json::Value::from(&**name).to_string(),
+        other => other.to_string(),
+    }
+}
+
+fn set(members: &[Scalar]) -> String {
+    let whole = |member: &Scalar| {
+        member
+            .number()
+            .filter(|number| number.is_integer())
+            .map(|number| i128::from(*number.numer()))
+    };
+    let is_run = members.len() > 1
+        && members
+            .windows(2)
+            .all(|two| whole(&two[0]).is_some_and(|first| whole(&two[1]) == Some(first + 1)));
+    if is_run {
+        format!("{}..={}", members[0], members[members.len() - 1])
+    } else {
+        format!("{{ {} }}", members.iter().map(scalar).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// In parentheses if it binds less tightly than `needed`.
+fn expression(machine: &Extended, value: &Expression, needed: u8) -> String {
+    use Operator::*;
+    let part = |part: &Expression, needed: u8| expression(machine, part, needed);
+    let (binding, text) = match value {
+        Expression::Constant(value) => {
+            (if scalar(value).contains(['/', '-']) { 5 } else { 8 }, scalar(value))
+        }
+        Expression::Variable(variable) => (8, machine.variables[*variable].name.to_string()),
+        Expression::Clock(clock) => (8, machine.clocks[*clock].to_string()),
+        Expression::Among(member, members) => {
+            (4, format!("{} in {}", part(member, 5), set(members)))
+        }
+        Expression::Apply(If, parts) => (
+            0,
+            format!(
+                "if {} then {} else {}",
+                part(&parts[0], 1),
+                part(&parts[1], 1),
+                part(&parts[2], 0)
+            ),
+        ),
+        Expression::Apply(Not, parts) => (3, format!("not {}", part(&parts[0], 8))),
+        Expression::Apply(Abs, parts) => (8, format!("abs({})", part(&parts[0], 0))),
+        Expression::Apply(operator, parts) => {
+            let (binding, left) = match operator {
+                Or => (1, 1),
+                And => (2, 2),
+                Add | Subtract => (5, 5),
+                Multiply | Divide | Remainder => (6, 6),
+                _ => (4, 5),
+            };
+            let sign = Operator::SPELLINGS
+                .iter()
+                .find(|entry| entry.1 == *operator)
+                .expect("each is spelt")
+                .0;
+            (binding, format!("{} {sign} {}", part(&parts[0], left), part(&parts[1], binding + 1)))
+        }
+    };
+    if binding < needed { format!("({text})") } else { text }
+}

@@ -1,0 +1,414 @@
+//! Whether a suite is complete for a described pair. A proof comes through the reductions. A
+//! refutation is a member of the source domain, replayed by the source semantics.
+
+use std::ops::ControlFlow;
+
+use num_traits::{ToPrimitive, Zero};
+
+use super::deviations::{Tolerant, leaves_tolerance};
+use super::faults::{self, Faulty, Flaw};
+use super::{Formalism, Instance, Problem, Setting, Stuck, Thresholds, delays, variants};
+use crate::solve::Budget;
+use crate::theory::completeness::{self, Proof};
+use crate::theory::extended::{Action, Exchange, Extended, first_difference, first_failure};
+use crate::theory::machine::Machine;
+use crate::theory::pair::{Domain, Family, Suite, Verdict};
+use crate::theory::ratio::{self, Ratio};
+use crate::theory::words::{Operation, WordSet};
+
+pub type Completeness = Verdict<Method, Box<Escape>, ()>;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Method {
+    /// The suite has all tests of its rival.
+    HoldsRival,
+    /// It has all tests of the suite that the reductions give.
+    HoldsDerived,
+    /// It is complete for the unfolded specification, among machines with so many states.
+    Image(usize, Proof),
+    /// So many machines were run.
+    Enumeration(usize),
+}
+
+/// A candidate that no test of the suite tells from the specification, and that is faulty.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Escape {
+    pub machine: Extended,
+    pub flaw: Flaw,
+    /// The specification's answers first.
+    pub exchange: Exchange,
+}
+
+/// The shares of the budget for what is only worth a try.
+const STEPS_TO_DERIVE: u64 = 200_000_000;
+const STEPS_FOR_VARIANTS: u64 = 200_000_000;
+const MOST_ENUMERATED: usize = 40_000;
+
+struct Question<'q> {
+    setting: &'q Setting,
+    specification: &'q Extended,
+    tests: &'q WordSet,
+    rival: Option<&'q WordSet>,
+    horizon: Option<usize>,
+    budget: &'q Budget<'q>,
+}
+
+impl Setting {
+    /// Finds a faulty candidate that passes the tests, and fails `rival` if one is given, or argues
+    /// that there is none.
+    pub fn escape(
+        &self,
+        tests: &WordSet,
+        rival: Option<&WordSet>,
+        budget: &Budget,
+    ) -> Result<Completeness, Stuck> {
+        let specification = &self.specification.to_extended();
+        let question = Question {
+            setting: self,
+            specification,
+            tests,
+            rival,
+            horizon: self.horizon(),
+            budget,
+        };
+        if let Some(rival) = rival
+            && holds_all(tests, rival)?
+        {
+            return Ok(Verdict::Proved(Method::HoldsRival));
+        } else if let Some(found) = question.constructed()? {
+            return Ok(Verdict::Refuted(Box::new(found)));
+        } else if self.tolerance.is_some() {
+            return Ok(Verdict::Unknown(()));
+        }
+        let (instance, is_clear) = (self.instance(), self.is_clear(budget)?);
+        if Stuck::attempt(budget, STEPS_TO_DERIVE, || question.holds_derived(instance.as_ref()))?
+            == Some(true)
+        {
+            return Ok(Verdict::Proved(Method::HoldsDerived));
+        } else if let Some(found) =
+            Stuck::attempt(budget, STEPS_FOR_VARIANTS, || question.variant())?.flatten()
+        {
+            return Ok(Verdict::Refuted(Box::new(found)));
+        }
+        match (question.enumerated()?, instance) {
+            (Verdict::Refuted(found), _) => Ok(Verdict::Refuted(found)),
+            (Verdict::Proved(method), _) if is_clear => Ok(Verdict::Proved(method)),
+            (_, Some(instance)) if is_clear => question.on_image(&instance),
+            _ => Ok(Verdict::Unknown(())),
+        }
+    }
+
+    /// The time up to which candidates are run.
+    pub fn horizon(&self) -> Option<usize> {
+        let horizon = |formalism: &Formalism| {
+            if let Formalism::Clocks { horizon, .. } = formalism { Some(*horizon) } else { None }
+        };
+        self.candidates.formalisms().into_iter().find_map(horizon)
+    }
+
+    /// A faulty candidate that passes the tests, from a family that has one for every suite.
+    pub(super) fn constructed(
+        &self,
+        tests: &WordSet,
+        budget: &Budget,
+    ) -> Result<Option<Escape>, Stuck> {
+        let specification = &self.specification.to_extended();
+        Question {
+            setting: self,
+            specification,
+            tests,
+            rival: None,
+            horizon: self.horizon(),
+            budget,
+        }
+        .constructed()
+    }
+}
+
+/// Whether each word of `others` starts a test.
+fn holds_all(tests: &WordSet, others: &WordSet) -> Result<bool, Stuck> {
+    let starts = WordSet::new(tests.alphabet.clone(), tests.words.prefixes()?);
+    let missing = others.combine(Operation::Difference, &starts)?;
+    Ok(missing.words.edges(missing.words.root()).is_empty())
+}
+
+impl Question<'_> {
+    fn constructed(&self) -> Result<Option<Escape>, Stuck> {
+        if let Some(twin) = self
+            .setting
+            .lookalike(self.budget)?
+            .filter(|_| self.rival.is_none() && self.setting.tolerance.is_none())
+            && let Some(found) = self.replay(twin)?
+        {
+            return Ok(Some(found));
+        }
+        for formalism in self.setting.candidates.formalisms() {
+            if let Some(faulty) = self.construct(formalism)?
+                && let Some(found) = self.replay(faulty)?
+            {
+                return Ok(Some(found));
+            }
+        }
+        Ok(None)
+    }
+
+    fn construct(&self, formalism: &Formalism) -> Result<Option<Faulty>, Stuck> {
+        let Question { setting, tests, budget, .. } = *self;
+        let inputs = &self.specification.inputs;
+        let member =
+            match formalism.holds(&setting.specification, Some(&setting.specification), budget)? {
+                Some(true) => formalism.fit(self.specification, budget)?,
+                _ => None,
+            };
+        let zero = Ratio::zero();
+        Ok(match (formalism, member, &setting.tolerance) {
+            (Formalism::Magnitudes { states, thresholds }, Some(machine), tolerance) => {
+                let floor = match thresholds {
+                    Thresholds::Any => &zero,
+                    Thresholds::Above(floor) => floor,
+                    _ => return Ok(None),
+                };
+                if let Some(tolerance) = tolerance {
+                    Tolerant { machine: &machine, tolerance, states: *states, floor, budget }
+                        .escaping(tests)?
+                } else if let Some(live) = faults::live_magnitude(&machine, budget)? {
+                    Some(faults::scaled(&machine, live, tests, floor, budget)?)
+                } else {
+                    faults::late_trigger(&machine, tests, floor, budget)?
+                }
+            }
+            (_, _, Some(_)) => None,
+            (Formalism::Timeouts(_), Some(machine), _) if !inputs.is_empty() => {
+                let count = |action: &Action| action.delay().is_none().then(|| ratio::whole(1));
+                let depth = delays::reach(tests, inputs, count).to_usize().unwrap_or(usize::MAX);
+                Some(faults::late_answer(&machine, [0, 0], depth, None)?)
+            }
+            (Formalism::Intervals { .. }, Some(_), _) => {
+                faults::late_interval(&Extended::plain(&setting.specification), tests)
+            }
+            (Formalism::Nondeterministic, ..) if !setting.specification.is_timed() => {
+                faults::guessing(&Extended::plain(&setting.specification))
+            }
+            (Formalism::LateFaults(repeated, last), ..) => {
+                let (table, pair) = (
+                    setting.specification.table()?,
+                    faults::numbered(&setting.specification, [repeated, last])?,
+                );
+                let depth = tests.words.node_count()
+                    + self.rival.map_or(0, |rival| rival.words.node_count());
+                let starts = |tests: &WordSet| {
+                    let [repeated, last] = [repeated, last].map(|name| tests.alphabet.find(name));
+                    let words = &tests.words;
+                    let nodes = std::iter::successors(Some(words.root()), |&node| {
+                        words.child(node, repeated?)
+                    });
+                    nodes
+                        .map(|node| last.and_then(|last| words.child(node, last)).is_some())
+                        .collect::<Vec<_>>()
+                };
+                let (tested, wanted) = (starts(tests), self.rival.map(starts));
+                let is_open = |count: &usize| {
+                    tested.get(*count) != Some(&true)
+                        && wanted.as_ref().is_none_or(|wanted| wanted.get(*count) == Some(&true))
+                };
+                let counts = faults::late_counts(&table, pair, depth + 2 * table.state_count());
+                let total = faults::completed(&setting.specification)?;
+                counts
+                    .into_iter()
+                    .find(is_open)
+                    .map(|count| faults::late_answer(&total, pair, count, None))
+                    .transpose()?
+            }
+            _ => None,
+        })
+    }
+
+    /// Nothing if the machine is not known to be a candidate, or passes the rival.
+    ///
+    /// # Panics
+    /// If it fails the suite or is not faulty: a construction has a bug, and no verdict may come of it.
+    fn replay(&self, (machine, flaw, word): Faulty) -> Result<Option<Escape>, Stuck> {
+        let Question { setting, specification, budget, horizon, .. } = *self;
+        let is_candidate = match &setting.candidates {
+            // An interval is written as a guard on a clock.
+            Domain::Described(Formalism::Intervals { .. }) => true,
+            // A partial machine stands for any way to complete it.
+            Domain::Described(formalism) if formalism.is_timed() => {
+                formalism.fit(&machine, budget)?.is_some()
+            }
+            candidates => {
+                let machine = Machine::of_extended(machine.clone(), budget)?;
+                candidates.holds(&machine, Some(&setting.specification), budget)? == Some(true)
+            }
+        };
+        if !is_candidate || (flaw == Flaw::Guess && self.rival.is_some()) {
+            return Ok(None);
+        } else if flaw == Flaw::Guess {
+            let first = |machine: &Extended, rule: Option<&crate::theory::extended::Rule>| {
+                Vec::from_iter(rule.map(|rule| machine.outputs[rule.output].clone()))
+            };
+            let usual = machine.rules.iter().find(|rule| rule.source == machine.initial);
+            let answers = [first(&machine, usual), first(&machine, machine.rules.last())];
+            return Ok(Some(Escape { machine, flaw, exchange: Exchange { word, answers } }));
+        }
+        let machines = [specification, &machine];
+        if let Some(rival) = self.rival
+            && (setting.observer.is_some()
+                || first_failure(machines, rival, horizon, budget)?.is_none())
+        {
+            return Ok(None);
+        }
+        let exchange = Exchange::new(machines, word, budget)?;
+        assert!(
+            flaw == Flaw::Lookalike
+                || first_failure(machines, self.tests, horizon, budget)?.is_none(),
+            "the witness fails the suite"
+        );
+        let is_faulty = match &setting.tolerance {
+            Some(tolerance) => leaves_tolerance(
+                specification,
+                &exchange.word,
+                &exchange.answers[1],
+                tolerance,
+                budget,
+            )?,
+            None => exchange.answers[0] != exchange.answers[1],
+        };
+        assert!(
+            is_faulty && exchange.answers[0].len() == exchange.word.len(),
+            "the trace shows no fault"
+        );
+        Ok(Some(Escape { machine, flaw, exchange }))
+    }
+
+    fn holds_derived(&self, instance: Option<&Instance>) -> Result<bool, Stuck> {
+        let Some(derived) = self.setting.derive(self.budget)? else { return Ok(false) };
+        let (inputs, budget) = (&self.specification.inputs, self.budget);
+        if holds_all(self.tests, &derived.tests)? {
+            return Ok(true);
+        }
+        // The same tests may have their delays cut up otherwise.
+        let Some(ticks) = instance.map(Instance::ticks).filter(|ticks| !ticks.is_empty()) else {
+            return Ok(false);
+        };
+        let [own, derived] = [self.tests, &derived.tests]
+            .map(|tests| delays::in_ticks(tests, inputs, &ticks, budget));
+        holds_all(&own?, &derived?)
+    }
+
+    /// Gives `search` a visitor that stops at the first machine that escapes.
+    fn first_escape<T>(
+        &self,
+        flaw: Flaw,
+        search: impl FnOnce(&mut variants::Visitor) -> Result<T, Stuck>,
+    ) -> Result<(Option<Escape>, bool, T), Stuck> {
+        let Question { specification, horizon, budget, .. } = *self;
+        let increase = (self.setting.has_visible_triggers() && specification.magnitudes.len() == 1)
+            .then_some(Action::Increase);
+        let (mut found, mut is_exact) = (None, true);
+        let searched = search(&mut |machine| {
+            let machines = [specification, machine];
+            let difference = || {
+                if first_failure(machines, self.tests, horizon, budget)?.is_some() {
+                    return Ok(None);
+                } else if let Some(rival) = self.rival {
+                    return first_failure(machines, rival, horizon, budget);
+                }
+                let alphabet = specification
+                    .alphabet(Extended::ticks(&machines).into_iter().chain(increase.clone()));
+                first_difference(machines, &alphabet, horizon, budget)
+            };
+            match difference() {
+                Ok(None) => {}
+                Ok(Some(word)) => {
+                    found = self.replay((machine.clone(), flaw.clone(), word))?;
+                    is_exact &= found.is_some();
+                }
+                // A changed rule can lead to where guards overlap or a variable overflows.
+                Err(crate::theory::extended::Trouble::Broken(_)) => is_exact = false,
+                Err(trouble) => return Err(trouble.into()),
+            }
+            Ok(if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })?;
+        Ok((found, is_exact, searched))
+    }
+
+    fn variant(&self) -> Result<Option<Escape>, Stuck> {
+        for formalism in self.setting.candidates.formalisms() {
+            let Some(machine) = formalism.fit(self.specification, self.budget)? else { continue };
+            let (found, ..) = self.first_escape(Flaw::Variant, |visitor| match formalism {
+                Formalism::Magnitudes { states, thresholds } => {
+                    variants::with_magnitudes(&machine, *states, thresholds, visitor)
+                }
+                Formalism::Clocks { clocks, horizon, .. } => {
+                    variants::with_clocks(&machine, *clocks, *horizon, self.budget, visitor)
+                }
+                _ => Ok(()),
+            })?;
+            if found.is_some() {
+                return Ok(found);
+            }
+        }
+        Ok(None)
+    }
+
+    fn enumerated(&self) -> Result<Completeness, Stuck> {
+        let (found, is_exact, count) = match &self.setting.candidates {
+            Domain::Listed(members) => self.first_escape(Flaw::Listed, |visitor| {
+                for member in members.iter() {
+                    if visitor(&member.to_extended())?.is_break() {
+                        break;
+                    }
+                }
+                Ok(Some(members.len()))
+            })?,
+            Domain::Described(Formalism::Magnitudes { states, thresholds })
+                if self.specification.clocks.is_empty() =>
+            {
+                self.first_escape(Flaw::Variant, |visitor| {
+                    variants::all_with_magnitudes(
+                        self.specification,
+                        *states,
+                        thresholds,
+                        MOST_ENUMERATED,
+                        visitor,
+                    )
+                })?
+            }
+            _ => return Ok(Verdict::Unknown(())),
+        };
+        Ok(match (found, count.filter(|_| is_exact)) {
+            (Some(found), _) => Verdict::Refuted(Box::new(found)),
+            (None, Some(count)) => Verdict::Proved(Method::Enumeration(count)),
+            (None, None) => Verdict::Unknown(()),
+        })
+    }
+
+    /// The image has machines that stand for no candidate, so only its proofs transfer.
+    fn on_image(&self, instance: &Instance) -> Result<Completeness, Stuck> {
+        let chain = instance.reduce_to(Problem::Mealy, self.budget)?.unwrap_or_default();
+        let bound = chain.last().map_or(instance, |last| &last.image).bounds.states.to_usize();
+        let (Some(bound), false) = (bound, instance.bounds.problem == Problem::VisibleTriggers)
+        else {
+            return Ok(Verdict::Unknown(()));
+        };
+        let (machine, ticks) = (instance.unfolded(self.budget)?, instance.ticks());
+        let mut tests =
+            delays::in_ticks(self.tests, &self.specification.inputs, &ticks, self.budget)?;
+        if let Some(horizon) = instance.horizon() {
+            tests = delays::cut(
+                &tests,
+                &ticks[0].spell(&self.specification.inputs),
+                horizon,
+                self.budget,
+            )?;
+        }
+        let suite =
+            Suite::for_machine(&machine, &tests)?.under(Domain::Described(Family::States(bound)));
+        Ok(match completeness::escape(&suite, None, self.budget)? {
+            Verdict::Proved(proof) => Verdict::Proved(Method::Image(bound, proof)),
+            _ => Verdict::Unknown(()),
+        })
+    }
+}
