@@ -4,10 +4,10 @@ use std::ops::Not;
 
 use super::{Budget, Halt, Limit};
 
-pub const CLAUSES: Limit = Limit { counts: "clauses in a SAT problem", most: 12_000_000 };
+pub const CLAUSES: Limit = Limit { counts: "clauses in a SAT problem", most: 8_000_000 };
 
 /// What adding a clause and learning from a conflict cost, in steps of the budget.
-const STEPS_PER_CLAUSE: usize = 20;
+const STEPS_PER_CLAUSE: usize = 50;
 const STEPS_PER_CONFLICT: usize = 4_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,6 +6,7 @@ use super::apartness::{Graph, Observed};
 use super::cells::Cell;
 use super::sieve::Sieve;
 use super::tree::{Folded, Tree};
+use crate::solve::sat::CLAUSES;
 use crate::solve::{Halt, Limit};
 use crate::theory::machine::Mealy;
 use crate::theory::words::{NodeId, Words};
@@ -104,6 +105,12 @@ impl Sketch {
             sketch.add_twin(&question.declared);
         }
         sketch.allow_colours(question, folded, &leaders)?;
+        // An arc takes about two clauses for each pair of colours at its ends. Refuse before they fill the memory.
+        let pairs = |node: &Node| {
+            node.colours.len()
+                * node.arcs.iter().map(|arc| sketch.nodes[arc.target].colours.len()).sum::<usize>()
+        };
+        CLAUSES.admit(2 * sketch.nodes.iter().map(pairs).sum::<usize>())?;
         Ok(sketch)
     }
 
