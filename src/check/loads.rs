@@ -1,6 +1,6 @@
 //! Reading specs and machines. A machine is read here because its alphabets give names their meaning.
 
-use std::io::Read;
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -16,9 +16,14 @@ const TEXT_BYTES: Limit = Limit { counts: "bytes in a spec or a machine's file",
 
 /// A file that is read whole.
 pub fn open_text(db: &dyn Db, file: File) -> Result<String, FormatError> {
-    let mut bytes = Vec::new();
-    db.open(file).and_then(|source| source.take(TEXT_BYTES.most + 1).read_to_end(&mut bytes))?;
-    TEXT_BYTES.admit(bytes.len())?;
+    // `read_to_end` would zero, and so page in, a buffer of up to twice the file's size.
+    let (mut bytes, mut source) = (Vec::new(), BufReader::with_capacity(64 << 10, db.open(file)?));
+    while let chunk @ [_, ..] = source.fill_buf()? {
+        let length = chunk.len();
+        TEXT_BYTES.admit(bytes.len() + length)?;
+        bytes.extend_from_slice(chunk);
+        source.consume(length);
+    }
     let not_text = |at: usize| FormatError::not_text(at..at + 1);
     if let Some(at) = memchr::memchr(0, &bytes) {
         return Err(not_text(at));

@@ -154,7 +154,7 @@ pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
             clip(
                 &format!(
                     "{subject} is {} {}",
-                    if property.negated { "" } else { "not" },
+                    if property.negated { "in fact" } else { "not" },
                     &source[name.start..whole.end]
                 ),
                 100,
