@@ -209,20 +209,34 @@ impl<'t> Parser<'t> {
             while self.take(Token::Colon) {
                 self.text("a port")?;
             }
-            let entry = self.graph.nodes.entry(name.raw);
-            self.mentioned.push(entry.index() as u32);
-            entry.or_insert_with(|| Node { place, ..self.node_defaults.clone() });
+            let node = self.node(name.raw, place);
+            self.mentioned.push(node);
             if !self.take(Token::Comma) {
                 return Ok(Some(first..self.mentioned.len()));
             }
         }
     }
 
+    /// A node's number. Models list a state's edges together, and most are self-loops, so the
+    /// statement's source is mostly the last one's and is looked at before any hashing.
+    #[inline]
+    fn node(&mut self, name: Cow<'t, str>, place: Range<usize>) -> u32 {
+        if let Some(Edge { source, .. }) = self.graph.edges.last()
+            && self.graph.nodes.get_index(*source as usize).is_some_and(|(last, _)| *last == name)
+        {
+            return *source;
+        }
+        let entry = self.graph.nodes.entry(name);
+        let node = entry.index() as u32;
+        entry.or_insert_with(|| Node { place, ..self.node_defaults.clone() });
+        node
+    }
+
     fn edge_label(&mut self) -> Result<u32, FormatError> {
         let mut label = self.default_label;
         self.attributes(|parser, name, value| {
             if name.raw == "label" {
-                let blank = value.raw.trim_start().is_empty();
+                let blank = value.raw.bytes().all(|byte| byte.is_ascii_whitespace());
                 label = if blank { NONE } else { parser.graph.labels.insert_full(value).0 as u32 };
             }
         })?;
