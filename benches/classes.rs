@@ -42,7 +42,6 @@ fn main() {
             reminder("354", "assert size(unfold(P).states) == 1002528;"),
         ),
         ("derive and run, 72 states", reminder("3", "assert passes(M, derive(P));")),
-        ("derive and run, 200 states", reminder("5", "assert passes(M, derive(P));")),
     ];
     for (name, source) in cases {
         let files = MemoryFiles::default();

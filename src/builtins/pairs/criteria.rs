@@ -162,7 +162,11 @@ fn common(
     }
     let listings: Vec<&Listing> = killed.iter().flatten().chain(judged).collect();
     let (tests, words) = match (pair, listings.first()) {
-        (Some(pair), _) if pair.function().is_some() => (listing::inputs(pair).clone(), None),
+        (Some(pair), _)
+            if pair.function().is_some_and(|function| function.admit_table().is_ok()) =>
+        {
+            (listing::inputs(pair).clone(), None)
+        }
         (Some(pair), Some(first)) => {
             let faulty =
                 listings.iter().flat_map(|listing| listing.faulty.iter().cloned()).collect();

@@ -154,6 +154,15 @@ pub fn assemble(
     faulty: Vec<Value>,
     budget: &Budget,
 ) -> Result<Listing, Stop> {
+    for candidate in correct.iter().chain(&faulty).chain([&pair.example]) {
+        match candidate {
+            Value::Function(function) => function.admit_table()?,
+            Value::Machine(model) if model.machine.is_timed() => {
+                return Err(crate::narrate::extended::needs_grid(&model.origin.name).into());
+            }
+            _ => {}
+        }
+    }
     let engine = match &pair.example {
         Value::Machine(model) => {
             Engine::Machines(machines_of(pair, model, &correct, &faulty, budget)?)

@@ -58,6 +58,9 @@ pub fn costs(pair: &value::Pair) -> Cow<'_, Costs> {
 
 pub fn cost(suite: &value::Suite) -> Result<Number, Stop> {
     if let Some(function) = suite.pair.function() {
+        if function.inputs == value::Space::Naturals {
+            return Ok(suite.tests.size()?.into());
+        }
         return Ok(costs(&suite.pair)
             .of(&listing::numbers(&function.inputs, &suite.tests)?)
             .into());

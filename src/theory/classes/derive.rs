@@ -144,7 +144,11 @@ impl Instance {
         if tests.alphabet == *self.specification.inputs() {
             return Ok(tests);
         }
-        delays::merged(&tests, self.specification.inputs(), budget)
+        // Joining runs of ticks takes the graph's size times its depth, so a very deep suite keeps
+        // its ticks.
+        const STEPS_TO_JOIN: u64 = 50_000_000;
+        let joined = || delays::merged(&tests, self.specification.inputs(), budget);
+        Ok(budget.attempt(STEPS_TO_JOIN, joined)?.unwrap_or(tests))
     }
 }
 
