@@ -7,6 +7,7 @@
 
 use std::error::Error;
 use std::fmt::Write as _;
+use std::fs::File;
 use std::io::Write as _;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -67,11 +68,8 @@ fn main() -> Outcome<()> {
 }
 
 fn load(path: &Path) -> Outcome<KillMatrix> {
-    let text = std::fs::read_to_string(path)?;
-    let names = std::fs::read_to_string(path.with_file_name(TEST_MAP)).ok();
-    let names = names.map(|names| TestMap::read(&names)).transpose();
-    let matrix = names.and_then(|names| matrix::read(&text, names.as_ref()));
-    Ok(matrix.map_err(|fault| fault.message)?)
+    let names = || TestMap::read(File::open(path.with_file_name(TEST_MAP)).ok()?).ok();
+    Ok(matrix::read(File::open(path)?, names).map_err(|fault| fault.message)?)
 }
 
 fn minimum(KillMatrix { table, costs, .. }: &KillMatrix) -> Outcome<String> {

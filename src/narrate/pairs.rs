@@ -86,9 +86,9 @@ fn is_mutant(candidate: &Value) -> bool {
 
 pub fn inseparable([correct, faulty]: &[Value; 2]) -> String {
     if is_mutant(faulty) {
-        format!("no test kills {}", name(faulty))
+        format!("no test kills `{}`", name(faulty))
     } else {
-        format!("no test tells the faulty {} from the correct {}", name(faulty), name(correct))
+        format!("no test tells the correct {} from {}", name(correct), name(faulty))
     }
 }
 
@@ -117,11 +117,25 @@ pub fn escaped(
     separators: &[Value],
     whole: Option<(&Listing, &Score)>,
 ) -> Account {
-    let mut account = Account::new("enumeration", inseparable(couple));
+    let [correct, faulty] = couple.each_ref().map(name);
+    let mut account = Account::new(
+        "enumeration",
+        format!("the tests do not tell the correct {correct} from {faulty}"),
+    );
     let count = tests.size().unwrap_or_default();
     if is_mutant(&couple[1]) {
-        account = account
-            .label(Anchor::Declaration(0), format!("it survives {}", counted(&count, "test")));
+        account.summary = format!("the mutant `{faulty}` survives");
+        account = account.label(
+            Anchor::Declaration(0),
+            format!(
+                "it passes {}",
+                if count == 1u8.into() {
+                    "the one test".into()
+                } else {
+                    format!("all {}", counted(&count, "test"))
+                }
+            ),
+        );
     } else {
         let mut shown: Vec<Value> = tests.iter().into_iter().flatten().take(TESTS_SHOWN).collect();
         let (given, hidden) = (shown.len(), count - shown.len());
@@ -131,7 +145,7 @@ pub fn escaped(
         let note =
             (!shown.is_empty()).then(|| table(couple, &shown, given) + &more.unwrap_or_default());
         account = account
-            .label(Anchor::Declaration(0), "on each of its tests, their answers can be confused");
+            .label(Anchor::Declaration(0), "to each test here, their answers can be confused");
         account.notes.extend(note);
     }
     if let Some((listing, score)) = whole.filter(|(listing, score)| {
@@ -231,7 +245,8 @@ pub fn strategy(
         let action = match (&step.next, step.candidates.minimum(), step.candidates.maximum()) {
             (Some((test, after)), ..) => {
                 let test = tests.member(*test);
-                for &next in after.iter().rev() {
+                let start = pending.len();
+                for &next in after {
                     let members = strategy.steps[next].candidates.ones().take(64);
                     let answers = members.map(|member| answer(&candidate(member), &test));
                     // A candidate with several answers is in several branches, so the shortest says most.
@@ -241,6 +256,7 @@ pub fn strategy(
                         format!("on {}: ", answers.min_by_key(String::len).unwrap_or_default()),
                     ));
                 }
+                pending[start..].sort_by(|a, b| b.2.cmp(&a.2));
                 format!("give {}", spell::brief(&test))
             }
             (None, _, Some(last)) if last < correct => "correct".into(),

@@ -260,6 +260,7 @@ fn extend(call: &mut Call) -> Outcome {
     let (mut suite, budget) = (call.tied(0)?, call.budget);
     let pair = suite.pair.clone();
     if for_decider(&suite).is_some() {
+        let given = suite.tests.clone();
         while let Some(test) = escape(&suite, None, budget)?.remedy {
             budget.spend(40 * listing::words(&suite.tests).node_count())?;
             suite = Arc::new(suite_of(
@@ -268,7 +269,8 @@ fn extend(call: &mut Call) -> Outcome {
                 None,
             )?);
         }
-        return Ok(Value::Suite(suite));
+        let longest = listing::word_set(&pair, listing::words(&suite.tests).maximal()?);
+        return tie_to(&pair, given.combine(Operation::Union, &longest)?, None);
     }
     let listing = listing::listed(&pair, Detail::StandIns, budget)?;
     let tests = if let Engine::Machines(machines) = &listing.engine {

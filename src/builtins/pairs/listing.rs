@@ -3,13 +3,18 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
 use super::membership::{self, admitted, chosen, has_family};
 use crate::builtins::call::unpack;
 use crate::builtins::machines::share_inputs;
 use crate::narrate::{machines, spell, systems};
 use crate::solve::Budget;
 use crate::source::Code;
-use crate::theory::finite::{self, BitMatrix, Bits, Couple, Machines, Score, Table, Uniform};
+use crate::theory::finite::{
+    self, BitMatrix, Bits, Couple, Fingerprints, Machines, Score, Table, Uniform,
+};
 use crate::theory::machine::Machine;
 use crate::theory::words::{WordSet, Words};
 use crate::theory::{Output, SymbolSet, Word};
@@ -53,11 +58,10 @@ pub fn settle(mut pair: Pair, budget: &Budget) -> Result<Pair, Stop> {
 /// Like [`list`], for a question that has no answer otherwise.
 pub fn listed(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Arc<Listing>, Stop> {
     let (reason, help) = match pair.example {
-        Value::Function(_) => (
-            "too many to list",
-            "use `functions()` or `uniform` alone with one deterministic correct function, or list the candidates",
-        ),
         Value::System(_) => return Err(systems::no_suites().into()),
+        Value::Function(_) => {
+            ("too many to list", "list the candidates that matter, as in `under { … }`")
+        }
         _ => ("described, not listed", "list them, as in `pair P = (mutants(M), { M });`"),
     };
     let reason = format!("the candidates of {} are {reason}", pair.name);
@@ -125,10 +129,22 @@ pub fn distinct(
     budget: &Budget,
 ) -> Result<(Vec<Value>, Vec<Value>), Stop> {
     budget.stage("finding equal candidates");
-    budget.spend(correct.iter().chain(&candidates).map(membership::weight).sum())?;
     let correct: Vec<Value> = Set::new(correct)?.members()?.collect();
-    let all = Set::new([&correct[..], &candidates].concat())?;
-    let mut faulty: Vec<Value> = all.members()?.skip(correct.len()).collect();
+    let mut faulty = Vec::new();
+    let groups = lookalikes(&correct, &candidates, budget)?;
+    for (position, group) in
+        groups.unwrap_or_else(|| vec![(0..candidates.len()).collect()]).into_iter().enumerate()
+    {
+        let known = if position == 0 { &correct[..] } else { &[] };
+        let members: Vec<Value> =
+            known.iter().cloned().chain(group.iter().map(|&one| candidates[one].clone())).collect();
+        if position > 0 && members.len() == 1 {
+            faulty.extend(members);
+        } else {
+            budget.spend(members.iter().map(membership::weight).sum())?;
+            faulty.extend(Set::new(members)?.members()?.skip(known.len()));
+        }
+    }
     // A machine is correct when it agrees with a partial specification wherever that is defined.
     if let [Value::Machine(model)] = &correct[..]
         && model.machine.table().is_ok_and(|table| !table.is_total())
@@ -145,6 +161,34 @@ pub fn distinct(
         faulty = chosen(&faulty, &differs.collect::<Result<Vec<_>, Stop>>()?, true);
     }
     Ok((correct, faulty))
+}
+
+/// If the candidates are many mutants of the one correct machine, sorts them into groups so that
+/// equivalent ones are together. The first group has those that may be correct.
+fn lookalikes(
+    correct: &[Value],
+    candidates: &[Value],
+    budget: &Budget,
+) -> Result<Option<Vec<Vec<usize>>>, Stop> {
+    let [Value::Machine(Model { machine: original, .. })] = correct else { return Ok(None) };
+    let edit = |candidate: &Value| match &unpack!(candidate, Machine).machine {
+        machine if machine == original => Some(None),
+        machine => machine.edit_of(original).map(Some),
+    };
+    let Some(edits) = candidates.iter().map(edit).collect::<Option<Vec<_>>>() else {
+        return Ok(None);
+    };
+    let is_worthwhile = original.states().len().saturating_pow(3)
+        <= edits.len().saturating_mul(membership::weight(&correct[0]));
+    let Some(table) = original.table().ok().filter(|_| is_worthwhile) else { return Ok(None) };
+    let Some(fingerprints) = Fingerprints::new(&table, budget)? else { return Ok(None) };
+    let mut groups =
+        IndexMap::<_, Vec<usize>, FxBuildHasher>::from_iter([(fingerprints.of(None), Vec::new())]);
+    for (position, edit) in edits.into_iter().enumerate() {
+        budget.spend(100)?;
+        groups.entry(fingerprints.of(edit)).or_default().push(position);
+    }
+    Ok((!groups.contains_key(&None)).then(|| groups.into_values().collect()))
 }
 
 /// These candidates, with the pair's inputs and relation.

@@ -15,7 +15,7 @@ const LAYOUT: &str = "a kill matrix names the mutants in its first row, and then
 const DECIMALS: i32 = 9;
 
 pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
-    if !sheet.advance() {
+    if !sheet.advance()? {
         return Err(FormatError::new("it has no tests").help(LAYOUT));
     }
     let header = sheet.header.clone();
@@ -77,7 +77,7 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
             });
             is_rounded |= costs[test] != exact;
         }
-        if !sheet.advance() {
+        if !sheet.advance()? {
             break;
         }
     }

@@ -1,5 +1,7 @@
 //! Major's `killMap.csv`, a row for each kill, and the `testMap.csv` that names its tests.
 
+use std::io::Read;
+
 use rustc_hash::FxHashMap;
 
 use super::sheet::{Row, Sheet};
@@ -18,15 +20,15 @@ pub struct TestMap {
 }
 
 impl TestMap {
-    pub fn read(text: &str) -> Result<TestMap, FormatError> {
-        let mut sheet = Sheet::new(text)?;
+    pub fn read(source: impl Read) -> Result<TestMap, FormatError> {
+        let mut sheet = Sheet::new(source)?;
         let (Some(numbers), Some(names)) =
             (sheet.header.column("testno"), sheet.header.column("testname"))
         else {
             return Err(sheet.header.fault(0, "expected the headings `TestNo` and `TestName`"));
         };
         let (mut map, headings) = (TestMap::default(), sheet.header.len());
-        while sheet.advance() {
+        while sheet.advance()? {
             let row = &sheet.row;
             // Major does not quote the commas in the name of a test with parameters.
             let pieces =
@@ -46,20 +48,20 @@ impl TestMap {
     }
 }
 
-pub fn fits(sheet: &Sheet) -> bool {
-    columns(sheet).is_some()
-}
-
-fn columns(sheet: &Sheet) -> Option<(usize, usize)> {
+/// The columns of the tests and the mutants, if the sheet is a kill map.
+pub fn columns(sheet: &Sheet) -> Option<(usize, usize)> {
     sheet.header.column("testno").zip(sheet.header.column("mutantno"))
 }
 
-pub fn read(mut sheet: Sheet, map: Option<&TestMap>) -> Result<KillMatrix, FormatError> {
-    let (tests, mutants) = columns(&sheet).expect("the sheet fits");
+pub fn read(
+    mut sheet: Sheet,
+    (tests, mutants): (usize, usize),
+    map: Option<&TestMap>,
+) -> Result<KillMatrix, FormatError> {
     let mut report =
         Report { tests: map.map(|map| map.names.clone()).unwrap_or_default(), ..Report::default() };
     let (mut test_positions, mut mutant_positions) = (FxHashMap::default(), FxHashMap::default());
-    while sheet.advance() {
+    while sheet.advance()? {
         let (test, mutant) = (number(&sheet.row, tests)?, number(&sheet.row, mutants)?);
         let test = match map {
             None => *test_positions

@@ -9,12 +9,14 @@ mod stryker;
 #[cfg(test)]
 mod tests;
 
+use std::io::Read;
 use std::sync::Arc;
 
 pub use major::{TEST_MAP, TestMap};
 pub use names::read_names;
 
 use super::FormatError;
+use crate::solve::Limit;
 use crate::theory::finite::{BitMatrix, Costs, Table};
 use crate::theory::{Alphabet, SymbolSet};
 
@@ -29,22 +31,35 @@ pub struct KillMatrix {
     pub notes: Vec<String>,
 }
 
-/// Whether the text is Major's kill map, whose tests a [`TestMap`] beside it may name.
-pub fn is_kill_map(text: &str) -> bool {
-    !text.trim_start().starts_with(['{', '<'])
-        && sheet::Sheet::new(text).is_ok_and(|sheet| major::fits(&sheet))
+/// Reads a matrix in whichever format it has. `test_map` is asked only for Major's kill map.
+pub fn read(
+    mut source: impl Read,
+    test_map: impl FnOnce() -> Option<TestMap>,
+) -> Result<KillMatrix, FormatError> {
+    let mut start = Vec::new();
+    source.by_ref().take(1 << 10).read_to_end(&mut start)?;
+    let source = start.chain(source);
+    match start.trim_ascii_start().first() {
+        Some(b'{') => stryker::read(&whole(source)?),
+        Some(b'<') => pit::read(&whole(source)?),
+        _ => {
+            let sheet = sheet::Sheet::new(source)?;
+            match major::columns(&sheet) {
+                Some(columns) => major::read(sheet, columns, test_map().as_ref()),
+                None => grid::read(sheet),
+            }
+        }
+    }
 }
 
-/// Reads a matrix in whichever format the text has.
-pub fn read(text: &str, test_map: Option<&TestMap>) -> Result<KillMatrix, FormatError> {
-    match text.trim_start().as_bytes().first() {
-        Some(b'{') => stryker::read(text),
-        Some(b'<') => pit::read(text),
-        _ => match sheet::Sheet::new(text)? {
-            sheet if major::fits(&sheet) => major::read(sheet, test_map),
-            sheet => grid::read(sheet),
-        },
-    }
+fn whole(source: impl Read) -> Result<String, FormatError> {
+    const BYTES: Limit = Limit { counts: "bytes in a report or a list of tests", most: 1 << 32 };
+    let mut bytes = Vec::new();
+    source.take(BYTES.most + 1).read_to_end(&mut bytes)?;
+    BYTES.admit(bytes.len())?;
+    String::from_utf8(bytes)
+        .map_err(|error| error.utf8_error().valid_up_to())
+        .map_err(|at| FormatError::not_text(at..at + 1))
 }
 
 /// A matrix while a reader collects it, mutant by mutant.

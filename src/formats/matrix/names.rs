@@ -8,18 +8,11 @@ use crate::theory::SymbolSet;
 
 /// Reads names that `known` must have. A JSON file holds an array of them.
 pub fn read_names(
-    mut source: impl Read,
+    source: impl Read,
     extension: &str,
     known: &SymbolSet,
 ) -> Result<SymbolSet, FormatError> {
-    const MOST_BYTES: u64 = 1 << 30;
-    let mut text = String::new();
-    source.by_ref().take(MOST_BYTES).read_to_string(&mut text)?;
-    if source.read(&mut [0])? > 0 {
-        return Err(
-            crate::solve::Limit { counts: "bytes in a list of tests", most: MOST_BYTES }.into()
-        );
-    }
+    let text = super::whole(source)?;
     let entries: Vec<&str> = if extension == "json" {
         let entries: Vec<&serde_json::value::RawValue> =
             serde_json::from_str(&text).map_err(|error| super::json_error(&text, &error))?;

@@ -1,86 +1,102 @@
 //! A table with a header row, as spreadsheets save it.
 
+use std::io::{Cursor, Read};
 use std::ops::Range;
 
 use csv::StringRecord;
 
-use crate::formats::FormatError;
+use crate::formats::{FormatError, cells};
 
-pub struct Sheet<'t> {
-    pub header: Row<'t>,
+/// How much of a file is looked at to tell its separator.
+const SAMPLE_BYTES: u64 = 1 << 20;
+
+/// The rows are streamed, since a grid can be far larger than its bits.
+pub struct Sheet<'s> {
+    pub header: Row,
     /// The current row.
-    pub row: Row<'t>,
+    pub row: Row,
     /// Whether `row` is still to be handed out.
     is_ahead: bool,
-    reader: csv::Reader<&'t [u8]>,
+    reader: csv::Reader<Box<dyn Read + 's>>,
 }
 
 #[derive(Clone)]
-pub struct Row<'t> {
+pub struct Row {
     record: StringRecord,
-    text: &'t str,
+    bytes: Range<usize>,
     pub separator: u8,
 }
 
-impl<'t> Sheet<'t> {
+impl<'s> Sheet<'s> {
     /// Finds the separator, and the header below any titles.
-    pub fn new(text: &'t str) -> Result<Sheet<'t>, FormatError> {
+    pub fn new(mut source: impl Read + 's) -> Result<Sheet<'s>, FormatError> {
+        let mut sample = Vec::new();
+        source.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
+        if let Some(at) = memchr::memchr(0, &sample) {
+            return Err(FormatError::not_text(at..at + 1));
+        }
+        let has = |byte: &u8| memchr::memchr(*byte, &sample).is_some();
+        let end = if has(&b'\r') && !has(&b'\n') { b'\r' } else { b'\n' };
         let evidence = |&separator: &u8| {
-            let mut sheet = Sheet::split_at(text, separator);
-            let rows = (0..16).map_while(|_| sheet.advance().then(|| sheet.row.evidence()));
+            let mut sheet = Sheet::split_at(&sample[..], separator, end);
+            let rows =
+                (0..16).map_while(|_| (sheet.advance() == Ok(true)).then(|| sheet.row.evidence()));
             rows.fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1))
         };
-        let sample = &text[..text.floor_char_boundary(1 << 22)];
-        let separators = b"|\t;,"
-            .iter()
-            .filter(|&&separator| memchr::memchr(separator, sample.as_bytes()).is_some());
-        let separators: Vec<u8> = separators.copied().collect();
-        let separator = if let [only] = separators[..] {
-            Some(only)
-        } else {
-            separators.into_iter().max_by_key(evidence)
+        // The last of equals wins.
+        let separator = match Vec::from_iter(
+            [b'|'].into_iter().chain(cells::DELIMITERS.into_iter().rev()).filter(has),
+        )[..]
+        {
+            [only] => only,
+            ref several => several.iter().copied().max_by_key(evidence).unwrap_or(b','),
         };
-        let mut sheet = Sheet::split_at(text, separator.unwrap_or(b','));
-        if !sheet.advance() {
+        let mut sheet = Sheet::split_at(Cursor::new(sample).chain(source), separator, end);
+        if !sheet.advance()? {
             return Err(FormatError::new("it is empty"));
         }
         loop {
             sheet.header = sheet.row.clone();
-            sheet.is_ahead = sheet.advance();
-            if !sheet.is_ahead || !sheet.header.is_title_above(&sheet.row) {
+            if !sheet.advance()? {
                 return Ok(sheet);
+            } else if !sheet.header.is_title_above(&sheet.row) {
+                return Ok(Sheet { is_ahead: true, ..sheet });
             }
-            sheet.is_ahead = false;
         }
     }
 
-    fn split_at(text: &'t str, separator: u8) -> Sheet<'t> {
+    /// Rows end with the one byte `end`, the last one too, so that a cell's place can be worked out.
+    fn split_at(source: impl Read + 's, separator: u8, end: u8) -> Sheet<'s> {
         let mut builder = csv::ReaderBuilder::new();
-        let reader = builder
+        builder
             .delimiter(separator)
+            .terminator(csv::Terminator::Any(end))
             .has_headers(false)
-            .flexible(true)
-            .from_reader(text.as_bytes());
-        let row = Row { record: StringRecord::new(), text, separator };
+            .flexible(true);
+        let reader = builder.from_reader(Box::new(source.chain(Cursor::new([end]))) as _);
+        let row = Row { record: StringRecord::new(), bytes: 0..0, separator };
         Sheet { header: row.clone(), row, is_ahead: false, reader }
     }
 
     /// Moves to the next row that is not blank, and tells whether there is one.
-    pub fn advance(&mut self) -> bool {
-        if std::mem::take(&mut self.is_ahead) {
-            return true;
-        }
-        // Nothing can go wrong in reading text from memory into rows of any length.
-        while self.reader.read_record(&mut self.row.record).unwrap_or(false) {
-            if self.row.filled().next().is_some() {
-                return true;
+    pub fn advance(&mut self) -> Result<bool, FormatError> {
+        while !std::mem::take(&mut self.is_ahead) {
+            let start = self.reader.position().byte() as usize;
+            let outcome = self.reader.read_record(&mut self.row.record);
+            self.row.bytes =
+                start..(self.reader.position().byte() as usize).saturating_sub(1).max(start);
+            match outcome.map_err(csv::Error::into_kind) {
+                Ok(false) => return Ok(false),
+                Ok(true) => self.is_ahead = self.row.filled().next().is_some(),
+                Err(csv::ErrorKind::Io(error)) => return Err(error.into()),
+                Err(_) => return Err(FormatError::not_text(self.row.bytes.clone())),
             }
         }
-        false
+        Ok(true)
     }
 }
 
-impl Row<'_> {
+impl Row {
     pub fn len(&self) -> usize {
         self.record.len()
     }
@@ -132,23 +148,15 @@ impl Row<'_> {
         FormatError::at(self.place(column), message)
     }
 
-    /// The bytes of a cell, or the end of the row if it is shorter.
-    fn place(&self, mut column: usize) -> Range<usize> {
-        let rest =
-            &self.text[self.record.position().map_or(0, |position| position.byte() as usize)..];
-        let mut start = self.text.len() - rest.trim_start_matches(['\r', '\n']).len();
-        let mut is_quoted = false;
-        for (at, byte) in self.text.bytes().enumerate().skip(start) {
-            is_quoted ^= byte == b'"';
-            match byte {
-                _ if is_quoted => {}
-                b'\r' | b'\n' => return start..at,
-                _ if byte != self.separator => {}
-                _ if column == 0 => return start..at,
-                _ => (start, column) = (at + 1, column - 1),
-            }
+    /// The bytes of a cell, or of the last if the row is shorter. Quotes leave only the row's.
+    fn place(&self, column: usize) -> Range<usize> {
+        if self.record.as_slice().len() + self.len() != self.bytes.len() + 1 {
+            return self.bytes.clone();
         }
-        start..self.text.len()
+        let column = column.min(self.len() - 1);
+        let start =
+            self.bytes.start + column + self.record.range(column).map_or(0, |range| range.start);
+        start..start + self.record[column].trim_end().len()
     }
 }
 

@@ -4,8 +4,10 @@ use super::*;
 use crate::theory::finite::Couple;
 
 /// Each test with its cost, each mutant with its killers, and the notes; or the error and its place.
-fn summary_with(text: &str, test_map: Option<&TestMap>) -> String {
-    let matrix = match read(text, test_map) {
+fn summary_with(text: &str, test_map: Option<&str>) -> String {
+    let matrix = match read(text.as_bytes(), || {
+        test_map.map(|map| TestMap::read(map.as_bytes()).unwrap())
+    }) {
         Ok(matrix) => matrix,
         Err(error) => {
             return format!("{} at {:?}", error.message, error.place.map(|place| &text[place]));
@@ -70,7 +72,7 @@ fn a_faulty_grid_is_refused_at_the_cell() {
     the matrix has this mutant twice at Some("m1")
     no row above names the mutants at Some("1")
     this matrix has a row for each mutant, so it must be transposed at Some("mutant")
-    expected a cost at Some("\"1,200\"")
+    expected a cost at Some("a,\"1,200\",1")
     expected a cost at Some("-1")
     it passes the limit of 9,223,372,036,854,775,807 units in the sum of all costs or weights at None
     "#);
@@ -79,10 +81,9 @@ fn a_faulty_grid_is_refused_at_the_cell() {
 #[test]
 fn a_test_map_names_majors_tests() {
     let kills = "TestNo,MutantNo,[FAIL | TIME | EXC]\n3,7,FAIL\n1,7,TIME\n3,9,EXC\n";
-    let map = TestMap::read("TestNo,TestName\n1,A::x\n2,A::y[1,2]\n3,A::x\n").unwrap();
-    assert!(is_kill_map(kills) && !is_kill_map("TestNo,m1\n1,1\n"));
-    let unknown = summary_with("TestNo,MutantNo\n4,1\n", Some(&map));
-    assert_snapshot!([summary_with(kills, Some(&map)), summary(kills), unknown].join("\n\n"), @r#"
+    let map = "TestNo,TestName\n1,A::x\n2,A::y[1,2]\n3,A::x\n";
+    let unknown = summary_with("TestNo,MutantNo\n4,1\n", Some(map));
+    assert_snapshot!([summary_with(kills, Some(map)), summary(kills), unknown].join("\n\n"), @r#"
     A::x (1), A::y[1,2] (1), A::x #3 (1)
     mutant 7: [0, 2]
     mutant 9: [2]

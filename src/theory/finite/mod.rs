@@ -27,7 +27,7 @@ pub use costs::Costs;
 pub use criteria::Criterion;
 pub use formula::{FaultClass, Formula, Term, VARIABLES};
 pub use function::{ANSWERS, Function};
-pub use machines::{Machines, Pool};
+pub use machines::{Fingerprints, Machines, Pool};
 pub use relation::{Flaw, Relation};
 pub use score::{Couple, Score};
 pub use selection::Goal;

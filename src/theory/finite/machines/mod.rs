@@ -4,6 +4,7 @@
 //! the other. Where the correct machine may have no transition, anything is right from there on.
 //! Where only the faulty one has none, its silence differs from every output.
 
+mod fingerprint;
 mod observer;
 mod pool;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use fingerprint::Fingerprints;
 use observer::{Candidate, Observer, Sight};
 pub use pool::Pool;
 use rustc_hash::FxHashSet;
