@@ -188,7 +188,9 @@ impl Bindings {
     /// The first behaviour that says what its inputs are stays the subject. Later ones must be like it.
     fn bind(&mut self, behaviour: &Type) -> bool {
         let subject = self.subject.get_or_insert(Type::Never);
-        let Some(joined) = subject.join(behaviour) else { return false };
+        let Some(joined) = subject.join(behaviour).filter(|_| subject.is_like(behaviour)) else {
+            return false;
+        };
         if subject.is_vague() {
             *subject = joined;
         }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use super::checker::Checker;
 use super::vocabulary::load_arguments;
 use super::{
-    File, Need, Place, Term, TermId, loaded_machine, loaded_matrix, loaded_system, unreadable,
+    File, ItemKey, Need, Place, Term, TermId, loaded_machine, loaded_matrix, loaded_system,
+    unreadable,
 };
 use crate::builtins::{self, Bindings, Builtin, Form, Sig};
 use crate::formats::aut::LoadedSystem;
 use crate::source::{Code, Diagnostic, counted, list};
-use crate::syntax::tree::{Argument, Node, NodeId};
+use crate::syntax::tree::{Argument, ItemKind, Node, NodeId};
 use crate::value::{Function, Shape, Type, Vocabulary};
 
 /// An argument that is still to be checked, or has been.
@@ -55,7 +56,9 @@ impl Checker<'_, '_> {
             && self.outer.known().magnitudes.contains(name)
         {
             return self.raise(node, callee, arguments);
-        } else if let Some(&key) = scope.names.get(name) {
+        } else if let Some(&key) =
+            scope.names.get(name).filter(|&&key| overloads.is_empty() || self.may_be_called(key))
+        {
             match self.resolve(callee, key) {
                 None => return self.poison(),
                 Some(helper) if !helper.parameters.is_empty() => {
@@ -114,6 +117,19 @@ impl Checker<'_, '_> {
                 fitting,
                 arguments.iter().map(|argument| Operand::Node(argument.value)).collect(),
                 expected,
+            ),
+        }
+    }
+
+    /// Whether a declaration can take the place of a built-in in a call, as far as its syntax tells.
+    fn may_be_called(&mut self, key: ItemKey) -> bool {
+        match &key.syntax(self.outer.db).kind {
+            ItemKind::Let { parameters, .. } => {
+                !parameters.is_empty() || self.outer.declared(key).is_some()
+            }
+            kind => matches!(
+                kind,
+                ItemKind::Function { .. } | ItemKind::Formula { .. } | ItemKind::Broken { .. }
             ),
         }
     }

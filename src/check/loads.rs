@@ -77,13 +77,15 @@ pub fn loaded_system(db: &dyn Db, file: File) -> Result<LoadedSystem, FormatErro
 /// An error comes with its file, which may be the test map beside a kill map.
 #[salsa::tracked]
 pub fn loaded_matrix(db: &dyn Db, file: File) -> Result<Arc<KillMatrix>, (File, FormatError)> {
-    let text = open_text(db, file).map_err(|error| (file, error))?;
-    let beside = matrix::is_kill_map(&text).then(|| file.relative(db, matrix::TEST_MAP));
-    let read_names = |beside| {
-        open_text(db, beside).and_then(|text| TestMap::read(&text)).map_err(|error| (beside, error))
+    let (beside, mut fault) = (file.relative(db, matrix::TEST_MAP), None);
+    let names = || {
+        beside.stamp(db)?;
+        let names = db.open(beside).map_err(FormatError::from).and_then(TestMap::read);
+        names.map_err(|error| fault = Some((beside, error))).ok()
     };
-    let names = beside.filter(|beside| beside.stamp(db).is_some()).map(read_names).transpose()?;
-    matrix::read(&text, names.as_ref()).map(Arc::new).map_err(|error| (file, error))
+    let matrix =
+        db.open(file).map_err(FormatError::from).and_then(|source| matrix::read(source, names));
+    fault.map_or_else(|| matrix.map(Arc::new).map_err(|error| (file, error)), Err)
 }
 
 /// A fault in `file`, reported at the place that names the file.

@@ -33,7 +33,7 @@ impl Checker<'_, '_> {
                 let behaviour = match right.join(&any) {
                     // The correct candidates know best what the inputs are called.
                     Some(joined) => {
-                        if right.is_vague() {
+                        if matches!(right, Type::Function(_) | Type::Never) {
                             joined
                         } else {
                             right

@@ -94,6 +94,11 @@ impl Type {
         matches!(self, Type::Function(sides) if sides[0] == Type::Never) || *self == Type::Never
     }
 
+    /// Whether a predicate on either behaviour can be asked of the other.
+    pub fn is_like(&self, other: &Type) -> bool {
+        (self.fits(other) || other.is_vague()) && (other.fits(self) || self.is_vague())
+    }
+
     /// The type of a test for this behaviour.
     pub fn test(&self) -> Type {
         match self {
@@ -131,9 +136,9 @@ impl Type {
         match (self, wanted) {
             (Error | Never, _) | (_, Error) => true,
             (Num | Symbol(_), Symbol(_)) | (Machine(_), Machine(_)) | (Lts(_), Lts(_)) => true,
-            // Which inputs and outputs a function has is checked when it is used.
-            (Function(_), Function(_)) => self.join(wanted).is_some(),
-            (Reduction(own), Reduction(wanted)) => (0..2).all(|side| own[side].fits(&wanted[side])),
+            (Function(own), Function(wanted)) | (Reduction(own), Reduction(wanted)) => {
+                (0..2).all(|side| own[side].fits(&wanted[side]))
+            }
             (Seq(own), Seq(wanted))
             | (Pair(own), Pair(wanted))
             | (Criterion(own), Criterion(wanted))
@@ -160,7 +165,7 @@ impl Type {
             (Criterion(a), Criterion(b)) => Criterion(Arc::new(a.join(b)?)),
             (Seq(a), Seq(b)) => Type::seq(a.join(b)?),
             (Suite(a), Suite(b)) => Suite(Arc::new(a.join(b)?)),
-            (Hypothesis(a), Hypothesis(b)) => Hypothesis(Arc::new(a.join(b)?)),
+            (Hypothesis(a), Hypothesis(b)) if a.is_like(b) => Hypothesis(Arc::new(a.join(b)?)),
             (Set(_) | Suite(_), Set(_) | Suite(_)) => {
                 Type::set(self.element()?.join(&other.element()?)?)
             }
