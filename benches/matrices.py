@@ -11,9 +11,11 @@ SECONDS = 60.0
 tool, path = sys.argv[1:]
 
 
-def read():
+def read() -> tuple[list[int], list[list[int]]]:
     """Each test's cost, and the killers of each killed mutant."""
-    costs, killers = {}, defaultdict(list)
+    costs: dict[str, int] = {}
+    killers: dict[str | int, list[str]] = defaultdict(list)
+    lists: list[list[str]]
     with open(path, encoding="utf-8", newline="") as file:
         if path.endswith(".json"):
             sources = json.load(file)["files"].values()
@@ -31,8 +33,8 @@ def read():
                 costs[test] = int(cells.pop(0)) if header[1] == "cost" else 1
                 for mutant in [mutant for mutant, cell in enumerate(cells) if cell == "1"]:
                     killers[mutant].append(test)
-            lists = killers.values()
-    numbers = {}
+            lists = list(killers.values())
+    numbers: dict[str, int] = {}
     needs = [[numbers.setdefault(test, len(numbers)) for test in tests] for tests in lists if tests]
     return [costs.get(test, 1) for test in numbers], needs
 
@@ -41,7 +43,7 @@ if tool == "HiGHS":
     import highspy
     import numpy
 
-    def solve(costs, needs):
+    def solve(costs: list[int], needs: list[list[int]]) -> tuple[float, float]:
         solver, tests = highspy.Highs(), len(costs)
         for option in [("output_flag", False), ("mip_rel_gap", 0.0), ("time_limit", SECONDS)]:
             solver.setOptionValue(*option)
@@ -57,7 +59,7 @@ if tool == "HiGHS":
 else:
     from ortools.sat.python import cp_model
 
-    def solve(costs, needs):
+    def solve(costs: list[int], needs: list[list[int]]) -> tuple[float, float]:
         model, solver = cp_model.CpModel(), cp_model.CpSolver()
         chosen = [model.new_bool_var("") for _ in costs]
         for need in needs:
@@ -71,7 +73,7 @@ else:
         return solver.best_objective_bound, solver.objective_value
 
 
-times = []
+times: list[float] = []
 while len(times) < 5 and sum(times) < 2:
     start = time.perf_counter()
     lower, upper = map(round, solve(*read()))
