@@ -25,8 +25,11 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
         .filled()
         .find(|&column| ["test", "tests", "testname"].iter().any(|word| header.says(column, word)));
     let name = named.unwrap_or(first + usize::from(cost == Some(first)));
-    let columns: Vec<usize> =
-        header.filled().filter(|&column| column != name && Some(column) != cost).collect();
+    let is_remark = |cell: &str| cell.contains(char::is_alphabetic) && mark(cell).is_none();
+    let others = header.filled().filter(|&column| column != name && Some(column) != cost);
+    let (remarks, columns): (Vec<usize>, Vec<usize>) =
+        others.partition(|&column| is_remark(sheet.row.cell(column)));
+    let first_row = sheet.row.clone();
     let mutants = mutant_names(&header, name, &columns)?;
     let unheaded: Vec<usize> =
         (name + 1..header.len()).filter(|&column| header.cell(column).is_empty()).collect();
@@ -52,17 +55,17 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
         {
             return Err(row.fault(stray, "no mutant heads this column").help(LAYOUT));
         }
+        if let Some(&column) = remarks
+            .iter()
+            .find(|&&column| !row.cell(column).is_empty() && !is_remark(row.cell(column)))
+        {
+            return Err(not_a_mark(&first_row, &header, column));
+        }
         report.tests.intern(row.cell(name));
         for (marked, &column) in marks.iter_mut().zip(&columns) {
             *marked = match row.raw(column) {
                 &[digit @ (b'0' | b'1')] => digit == b'1',
-                _ => mark(row.cell(column)).ok_or_else(|| {
-                    row.fault(
-                        column,
-                        format!("expected 0 or 1 in the column of `{}`", header.cell(column)),
-                    )
-                    .help(LAYOUT)
-                })?,
+                _ => mark(row.cell(column)).ok_or_else(|| not_a_mark(row, &header, column))?,
             };
         }
         let test = kills.add_row()?;
@@ -82,6 +85,10 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
         }
     }
 
+    let skipped = |&column: &usize| {
+        format!("the column `{}` has text, so it is not taken for a mutant", header.cell(column))
+    };
+    report.notes.extend(remarks.iter().map(skipped));
     let killers = kills.transposed();
     let killed: Vec<usize> = (0..columns.len())
         .filter(|&mutant| killers[mutant].iter().any(|&word| word != 0))
@@ -95,6 +102,11 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
         if cost.is_some() { Costs::new(&costs)? } else { Costs::uniform(report.tests.len()) };
     drop(kills);
     Ok(report.with(killers.selected(killed), costs))
+}
+
+fn not_a_mark(row: &Row, header: &Row, column: usize) -> FormatError {
+    row.fault(column, format!("expected 0 or 1 in the column of `{}`", header.cell(column)))
+        .help(LAYOUT)
 }
 
 /// Also with a unit, as in `Cost (s)`.

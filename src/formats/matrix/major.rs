@@ -79,7 +79,9 @@ pub fn read(
             .or_insert_with(|| report.mutants.intern(&format!("mutant {mutant}")));
         report.kills.push((mutant, test));
     }
-    if map.is_none() {
+    if report.kills.is_empty() {
+        return Err(FormatError::new("it lists no kills"));
+    } else if map.is_none() {
         report.notes.push(format!("there is no {TEST_MAP} beside it, so tests go by their numbers, and those that kill nothing are missing"));
     }
     report.finish()

@@ -54,8 +54,8 @@ struct Location {
 
 #[derive(Deserialize)]
 struct Position {
-    line: i64,
-    column: i64,
+    line: f64,
+    column: f64,
 }
 
 #[derive(Deserialize)]

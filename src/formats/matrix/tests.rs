@@ -47,6 +47,15 @@ fn a_grid_reads_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_column_of_text_is_no_mutant_unless_it_has_marks_too() {
+    assert!(
+        summary("test,m1,why\na,1,slow\nb,0,\n")
+            .ends_with("`why` has text, so it is not taken for a mutant")
+    );
+    assert!(summary("test,m1,m2\na,1,l\nb,0,1\n").ends_with("`m2` at Some(\"l\")"));
+}
+
+#[test]
 fn a_faulty_grid_is_refused_at_the_cell() {
     let faults = [
         "",
