@@ -157,8 +157,7 @@ impl Checker<'_, '_> {
             let message = format!("there are two variables `{}`", self.item.text(names[position]));
             return self.fail(self.error(Code::Duplicate, names[position], message));
         } else if VARIABLES.admit(variables.len()).is_err() {
-            let message =
-                format!("this passes the limit of {} {}", VARIABLES.most, VARIABLES.counts);
+            let message = format!("this passes {VARIABLES}");
             return self.fail(self.error(Code::Limit, name, message));
         }
         let vocabulary = Vocabulary {

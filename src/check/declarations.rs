@@ -90,11 +90,7 @@ impl Checker<'_, '_> {
         let set = match Set::of_symbols(&symbols) {
             Ok(set) => set,
             Err(limit) => {
-                return self.fail(self.error(
-                    Code::Limit,
-                    name,
-                    format!("this passes the limit of {} {}", limit.most, limit.counts),
-                ));
+                return self.fail(self.error(Code::Limit, name, format!("this passes {limit}")));
             }
         };
         let is_numeric = !members.is_empty()

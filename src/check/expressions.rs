@@ -105,12 +105,7 @@ impl Checker<'_, '_> {
                 return self.fail(self.error(
                     Code::Limit,
                     node,
-                    format!(
-                        "{} passes the limit of {} {}",
-                        clip(spelling, 12),
-                        DIGITS.most,
-                        DIGITS.counts
-                    ),
+                    format!("{} passes {DIGITS}", clip(spelling, 12)),
                 ));
             }
             (_, Some(number)) if !is_padded || expected == Some(&Type::Num) => Value::Num(number),
@@ -141,11 +136,7 @@ impl Checker<'_, '_> {
 
     pub(super) fn collection(&mut self, node: NodeId, of: fn(Type) -> Type, element: Type) -> Type {
         if NESTING.admit(element.innermost().1 + 1).is_err() {
-            self.fail(self.error(
-                Code::Limit,
-                node,
-                format!("this passes the limit of {} {}", NESTING.most, NESTING.counts),
-            ));
+            self.fail(self.error(Code::Limit, node, format!("this passes {NESTING}")));
             return Type::Error;
         }
         if element == Type::Error { element } else { of(element) }

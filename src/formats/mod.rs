@@ -75,11 +75,7 @@ impl FormatError {
 
 impl From<Limit> for FormatError {
     fn from(limit: Limit) -> Self {
-        FormatError::new(format!(
-            "it passes the limit of {} {}",
-            crate::source::grouped(limit.most),
-            limit.counts
-        ))
+        FormatError::new(format!("it passes {limit}"))
     }
 }
 

@@ -9,7 +9,6 @@ use crate::formats::json::Json;
 use crate::formats::{aut, dot, implies_alphabets, suite, transition_list};
 use crate::narrate::{spell, systems};
 use crate::solve::Limit;
-use crate::source::grouped;
 use crate::syntax::is_name;
 use crate::theory::words::WordSet;
 use crate::value::{Model, Set, Value};
@@ -81,7 +80,7 @@ fn not_a_system() -> io::Error {
 }
 
 fn too_large(limit: Limit) -> io::Error {
-    io::Error::other(format!("this passes the limit of {} {}", grouped(limit.most), limit.counts))
+    io::Error::other(format!("this passes {limit}"))
 }
 
 fn machine(

@@ -1,4 +1,7 @@
 use std::cell::Cell;
+use std::fmt;
+
+use crate::source::grouped;
 
 /// The work that one search may do. It counts steps, never seconds, so that a verdict is the same
 /// on every computer. A step is about one visit to a node or transition.
@@ -34,6 +37,13 @@ impl Limit {
     #[inline]
     pub fn admit(self, amount: usize) -> Result<(), Limit> {
         if amount as u64 <= self.most { Ok(()) } else { Err(self) }
+    }
+}
+
+/// "the limit of 20,000 digits in a number".
+impl fmt::Display for Limit {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "the limit of {} {}", grouped(self.most), self.counts)
     }
 }
 

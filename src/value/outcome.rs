@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Model, Number, Source, System, Value};
 use crate::solve::{Halt, Limit};
-use crate::source::{Code, Label, grouped};
+use crate::source::{Code, Label};
 use crate::theory::{Input, State, Symbol};
 
 pub type Outcome = Result<Value, Stop>;
@@ -126,11 +126,7 @@ impl From<Unknown> for Stop {
 /// A value past a limit is refused.
 impl From<Limit> for Stop {
     fn from(limit: Limit) -> Stop {
-        Fault::new(
-            Code::Limit,
-            format!("this passes the limit of {} {}", grouped(limit.most), limit.counts),
-        )
-        .into()
+        Fault::new(Code::Limit, format!("this passes {limit}")).into()
     }
 }
 
@@ -148,14 +144,7 @@ impl From<Halt> for Unknown {
                 "the check was stopped".into(),
                 Some("let it run for longer, or raise `--timeout`"),
             ),
-            Halt::TooLarge(limit) => (
-                format!(
-                    "the search would pass the limit of {} {}",
-                    grouped(limit.most),
-                    limit.counts
-                ),
-                None,
-            ),
+            Halt::TooLarge(limit) => (format!("the search would pass {limit}"), None),
         };
         Unknown { reason, help: help.map(String::from), ..Unknown::default() }
     }
