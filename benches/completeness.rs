@@ -7,7 +7,7 @@
 //! folder it uses `examples/`. `--literal` races `sufficient` against the O(N²) check.
 
 #[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/common/literal.rs"]
+#[path = "../tests/integration/common/literal.rs"]
 mod literal;
 
 use std::error::Error;

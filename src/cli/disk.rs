@@ -1,30 +1,8 @@
+//! Finds specs, and writes files.
+
 use std::fs::{self, File};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
-
-use crate::source::{Files, Stamp};
-
-/// The file system.
-pub struct Disk;
-
-impl Files for Disk {
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(File::open(path)?))
-    }
-
-    fn stamp(&self, path: &Path) -> Option<Stamp> {
-        let metadata = fs::metadata(path).ok()?;
-        Some(
-            BuildHasherDefault::<DefaultHasher>::default()
-                .hash_one((metadata.len(), metadata.modified().ok())),
-        )
-    }
-
-    fn identity(&self, path: &Path) -> PathBuf {
-        fs::canonicalize(path).unwrap_or_else(|_| path.into())
-    }
-}
 
 /// The files named, and the specs in the folders named, in the order of their names. Hidden
 /// folders and links to folders are not entered.

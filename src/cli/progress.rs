@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::Status;
+use super::status::Status;
 use crate::check::Monitor;
 use crate::solve::Watch;
 

@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::fs::{self, File};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, Cursor, Read};
 use std::path::{Component, Path, PathBuf};
@@ -37,6 +38,27 @@ fn tidy(path: &Path) -> PathBuf {
         }
     }
     tidied
+}
+
+/// The file system.
+pub struct Disk;
+
+impl Files for Disk {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(File::open(path)?))
+    }
+
+    fn stamp(&self, path: &Path) -> Option<Stamp> {
+        let metadata = fs::metadata(path).ok()?;
+        Some(
+            BuildHasherDefault::<DefaultHasher>::default()
+                .hash_one((metadata.len(), metadata.modified().ok())),
+        )
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        fs::canonicalize(path).unwrap_or_else(|_| path.into())
+    }
 }
 
 /// Files held in memory.

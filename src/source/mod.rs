@@ -9,7 +9,7 @@ use std::ops::Range;
 
 pub use codes::{Code, Severity};
 pub use diagnostic::{Diagnostic, Label};
-pub use files::{Files, MemoryFiles, Stamp};
+pub use files::{Disk, Files, MemoryFiles, Stamp};
 pub use wording::{clip, closest, counted, grouped, list};
 
 /// A file's number within one session.

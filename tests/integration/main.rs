@@ -1,0 +1,14 @@
+//! The tests from outside the crate. They are one program, so that a change links once.
+
+mod command_line;
+mod common;
+mod formats;
+mod generation;
+mod identification;
+mod incremental;
+mod language;
+mod manual;
+mod pairs;
+mod programs;
+mod sufficient;
+mod systems;
