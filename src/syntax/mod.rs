@@ -1,6 +1,7 @@
 //! From text to items. Broken text is ordinary input: it gives items and mistakes.
 
 mod arena;
+mod classes;
 mod lexer;
 mod mistakes;
 pub mod tree;
@@ -15,6 +16,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arena::Arena;
+pub use classes::{TokenClass, classify};
 pub use lexer::is_name;
 use tree::{Item, NodeId};
 
