@@ -94,6 +94,7 @@ fn completeness(call: &mut Call) -> Outcome {
     ];
     Ok(Value::Report(Arc::new(value::Report {
         text: coverage::extent(&extent, &subject),
+        tree: None,
         members,
     })))
 }

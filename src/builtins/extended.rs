@@ -232,7 +232,7 @@ pub fn is_equivalent(call: &mut Call, models: [&Model; 2]) -> Outcome {
             shown(
                 Account::new("distinguishing trace", summary),
                 Exchange { word: found.inputs, answers },
-                &left,
+                models,
                 names,
             )
         }),
@@ -243,9 +243,14 @@ pub fn is_equivalent(call: &mut Call, models: [&Model; 2]) -> Outcome {
     }
 }
 
-fn shown(account: Account, exchange: Exchange, machine: &Extended, headings: [&str; 2]) -> Account {
-    let account = account.note(extended::exchange(&exchange, &machine.inputs, headings));
-    Account { exhibit: Some(Exhibit { machine: None, trace: exchange.word }), ..account }
+fn shown(
+    account: Account,
+    exchange: Exchange,
+    models: [&Model; 2],
+    headings: [&str; 2],
+) -> Account {
+    let account = account.note(extended::exchange(&exchange, models[0].machine.inputs(), headings));
+    Account { exhibit: Some(Exhibit::between(models, exchange.word)), ..account }
 }
 
 /// `passes`, where delays or a tolerance play a part.
@@ -311,7 +316,7 @@ pub fn passes(
         format!("it fails the tests that start with {}{at}", extended::word(&word, &own.inputs));
     let exchange = Exchange::new(machines, word, budget).map_err(running(model))?;
     call.verdict(false, || {
-        shown(Account::evaluated(summary), exchange, &own, ["expected", "actual"])
+        shown(Account::evaluated(summary), exchange, [&subject, model], ["expected", "actual"])
     })
 }
 

@@ -122,6 +122,7 @@ fn ads(call: &mut Call) -> Outcome {
     let members = vec![("depth", Ok(Number::from(ads.depth()).into()))];
     Ok(Value::Report(Arc::new(value::Report {
         text: narrate::tree(&model.machine, &ads),
+        tree: Some(narrate::branches(&model.machine, &ads)),
         members,
     })))
 }

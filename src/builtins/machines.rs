@@ -272,7 +272,7 @@ fn passes(call: &mut Call) -> Outcome {
             spell::word(&trace)
         ))
         .note(exchange);
-        Account { exhibit: Some(Exhibit { machine: None, trace }), ..account }
+        Account { exhibit: Some(Exhibit::between([&subject, &model], trace)), ..account }
     })
 }
 

@@ -164,7 +164,7 @@ fn asynchronous(call: &mut Call, semantics: Semantics) -> Outcome {
     match rivals.equivalence(semantics, call.budget) {
         Ok(Verdict::Proved(proof)) => call.verdict(true, || equivalences::proof(proof, semantics)),
         Ok(Verdict::Refuted(witness)) => {
-            call.verdict(false, || equivalences::witness(&witness, &rivals.systems[0], names))
+            call.verdict(false, || equivalences::witness(&witness, &rivals, names))
         }
         Ok(Verdict::Unknown(progress)) => Err(equivalences::progress(progress, semantics).into()),
         Err(Endless { side, cycle }) => {
@@ -184,7 +184,7 @@ fn synchronous(
     let rivals = Rivals::new(&sides[0].lts, &sides[1].lts);
     let found = difference(&rivals, call.budget).map_err(value::Unknown::from)?;
     call.verdict(found.is_none(), || match found {
-        Some(test) => equivalences::experiment(&test, &rivals.systems[0], names(&sides)),
+        Some(test) => equivalences::experiment(&test, &rivals, names(&sides)),
         None => Account::new("bisimulation up to congruence", argument),
     })
 }

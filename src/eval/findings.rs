@@ -20,7 +20,9 @@ const SHOWN_MEMBERS: usize = 1_000;
 pub struct Report {
     pub findings: Vec<Finding>,
     pub diagnostics: Vec<Diagnostic>,
-    /// The name and text of each file that a span is in.
+    /// The specs that were checked.
+    pub specs: Vec<FileId>,
+    /// The name and text of each of these, and of each other file as far as its last span.
     pub sources: BTreeMap<FileId, (String, Arc<str>)>,
     /// Whether the check was stopped with work left.
     pub is_cut_short: bool,

@@ -76,11 +76,14 @@ impl Session {
             .collect();
         let mut report = Report::default();
         let (mut keys, mut fallbacks) = (Vec::new(), Vec::new());
-        for plan in workers::run(&self.db, self.jobs, files, |db, &file| plan(db, file)) {
+        let plans = workers::run(&self.db, self.jobs, files.clone(), |db, &file| plan(db, file));
+        for (file, plan) in files.into_iter().zip(plans) {
             match plan {
-                Some(Ok(plan)) => plan
-                    .into_iter()
-                    .for_each(|(key, fallback)| (keys.push(key), fallbacks.push(fallback)).0),
+                Some(Ok(plan)) => {
+                    report.specs.push(file.id(&self.db));
+                    plan.into_iter()
+                        .for_each(|(key, fallback)| (keys.push(key), fallbacks.push(fallback)).0)
+                }
                 Some(Err(error)) => report.diagnostics.push(error),
                 None => report.is_cut_short = true,
             }
@@ -149,7 +152,8 @@ impl Session {
             .iter()
             .flat_map(|finding| &finding.labels)
             .chain(report.diagnostics.iter().flat_map(|diagnostic| &diagnostic.labels));
-        let mut needed = std::collections::BTreeMap::new();
+        let whole = report.specs.iter().map(|&spec| (spec, usize::MAX));
+        let mut needed = std::collections::BTreeMap::from_iter(whole);
         for Span { file, bytes } in labels.map(|label| &label.place) {
             needed
                 .entry(*file)
@@ -160,10 +164,9 @@ impl Session {
             // A data file may be huge, and only the lines up to the last label are shown.
             const REST_OF_LINE: u64 = 4096;
             let (file, mut bytes) = (self.db.file_by_id(id), Vec::new());
-            let _ = self
-                .db
-                .open(file)
-                .and_then(|source| source.take(end as u64 + REST_OF_LINE).read_to_end(&mut bytes));
+            let _ = self.db.open(file).and_then(|source| {
+                source.take((end as u64).saturating_add(REST_OF_LINE)).read_to_end(&mut bytes)
+            });
             // One byte stands for each that is not text, so that spans keep their offsets.
             let text: String = bytes
                 .utf8_chunks()

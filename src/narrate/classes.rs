@@ -2,7 +2,7 @@
 
 use num_bigint::BigUint;
 
-use super::{Account, Exhibit, completeness, extended, machines, spell};
+use super::{Account, Exhibit, Subject, completeness, extended, machines, spell, witness};
 use crate::source::{counted, grouped, list};
 use crate::theory::classes::{
     Bounds, Class, Derivation, Escape, Fact, Flaw, Formalism, Inclusion, Instance, Method, Problem,
@@ -200,13 +200,17 @@ pub fn escape(found: &Escape, setting: &Setting, name: &str) -> Account {
         ["expected", if found.flaw == Flaw::Guess { "possible" } else { "actual" }],
     );
     let budget = crate::solve::Budget::default();
-    let machine = (!found.machine.is_timed())
-        .then(|| Machine::of_extended(found.machine.clone(), &budget).ok())
-        .flatten();
+    let faulty = Machine::of_extended(found.machine.clone(), &budget).ok();
     let account = Account::new("replayed witness", format!("{what} passes, and is wrong"))
         .note(format!("It is {what}:{source}"))
         .note(format!("It answers otherwise here{}:\n{exchange}", beyond.unwrap_or_default()));
-    Account { exhibit: Some(Exhibit { machine, trace: found.exchange.word.clone() }), ..account }
+    let mut exhibit = Exhibit::of_trace(found.exchange.word.clone());
+    if let Some(faulty) = faulty {
+        exhibit.machine = Some(faulty.clone()).filter(|faulty| !faulty.is_timed());
+        let subjects = [setting.specification.clone(), faulty].map(Subject::Machine);
+        exhibit = exhibit.contrasting([name, witness::FAULTY], subjects, None);
+    }
+    Account { exhibit: Some(exhibit), ..account }
 }
 
 /// Names the one line in which a machine differs from the specification, if there is just one.
@@ -423,8 +427,8 @@ pub fn outsider(machine: Machine) -> Account {
     if machine.states().len() <= 12 {
         account = account.note(extended::source(&machine.to_extended(), "Outsider"));
     }
-    let exhibit =
-        (!machine.is_timed()).then(|| Exhibit { machine: Some(machine), trace: Vec::new() });
+    let exhibit = (!machine.is_timed())
+        .then(|| Exhibit { machine: Some(machine), ..Exhibit::of_trace(Vec::new()) });
     Account { exhibit, ..account }
 }
 

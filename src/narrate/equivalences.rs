@@ -1,9 +1,10 @@
 //! Why two transition systems look alike to a tester, or what tells them apart.
 
-use super::{Account, Exhibit, spell, systems};
+use super::{Account, Exhibit, Subject, spell, systems};
 use crate::source::{counted, list};
 use crate::theory::lts::{
-    Action, Block, Demand, Experiment, Lts, Observation, Progress, Proof, Semantics, Witness,
+    Action, Block, Demand, Experiment, Lts, Observation, Progress, Proof, Rivals, Semantics,
+    Witness,
 };
 use crate::value::{Anchor, Unknown};
 
@@ -38,8 +39,12 @@ pub fn proof(proof: Proof, semantics: Semantics) -> Account {
     }
 }
 
-/// `lts` has the alphabets of both systems.
-pub fn witness(Witness { side, observation }: &Witness, lts: &Lts, names: [&str; 2]) -> Account {
+pub fn witness(
+    Witness { side, observation }: &Witness,
+    rivals: &Rivals,
+    names: [&str; 2],
+) -> Account {
+    let lts = &rivals.systems[0];
     let (able, unable) = (names[*side], names[1 - side]);
     let (inputs, outputs) = (
         |block: &Block| spell::word(&lts.inputs.spell(&block.inputs)),
@@ -93,7 +98,7 @@ pub fn witness(Witness { side, observation }: &Witness, lts: &Lts, names: [&str;
         .note(format!(
             "No run of {unable} has this exchange, and no shorter one tells them apart:\n{exchange}"
         ));
-    exhibiting(account, lts, &trace, *side, "can")
+    exhibiting(account, rivals, names, &trace, *side, "can")
 }
 
 pub fn progress(Progress { depth, is_decidable, halt }: Progress, semantics: Semantics) -> Unknown {
@@ -114,8 +119,8 @@ pub fn progress(Progress { depth, is_decidable, halt }: Progress, semantics: Sem
     Unknown { notes: searched.into_iter().chain([outlook.into()]).collect(), ..halt.into() }
 }
 
-/// `lts` has the alphabets of both systems.
-pub fn experiment(test: &Experiment, lts: &Lts, names: [&str; 2]) -> Account {
+pub fn experiment(test: &Experiment, rivals: &Rivals, names: [&str; 2]) -> Account {
+    let lts = &rivals.systems[0];
     let (passer, failer, trace) =
         (names[test.passer], names[1 - test.passer], actions(lts, &test.trace));
     let moment =
@@ -148,7 +153,7 @@ pub fn experiment(test: &Experiment, lts: &Lts, names: [&str; 2]) -> Account {
     };
     let account = Account::new("distinguishing test", summary)
         .note(format!("Only {passer} {mode} pass the test that {lead}{ending}"));
-    exhibiting(account, lts, &test.trace, test.passer, &format!("{mode} pass"))
+    exhibiting(account, rivals, names, &test.trace, test.passer, &format!("{mode} pass"))
 }
 
 /// `[?a, !x]`, with the start of a long trace left out.
@@ -160,9 +165,18 @@ fn actions(lts: &Lts, trace: &[Action]) -> String {
     format!("[{}]", start.into_iter().chain(rest).collect::<Vec<_>>().join(", "))
 }
 
-fn exhibiting(account: Account, lts: &Lts, trace: &[Action], side: usize, can: &str) -> Account {
-    let marked = trace.iter().map(|&action| lts.label(action));
+fn exhibiting(
+    account: Account,
+    rivals: &Rivals,
+    names: [&str; 2],
+    trace: &[Action],
+    side: usize,
+    can: &str,
+) -> Account {
+    let marked = trace.iter().map(|&action| rivals.systems[0].label(action));
     let trace = marked.map(|(mark, name)| format!("{mark}{name}").into()).collect();
-    Account { exhibit: Some(Exhibit { machine: None, trace }), ..account }
+    let subjects = rivals.systems.clone().map(Subject::System);
+    let exhibit = Exhibit::of_trace(trace).contrasting(names, subjects, None);
+    Account { exhibit: Some(exhibit), ..account }
         .label(Anchor::Declaration(side), format!("only this one {can}"))
 }

@@ -84,7 +84,7 @@ pub fn redundant(test: &[Input], tied: &MachineSuite) -> Account {
         format!("{spelt} can go: the other tests catch every faulty machine that it does")
     };
     let account = Account::new("redundant test", why);
-    let exhibit = Some(Exhibit { machine: None, trace: machine.inputs().spell(test) });
+    let exhibit = Some(Exhibit::of_trace(machine.inputs().spell(test)));
     Account { exhibit, ..account.help("`trim(suite, domain)` drops such tests") }
 }
 

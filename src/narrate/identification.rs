@@ -5,6 +5,7 @@ use crate::source::{counted, grouped, list};
 use crate::theory::State;
 use crate::theory::identification::Ads;
 use crate::theory::machine::{Machine, Mealy};
+use crate::value::Tree;
 
 /// A tree is drawn until its text has this many bytes: indentation grows with its depth.
 const TREE_BYTES: usize = 4 << 20;
@@ -44,6 +45,18 @@ pub fn tree(machine: &Machine, ads: &Ads) -> String {
         }
     }
     text
+}
+
+/// The same as data: an input at each node, and at each leaf the state that the machine was in.
+pub fn branches(machine: &Machine, ads: &Ads) -> Tree {
+    Tree::grow(Ads::ROOT, |node| {
+        let text = match ads.node(node).input {
+            Some(input) => &machine.inputs()[input],
+            None => &machine.states()[ads.candidates(node)[0]],
+        };
+        let branch = |child| (machine.outputs()[ads.node(child).output].to_string(), child);
+        (text.to_string(), ads.node(node).children.clone().map(branch).collect())
+    })
 }
 
 pub fn without_uio(machine: &Machine, table: &Mealy, state: State) -> String {

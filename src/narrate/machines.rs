@@ -40,7 +40,7 @@ pub fn divergence(divergence: &Divergence, models: [&Model; 2]) -> Account {
             format!("{} answers {} here", model.origin.name, cells(&last[side]).concat()),
         );
     }
-    Account { exhibit: Some(Exhibit { machine: None, trace: inputs.clone() }), ..account }
+    Account { exhibit: Some(Exhibit::between(models, inputs.clone())), ..account }
 }
 
 /// "in state s, input a has two transitions: …"

@@ -4,18 +4,20 @@ pub mod classes;
 pub mod completeness;
 pub mod coverage;
 pub mod equivalences;
+mod exhibit;
 pub mod extended;
 pub mod generation;
 pub mod identification;
 pub mod machines;
 pub mod pairs;
 pub mod spell;
+pub mod strategy;
 pub mod systems;
 pub mod witness;
 
+pub use exhibit::{Changes, Contrast, Exhibit, Subject};
+
 use crate::source::Label;
-use crate::theory::Symbol;
-use crate::theory::machine::Machine;
 use crate::value::Anchor;
 
 /// Why a claim is true or false.
@@ -30,13 +32,6 @@ pub struct Account {
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub exhibit: Option<Exhibit>,
-}
-
-/// A witness as data.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Exhibit {
-    pub machine: Option<Machine>,
-    pub trace: Vec<Symbol>,
 }
 
 impl Account {

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Account, Exhibit, spell};
 use crate::solve::with_stack;
 use crate::source::{Code, clip, closest, counted, grouped, list};
-use crate::theory::finite::{Formula, Score, Strategy, Term};
+use crate::theory::finite::{Formula, Score, Term};
 use crate::theory::machine::Machine;
 use crate::theory::pair::Undecided;
 use crate::theory::{State, Symbol, SymbolSet};
@@ -162,11 +162,12 @@ pub fn escaped(
             counted(score.couple_count(), what)
         ));
     }
-    if let (Value::Machine(model), [Value::Seq(word)]) = (&couple[1], separators) {
-        account.exhibit = Some(Exhibit {
-            machine: Some(model.machine.clone()),
-            trace: word.iter().filter_map(Value::spelling).collect(),
-        });
+    if let ([Value::Machine(correct), Value::Machine(faulty)], [Value::Seq(word)]) =
+        (couple, separators)
+    {
+        let trace = word.iter().filter_map(Value::spelling).collect();
+        let machine = Some(faulty.machine.clone());
+        account.exhibit = Some(Exhibit { machine, ..Exhibit::between([correct, faulty], trace) });
     }
     let mut options: Vec<String> = separators.iter().take(3).map(spell::brief).collect();
     options.extend(
@@ -213,59 +214,6 @@ pub fn nothing_escapes(listing: &Listing, score: &Score, has_rival: bool) -> Acc
             format!("it tells {faulty} from {}", counted(listing.correct.len(), "correct one")),
         ),
     }
-}
-
-/// A decision tree. `candidate` gives one by its number, the `correct` ones first.
-pub fn strategy(
-    strategy: &Strategy,
-    tests: &Space,
-    correct: usize,
-    candidate: &dyn Fn(usize) -> Value,
-    is_chain: bool,
-) -> String {
-    let heading = format!("an adaptive suite of depth {}", strategy.depth);
-    if is_chain {
-        let given = strategy
-            .steps
-            .iter()
-            .filter_map(|step| step.next.as_ref())
-            .map(|next| tests.member(next.0));
-        let line = |test: Value| {
-            format!("give {}, and expect {}", spell::brief(&test), answer(&candidate(0), &test))
-        };
-        return lines(
-            &format!("{heading}, which a correct candidate passes in turn"),
-            given.map(line),
-        );
-    }
-    let mut pending = vec![(0, 0, String::new())];
-    let line = || {
-        let (at, depth, condition) = pending.pop()?;
-        let step = &strategy.steps[at];
-        let action = match (&step.next, step.candidates.minimum(), step.candidates.maximum()) {
-            (Some((test, after)), ..) => {
-                let test = tests.member(*test);
-                let start = pending.len();
-                for &next in after {
-                    let members = strategy.steps[next].candidates.ones().take(64);
-                    let answers = members.map(|member| answer(&candidate(member), &test));
-                    // A candidate with several answers is in several branches, so the shortest says most.
-                    pending.push((
-                        next,
-                        depth + 1,
-                        format!("on {}: ", answers.min_by_key(String::len).unwrap_or_default()),
-                    ));
-                }
-                pending[start..].sort_by(|a, b| b.2.cmp(&a.2));
-                format!("give {}", spell::brief(&test))
-            }
-            (None, _, Some(last)) if last < correct => "correct".into(),
-            (None, Some(first), _) if first >= correct => "faulty".into(),
-            _ => "correct if the answers so far are those of a correct candidate".into(),
-        };
-        Some(format!("{}{condition}{action}", "  ".repeat(depth)))
-    };
-    lines(&heading, std::iter::from_fn(line))
 }
 
 /// A formula as it would be written, cut short if it is long.

@@ -1,6 +1,6 @@
 //! A faulty machine, told as its difference from the specification.
 
-use super::{Account, Exhibit, spell};
+use super::{Account, Changes, Exhibit, Subject, spell};
 use crate::source::{counted, grouped, list};
 use crate::theory::completeness::{Change, Findings, Origin, Witness};
 use crate::theory::machine::{Cover, Machine, Mealy};
@@ -8,6 +8,8 @@ use crate::theory::{Input, Word};
 use crate::value::{Anchor, MachineSuite, Model};
 
 const CHANGES_SHOWN: usize = 8;
+/// The name of a machine that a search found.
+pub(super) const FAULTY: &str = "The faulty machine";
 
 /// The suite is the call's first argument. `remedy` is a call that would repair it.
 pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) -> Account {
@@ -48,11 +50,22 @@ pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) 
             remedy.map(|remedy| format!(", or use {remedy}")).unwrap_or_default()
         )
     });
-    let exhibit = Exhibit {
-        machine: Some(witness.machine.clone()),
-        trace: subject.machine.inputs().spell(&witness.trace),
-    };
-    Account { exhibit: Some(exhibit), ..account.help(help) }
+    Account { exhibit: Some(exhibit(witness, &subject)), ..account.help(help) }
+}
+
+fn exhibit(witness: &Witness, subject: &Model) -> Exhibit {
+    let faults = witness.changes.iter().map(|(_, change)| change).filter(|change| change.is_fault);
+    let (usual, actual) = faults
+        .map(|&Change { source, input, .. }| {
+            ((witness.like[source as usize], input), (source, input))
+        })
+        .unzip();
+    let trace = subject.machine.inputs().spell(&witness.trace);
+    Exhibit { machine: Some(witness.machine.clone()), ..Exhibit::of_trace(trace) }.contrasting(
+        [&subject.origin.name, FAULTY],
+        [&subject.machine, &witness.machine].map(|machine| Subject::Machine(machine.clone())),
+        Some(Changes { faults: [usual, actual], copies: witness.copies.clone() }),
+    )
 }
 
 /// Verified transitions say more than separation does, which many complete suites do not meet.

@@ -11,7 +11,7 @@ pub struct Sources<'r>(BTreeMap<FileId, Lines<'r>>);
 
 pub struct Lines<'r> {
     pub name: &'r str,
-    text: &'r str,
+    pub text: &'r str,
     starts: Vec<usize>,
 }
 
@@ -62,18 +62,19 @@ impl Lines<'_> {
         self.text.is_empty()
     }
 
-    fn line_of(&self, offset: usize) -> usize {
+    pub fn line_of(&self, offset: usize) -> usize {
         self.starts.partition_point(|&start| start <= offset) - 1
     }
 
-    fn line(&self, line: usize) -> Range<usize> {
+    /// The bytes of a line, without its end.
+    pub fn line(&self, line: usize) -> Range<usize> {
         let whole = &self.text
             [self.starts[line]..self.starts.get(line + 1).copied().unwrap_or(self.text.len())];
         self.starts[line]..self.starts[line] + whole.trim_end_matches(['\r', '\n']).len()
     }
 
     /// The range within the text and on character boundaries, without line ends around it.
-    fn trim(&self, bytes: &Range<usize>) -> Range<usize> {
+    pub fn trim(&self, bytes: &Range<usize>) -> Range<usize> {
         let (start, end) = (
             self.text.floor_char_boundary(bytes.start),
             self.text.ceil_char_boundary(bytes.end.min(self.text.len())),

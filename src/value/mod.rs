@@ -7,6 +7,7 @@ mod outcome;
 mod pair;
 mod set;
 mod space;
+mod tree;
 mod types;
 
 use std::sync::Arc;
@@ -21,6 +22,7 @@ pub use pair::{
 };
 pub use set::{MEMBERS, Set};
 pub use space::Space;
+pub use tree::{TREE_NODES, Tree, TreeNode, TreeRole};
 pub use types::{Shape, Type, Vocabulary};
 
 use crate::source::FileId;
@@ -83,6 +85,7 @@ pub enum Source {
 #[derive(Debug, PartialEq, Eq)]
 pub struct Report {
     pub text: String,
+    pub tree: Option<Tree>,
     pub members: Vec<(&'static str, Outcome)>,
 }
 

@@ -6,6 +6,7 @@ use super::listing::{self, Columns, Detail, listed};
 use crate::builtins::signature::{Builtin, Sig::*, function, required};
 use crate::builtins::{Call, optimum};
 use crate::narrate::pairs;
+use crate::narrate::strategy::Plan;
 use crate::solve::Optimum;
 use crate::theory::finite::Branches;
 use crate::value::{Engine, Number, Outcome, Unknown, Value};
@@ -61,10 +62,16 @@ fn adaptive_suite(call: &mut Call) -> Outcome {
                 .checked_sub(listing.correct.len())
                 .map_or_else(|| listing.correct[number].clone(), |faulty| listing.faulty(faulty))
         };
-        let text =
-            pairs::strategy(&strategy, &columns.tests, listing.correct.len(), &candidate, is_chain);
+        let plan = Plan {
+            strategy: &strategy,
+            tests: &columns.tests,
+            correct: listing.correct.len(),
+            candidate: &candidate,
+            is_chain,
+        };
         Value::Report(Arc::new(crate::value::Report {
-            text,
+            text: plan.text(),
+            tree: Some(plan.tree()),
             members: vec![("depth", Ok(Number::from(strategy.depth).into()))],
         }))
     });

@@ -1,0 +1,62 @@
+//! Witnesses as data, for programs and for pictures.
+
+use std::sync::Arc;
+
+use crate::theory::lts::Lts;
+use crate::theory::machine::Machine;
+use crate::theory::{Input, State, Symbol};
+use crate::value::Model;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exhibit {
+    /// The machine that was found, if the witness is more than a trace.
+    pub machine: Option<Machine>,
+    pub trace: Vec<Symbol>,
+    pub contrast: Option<Arc<Contrast>>,
+}
+
+/// The two things that a trace tells apart. A specification comes first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Contrast {
+    pub names: [String; 2],
+    pub subjects: [Subject; 2],
+    /// Given if the second machine's states are named after the first's.
+    pub changes: Option<Changes>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Machine(Machine),
+    System(Lts),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Changes {
+    /// On each side, the transitions in which the two differ.
+    pub faults: [Vec<(State, Input)>; 2],
+    /// The second machine's additional states.
+    pub copies: Vec<State>,
+}
+
+impl Exhibit {
+    pub fn of_trace(trace: Vec<Symbol>) -> Exhibit {
+        Exhibit { machine: None, trace, contrast: None }
+    }
+
+    /// A trace that two machines answer differently.
+    pub fn between(models: [&Model; 2], trace: Vec<Symbol>) -> Exhibit {
+        let names = models.map(|model| &*model.origin.name);
+        let subjects = models.map(|model| Subject::Machine(model.machine.clone()));
+        Exhibit::of_trace(trace).contrasting(names, subjects, None)
+    }
+
+    pub fn contrasting(
+        self,
+        names: [&str; 2],
+        subjects: [Subject; 2],
+        changes: Option<Changes>,
+    ) -> Exhibit {
+        let contrast = Contrast { names: names.map(String::from), subjects, changes };
+        Exhibit { contrast: Some(Arc::new(contrast)), ..self }
+    }
+}
