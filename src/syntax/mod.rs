@@ -2,6 +2,7 @@
 
 mod arena;
 mod classes;
+mod format;
 mod lexer;
 mod mistakes;
 pub mod tree;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use arena::Arena;
 pub use classes::{TokenClass, classify};
+pub use format::{Unformatted, format};
 pub use lexer::is_name;
 use tree::{Item, NodeId};
 
