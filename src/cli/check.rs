@@ -1,12 +1,16 @@
-use std::io;
-use std::path::PathBuf;
+//! `tspec check`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::disk;
 use super::effort::Effort;
+use super::shard::Shard;
 use super::status::Status;
 use super::streams::{has_colour, to_stdout};
+use super::{disk, watch};
+use crate::eval::{Report, Selection, Session};
 use crate::report::{Format, render, summary};
 
 #[derive(Args)]
@@ -17,22 +21,80 @@ pub struct Check {
     /// Specs, or folders to search for .tspec files.
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
-    #[arg(long, value_enum, default_value_t = Format::Pretty)]
-    format: Format,
+    /// [default: by the extension of the output file, or else pretty]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write the report to this file, as well as showing it.
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Take only the statements with this text in them, or in their file's path.
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+    /// Take every Nth statement, from the Ith on.
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// Check again whenever a spec, or a file that one reads, changes.
+    #[arg(short, long)]
+    watch: bool,
     #[command(flatten)]
     effort: Effort,
 }
 
-pub fn check(Check { paths, format, effort }: Check) -> io::Result<Status> {
-    let (session, progress) = effort.start();
-    let report = session.check(&disk::specs(&paths)?);
+pub fn check(options: &Check) -> io::Result<Status> {
+    // `-o *.tspec` is an easy slip.
+    if let Some(spec) = options.output.as_ref().filter(|path| disk::has_extension(path, disk::SPEC))
+    {
+        return Err(io::Error::other(format!("a report may not replace {}", spec.display())));
+    }
+    if options.watch {
+        let check = |session: &Session, specs: &[PathBuf]| options.report(session, specs);
+        return watch::watch(&options.paths, &options.effort, check, |report| options.show(report));
+    }
+    let (session, progress) = options.effort.start();
+    let report = options.report(session, &disk::specs(&options.paths)?)?;
     progress.finish();
-    let colour = has_colour(&io::stdout());
-    to_stdout(|out| {
-        render(&report, format, colour, out)?;
-        let gap =
-            if report.findings.is_empty() && report.diagnostics.is_empty() { "" } else { "\n" };
-        if format == Format::Json { Ok(()) } else { writeln!(out, "{gap}{}", summary(&report)) }
-    })?;
+    options.show(&report)?;
     Ok(if progress.was_cancelled() { Status::Interrupted } else { Status::of(&report) })
+}
+
+impl Check {
+    fn report(&self, session: &Session, specs: &[PathBuf]) -> io::Result<Report> {
+        if self.filter.is_none() && self.shard.is_none() {
+            return Ok(session.check(specs));
+        }
+        let is_dealt = |position| self.shard.is_none_or(|shard| shard.includes(position));
+        let selection = Selection { filter: self.filter.as_deref(), is_dealt: &is_dealt };
+        // A misspelt filter must not pass for a success.
+        session.check_part(specs, &selection).ok_or_else(|| {
+            let filter = self.filter.as_deref().unwrap_or_default();
+            io::Error::other(format!("no statement has `{filter}` in its text or its file's path"))
+        })
+    }
+
+    fn show(&self, report: &Report) -> io::Result<()> {
+        let format =
+            self.format.or(self.output.as_deref().map(format_of)).unwrap_or(Format::Pretty);
+        let shown = if self.output.is_some() { Format::Pretty } else { format };
+        to_stdout(|out| write(report, shown, has_colour(&io::stdout()), out))?;
+        if shown == Format::Short {
+            writeln!(io::stderr(), "{}", summary(report))?;
+        }
+        let Some(path) = &self.output else { return Ok(()) };
+        disk::write_whole(path, |out| write(report, format, false, out))
+    }
+}
+
+fn format_of(path: &Path) -> Format {
+    let by_name = |name: &str| clap::ValueEnum::from_str(name, true).ok();
+    let named = path.extension().and_then(|extension| by_name(extension.to_str()?));
+    named.unwrap_or(if disk::has_extension(path, "xml") { Format::Junit } else { Format::Plain })
+}
+
+fn write(report: &Report, format: Format, colour: bool, out: &mut dyn Write) -> io::Result<()> {
+    render(report, format, colour, out)?;
+    if matches!(format, Format::Pretty | Format::Plain) {
+        let is_empty = report.findings.is_empty() && report.diagnostics.is_empty();
+        writeln!(out, "{}{}", if is_empty { "" } else { "\n" }, summary(report))?;
+    }
+    Ok(())
 }

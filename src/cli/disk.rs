@@ -4,43 +4,66 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-/// The files named, and the specs in the folders named, in the order of their names. Hidden
-/// folders and links to folders are not entered.
+use crate::source::list;
+
+/// The extension of a spec.
+pub const SPEC: &str = "tspec";
+
+/// The files named, and the specs in the folders named. Each folder must have one.
 pub fn specs(paths: &[impl AsRef<Path>]) -> io::Result<Vec<PathBuf>> {
     let mut specs = Vec::new();
-    for path in paths.iter().map(AsRef::as_ref) {
-        let known = specs.len();
-        if !path.is_dir() {
-            specs.push(path.into());
-            continue;
+    for path in paths.chunks(1) {
+        let found = find(path, &[SPEC])?;
+        if found.is_empty() {
+            return Err(no_spec_in(path));
         }
-        collect(path, &mut specs)?;
-        if specs.len() == known {
-            return Err(io::Error::other(format!("there is no .tspec file in {}", path.display())));
-        }
+        specs.extend(found);
     }
     Ok(specs)
 }
 
-fn collect(folder: &Path, specs: &mut Vec<PathBuf>) -> io::Result<()> {
+pub fn no_spec_in(paths: &[impl AsRef<Path>]) -> io::Error {
+    let names: Vec<String> = paths.iter().map(|path| path.as_ref().display().to_string()).collect();
+    io::Error::other(format!("there is no .tspec file in {}", list(&names, "or")))
+}
+
+/// The files named, and those with one of these extensions in the folders named, in the order of
+/// their names. Hidden folders and links to folders are not entered.
+pub fn find(paths: &[impl AsRef<Path>], extensions: &[&str]) -> io::Result<Vec<PathBuf>> {
+    let mut found = Vec::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        if path.is_dir() {
+            collect(path, extensions, &mut found)?;
+        } else {
+            found.push(path.into());
+        }
+    }
+    Ok(found)
+}
+
+fn collect(folder: &Path, extensions: &[&str], found: &mut Vec<PathBuf>) -> io::Result<()> {
     let entries = fs::read_dir(folder).and_then(Iterator::collect::<io::Result<Vec<_>>>);
-    let mut entries = entries
-        .map_err(|error| io::Error::other(format!("cannot read {}: {error}", folder.display())))?;
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for entry in
-        entries.iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
-    {
+    let mut entries = entries.map_err(|error| failure("read", folder, &error))?;
+    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    entries.sort_by_cached_key(fs::DirEntry::file_name);
+    for entry in entries {
+        let path = entry.path();
         if entry.file_type()?.is_dir() {
-            collect(&entry.path(), specs)?;
-        } else if entry
-            .path()
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("tspec"))
-        {
-            specs.push(entry.path());
+            collect(&path, extensions, found)?;
+        } else if extensions.iter().any(|extension| has_extension(&path, extension)) {
+            found.push(path);
         }
     }
     Ok(())
+}
+
+pub fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// "cannot read a.tspec: permission denied".
+pub fn failure(verb: &str, path: &Path, error: &io::Error) -> io::Error {
+    io::Error::other(format!("cannot {verb} {}: {error}", path.display()))
 }
 
 /// Writes a file so that it is either whole or as it was.
@@ -48,6 +71,10 @@ pub fn write_whole(
     path: &Path,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<()> {
+    replace(path, write).map_err(|error| failure("write", path, &error))
+}
+
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let fill = |file: &File| {
         let mut out = BufWriter::with_capacity(64 << 10, file);
         write(&mut out).and_then(|()| out.flush())

@@ -9,7 +9,7 @@ use clap::Args;
 use super::progress::Progress;
 use crate::eval::Session;
 use crate::solve::Budget;
-use crate::source::Disk;
+use crate::source::{Disk, Files};
 
 #[derive(Args)]
 pub struct Effort {
@@ -25,14 +25,27 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// The session is never dropped: the process ends sooner than its memory could be freed.
     pub fn start(&self) -> (&'static Session, Arc<Progress>) {
-        let progress = Progress::start(self.timeout);
-        let mut session = Session::new(Arc::new(Disk));
-        session.set_budget(self.budget);
+        self.start_on(Arc::new(Disk))
+    }
+
+    /// The session is never dropped: the process ends sooner than its memory could be freed.
+    pub fn start_on(&self, files: Arc<dyn Files>) -> (&'static Session, Arc<Progress>) {
+        let (mut session, progress) = (self.session(files), self.progress());
         session.set_monitor(Some(progress.clone()));
-        self.jobs.inspect(|jobs| session.set_jobs(jobs.get()));
         (Box::leak(Box::new(session)), progress)
+    }
+
+    pub fn session(&self, files: Arc<dyn Files>) -> Session {
+        let mut session = Session::new(files);
+        session.set_budget(self.budget);
+        self.jobs.inspect(|jobs| session.set_jobs(jobs.get()));
+        session
+    }
+
+    /// Starts the clock for the timeout.
+    pub fn progress(&self) -> Arc<Progress> {
+        Progress::start(self.timeout)
     }
 }
 

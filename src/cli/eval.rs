@@ -64,8 +64,7 @@ pub fn eval(
         )
     };
     let written = match output {
-        Some(path) => disk::write_whole(path, write)
-            .map_err(|error| io::Error::other(format!("cannot write {}: {error}", path.display()))),
+        Some(path) => disk::write_whole(path, write),
         None => to_stdout(write),
     };
     if written.is_err() && progress.was_cancelled() {

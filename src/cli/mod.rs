@@ -6,12 +6,15 @@ mod effort;
 mod eval;
 mod explain;
 mod progress;
+mod shard;
 mod status;
 mod streams;
+mod test;
+mod watch;
 
 use std::io::{self, Write};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 pub use status::Status;
 
 /// Proves a test suite complete, or shows the bug that it misses.
@@ -26,10 +29,14 @@ struct Arguments {
 enum Command {
     /// Check specs and decide their assertions.
     Check(check::Check),
+    /// Compare each spec's report with the snapshot beside it.
+    Test(test::Test),
     /// Print or export the value of an expression.
     Eval(eval::Evaluate),
     /// Explain a diagnostic code, such as E0204.
     Explain { code: String },
+    /// Print the completion script for a shell.
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> Status {
@@ -41,9 +48,11 @@ pub fn main() -> Status {
         );
     }));
     let outcome = std::panic::catch_unwind(|| match command {
-        Command::Check(options) => check::check(options),
+        Command::Check(options) => check::check(&options),
+        Command::Test(options) => test::test(&options),
         Command::Eval(options) => eval::eval(&options),
         Command::Explain { code } => explain::explain(&code),
+        Command::Completions { shell } => completions(shell),
     });
     match outcome {
         Ok(Ok(status)) => status,
@@ -53,4 +62,11 @@ pub fn main() -> Status {
         }
         Err(_) => Status::InternalError,
     }
+}
+
+fn completions(shell: clap_complete::Shell) -> io::Result<Status> {
+    // The generator panics if it cannot write.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "tspec", &mut script);
+    streams::to_stdout(|out| out.write_all(&script)).map(|()| Status::Proved)
 }

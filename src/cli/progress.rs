@@ -13,11 +13,13 @@ use crate::solve::Watch;
 
 const QUIET_FOR: Duration = Duration::from_secs(1);
 
+static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
+
 pub struct Progress {
     started: Instant,
     timeout: Option<Duration>,
     is_timed_out: AtomicBool,
-    is_cancelled: AtomicBool,
+
     doing: Mutex<&'static str>,
     /// It draws only if standard error is a terminal.
     bar: OnceLock<ProgressBar>,
@@ -25,27 +27,23 @@ pub struct Progress {
 
 impl Progress {
     pub fn start(timeout: Option<Duration>) -> Arc<Progress> {
-        let (is_timed_out, is_cancelled) = Default::default();
-        let progress = Arc::new(Progress {
-            started: Instant::now(),
-            timeout,
-            is_timed_out,
-            is_cancelled,
-            doing: Mutex::new("checking"),
-            bar: OnceLock::new(),
-        });
-        let shared = progress.clone();
-        // If no handler can be set, Ctrl-C still ends the process, only without a report.
-        let _ = ctrlc::set_handler(move || {
-            if shared.is_cancelled.swap(true, Ordering::Relaxed) {
+        // This fails if the handler is set already, or none can be. Then Ctrl-C still ends the process.
+        let _ = ctrlc::set_handler(|| {
+            if IS_CANCELLED.swap(true, Ordering::Relaxed) {
                 std::process::exit(Status::Interrupted as i32);
             }
         });
-        progress
+        Arc::new(Progress {
+            started: Instant::now(),
+            timeout,
+            is_timed_out: AtomicBool::new(false),
+            doing: Mutex::new("checking"),
+            bar: OnceLock::new(),
+        })
     }
 
     pub fn was_cancelled(&self) -> bool {
-        self.is_cancelled.load(Ordering::Relaxed)
+        IS_CANCELLED.load(Ordering::Relaxed)
     }
 
     pub fn finish(&self) {

@@ -177,15 +177,20 @@ pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
 
 /// An item's own errors and warnings, from parsing, checking and evaluating it.
 pub(super) fn diagnostics(db: &dyn Db, key: ItemKey) -> Vec<Diagnostic> {
+    let mut all = static_diagnostics(db, key);
+    let later = &evaluate(db, key.file, key.slot).diagnostics;
+    all.extend(later.iter().map(|diagnostic| locate(db, diagnostic.clone())));
+    all
+}
+
+/// Those that are known without evaluating anything.
+pub(super) fn static_diagnostics(db: &dyn Db, key: ItemKey) -> Vec<Diagnostic> {
     let file = key.file.id(db);
     let mistakes = key.parsed(db).into_iter().flat_map(|(parsed, _)| &parsed.mistakes);
     let mut all: Vec<Diagnostic> =
         mistakes.map(|mistake| mistake.clone().relocate(|bytes| [Span { file, bytes }])).collect();
     let checked = checked(db, key.file, key.slot);
-    let later = checked
-        .iter()
-        .flat_map(|checked| &checked.diagnostics)
-        .chain(&evaluate(db, key.file, key.slot).diagnostics);
+    let later = checked.iter().flat_map(|checked| &checked.diagnostics);
     all.extend(later.map(|diagnostic| locate(db, diagnostic.clone())));
     all
 }

@@ -6,8 +6,10 @@ mod findings;
 mod interpreter;
 mod machine;
 mod queries;
+mod selection;
 mod session;
 mod workers;
 
 pub use findings::{Finding, Judgement, Report, Standing};
+pub use selection::Selection;
 pub use session::{Evaluation, Session};

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use super::findings::{self, Finding, Report};
 use super::interpreter::Binding;
 use super::queries::evaluate;
+use super::selection::Selection;
 use super::workers;
 use crate::check::{
     Database, Db, File, ItemKey, Monitor, Place, imported_file, items, locate, parse, unreadable,
@@ -18,7 +19,7 @@ use crate::value::{Unknown, Value};
 /// Checks specs, and remembers what it worked out: after [`Session::refresh`], only what an edit
 /// touched is done again.
 pub struct Session {
-    db: Database,
+    pub(super) db: Database,
     jobs: usize,
 }
 
@@ -27,6 +28,17 @@ pub struct Evaluation {
     /// Missing if the report has an error, or says that the value is unknown.
     pub value: Option<Value>,
     pub report: Report,
+}
+
+/// The items of some specs, before any is evaluated.
+#[derive(Default)]
+struct Agenda {
+    roots: FxHashSet<File>,
+    keys: Vec<ItemKey>,
+    /// For each item, the finding that stands if time runs out before it is done.
+    fallbacks: Vec<Option<Finding>>,
+    /// What reading the files gave.
+    report: Report,
 }
 
 impl Session {
@@ -68,27 +80,56 @@ impl Session {
 
     /// Checks every declaration, and decides every assertion, of these specs.
     pub fn check(&self, paths: &[impl AsRef<Path>]) -> Report {
-        let mut roots = FxHashSet::default();
+        self.carry_out(self.agenda(paths), None)
+    }
+
+    /// Checks the names and types of these specs, but evaluates only a selection. Nothing if its
+    /// filter fits no statement, unless an error may be why.
+    pub fn check_part(&self, paths: &[impl AsRef<Path>], selection: &Selection) -> Option<Report> {
+        let agenda = self.agenda(paths);
+        let taken = selection.of(&self.db, &agenda.keys);
+        let is_empty = taken.is_none();
+        let report = self.carry_out(agenda, Some(taken.unwrap_or_default()));
+        (!is_empty || report.is_cut_short || report.diagnostics.iter().any(Diagnostic::is_error))
+            .then_some(report)
+    }
+
+    fn agenda(&self, paths: &[impl AsRef<Path>]) -> Agenda {
+        let mut agenda = Agenda::default();
         let files: Vec<File> = paths
             .iter()
             .map(|path| self.db.file(path.as_ref()))
-            .filter(|&file| roots.insert(file))
+            .filter(|&file| agenda.roots.insert(file))
             .collect();
-        let mut report = Report::default();
-        let (mut keys, mut fallbacks) = (Vec::new(), Vec::new());
         let plans = workers::run(&self.db, self.jobs, files.clone(), |db, &file| plan(db, file));
         for (file, plan) in files.into_iter().zip(plans) {
             match plan {
                 Some(Ok(plan)) => {
-                    report.specs.push(file.id(&self.db));
-                    plan.into_iter()
-                        .for_each(|(key, fallback)| (keys.push(key), fallbacks.push(fallback)).0)
+                    agenda.report.specs.push(file.id(&self.db));
+                    for (key, fallback) in plan {
+                        agenda.keys.push(key);
+                        agenda.fallbacks.push(fallback);
+                    }
                 }
-                Some(Err(error)) => report.diagnostics.push(error),
-                None => report.is_cut_short = true,
+                Some(Err(error)) => agenda.report.diagnostics.push(error),
+                None => agenda.report.is_cut_short = true,
             }
         }
+        agenda
+    }
+
+    /// Evaluates the items that are `taken`, or else all.
+    fn carry_out(&self, agenda: Agenda, taken: Option<FxHashSet<ItemKey>>) -> Report {
+        let Agenda { roots, keys, mut fallbacks, mut report } = agenda;
+        let is_left_out =
+            move |key: &ItemKey| taken.as_ref().is_some_and(|taken| !taken.contains(key));
+        for (key, fallback) in keys.iter().zip(&mut fallbacks) {
+            fallback.take_if(|_| is_left_out(key));
+        }
         let work = move |db: &Database, &key: &ItemKey| {
+            if is_left_out(&key) {
+                return (findings::static_diagnostics(db, key), None);
+            }
             // A file that is checked itself needs no second error where it is imported.
             let import = imported_file(db, key)
                 .filter(|file| !roots.contains(file))
@@ -146,7 +187,7 @@ impl Session {
         Evaluation { value, report: self.with_sources(report) }
     }
 
-    fn with_sources(&self, mut report: Report) -> Report {
+    pub(super) fn with_sources(&self, mut report: Report) -> Report {
         let labels = report
             .findings
             .iter()
@@ -180,7 +221,7 @@ impl Session {
     }
 }
 
-/// The items of a file, each with the finding that stands if time runs out before it is done.
+/// The items of a file, each with its fallback.
 fn plan(db: &dyn Db, file: File) -> Result<Vec<(ItemKey, Option<Finding>)>, Diagnostic> {
     if let Err(error) = parse(db, file) {
         let mut diagnostic = unreadable(db, file, error, Place::Bytes(file, 0..0));

@@ -1,8 +1,15 @@
 //! Renderers. They do not know how a verdict was reached.
 
+pub mod comparison;
+pub mod diff;
+mod entry;
 mod excerpt;
 pub mod export;
 mod json;
+pub mod junit;
+mod sarif;
+mod short;
+pub mod snapshot;
 mod snippet;
 mod text;
 
@@ -16,8 +23,14 @@ pub enum Format {
     Pretty,
     /// In ASCII frames, for logs.
     Plain,
+    /// One `file:line:column` line for each result.
+    Short,
     /// One document, for programs.
     Json,
+    /// JUnit XML, with a test case for each assertion.
+    Junit,
+    /// SARIF 2.1.0, for code scanning.
+    Sarif,
 }
 
 /// Writes a report. The two text formats have colour codes if `colour` is set.
@@ -29,10 +42,11 @@ pub fn render(
 ) -> io::Result<()> {
     match format {
         Format::Json => json::write(report, out),
-        Format::Pretty => text::write(report, &text::Style { frame: snippet::pretty, colour }, out),
-        Format::Plain => {
-            text::write(report, &text::Style { frame: snippet::plain, colour: false }, out)
-        }
+        Format::Pretty => text::write(report, &text::Style::pretty(colour), out),
+        Format::Plain => text::write(report, &text::Style::PLAIN, out),
+        Format::Short => short::write(report, out),
+        Format::Junit => junit::write(junit::cases(report)?, out),
+        Format::Sarif => sarif::write(report, out),
     }
 }
 

@@ -17,8 +17,8 @@ pub struct Snippet<'s> {
     pub colour: Color,
     pub message: &'s str,
     pub labels: &'s [Label],
-    pub notes: &'s [String],
-    pub help: Option<&'s str>,
+    /// The notes and the help.
+    pub remarks: Vec<String>,
 }
 
 /// A file's excerpt, with each of its labels' position among all the snippet's labels.
@@ -50,11 +50,7 @@ impl Snippet<'_> {
     }
 
     fn closing_lines(&self) -> impl Iterator<Item = String> {
-        self.notes
-            .iter()
-            .cloned()
-            .chain(self.help.map(|help| format!("help: {help}")))
-            .map(|note| sanitize(&note))
+        self.remarks.iter().map(|note| sanitize(note))
     }
 }
 

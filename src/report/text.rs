@@ -4,32 +4,37 @@ use std::io::{self, Write};
 
 use ariadne::{Color, Fmt};
 
+use super::entry::{Entry, entries};
 use super::excerpt::{Sources, sanitize};
-use super::snippet::Snippet;
+use super::snippet::{self, Snippet};
 use crate::eval::{Finding, Judgement, Report, Standing};
-use crate::source::{Diagnostic, Severity, counted};
+use crate::source::{Severity, counted};
 
 pub struct Style {
-    pub frame: fn(&Snippet, &Sources, bool, &mut dyn Write) -> io::Result<()>,
-    pub colour: bool,
+    frame: fn(&Snippet, &Sources, bool, &mut dyn Write) -> io::Result<()>,
+    colour: bool,
+}
+
+impl Style {
+    pub const PLAIN: Style = Style { frame: snippet::plain, colour: false };
+
+    pub fn pretty(colour: bool) -> Style {
+        Style { frame: snippet::pretty, colour }
+    }
 }
 
 pub fn write(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<()> {
-    let sources = Sources::new(report);
-    let mut printer =
-        Printer { sources: &sources, style, out, wants_gap: false, has_printed: false };
-    let mut diagnostics = report.diagnostics.iter().peekable();
-    for finding in &report.findings {
-        // Files are numbered in the order in which they were named.
-        let end = (finding.span.file, finding.span.bytes.start);
-        while let Some(diagnostic) = diagnostics
-            .next_if(|diagnostic| (diagnostic.place().file, diagnostic.place().bytes.start) < end)
-        {
-            printer.diagnostic(diagnostic)?;
-        }
-        printer.finding(finding)?;
-    }
-    diagnostics.try_for_each(|diagnostic| printer.diagnostic(diagnostic))
+    write_entries(entries(report), &Sources::new(report), style, out)
+}
+
+pub fn write_entries<'r>(
+    entries: impl IntoIterator<Item = Entry<'r>>,
+    sources: &Sources,
+    style: &Style,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let mut printer = Printer { sources, style, out, wants_gap: false, has_printed: false };
+    entries.into_iter().try_for_each(|entry| printer.entry(entry))
 }
 
 /// "3 proved, 1 refuted".
@@ -78,87 +83,52 @@ struct Printer<'p> {
 }
 
 impl Printer<'_> {
-    fn diagnostic(&mut self, diagnostic: &Diagnostic) -> io::Result<()> {
-        let (word, colour) = match diagnostic.code.severity() {
-            Severity::Error => ("error", Color::Red),
-            Severity::Warning => ("warning", Color::Yellow),
-            Severity::Note => ("note", Color::Blue),
+    fn entry(&mut self, entry: Entry) -> io::Result<()> {
+        let colour = match entry {
+            Entry::Finding(finding) => match finding.standing() {
+                None => Color::Blue,
+                Some(Standing::Proved) => Color::Green,
+                Some(Standing::Refuted) => Color::Red,
+                Some(Standing::Unknown) => Color::Yellow,
+            },
+            Entry::Diagnostic(diagnostic) => match diagnostic.code.severity() {
+                Severity::Error => Color::Red,
+                Severity::Warning => Color::Yellow,
+                Severity::Note => Color::Blue,
+            },
         };
-        let Diagnostic { code, message, labels, help } = diagnostic;
-        let heading = format!("{word}[{}]", code.as_str());
-        if self.sources.file(diagnostic.place().file).is_empty() {
-            return self.lines(
-                &heading,
-                colour,
-                &sanitize(message),
-                help.iter().map(|help| format!("help: {help}")),
-            );
-        }
-        self.snippet(&Snippet {
-            heading,
-            colour,
-            message,
-            labels,
-            notes: &[],
-            help: help.as_deref(),
-        })
-    }
-
-    fn finding(&mut self, finding: &Finding) -> io::Result<()> {
-        let Finding { text, summary, labels, notes, help, .. } = finding;
-        let (file, line, _) = self.sources.position(&finding.span);
-        let located = sanitize(&format!("{text}  ({file}:{line})"));
-        let (heading, colour, message) = match &finding.judgement {
-            Judgement::Show(Some(value)) => {
-                return self.lines(
-                    "show",
-                    Color::Blue,
-                    &located,
-                    [value].into_iter().chain(notes).cloned(),
-                );
-            }
-            Judgement::Assert { standing: Standing::Proved, method, witness, .. } => {
-                // A witness's story is for a refutation; where one was expected, its summary will do.
-                let details = notes.iter().filter(|_| witness.is_none()).cloned();
-                return self.lines(
-                    "proved",
-                    Color::Green,
-                    &located,
-                    std::iter::once(format!("by {method}: {summary}")).chain(details),
-                );
-            }
-            Judgement::Assert { standing: Standing::Refuted, statement, .. } => {
-                ("refuted", Color::Red, statement)
-            }
-            _ => ("unknown", Color::Yellow, text),
+        let heading = entry.heading();
+        let Some((message, details)) = self.unframed(entry) else {
+            self.start(true)?;
+            let (message, labels, remarks) =
+                (entry.message(), entry.labels(), entry.remarks().collect());
+            let snippet = Snippet { heading, colour, message, labels, remarks };
+            return (self.style.frame)(&snippet, self.sources, self.style.colour, self.out);
         };
-        self.snippet(&Snippet {
-            heading: heading.into(),
-            colour,
-            message,
-            labels,
-            notes,
-            help: help.as_deref(),
-        })
-    }
-
-    fn lines(
-        &mut self,
-        heading: &str,
-        colour: Color,
-        message: &str,
-        details: impl IntoIterator<Item = String>,
-    ) -> io::Result<()> {
         self.start(false)?;
-        writeln!(self.out, "{}: {message}", heading.fg(self.style.colour.then_some(colour)))?;
-        details.into_iter().try_for_each(|detail| {
-            sanitize(&detail).lines().try_for_each(|line| writeln!(self.out, "    {line}"))
+        let heading = heading.fg(self.style.colour.then_some(colour));
+        writeln!(self.out, "{heading}: {}", sanitize(&message))?;
+        details.iter().try_for_each(|detail| {
+            sanitize(detail).lines().try_for_each(|line| writeln!(self.out, "    {line}"))
         })
     }
 
-    fn snippet(&mut self, snippet: &Snippet) -> io::Result<()> {
-        self.start(true)?;
-        (self.style.frame)(snippet, self.sources, self.style.colour, self.out)
+    /// The message and details of what needs no source, or has none.
+    fn unframed(&self, entry: Entry) -> Option<(String, Vec<String>)> {
+        let Entry::Finding(Finding { text, judgement, summary, notes, .. }) = entry else {
+            let is_empty = self.sources.file(entry.span().file).is_empty();
+            return is_empty.then(|| (entry.message().into(), entry.remarks().collect()));
+        };
+        let (first, notes) = match judgement {
+            Judgement::Show(Some(value)) => (value.clone(), &**notes),
+            // A witness's story is for a refutation; where one was expected, its summary will do.
+            Judgement::Assert { standing: Standing::Proved, method, witness, .. } => {
+                (format!("by {method}: {summary}"), if witness.is_none() { &**notes } else { &[] })
+            }
+            _ => return None,
+        };
+        let (file, line, _) = self.sources.position(entry.span());
+        Some((format!("{text}  ({file}:{line})"), [&[first], notes].concat()))
     }
 
     fn start(&mut self, is_snippet: bool) -> io::Result<()> {

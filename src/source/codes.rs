@@ -85,6 +85,12 @@ impl Code {
         }
     }
 
+    /// A few words, such as "unknown symbol".
+    pub fn title(self) -> &'static str {
+        let heading = self.explanation().lines().next().unwrap_or_default();
+        heading.split_once(": ").map_or(heading, |(_, title)| title)
+    }
+
     /// The code's section of the manual, in Markdown, from its title on.
     pub fn explanation(self) -> &'static str {
         MANUAL.split("\n## ").find(|section| section.starts_with(self.as_str())).unwrap_or_default()

@@ -1,6 +1,7 @@
 //! Places in files, access to files, and diagnostics. No renderer is known here.
 
 mod codes;
+mod decoding;
 mod diagnostic;
 mod files;
 mod wording;
@@ -8,6 +9,7 @@ mod wording;
 use std::ops::Range;
 
 pub use codes::{Code, Severity};
+pub use decoding::decoded;
 pub use diagnostic::{Diagnostic, Label};
 pub use files::{Disk, Files, MemoryFiles, Stamp};
 pub use wording::{clip, closest, counted, grouped, list};

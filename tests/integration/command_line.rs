@@ -6,9 +6,9 @@ use std::process::Command;
 use crate::common::Folder;
 
 /// Decided at once, and then never in the time that a test may take.
-const ENDLESS: &str =
+pub const ENDLESS: &str =
     "assert 1 == 1;\nlet N = 1..=100000;\nassert all(N, |a| all(N, |b| a + b > 0));";
-const GATE: &str = "machine Gate { initial state s { coin / open -> s; push / shut -> s; } }\nsuite T for Gate = { [coin, push], [push] };";
+pub const GATE: &str = "machine Gate { initial state s { coin / open -> s; push / shut -> s; } }\nsuite T for Gate = { [coin, push], [push] };";
 
 #[test]
 fn the_examples_are_proved() {

@@ -9,6 +9,8 @@ mod incremental;
 mod language;
 mod manual;
 mod pairs;
+mod pipelines;
 mod programs;
+mod snapshot_tests;
 mod sufficient;
 mod systems;

@@ -1,0 +1,126 @@
+//! Checks again whenever a spec, or a file that one reads, changes.
+
+use std::collections::HashMap;
+use std::io::{self, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::disk;
+use super::effort::Effort;
+use super::progress::Progress;
+use super::status::Status;
+use crate::check::Monitor;
+use crate::eval::{Report, Session};
+use crate::solve::Watch;
+use crate::source::{Disk, Files, Stamp};
+
+/// Polling follows loaded files wherever they are, and sees through every editor's way of saving.
+const POLL: Duration = Duration::from_millis(100);
+
+pub fn watch(
+    paths: &[PathBuf],
+    effort: &Effort,
+    check: impl Fn(&Session, &[PathBuf]) -> io::Result<Report>,
+    show: impl Fn(&Report) -> io::Result<()>,
+) -> io::Result<Status> {
+    // A wrong path ends the command at the start. Later it may come right again.
+    disk::specs(paths)?;
+    let files = Arc::new(Noted::default());
+    let mut session = effort.session(files.clone());
+    loop {
+        let round = Arc::new(Round {
+            progress: effort.progress(),
+            files: files.clone(),
+            next_look: Mutex::new(Instant::now() + POLL),
+            is_stale: AtomicBool::new(false),
+        });
+        session.set_monitor(Some(round.clone()));
+        session.refresh();
+        let specs = disk::specs(paths);
+        let listed = specs.as_ref().ok().cloned();
+        let report = specs.and_then(|specs| check(&session, &specs));
+        round.progress.finish();
+        if !round.is_stale.load(Ordering::Relaxed) {
+            if io::stdout().is_terminal() {
+                write!(io::stdout(), "\x1B[2J\x1B[H")?;
+            }
+            if let Err(error) = report.and_then(|report| show(&report)) {
+                writeln!(io::stderr(), "error: {error}")?;
+            }
+            writeln!(io::stderr(), "watching for changes; Ctrl-C ends")?;
+        }
+        while !round.progress.was_cancelled() && !round.look() && disk::specs(paths).ok() == listed
+        {
+            std::thread::sleep(POLL);
+        }
+        if round.progress.was_cancelled() {
+            return Ok(Status::Interrupted);
+        }
+    }
+}
+
+/// The file system, with the stamp that the session last saw for each file.
+#[derive(Default)]
+struct Noted(Mutex<HashMap<PathBuf, Option<Stamp>>>);
+
+impl Noted {
+    fn stamps(&self) -> MutexGuard<'_, HashMap<PathBuf, Option<Stamp>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Files for Noted {
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        Disk.open(path)
+    }
+
+    fn stamp(&self, path: &Path) -> Option<Stamp> {
+        let stamp = Disk.stamp(path);
+        self.stamps().insert(path.into(), stamp);
+        stamp
+    }
+
+    fn identity(&self, path: &Path) -> PathBuf {
+        Disk.identity(path)
+    }
+}
+
+/// One check, which a change cuts short.
+struct Round {
+    progress: Arc<Progress>,
+    files: Arc<Noted>,
+    next_look: Mutex<Instant>,
+    is_stale: AtomicBool,
+}
+
+impl Round {
+    /// Whether a file has changed since the round began.
+    fn look(&self) -> bool {
+        let has_changed =
+            self.files.stamps().iter().any(|(path, stamp)| Disk.stamp(path) != *stamp);
+        self.is_stale.fetch_or(has_changed, Ordering::Relaxed) || has_changed
+    }
+}
+
+impl Watch for Round {
+    fn interrupted(&self) -> bool {
+        self.is_stale.load(Ordering::Relaxed) || self.progress.interrupted()
+    }
+
+    fn stage(&self, doing: &'static str) {
+        self.progress.stage(doing);
+    }
+}
+
+impl Monitor for Round {
+    fn advanced(&self, done: usize, total: usize) {
+        self.progress.advanced(done, total);
+        let mut next_look = self.next_look.lock().unwrap_or_else(PoisonError::into_inner);
+        if Instant::now() >= *next_look {
+            self.look();
+            *next_look = Instant::now() + POLL;
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! `tspec test`.
+
+use crate::common::Folder;
+
+const SPEC: &str = r#"machine Login = load("../models/login.dot");
+suite Tour for Login = load("../models/login.txt");
+assert suite Tour is 5-complete;
+assert cost(Tour) > 3;
+show cost(Tour);
+show Login;
+"#;
+
+fn project() -> Folder {
+    Folder::with(&[
+        ("specs/login.tspec", SPEC),
+        ("models/login.dot", include_str!("../../examples/login.dot")),
+        ("models/login.txt", include_str!("../../examples/login.txt")),
+    ])
+}
+
+fn accepted() -> Folder {
+    let folder = project();
+    assert_eq!(folder.run(&["test", "--accept"]).0, 0);
+    folder
+}
+
+#[test]
+fn a_missing_snapshot_fails_until_it_is_accepted() {
+    let folder = project();
+    assert!(matches!(folder.run(&["test"]), (1, output) if output.contains("has no snapshot")));
+    assert!(!folder.path().join("specs/login.snap").exists());
+    assert_eq!(folder.run(&["test", "--accept"]).0, 0);
+    assert_eq!(folder.run(&["test"]), (0, "1 matched\n".into()));
+    let stored = folder.read("specs/login.snap");
+    assert_eq!(stored, tspec::snapshot(folder.path().join("specs/login.tspec")));
+    // This is format 1, which users have stored.
+    insta::assert_snapshot!(stored);
+}
+
+#[test]
+fn a_snapshot_does_not_depend_on_places() {
+    let folder = accepted();
+    let moved: Vec<&str> = SPEC.lines().rev().collect();
+    folder.write("specs/login.tspec", format!("// a comment\n\n{}", moved.join("\r\n\r\n")));
+    folder.write("models/login.dot", format!("\n\n{}", folder.read("models/login.dot")));
+    let saved_on_windows =
+        format!("\u{FEFF}{}", folder.read("specs/login.snap").replace('\n', "\r\n"));
+    folder.write("specs/login.snap", saved_on_windows);
+    let absolute = folder.path().join("specs");
+    for path in [".", "specs/login.tspec", "specs/login.snap", absolute.to_str().unwrap()] {
+        assert_eq!(folder.run(&["test", path]), (0, "1 matched\n".into()), "{path}");
+    }
+    assert!(folder.command(&["test"]).current_dir(absolute).output().unwrap().status.success());
+}
+
+#[test]
+fn a_difference_is_shown_as_a_diff() {
+    let folder = accepted();
+    folder.write("models/login.txt", folder.read("models/login.txt") + "PASS(ok) READ\n");
+    let (status, output) = folder.run(&["test"]);
+    assert_eq!(status, 1);
+    insta::assert_snapshot!(output);
+    let (status, output) = folder.run(&["test", "--format", "junit"]);
+    assert!(status == 1 && output.contains(r#"failures="1""#), "{output}");
+    assert_eq!((folder.run(&["test", "--accept"]).0, folder.run(&["test"]).0), (0, 0));
+}
+
+#[test]
+fn only_our_own_snapshots_can_be_orphans() {
+    let folder = accepted();
+    folder.write("specs/other_tool.snap", "---\nsource: tests/a.rs\n---\n");
+    assert_eq!(folder.run(&["test"]).0, 0);
+    std::fs::remove_file(folder.path().join("specs/login.tspec")).unwrap();
+    assert!(
+        matches!(folder.run(&["test"]), (1, output) if output.contains("login.snap has no spec"))
+    );
+    assert_eq!(folder.run(&["test", "--accept"]).0, 0);
+    assert_eq!(std::fs::read_dir(folder.path().join("specs")).unwrap().count(), 1);
+    assert_eq!(folder.run(&["test"]).0, 2);
+}
+
+#[test]
+fn what_could_not_be_checked_is_never_accepted() {
+    let folder = accepted();
+    let stored = folder.read("specs/login.snap");
+    folder.write("specs/login.tspec", format!("{SPEC}assert 1;"));
+    let (status, output) = folder.run(&["test", "--accept"]);
+    assert!(status == 2 && output.contains("login.tspec:7:8"), "{output}");
+    folder.write("specs/login.tspec", crate::command_line::ENDLESS);
+    assert_eq!(folder.run(&["test", "--accept", "--timeout", "50ms", "--budget", "1e18"]).0, 2);
+    assert_eq!(folder.read("specs/login.snap"), stored);
+}
+
+#[test]
+fn shards_and_filters_take_whole_specs() {
+    let folder =
+        Folder::with(&[("a.tspec", "show 1;"), ("b.tspec", "show 2;"), ("c.tspec", "show 3;")]);
+    assert!(folder.run(&["test", "--accept", "--shard", "1/2"]).1.ends_with("2 created\n"));
+    assert_eq!(folder.run(&["test", "--filter", "c.tspec"]), (0, "1 matched\n".into()));
+    assert_eq!(folder.run(&["test", "--shard", "2/2"]).0, 1);
+    assert_eq!(folder.run(&["test", "--filter", "d.tspec"]).0, 2);
+}
