@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::checker::Checker;
 use super::vocabulary::symbols;
-use super::{Answer, Term, TermId};
+use super::{Answer, Meaning, Term, TermId};
 use crate::solve::with_stack;
 use crate::source::Code;
 use crate::syntax::tree::{Body, ItemKind, Node, NodeId};
@@ -23,6 +23,7 @@ impl Checker<'_, '_> {
         let [(inputs, input), (outputs, output)] = signature.map(|side| {
             let name = self.item.text(side);
             if &**name == "Nat" && !self.outer.scope.names.contains_key(name) {
+                self.note(side, || Meaning::Type);
                 return (None, Type::Num);
             }
             let (set, member) = self.space(side);
@@ -76,6 +77,7 @@ impl Checker<'_, '_> {
 
     /// A name in a pattern is a symbol, whatever else it names.
     fn pattern(&mut self, node: NodeId, input: &Type) -> TermId {
+        self.note_symbol(node, input.vocabulary());
         match &self.item[node] {
             Node::Name(name) if !matches!(input, Type::Symbol(Some(known)) if !known.symbols.contains(name)) => {
                 self.add(Term::Constant(Value::symbol(name)), node, Type::Symbol(None))
@@ -116,7 +118,7 @@ impl Checker<'_, '_> {
                 let key = self.outer.scope.names.get(name).copied();
                 let may_be_set = key.filter(|key| {
                     matches!(
-                        key.syntax(self.outer.db).kind,
+                        self.outer.syntax(*key).kind,
                         ItemKind::Alphabet { .. } | ItemKind::Let { .. }
                     )
                 });
@@ -160,15 +162,16 @@ impl Checker<'_, '_> {
             let message = format!("this passes {VARIABLES}");
             return self.fail(self.error(Code::Limit, name, message));
         }
-        let vocabulary = Vocabulary {
-            role: format!("a variable of `{}`", self.item.text(name)),
-            symbols: variables.clone(),
-        };
+        let role = format!("a variable of `{}`", self.item.text(name));
+        let vocabulary = Vocabulary::new(role, variables.clone(), self.home(name));
+        names
+            .iter()
+            .for_each(|&name| self.note(name, || Meaning::Symbol(Some(vocabulary.clone()))));
         let mut formula = Formula { variables: variables.len(), terms: Vec::new() };
         if self.logical(body, &vocabulary, &mut formula.terms).is_none() {
             return self.poison();
         }
-        let input = Type::set(Type::Symbol(Some(Arc::new(vocabulary))));
+        let input = Type::set(Type::Symbol(Some(vocabulary)));
         self.add(Term::Formula(variables, formula), name, Type::function(input, Type::Bool))
     }
 
@@ -176,11 +179,14 @@ impl Checker<'_, '_> {
     fn logical(
         &mut self,
         node: NodeId,
-        variables: &Vocabulary,
+        variables: &Arc<Vocabulary>,
         terms: &mut Vec<finite::Term>,
     ) -> Option<u32> {
         use finite::Term::*;
         let item = self.item;
+        if matches!(item[node], Node::Name(_)) {
+            self.note_symbol(node, Some(variables));
+        }
         let mut part = |node: NodeId| with_stack(|| self.logical(node, variables, terms));
         let term = match &item[node] {
             &Node::Bool(truth) => Constant(truth),
@@ -195,9 +201,7 @@ impl Checker<'_, '_> {
             &Node::If([a, b, c]) => If(part(a)?, part(b)?, part(c)?),
             other => {
                 self.fail(match other {
-                    Node::Name(name) => self
-                        .error(Code::UnknownSymbol, node, format!("`{name}` is not {}", variables.role))
-                        .suggest(name, variables.symbols.iter().map(|variable| &**variable)),
+                    Node::Name(name) => super::foreign_symbol(name, &variables.role, &variables.symbols, self.place(node)),
                     _ => self
                         .error(Code::Misplaced, node, "a formula cannot have this")
                         .help("it is made of its variables, `true`, `false`, `not`, `and`, `or`, `==`, `!=` and `if`"),

@@ -1,18 +1,21 @@
 //! The type checker's walk over a file's items.
 
+use std::cell::OnceCell;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::meanings::Annotations;
 use super::parsing::Items;
 use super::scopes::Scope;
-use super::vocabulary::Known;
-use super::{Body, Db, File, ItemKey, Need, Place, Slot, Term, TermId, items, scope};
+use super::vocabulary::{Known, known};
+use super::{Body, Db, File, ItemKey, Meaning, Need, Place, Slot, Term, TermId, items, scope};
 use crate::solve::with_stack;
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Item, NodeId};
 use crate::theory::Symbol;
-use crate::value::{Type, Value};
+use crate::value::{Source, Type, Value};
 
 /// One item, checked.
 #[derive(Debug, PartialEq, Eq)]
@@ -21,15 +24,23 @@ pub struct Checked {
     /// Missing if there is nothing to evaluate, or if the item or something that it uses has an error.
     pub body: Option<Body>,
     pub diagnostics: Vec<Diagnostic<Place>>,
-    pub(super) declared: Declared,
+    pub declared: Declared,
 }
 
 /// What a declaration's name stands for.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Declared {
+pub struct Declared {
     /// Not empty for a helper.
-    pub parameters: Vec<(Symbol, Type)>,
+    pub parameters: Vec<Local>,
     pub result: Type,
+}
+
+/// A parameter, a variable of a machine, or what a lambda or `for` binds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Local {
+    pub name: Symbol,
+    pub of_type: Type,
+    pub binder: NodeId,
 }
 
 impl From<Type> for Declared {
@@ -45,80 +56,88 @@ pub fn checked(db: &dyn Db, file: File, slot: Slot) -> Option<Arc<Checked>> {
     checked_file(db, file).get(&slot).cloned()
 }
 
+impl ItemKey {
+    /// This depends on the whole file, so it is not for the queries that evaluate.
+    pub fn checked(self, db: &dyn Db) -> &Arc<Checked> {
+        &checked_file(db, self.file)[&self.slot]
+    }
+}
+
 #[salsa::tracked]
 fn checked_file(db: &dyn Db, file: File) -> FxHashMap<Slot, Arc<Checked>> {
-    let (items, scope) = (items(db, file), scope(db, file));
-    let mut checker = FileChecker {
-        db,
-        file,
-        items,
-        scope,
-        done: FxHashMap::default(),
-        known: None,
-        scope_errors: FxHashMap::default(),
-    };
-    scope.errors.iter().for_each(|(slot, error)| {
-        checker.scope_errors.entry(*slot).or_default().push(error.clone())
-    });
+    let mut checker = FileChecker::new(db, file);
+    let items = checker.items;
+    checker.done.reserve(items.0.len());
+    for (slot, error) in &checker.scope.errors {
+        checker.scope_errors.entry(*slot).or_default().push(error.clone());
+    }
     for &slot in items.0.keys() {
-        checker.declared(ItemKey { file, slot });
+        checker.check(slot);
     }
     checker.done.into_iter().filter_map(|(slot, checked)| Some((slot, checked?))).collect()
 }
 
 pub(super) struct FileChecker<'db> {
     pub db: &'db dyn Db,
-    pub file: File,
+    file: File,
     items: &'db Items,
     pub scope: &'db Scope,
     /// `None` while the item is being checked.
     done: FxHashMap<Slot, Option<Arc<Checked>>>,
-    pub known: Option<Known>,
+    /// Whether the file has been checked, and one item is only looked at again.
+    is_revisit: bool,
+    known: OnceCell<&'db Known>,
     scope_errors: FxHashMap<Slot, Vec<Diagnostic<Place>>>,
 }
 
-impl FileChecker<'_> {
+impl<'db> FileChecker<'db> {
+    fn new(db: &'db dyn Db, file: File) -> Self {
+        FileChecker {
+            db,
+            file,
+            items: items(db, file),
+            scope: scope(db, file),
+            done: FxHashMap::default(),
+            is_revisit: false,
+            known: OnceCell::new(),
+            scope_errors: FxHashMap::default(),
+        }
+    }
+
+    pub fn revisit(db: &'db dyn Db, file: File) -> Self {
+        FileChecker { is_revisit: true, ..FileChecker::new(db, file) }
+    }
+
+    pub fn known(&self) -> &'db Known {
+        self.known.get_or_init(|| known(self.db, self.file))
+    }
+
+    pub fn syntax(&self, key: ItemKey) -> &'db Item {
+        if key.file == self.file { &self.items.0[&key.slot] } else { key.syntax(self.db) }
+    }
+
     /// Checks a declaration if that is still to do. Yields nothing if it is being checked: a cycle.
     pub fn declared(&mut self, key: ItemKey) -> Option<Declared> {
-        if key.file != self.file {
-            return with_stack(|| {
-                checked_file(self.db, key.file)
-                    .get(&key.slot)
-                    .map(|checked| checked.declared.clone())
-            });
-        } else if let Some(known) = self.done.get(&key.slot) {
-            return known.as_ref().map(|checked| checked.declared.clone());
+        if key.file != self.file || self.is_revisit {
+            return Some(with_stack(|| key.checked(self.db)).declared.clone());
         }
-        self.done.insert(key.slot, None);
-        let (item, diagnostics) =
-            (&self.items.0[&key.slot], self.scope_errors.remove(&key.slot).unwrap_or_default());
-        let is_sound = diagnostics.is_empty();
-        let mut checker = Checker {
-            outer: self,
-            key,
-            item,
-            body: Body::default(),
-            types: Vec::new(),
-            needs: FxHashMap::default(),
-            locals: Vec::new(),
-            diagnostics,
-            is_sound,
-            subject: None,
-        };
+        self.check(key.slot);
+        self.done[&key.slot].as_ref().map(|checked| checked.declared.clone())
+    }
+
+    fn check(&mut self, slot: Slot) {
+        let Entry::Vacant(entry) = self.done.entry(slot) else { return };
+        entry.insert(None);
+        let (key, item) = (ItemKey { file: self.file, slot }, &self.items.0[&slot]);
+        let errors = self.scope_errors.remove(&slot).unwrap_or_default();
+        let mut checker = Checker::new(self, key, item);
+        (checker.is_sound, checker.diagnostics) = (errors.is_empty(), errors);
         let declared = with_stack(|| checker.item());
         let Checker { body, diagnostics, is_sound, .. } = checker;
         let declared = if is_sound { declared } else { Type::Error.into() };
         let body = Some(body).filter(|body| is_sound && !body.terms.is_empty());
-        self.done.insert(
-            key.slot,
-            Some(Arc::new(Checked {
-                syntax: item.clone(),
-                body,
-                diagnostics,
-                declared: declared.clone(),
-            })),
-        );
-        Some(declared)
+        let checked = Checked { syntax: item.clone(), body, diagnostics, declared };
+        self.done.insert(slot, Some(Arc::new(checked)));
     }
 }
 
@@ -126,20 +145,59 @@ impl FileChecker<'_> {
 pub(super) struct Checker<'c, 'db> {
     pub outer: &'c mut FileChecker<'db>,
     pub key: ItemKey,
-    pub item: &'db Item,
+    pub item: &'c Item,
     pub body: Body,
     /// The type of each term.
     types: Vec<Type>,
     /// The position in `body.needs` of each declaration there.
     needs: FxHashMap<ItemKey, usize>,
-    pub locals: Vec<(Symbol, Type)>,
+    pub locals: Vec<Local>,
     pub diagnostics: Vec<Diagnostic<Place>>,
     is_sound: bool,
     /// The machine or pair that the item is `for`.
     pub subject: Option<ItemKey>,
+    /// Only if an editor asks.
+    pub annotations: Option<Annotations>,
 }
 
-impl Checker<'_, '_> {
+impl<'c, 'db> Checker<'c, 'db> {
+    pub fn new(outer: &'c mut FileChecker<'db>, key: ItemKey, item: &'c Item) -> Self {
+        Checker {
+            outer,
+            key,
+            item,
+            body: Body::default(),
+            types: Vec::new(),
+            needs: FxHashMap::default(),
+            locals: Vec::new(),
+            diagnostics: Vec::new(),
+            is_sound: true,
+            subject: None,
+            annotations: None,
+        }
+    }
+
+    /// A local that `binder` declares, and that is not yet in scope.
+    pub fn local(&mut self, binder: NodeId, of_type: Type) -> Local {
+        let (key, local) =
+            (self.key, Local { name: self.item.text(binder).clone(), of_type, binder });
+        self.note(binder, || Meaning::Binder(key, local.clone()));
+        local
+    }
+
+    pub fn declare_local(&mut self, binder: NodeId, of_type: Type) {
+        let local = self.local(binder, of_type);
+        self.locals.push(local);
+    }
+
+    /// The item as the home of the symbols that it lists.
+    pub fn home(&self, name: NodeId) -> Source {
+        Source::Declared {
+            file: self.key.file.id(self.outer.db),
+            name: self.item.text(name).clone(),
+        }
+    }
+
     pub fn add(&mut self, term: Term, node: NodeId, of_type: Type) -> TermId {
         self.is_sound &= of_type != Type::Error;
         self.body.terms.push((term, node));

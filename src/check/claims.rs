@@ -1,11 +1,11 @@
 //! Assertions and their properties.
 
-use super::calls::Operand;
 use super::checker::Checker;
-use super::{Term, TermId};
+use super::overloads::Operand;
+use super::{Expectation, Meaning, Term, TermId};
 use crate::builtins::pairs::CLASSES;
 use crate::builtins::{self, Bindings, Form};
-use crate::source::{Code, closest, list};
+use crate::source::{Code, list};
 use crate::syntax::tree::{Claim, Node, NodeId, Property, Via};
 use crate::theory::classes::Problem;
 use crate::value::{Number, Type};
@@ -104,6 +104,8 @@ impl Checker<'_, '_> {
             unreachable!("it is an `in`")
         };
         let Node::Class(numeral) = item[class] else { unreachable!("it is a class") };
+        self.note(numeral, || Meaning::Type);
+        self.expecting(numeral, |_| Expectation::OneOf(CLASSES.to_vec()));
         let Some(number) = CLASSES.iter().position(|class| **class == **item.text(numeral)) else {
             let error = self.error(
                 Code::UnknownName,
@@ -133,6 +135,8 @@ impl Checker<'_, '_> {
             ),
             Some(&Via::Problem(problem)) => {
                 let (name, goals) = (item.text(problem), Problem::GOALS.iter().map(|goal| goal.0));
+                self.note(problem, || Meaning::Type);
+                self.expecting(problem, |_| Expectation::OneOf(goals.clone().collect()));
                 let Some(goal) = goals.clone().position(|goal| goal == &**name) else {
                     let error = self.error(
                         Code::UnknownName,
@@ -178,8 +182,9 @@ impl Checker<'_, '_> {
         let Node::PropertyName(parts) = &self.item[property.name] else {
             unreachable!("a property has a name")
         };
+        let item = self.item;
         let word = |part: NodeId| {
-            if let Node::Name(word) = &self.item[part] { Some(&**word) } else { None }
+            if let Node::Name(word) = &item[part] { Some(&**word) } else { None }
         };
         let is_hole = |piece: &str| piece.starts_with('{');
         let preposition = property.operand.map(|operand| operand.0);
@@ -209,10 +214,13 @@ impl Checker<'_, '_> {
             );
         }
 
-        let spelling = |part: &NodeId| self.item[*part].text().map_or("(…)", |text| text);
+        let spelling = |part: &NodeId| item[*part].text().map_or("(…)", |text| text);
         let written = parts.iter().map(spelling).collect::<Vec<_>>().join("-")
             + &preposition.map(|word| format!(" {word}")).unwrap_or_default();
-        let owner = self.type_of(subject);
+        let owner = &self.type_of(subject).clone();
+        parts
+            .iter()
+            .for_each(|&part| self.expecting(part, |_| Expectation::Property(owner.clone())));
         let own = builtins::all(Form::Property)
             .filter(|builtin| Bindings::default().accept(builtin.parameters[0].sig, owner));
         let mut names: Vec<&str> = own.map(|builtin| builtin.name).collect();
@@ -233,12 +241,11 @@ impl Checker<'_, '_> {
             property.name,
             format!("there is no property `{written}`"),
         );
-        let help = match closest(&written, filled.iter().map(String::as_str)) {
-            Some(meant) => Some(format!("did you mean `{meant}`?")),
-            None => (!names.is_empty() && *owner != Type::Error).then(|| {
-                format!("a {owner} can be {}", list(&names, "or").replace(['{', '}'], ""))
-            }),
-        };
-        self.fail(crate::source::Diagnostic { help, ..error })
+        let mut error = error.suggest(&written, filled.iter().map(String::as_str));
+        if error.help.is_none() && !names.is_empty() && *owner != Type::Error {
+            error = error
+                .help(format!("a {owner} can be {}", list(&names, "or").replace(['{', '}'], "")));
+        }
+        self.fail(error)
     }
 }

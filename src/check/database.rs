@@ -4,8 +4,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use salsa::Setter;
 
+use super::slots::{Slot, Slots};
 use crate::solve::{Budget, Watch};
 use crate::source::{FileId, Files, Stamp};
 
@@ -32,6 +34,9 @@ struct Settings {
 pub trait Monitor: Watch + Send + Sync {
     /// `done` of the `total` items are finished.
     fn advanced(&self, _done: usize, _total: usize) {}
+
+    /// An item is about to be evaluated, or a suite read, because no result is remembered.
+    fn will_work(&self) {}
 }
 
 #[salsa::db]
@@ -44,6 +49,8 @@ pub trait Db: salsa::Database {
     /// The steps that one item may take.
     fn budget(&self) -> u64;
     fn monitor(&self) -> Option<&dyn Monitor>;
+    /// Numbers the items of the file's new text, which are given by their digests.
+    fn slots(&self, file: File, digests: Vec<u64>) -> Vec<Slot>;
 }
 
 /// Each thread works on a clone.
@@ -53,6 +60,7 @@ pub struct Database {
     storage: salsa::Storage<Self>,
     files: Arc<dyn Files>,
     known: Arc<Mutex<IndexMap<Identity, File>>>,
+    slots: Arc<Mutex<FxHashMap<File, Slots>>>,
     settings: Option<Settings>,
     pub monitor: Option<Arc<dyn Monitor>>,
 }
@@ -80,6 +88,7 @@ impl Database {
             storage: salsa::Storage::new(listener),
             files,
             known: Arc::default(),
+            slots: Arc::default(),
             settings: None,
             monitor: None,
         };
@@ -95,13 +104,22 @@ impl Database {
 
     /// Takes note of every file that has changed.
     pub fn refresh(&mut self) {
-        let known: Vec<File> = self.known().values().copied().collect();
-        for file in known {
-            let stamp = self.files.stamp(file.path(self));
-            if file.inline(self).is_none() && stamp != file.stamp(self) {
-                file.set_stamp(self).to(stamp);
-            }
-        }
+        self.changed_files().into_iter().for_each(|file| self.refresh_file(file));
+    }
+
+    /// The files that are no longer as they were read.
+    pub fn changed_files(&self) -> Vec<File> {
+        let mut known: Vec<File> = self.known().values().copied().collect();
+        known.retain(|file| {
+            file.inline(self).is_none() && self.files.stamp(file.path(self)) != file.stamp(self)
+        });
+        known
+    }
+
+    /// This waits until all clones of the database are dropped.
+    pub fn refresh_file(&mut self, file: File) {
+        let stamp = self.files.stamp(file.path(self));
+        file.set_stamp(self).to(stamp);
     }
 
     /// An expression as a file of its own, in the current folder.
@@ -158,5 +176,14 @@ impl Db for Database {
 
     fn monitor(&self) -> Option<&dyn Monitor> {
         self.monitor.as_deref()
+    }
+
+    fn slots(&self, file: File, digests: Vec<u64>) -> Vec<Slot> {
+        self.slots
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(file)
+            .or_default()
+            .assign(digests)
     }
 }

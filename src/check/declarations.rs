@@ -4,11 +4,32 @@ use std::sync::Arc;
 
 use super::checker::{Checker, Declared};
 use super::vocabulary::{block_alphabets, symbols};
-use super::{Guard, Need, Term, TermId};
+use super::{Expectation, Guard, Meaning, Need, Term, TermId};
 use crate::source::Code;
 use crate::syntax::tree::{Body, ItemKind, Node, NodeId, Parameter};
 use crate::theory::{Alphabet, SymbolSet};
-use crate::value::{Set, Shape, Type, Value, Vocabulary};
+use crate::value::{Set, Shape, Source, Type, Value, Vocabulary};
+
+/// The types that an annotation can name, besides alphabets.
+pub const TYPE_NAMES: [&str; 17] = [
+    "Int",
+    "Num",
+    "Bool",
+    "Symbol",
+    "Set",
+    "Seq",
+    "Machine",
+    "Lts",
+    "Function",
+    "Pair",
+    "Suite",
+    "Criterion",
+    "Reduction",
+    "Domain",
+    "Hypothesis",
+    "Report",
+    "Tree",
+];
 
 type Over = fn(Arc<Type>) -> Type;
 
@@ -74,7 +95,12 @@ impl Checker<'_, '_> {
     }
 
     fn alphabet(&mut self, name: NodeId, members: &[NodeId]) -> TermId {
-        let symbols = symbols(self.item, members);
+        let symbols = Alphabet::new(symbols(self.item, members));
+        let role = format!("in `{}`", self.item.text(name));
+        let vocabulary = Vocabulary::new(role, symbols.clone(), self.home(name));
+        members
+            .iter()
+            .for_each(|&member| self.note(member, || Meaning::Symbol(Some(vocabulary.clone()))));
         if symbols.len() < members.len() {
             let mut seen = SymbolSet::default();
             let is_repeat = |member: &&NodeId| {
@@ -95,16 +121,10 @@ impl Checker<'_, '_> {
         };
         let is_numeric = !members.is_empty()
             && set.listed_with_repeats().iter().all(|member| matches!(member, Value::Num(_)));
-        let vocabulary =
-            Vocabulary { role: format!("in `{}`", self.item.text(name)), symbols: symbols.into() };
         self.add(
             Term::Constant(Value::Set(set)),
             name,
-            Type::set(if is_numeric {
-                Type::Num
-            } else {
-                Type::Symbol(Some(Arc::new(vocabulary)))
-            }),
+            Type::set(if is_numeric { Type::Num } else { Type::Symbol(Some(vocabulary)) }),
         )
     }
 
@@ -116,44 +136,48 @@ impl Checker<'_, '_> {
         signature: Option<[NodeId; 2]>,
         body: &Body,
     ) -> TermId {
-        let signature = signature
+        let (item, home) = (self.item, self.home(name));
+        let terms = signature
             .map(|sides| sides.map(|side| self.expect(side, &Type::set(Type::Symbol(None)))));
+        let demanded = terms
+            .map(|sides| sides.map(|side| self.type_of(side).element()?.vocabulary().cloned()));
+        let share = |known: Option<&Arc<Vocabulary>>| {
+            known.map(|known| (known.symbols.clone(), known.home.clone()))
+        };
         let (term, [mut inputs, mut outputs, states]) = match body {
             Body::Block(members) => {
-                let is_extended = self.item.nodes.iter().any(super::extended::extends);
+                let is_extended = item.nodes.iter().any(super::extended::extends);
                 (
-                    if is_extended {
-                        self.extended(signature, members)
-                    } else {
-                        Term::Machine(signature)
-                    },
-                    block_alphabets(self.item, members).map(|symbols| Some(Alphabet::new(symbols))),
+                    if is_extended { self.extended(terms, members) } else { Term::Machine(terms) },
+                    block_alphabets(item, members)
+                        .map(|symbols| Some((symbols.into(), home.clone()))),
                 )
             }
             Body::Rule(rule) => {
                 let machine = self.expect(*rule, &kind(Shape::default()));
-                let Some(Shape { inputs, outputs, states }) = self.type_of(machine).shape() else {
-                    return self.poison();
-                };
-                (
-                    Term::Named { machine, signature },
-                    [inputs, outputs, states]
-                        .map(|known| known.as_ref().map(|known| known.symbols.clone())),
-                )
+                let Some(shape) = self.type_of(machine).shape() else { return self.poison() };
+                (Term::Named { machine, signature: terms }, shape.sides().map(share))
             }
         };
-        if let Some(sides) = signature {
-            [inputs, outputs] = sides.map(|side| match self.type_of(side).element() {
-                Some(Type::Symbol(Some(known))) => Some(known.symbols.clone()),
-                _ => None,
-            });
+        if let Some(sides) = &demanded {
+            [inputs, outputs] = sides.each_ref().map(|known| share(known.as_ref()));
         }
-        self.add(term, name, kind(Shape::new(self.item.text(name), [inputs, outputs, states])))
+        let shape = Shape::new(item.text(name), [inputs, outputs, states]);
+        if let Body::Block(members) = body {
+            let listed = [0, 1].map(|side| {
+                let (known, written) =
+                    (demanded.as_ref()?[side].clone()?, item.text(signature?[side]));
+                matches!(&known.home, Source::Declared { name, .. } if name == written)
+                    .then_some(known)
+            });
+            self.block(name, members, &shape, listed);
+        }
+        self.add(term, name, kind(shape))
     }
 
     fn parameter(&mut self, parameter: &Parameter) {
         let name = self.item.text(parameter.name);
-        if self.locals.iter().any(|local| local.0 == *name) {
+        if self.locals.iter().any(|local| local.name == *name) {
             self.fail(self.error(
                 Code::Duplicate,
                 parameter.name,
@@ -161,7 +185,7 @@ impl Checker<'_, '_> {
             ));
         }
         let (of_type, guard) = self.annotation(parameter.annotation);
-        self.locals.push((name.clone(), of_type));
+        self.declare_local(parameter.name, of_type);
         self.body.parameters.push(guard);
     }
 
@@ -180,32 +204,15 @@ impl Checker<'_, '_> {
     }
 
     fn annotation(&mut self, node: NodeId) -> (Type, Guard) {
-        const NAMES: [&str; 17] = [
-            "Int",
-            "Num",
-            "Bool",
-            "Symbol",
-            "Set",
-            "Seq",
-            "Machine",
-            "Lts",
-            "Function",
-            "Pair",
-            "Suite",
-            "Criterion",
-            "Reduction",
-            "Domain",
-            "Hypothesis",
-            "Report",
-            "Tree",
-        ];
         let Node::Type { name, arguments } = &self.item[node] else {
             unreachable!("an annotation is a type")
         };
         let text = self.item.text(*name);
+        self.note(*name, || Meaning::Type);
+        self.expecting(*name, |_| Expectation::Type);
         let declared = self.outer.scope.names.get(text).copied().filter(|key| {
             matches!(
-                key.syntax(self.outer.db).kind,
+                self.outer.syntax(*key).kind,
                 ItemKind::Alphabet { .. } | ItemKind::Broken { .. }
             )
         });
@@ -250,7 +257,7 @@ impl Checker<'_, '_> {
             ("Report", [], _) => Type::Report,
             ("Tree", [], _) => Type::Tree,
             _ => {
-                let error = if NAMES.contains(&&**text) || declared.is_some() {
+                let error = if TYPE_NAMES.contains(&&**text) || declared.is_some() {
                     self.error(
                         Code::Arguments,
                         node,
@@ -263,7 +270,7 @@ impl Checker<'_, '_> {
                         *name,
                         format!("there is no type or alphabet `{text}`"),
                     )
-                    .suggest(text, NAMES.into_iter().chain(alphabets))
+                    .suggest(text, TYPE_NAMES.into_iter().chain(alphabets))
                 };
                 self.fail(error);
                 Type::Error

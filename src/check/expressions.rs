@@ -1,8 +1,8 @@
 //! Checking is local: the expected type first, then the parts from left to right.
 
-use super::calls::Operand;
 use super::checker::Checker;
-use super::{Clause, Term, TermId};
+use super::overloads::Operand;
+use super::{Clause, Meaning, Term, TermId};
 use crate::builtins::Form;
 use crate::solve::{Limit, with_stack};
 use crate::source::{Code, clip};
@@ -54,6 +54,7 @@ impl Checker<'_, '_> {
             Node::Binary(name, operands) => operator(name, operands),
             Node::Name(_) => self.name(node, expected),
             Node::Quoted(text) => {
+                self.note(node, || Meaning::Symbol(expected.and_then(Type::vocabulary).cloned()));
                 self.add(Term::Constant(Value::symbol(text)), node, Type::Symbol(None))
             }
             Node::Number(_) => self.number(node, expected),
@@ -100,7 +101,10 @@ impl Checker<'_, '_> {
         let is_padded = spelling.starts_with('0')
             && spelling[1..].starts_with(|second: char| second.is_ascii_digit());
         let value = match (expected, Number::parse(spelling)) {
-            (Some(Type::Symbol(_)), _) => Value::symbol(spelling),
+            (Some(Type::Symbol(alphabet)), _) => {
+                self.note(node, || Meaning::Symbol(alphabet.clone()));
+                Value::symbol(spelling)
+            }
             (_, None) => {
                 return self.fail(self.error(
                     Code::Limit,
@@ -181,10 +185,7 @@ impl Checker<'_, '_> {
                         format!("expected a set, found {}", self.type_of(source)),
                     ));
                 }
-                self.locals.push((
-                    self.item.text(name).clone(),
-                    self.type_of(source).element().unwrap_or(Type::Error),
-                ));
+                self.declare_local(name, self.type_of(source).element().unwrap_or(Type::Error));
                 Clause::For(source)
             }
         };
@@ -208,9 +209,9 @@ impl Checker<'_, '_> {
         if let Node::Lambda { parameters, body } = &item[node]
             && parameters.len() == types.len()
         {
-            self.locals.extend(
-                parameters.iter().map(|&name| item.text(name).clone()).zip(types.iter().cloned()),
-            );
+            for (&name, of_type) in parameters.iter().zip(types) {
+                self.declare_local(name, of_type.clone());
+            }
             return Some(*body);
         }
         let wanted = if types.len() == 1 {

@@ -1,8 +1,8 @@
 //! The check of variables, clocks, magnitudes, guards and triggers, and of delays in tests.
 
-use super::calls::Operand;
 use super::checker::Checker;
-use super::{Term, TermId};
+use super::overloads::Operand;
+use super::{Expectation, Local, Meaning, Term, TermId};
 use crate::builtins::Form;
 use crate::source::{Code, list};
 use crate::syntax::tree::{Argument, Node, NodeId};
@@ -23,7 +23,7 @@ impl Checker<'_, '_> {
     /// The variables, clocks and magnitudes are the locals, in the order of their declarations.
     pub(super) fn extended(&mut self, signature: Option<[TermId; 2]>, members: &[NodeId]) -> Term {
         let item = self.item;
-        let (mut terms, mut declared) = (Vec::new(), Vec::<(NodeId, &Node, Type)>::new());
+        let (mut terms, mut declared) = (Vec::new(), Vec::<(Local, &Node)>::new());
         for &member in members {
             let (name, of_type) = match item[member] {
                 Node::Variable { name, range, start } => {
@@ -47,10 +47,10 @@ impl Checker<'_, '_> {
                 _ => continue,
             };
             let text = item.text(name);
-            if let Some(first) = declared.iter().find(|other| item.text(other.0) == text) {
+            if let Some(first) = declared.iter().find(|other| other.0.name == *text) {
                 let error =
                     self.error(Code::Duplicate, name, format!("`{text}` is declared twice"));
-                self.fail(error.label("again here").also(self.place(first.0), "first here"));
+                self.fail(error.label("again here").also(self.place(first.0.binder), "first here"));
             } else if &**text == "wait" && matches!(item[member], Node::Magnitude(_)) {
                 self.fail(self.error(
                     Code::Duplicate,
@@ -58,16 +58,19 @@ impl Checker<'_, '_> {
                     "`wait` advances clocks, so no magnitude has that name",
                 ));
             }
-            declared.push((name, &item[member], of_type));
+            declared.push((self.local(name, of_type), &item[member]));
         }
-        let find = |name: NodeId| declared.iter().find(|each| item.text(each.0) == item.text(name));
+        let find = |name: NodeId| declared.iter().find(|each| each.0.name == *item.text(name));
+        let locals = || declared.iter().map(|each| each.0.clone());
         let entries = members.iter().filter_map(|&member| {
             if let Node::State { entries, .. } = &item[member] { Some(entries) } else { None }
         });
         for &entry in entries.flatten() {
             self.locals.clear();
             if let Node::Trigger { magnitude, threshold, .. } = item[entry] {
-                if !matches!(find(magnitude), Some((_, Node::Magnitude(_), _))) {
+                self.note(magnitude, || Meaning::Magnitude);
+                self.expecting(magnitude, |_| Expectation::Variable(locals().collect()));
+                if !matches!(find(magnitude), Some((_, Node::Magnitude(_)))) {
                     let name = item.text(magnitude);
                     let error = self.error(
                         Code::UnknownName,
@@ -79,11 +82,14 @@ impl Checker<'_, '_> {
                 terms.push((threshold, self.expect(threshold, &Type::Num)));
             }
             let Node::Transition(transition) = &item[entry] else { continue };
-            self.locals
-                .extend(declared.iter().map(|each| (item.text(each.0).clone(), each.2.clone())));
+            self.locals.extend(locals());
             terms.extend(transition.guard.map(|guard| (guard, self.expect(guard, &Type::Bool))));
             for (position, &[name, value]) in transition.updates.iter().enumerate() {
                 let text = item.text(name);
+                let key = self.key;
+                find(name)
+                    .inspect(|found| self.note(name, || Meaning::Binder(key, found.0.clone())));
+                self.expecting(name, |locals| Expectation::Variable(locals.to_vec()));
                 let error = match find(name) {
                     _ if transition.updates[..position]
                         .iter()
@@ -92,7 +98,7 @@ impl Checker<'_, '_> {
                         self.error(Code::Duplicate, name, format!("`{text}` is assigned twice"))
                             .help("a transition's assignments all happen at once")
                     }
-                    Some((_, Node::Variable { .. }, of_type)) => {
+                    Some((Local { of_type, .. }, Node::Variable { .. })) => {
                         terms.push((value, self.expect(value, of_type)));
                         continue;
                     }
@@ -101,8 +107,7 @@ impl Checker<'_, '_> {
                         self.error(Code::Misplaced, value, format!("`{text}` can only be set to 0"))
                     }
                     None => {
-                        let known: Vec<&str> =
-                            declared.iter().map(|each| &**item.text(each.0)).collect();
+                        let known: Vec<&str> = declared.iter().map(|each| &*each.0.name).collect();
                         let error = self.error(
                             Code::UnknownName,
                             name,
@@ -123,6 +128,15 @@ impl Checker<'_, '_> {
             }
         }
         self.locals.clear();
+        // A magnitude is a local here, but tests name it too.
+        for meaning in self.annotations.iter_mut().flat_map(|all| &mut all.meanings).flatten() {
+            if let Meaning::Binder(key, local) = meaning
+                && *key == self.key
+                && matches!(find(local.binder), Some((own, Node::Magnitude(_))) if own == local)
+            {
+                *meaning = Meaning::Magnitude;
+            }
+        }
         terms.sort_unstable_by_key(|entry| entry.0.0);
         Term::Extended { signature, terms: terms.into() }
     }
@@ -130,6 +144,7 @@ impl Checker<'_, '_> {
     /// `km(0.5)`, where a machine in scope has that magnitude.
     pub(super) fn raise(&mut self, node: NodeId, callee: NodeId, arguments: &[Argument]) -> TermId {
         let name = self.item.text(callee);
+        self.note(callee, || Meaning::Magnitude);
         let [Argument { name: None, value }] = arguments else {
             return self.fail(self.error(
                 Code::Arguments,

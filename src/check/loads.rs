@@ -1,6 +1,6 @@
 //! Reading specs and machines. A machine is read here because its alphabets give names their meaning.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -29,6 +29,17 @@ pub fn open_text(db: &dyn Db, file: File) -> Result<String, FormatError> {
         return Err(not_text(at));
     }
     String::from_utf8(bytes).map_err(|error| not_text(error.utf8_error().valid_up_to()))
+}
+
+/// The start of a file that may be huge or no text at all, for showing places in it.
+pub fn text_upto(db: &dyn Db, file: File, length: usize) -> String {
+    let mut bytes = Vec::new();
+    let _ = db.open(file).and_then(|source| source.take(length as u64).read_to_end(&mut bytes));
+    // One byte stands for each that is not text, so that spans keep their offsets.
+    let chunks = bytes.utf8_chunks();
+    chunks
+        .flat_map(|chunk| std::iter::once(chunk.valid()).chain(chunk.invalid().iter().map(|_| "?")))
+        .collect()
 }
 
 impl File {

@@ -4,6 +4,7 @@
 //! [`Place`]s, so an edit that only moves an item reruns nothing that costs.
 
 mod behaviours;
+mod blocks;
 mod calls;
 mod checker;
 mod claims;
@@ -11,20 +12,30 @@ mod database;
 mod declarations;
 mod expressions;
 mod extended;
+mod load_calls;
 mod loads;
+mod meanings;
 mod names;
+mod overloads;
 mod pairs;
 mod parsing;
 mod place;
 mod scopes;
+mod slots;
 mod term;
 mod vocabulary;
 
-pub use checker::{Checked, checked};
+pub use blocks::foreign_symbol;
+pub use checker::{Checked, Declared, Local, checked};
 pub use database::{Database, Db, File, Monitor};
-pub use loads::{loaded_machine, loaded_matrix, loaded_system, open_text, unreadable};
-pub use parsing::{ItemKey, Slot, items, parse};
+pub use declarations::TYPE_NAMES;
+pub use loads::{
+    loaded, loaded_machine, loaded_matrix, loaded_system, open_text, text_upto, unreadable,
+};
+pub use meanings::{Expectation, Meaning, annotate};
+pub use parsing::{ItemKey, items, parse};
 pub use place::{Place, locate, spans_of};
-pub use scopes::{imported_file, scope};
+pub use scopes::{imported_file, reach, scope};
+pub use slots::Slot;
 pub use term::{Answer, Body, Clause, Guard, Need, Term, TermId};
-pub use vocabulary::block_alphabets;
+pub use vocabulary::{block_alphabets, known, load_arguments};

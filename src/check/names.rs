@@ -1,7 +1,7 @@
 //! A bare name is a binder, else a declaration, else a symbol.
 
 use super::checker::{Checker, Declared};
-use super::{ItemKey, Need, Place, Term, TermId};
+use super::{Expectation, ItemKey, Meaning, Need, Place, Term, TermId};
 use crate::builtins::{self, Form};
 use crate::source::Code;
 use crate::syntax::tree::{ItemKind, NodeId};
@@ -10,8 +10,11 @@ use crate::value::{Type, Value, Vocabulary};
 impl Checker<'_, '_> {
     pub(super) fn name(&mut self, node: NodeId, expected: Option<&Type>) -> TermId {
         let name = self.item.text(node);
-        if let Some(position) = self.locals.iter().rposition(|local| local.0 == *name) {
-            return self.add(Term::Local(position), node, self.locals[position].1.clone());
+        self.expecting(node, |locals| Expectation::Value(expected.cloned(), locals.to_vec()));
+        if let Some(position) = self.locals.iter().rposition(|local| local.name == *name) {
+            let (key, local) = (self.key, self.locals[position].clone());
+            self.note(node, || Meaning::Binder(key, local.clone()));
+            return self.add(Term::Local(position), node, local.of_type);
         }
         let alphabet = if let Some(Type::Symbol(alphabet)) = expected {
             Some(alphabet.as_deref())
@@ -24,7 +27,7 @@ impl Checker<'_, '_> {
         let Some(alphabet) = alphabet else { return self.declaration(node, key) };
 
         // Where a symbol is expected, only a `let` of a symbol or number can be meant.
-        let may_be_symbol = match &key.syntax(self.outer.db).kind {
+        let may_be_symbol = match &self.outer.syntax(key).kind {
             ItemKind::Let { parameters, .. } => parameters.is_empty(),
             kind => matches!(kind, ItemKind::Broken { .. }),
         };
@@ -59,6 +62,7 @@ impl Checker<'_, '_> {
 
     /// What a declaration stands for, unless that is an error.
     pub(super) fn resolve(&mut self, node: NodeId, key: ItemKey) -> Option<Declared> {
+        self.note(node, || Meaning::Declaration(key));
         let declared = self.outer.declared(key);
         if declared.is_none() {
             let error = self.error(
@@ -97,6 +101,7 @@ impl Checker<'_, '_> {
             || self.outer.known().symbols.contains(name),
             |alphabet| alphabet.symbols.contains(name),
         ) {
+            self.note(node, || Meaning::Symbol(alphabet.clone()));
             return self.add(
                 Term::Constant(Value::Symbol(name.clone())),
                 node,
@@ -108,12 +113,13 @@ impl Checker<'_, '_> {
         if scope.has_holes || (wants_symbol && alphabet.is_none() && self.outer.known().has_holes) {
             return self.poison();
         }
-        let declarations =
-            scope.names.keys().chain(self.locals.iter().map(|local| &local.0)).map(|name| &**name);
-        let error = if let Some(Vocabulary { role, symbols }) = alphabet.as_deref() {
-            let error = self
-                .error(Code::UnknownSymbol, node, format!("`{name}` is not {role}"))
-                .suggest(name, symbols.iter().map(|symbol| &**symbol));
+        let declarations = scope
+            .names
+            .keys()
+            .chain(self.locals.iter().map(|local| &local.name))
+            .map(|name| &**name);
+        let error = if let Some(Vocabulary { role, symbols, .. }) = alphabet.as_deref() {
+            let error = super::foreign_symbol(name, role, symbols, self.place(node));
             let few = (error.help.is_none() && (1..=8).contains(&symbols.len()))
                 .then(|| symbols.iter().map(|symbol| format!("`{symbol}`")).collect::<Vec<_>>());
             few.into_iter().fold(error, |error, few| {

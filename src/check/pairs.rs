@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::calls::Operand;
 use super::checker::Checker;
+use super::overloads::Operand;
 use super::{Term, TermId};
 use crate::builtins::Form;
 use crate::source::Code;

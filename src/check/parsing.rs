@@ -4,18 +4,10 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::{Db, File, open_text};
+use super::{Db, File, Slot, open_text};
 use crate::formats::FormatError;
 use crate::syntax::tree::Item;
 use crate::syntax::{ParsedItem, parse_expression, parse_file};
-
-/// Identifies an item in its file across edits: a declaration by its name, any other by its content.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Slot {
-    digest: u64,
-    /// How many items before it have the same digest.
-    repeat: u32,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ItemKey {
@@ -50,17 +42,20 @@ impl Eq for Items {}
 
 #[salsa::tracked]
 pub fn items(db: &dyn Db, file: File) -> Items {
-    let mut items = Items::default();
-    let mut repeats = rustc_hash::FxHashMap::default();
-    for ParsedItem { item, .. } in parse(db, file).iter().flat_map(|parsed| &parsed.items) {
-        let digest = item.name().map_or_else(
-            || FxBuildHasher.hash_one(item),
-            |name| FxBuildHasher.hash_one(item.text(name)),
-        );
-        let repeat = *repeats.entry(digest).and_modify(|repeat| *repeat += 1).or_insert(0);
-        items.0.insert(Slot { digest, repeat }, item.clone());
+    let parsed = parse(db, file).as_ref().map_or(&[][..], |parsed| &parsed.items);
+    let all = parsed.iter().map(|parsed| &parsed.item);
+    let digests = all.clone().map(|item| match item.name() {
+        Some(name) => FxBuildHasher.hash_one(item.text(name)),
+        None => FxBuildHasher.hash_one(item),
+    });
+    Items(db.slots(file, digests.collect()).into_iter().zip(all.cloned()).collect())
+}
+
+impl File {
+    /// Its items, in the order of the text.
+    pub fn keys(self, db: &dyn Db) -> impl ExactSizeIterator<Item = ItemKey> + Clone {
+        items(db, self).0.keys().map(move |&slot| ItemKey { file: self, slot })
     }
-    items
 }
 
 impl ItemKey {

@@ -24,6 +24,18 @@ pub enum Place {
     State(Source, Symbol),
 }
 
+impl ItemKey {
+    /// The item's mistakes of syntax, names and types.
+    pub fn diagnostics(self, db: &dyn Db) -> Vec<Diagnostic> {
+        let mistakes = self.parsed(db).into_iter().flat_map(|(parsed, _)| &parsed.mistakes);
+        let locate_mistake = |mistake: &Diagnostic<_>| {
+            mistake.clone().relocate(|bytes| [Span { file: self.file.id(db), bytes }])
+        };
+        let later = self.checked(db).diagnostics.iter().map(|each| locate(db, each.clone()));
+        mistakes.map(locate_mistake).chain(later).collect()
+    }
+}
+
 pub fn locate(db: &dyn Db, diagnostic: Diagnostic<Place>) -> Diagnostic {
     diagnostic.relocate(|place| spans_of(db, place))
 }

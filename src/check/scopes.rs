@@ -1,7 +1,7 @@
 //! Which declarations a file sees.
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use indexmap::{IndexMap, IndexSet};
+use rustc_hash::FxBuildHasher;
 
 use super::{Db, File, ItemKey, Place, Slot, items, parse, unreadable};
 use crate::solve::with_stack;
@@ -101,17 +101,19 @@ fn fault(db: &dyn Db, importer: File, imported: File, at: Place) -> Option<Diagn
     if let Err(error) = parse(db, imported) {
         return Some(unreadable(db, imported, error, at));
     }
-    let (mut seen, mut pending) = (FxHashSet::default(), vec![imported]);
-    while let Some(file) = pending.pop() {
-        if file == importer {
-            let message = format!(
-                "this import is a cycle: {} leads back to {}",
-                db.display(imported),
-                db.display(importer)
-            );
-            return Some(Diagnostic::new(Code::Cycle, message, at));
-        }
-        pending.extend(imports(db, file).iter().filter(|&&next| seen.insert(next)));
+    let message = || {
+        let (imported, importer) = (db.display(imported), db.display(importer));
+        format!("this import is a cycle: {imported} leads back to {importer}")
+    };
+    reach(db, imported).contains(&importer).then(|| Diagnostic::new(Code::Cycle, message(), at))
+}
+
+/// The file and those that it imports, directly or not.
+pub fn reach(db: &dyn Db, file: File) -> IndexSet<File, FxBuildHasher> {
+    let (mut reached, mut visited) = (IndexSet::from_iter([file]), 0);
+    while let Some(&next) = reached.get_index(visited) {
+        reached.extend(imports(db, next));
+        visited += 1;
     }
-    None
+    reached
 }

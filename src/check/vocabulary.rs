@@ -1,15 +1,14 @@
 //! The symbols that a file can name without quotes, found without evaluating anything.
 
-use super::checker::FileChecker;
-use super::{loaded_machine, loaded_matrix, loaded_system};
+use super::{Db, File, items, loaded_machine, loaded_matrix, loaded_system, scope};
 use crate::builtins::{self, Form, Sig};
 use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId, Side};
 use crate::theory::{Alphabet, SymbolSet};
 use crate::value::Function;
 
 /// Every symbol of the alphabets, machines and formulas in scope.
-#[derive(Default)]
-pub(super) struct Known {
+#[derive(Default, PartialEq, Eq)]
+pub struct Known {
     pub symbols: SymbolSet,
     pub magnitudes: SymbolSet,
     /// Those that are declared, loaded or implied by a machine's block.
@@ -18,51 +17,70 @@ pub(super) struct Known {
     pub has_holes: bool,
 }
 
-impl FileChecker<'_> {
-    pub fn known(&mut self) -> &Known {
-        let (db, file, scope) = (self.db, self.file, self.scope);
-        self.known.get_or_insert_with(|| {
-            let mut known = Known::default();
-            let own = super::items(db, file).0.values().map(|item| (file, item));
-            let imported = scope.names.values().filter(|key| key.file != file).map(|key| (key.file, key.syntax(db)));
-            for (file, item) in own.chain(imported) {
-                known.add_declared(item);
-                for node in &item.nodes {
-                    let Node::Call { callee, arguments } = node else { continue };
-                    let Node::Name(name) = &item[*callee] else { continue };
-                    known.add_introduced(item, name, arguments);
-                    // A file that is no machine holds tests or the like, and adds nothing.
-                    let Some((path, dont_care)) = load_arguments(item, arguments).filter(|_| &**name == "load") else { continue };
-                    if matches!(item.kind, ItemKind::Suite { body, .. } if item[body] == *node) {
-                        continue;
-                    }
-                    if matches!(item.kind, ItemKind::Pair { first, correct: None, .. } if item[first] == *node) {
-                        match loaded_matrix(db, file.relative(db, item.text(path))) {
-                            Ok(matrix) => [&*matrix.tests, &Function::VERDICTS.into_iter().collect()].into_iter().for_each(|symbols| known.add(symbols)),
-                            Err(_) => known.has_holes = true,
-                        }
-                        continue;
-                    }
-                    let file = file.relative(db, item.text(path));
-                    if matches!(item.kind, ItemKind::Lts { .. }) || file.holds_system(db) {
-                        match loaded_system(db, file).as_ref().map(|loaded| &loaded.system) {
-                            Ok(lts) => [&lts.inputs, &lts.outputs, &lts.states].into_iter().for_each(|symbols| known.add(symbols)),
-                            Err(_) => known.has_holes = true,
-                        }
-                        continue;
-                    }
-                    match loaded_machine(db, file, dont_care) {
-                        Ok((machine, _)) => { known.input_alphabets.push(machine.inputs().clone()); [machine.inputs(), machine.outputs(), machine.states()].into_iter().for_each(|symbols| known.add(symbols)) }
-                        Err(_) => known.has_holes |= matches!(item.kind, ItemKind::Machine { body: Body::Rule(rule), .. } if item[rule] == *node),
-                    }
-                }
+#[salsa::tracked]
+pub fn known(db: &dyn Db, file: File) -> Known {
+    let mut known = Known::default();
+    let own = items(db, file).0.values().map(|item| (file, item));
+    let imported = scope(db, file).names.values().filter(|key| key.file != file);
+    for (file, item) in own.chain(imported.map(|key| (key.file, key.syntax(db)))) {
+        known.add_declared(item);
+        for (node, content) in (0..).map(NodeId).zip(&item.nodes) {
+            let Node::Call { callee, arguments } = content else { continue };
+            let Node::Name(name) = &item[*callee] else { continue };
+            known.add_introduced(item, name, arguments);
+            if &**name == "load"
+                && let Some((path, dont_care)) = load_arguments(item, arguments)
+            {
+                known.add_loaded(
+                    db,
+                    file.relative(db, item.text(path)),
+                    dont_care,
+                    &item.kind,
+                    node,
+                );
             }
-            known
-        })
+        }
     }
+    known
 }
 
 impl Known {
+    /// `call` is a `load` in an item of this kind.
+    fn add_loaded(
+        &mut self,
+        db: &dyn Db,
+        file: File,
+        dont_care: Option<bool>,
+        kind: &ItemKind,
+        call: NodeId,
+    ) {
+        let verdicts;
+        let alphabets: Option<Vec<&SymbolSet>> = match *kind {
+            ItemKind::Suite { body, .. } if body == call => return,
+            ItemKind::Pair { first, correct: None, .. } if first == call => {
+                verdicts = Function::VERDICTS.into_iter().collect();
+                loaded_matrix(db, file).as_ref().ok().map(|matrix| vec![&*matrix.tests, &verdicts])
+            }
+            _ if matches!(kind, ItemKind::Lts { .. }) || file.holds_system(db) => {
+                let system = loaded_system(db, file).as_ref().ok().map(|loaded| &loaded.system);
+                system.map(|lts| vec![&*lts.inputs, &lts.outputs, &lts.states])
+            }
+            _ => match loaded_machine(db, file, dont_care) {
+                Ok((machine, _)) => {
+                    self.input_alphabets.push(machine.inputs().clone());
+                    Some(vec![machine.inputs(), machine.outputs(), machine.states()])
+                }
+                Err(_) if matches!(kind, ItemKind::Machine { body: Body::Rule(rule), .. } if *rule == call) => {
+                    None
+                }
+                // A file that is no machine holds tests or the like, and adds nothing.
+                Err(_) => return,
+            },
+        };
+        self.has_holes |= alphabets.is_none();
+        alphabets.into_iter().flatten().for_each(|symbols| self.add(symbols));
+    }
+
     fn add(&mut self, symbols: &SymbolSet) {
         for symbol in symbols.iter() {
             self.symbols.intern(symbol);
@@ -148,10 +166,7 @@ impl Known {
 }
 
 /// The literal path of a `load`, and its literal `dont_care`.
-pub(super) fn load_arguments(
-    item: &Item,
-    arguments: &[Argument],
-) -> Option<(NodeId, Option<bool>)> {
+pub fn load_arguments(item: &Item, arguments: &[Argument]) -> Option<(NodeId, Option<bool>)> {
     let is_named = |argument: &Argument, wanted: &str| {
         argument.name.is_some_and(|name| **item.text(name) == *wanted)
     };

@@ -1,7 +1,7 @@
 //! Declarations of machines and transition systems.
 
 use super::interpreter::Frame;
-use crate::check::{Place, block_alphabets};
+use crate::check::{Place, block_alphabets, foreign_symbol};
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId, Side};
 use crate::theory::lts::{self, Action, Lts};
@@ -39,7 +39,7 @@ pub fn declare(
     Ok(Value::Machine(Model::new(machine, frame.name(), source)))
 }
 
-/// Reads the frame's block. Every mistake in it is reported, not just the first.
+/// Reads the frame's block, and reports every symbol that the alphabets of its signature lack.
 pub fn read<'w>(
     frame: &'w Frame,
     signature: Option<[Set; 2]>,
@@ -69,7 +69,7 @@ pub fn read<'w>(
         entries: Vec::new(),
         moves: Vec::new(),
     };
-    let initial = block.states(*name, members);
+    let initial = block.states(members);
     let Block { mut errors, transitions, entries, moves, .. } = block;
     if !errors.is_empty() {
         diagnostics.append(&mut errors);
@@ -92,50 +92,17 @@ struct Block<'b> {
 }
 
 impl Block<'_> {
-    fn place(&self, node: NodeId) -> Place {
-        Place::Node(self.frame.key, node)
-    }
-
     /// Reads the states, and returns the initial ones.
-    fn states(&mut self, machine: NodeId, members: &[NodeId]) -> Vec<u32> {
-        let mut declared = vec![None; self.alphabets[2].len()];
+    fn states(&mut self, members: &[NodeId]) -> Vec<u32> {
         let mut starts = Vec::new();
         for &member in members {
             let Node::State { initial, name, entries } = &self.item[member] else { continue };
             let state = self.number(2, *name);
-            if let Some(first) = declared[state as usize].replace(*name) {
-                let error = Diagnostic::new(
-                    Code::Duplicate,
-                    format!("state `{}` is declared twice", self.item.text(*name)),
-                    self.place(*name),
-                );
-                self.errors.push(error.label("again here").also(self.place(first), "first here"));
-            } else if *initial
-                && let (ItemKind::Machine { .. }, Some(&(_, first))) =
-                    (&self.item.kind, starts.last())
-            {
-                let error = Diagnostic::new(
-                    Code::InitialState,
-                    "a machine has one initial state",
-                    self.place(member),
-                );
-                self.errors.push(
-                    error.label("this is the second").also(self.place(first), "this is the first"),
-                );
-            }
-            starts.extend(initial.then_some((state, member)));
+            starts.extend(initial.then_some(state));
             self.transitions(state, entries);
             self.moves(state, entries);
         }
-        if starts.is_empty() {
-            let error = Diagnostic::new(
-                Code::InitialState,
-                format!("`{}` has no initial state", self.item.text(machine)),
-                self.place(machine),
-            );
-            self.errors.insert(0, error.help("write `initial` before one `state`"));
-        }
-        starts.into_iter().map(|(state, _)| state).collect()
+        starts
     }
 
     fn moves(&mut self, source: u32, entries: &[NodeId]) {
@@ -192,12 +159,8 @@ impl Block<'_> {
     fn number(&mut self, alphabet: usize, node: NodeId) -> u32 {
         let (symbol, symbols) = (self.item.text(node), self.alphabets[alphabet]);
         symbols.find(symbol).unwrap_or_else(|| {
-            let error = Diagnostic::new(
-                Code::UnknownSymbol,
-                format!("`{symbol}` is not {}", self.roles[alphabet]),
-                self.place(node),
-            );
-            self.errors.push(error.suggest(symbol, symbols.iter().map(|known| &**known)));
+            let at = Place::Node(self.frame.key, node);
+            self.errors.push(foreign_symbol(symbol, &self.roles[alphabet], symbols, at));
             NONE
         })
     }

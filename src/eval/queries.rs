@@ -1,3 +1,4 @@
+use std::io::{self, Read};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
@@ -43,6 +44,7 @@ pub fn evaluate(db: &dyn Db, file: File, slot: Slot) -> Evaluated {
     };
     let Some(checked) = checked(db, file, slot) else { return failed(Vec::new()) };
     let Some(body) = &checked.body else { return failed(Vec::new()) };
+    db.monitor().inspect(|monitor| monitor.will_work());
     let mut diagnostics = Vec::new();
     let needs: Vec<Binding> =
         body.needs.iter().map(|need| supply(db, key, need, &mut diagnostics)).collect();
@@ -122,8 +124,9 @@ fn loaded_tests(db: &dyn Db, file: File, subject: Option<ItemKey>) -> Result<Set
         // The subject's own error, or its being unknown, is what the suite reports.
         Some(_) => return Ok(Set::Words(WordSet::default())),
     };
+    db.monitor().inspect(|monitor| monitor.will_work());
     QueryWatch(db).stage("reading a suite");
-    let (source, extension) = (db.open(file)?, file.extension(db));
+    let (source, extension) = (Cancellable(db, db.open(file)?), file.extension(db));
     match example {
         Some(Value::Function(function))
             if function.admit_table().is_ok()
@@ -138,6 +141,16 @@ fn loaded_tests(db: &dyn Db, file: File, subject: Option<ItemKey>) -> Result<Set
             formats::suite::read(source, &extension, Some(machine)).map(Set::Words)
         }
         _ => formats::suite::read(source, &extension, None).map(Set::Words),
+    }
+}
+
+/// A large suite is not read to its end once an edit has made that pointless.
+struct Cancellable<'db>(&'db dyn Db, Box<dyn Read>);
+
+impl Read for Cancellable<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.unwind_if_revision_cancelled();
+        self.1.read(buffer)
     }
 }
 

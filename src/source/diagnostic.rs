@@ -8,6 +8,22 @@ pub struct Diagnostic<Place = Span> {
     /// Never empty: the first is where the diagnostic is reported.
     pub labels: Vec<Label<Place>>,
     pub help: Option<String>,
+    /// What the help suggests, as data.
+    pub misspelling: Option<Box<Misspelling>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Misspelling {
+    pub written: String,
+    pub meant: String,
+}
+
+impl Misspelling {
+    /// With the name that `written` most likely misspells, if there is one.
+    pub fn find<'n>(written: &str, names: impl IntoIterator<Item = &'n str>) -> Option<Box<Self>> {
+        let meant = closest(written, names)?;
+        Some(Box::new(Misspelling { written: written.into(), meant: meant.into() }))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +45,7 @@ impl<Place> Diagnostic<Place> {
             message: message.into(),
             labels: vec![Label::new(place, "")],
             help: None,
+            misspelling: None,
         }
     }
 
@@ -57,10 +74,9 @@ impl<Place> Diagnostic<Place> {
 
     /// Helps with the name that `written` most likely misspells, if there is one.
     pub fn suggest<'n>(self, written: &str, names: impl IntoIterator<Item = &'n str>) -> Self {
-        match closest(written, names) {
-            Some(meant) => self.help(format!("did you mean `{meant}`?")),
-            None => self,
-        }
+        let Some(found) = Misspelling::find(written, names) else { return self };
+        let help = Some(format!("did you mean `{}`?", found.meant));
+        Diagnostic { help, misspelling: Some(found), ..self }
     }
 
     /// Moves each label to the places that `locate` gives for it. The first must get one.
@@ -72,6 +88,7 @@ impl<Place> Diagnostic<Place> {
         for Label { place, message } in self.labels {
             labels.extend(locate(place).into_iter().map(|place| Label::new(place, &message)));
         }
-        Diagnostic { code: self.code, message: self.message, labels, help: self.help }
+        let Diagnostic { code, message, help, misspelling, .. } = self;
+        Diagnostic { code, message, labels, help, misspelling }
     }
 }

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub use codes::{Code, Severity};
 pub use decoding::decoded;
-pub use diagnostic::{Diagnostic, Label};
+pub use diagnostic::{Diagnostic, Label, Misspelling};
 pub use files::{Disk, Files, MemoryFiles, Stamp};
 pub use wording::{clip, closest, counted, grouped, list};
 

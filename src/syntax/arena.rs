@@ -32,6 +32,8 @@ pub struct Arena<'text> {
     quiet_until: usize,
     /// Whether the last item had a mistake, so that what follows may be the rest of it.
     in_debris: bool,
+    /// Where the parser last stumbled, and the tokens that it could have taken there.
+    pub last_expected: Option<(usize, Vec<String>)>,
 }
 
 impl<'text> Arena<'text> {
@@ -78,8 +80,11 @@ impl<'text> Arena<'text> {
         self.note(recovery.error);
     }
 
-    fn note(&mut self, error: Mistake<'text>) {
+    pub fn note(&mut self, error: Mistake<'text>) {
         let at = mistakes::position(&error, self.source);
+        if let ParseError::UnrecognizedToken { expected, .. } = &error {
+            self.last_expected = Some((at, expected.clone()));
+        }
         if at >= self.quiet_until {
             self.mistakes.push(mistakes::describe(error, self.source, self.done_to.min(at)));
             let rest = tokens(&self.source[at..]);

@@ -6,7 +6,7 @@ use lalrpop_util::ParseError;
 
 use super::arena::Mistake;
 use super::lexer::{Token, is_name, tokens};
-use crate::source::{Code, Diagnostic, closest, list};
+use crate::source::{Code, Diagnostic, list};
 
 /// The keywords that start an item.
 const ITEMS: [&str; 16] = [
@@ -96,8 +96,8 @@ pub fn describe(error: Mistake, source: &str, item_start: usize) -> Diagnostic<R
         Diagnostic::new(Code::Syntax, format!("expected {wanted}, found `{text}`"), start..end)
             .label(format!("expected {wanted}"));
     let keywords = expected.iter().copied().filter(|word| word.chars().all(char::is_lowercase));
-    if let Some(meant) = closest(text, keywords).filter(|_| token.is_name()) {
-        mistake = mistake.help(format!("did you mean `{meant}`?"));
+    if token.is_name() {
+        mistake = mistake.suggest(text, keywords);
     } else if token == Token::Equals && expected.contains(&"==") {
         mistake = mistake.help("to compare, write `==`");
     }

@@ -6,6 +6,7 @@ mod format;
 mod lexer;
 mod mistakes;
 pub mod tree;
+pub mod unfinished;
 
 lalrpop_util::lalrpop_mod!(
     #[allow(clippy::all, reason = "generated")]

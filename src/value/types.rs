@@ -1,7 +1,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::theory::{Alphabet, Symbol};
+use super::Source;
+use crate::theory::Alphabet;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
@@ -37,6 +38,15 @@ pub struct Vocabulary {
     /// What a member is: "an input of `Turnstile`".
     pub role: String,
     pub symbols: Alphabet,
+    /// The declaration or file that lists them.
+    pub home: Source,
+    pub is_states: bool,
+}
+
+impl Vocabulary {
+    pub fn new(role: String, symbols: Alphabet, home: Source) -> Arc<Vocabulary> {
+        Arc::new(Vocabulary { role, symbols, home, is_states: false })
+    }
 }
 
 /// What is known of the alphabets of a machine or a transition system.
@@ -48,15 +58,21 @@ pub struct Shape {
 }
 
 impl Shape {
-    pub fn new(machine: &Symbol, [inputs, outputs, states]: [Option<Alphabet>; 3]) -> Shape {
-        let vocabulary = |role: &str, symbols: Option<Alphabet>| {
-            Some(Arc::new(Vocabulary { role: format!("{role} of `{machine}`"), symbols: symbols? }))
+    pub fn new(machine: &str, [inputs, outputs, states]: [Option<(Alphabet, Source)>; 3]) -> Shape {
+        let vocabulary = |role: &str, is_states, known: Option<(Alphabet, Source)>| {
+            let ((symbols, home), role) = (known?, format!("{role} of `{machine}`"));
+            Some(Arc::new(Vocabulary { role, symbols, home, is_states }))
         };
         Shape {
-            inputs: vocabulary("an input", inputs),
-            outputs: vocabulary("an output", outputs),
-            states: vocabulary("a state", states),
+            inputs: vocabulary("an input", false, inputs),
+            outputs: vocabulary("an output", false, outputs),
+            states: vocabulary("a state", true, states),
         }
+    }
+
+    /// The inputs, outputs and states.
+    pub fn sides(&self) -> [Option<&Arc<Vocabulary>>; 3] {
+        [&self.inputs, &self.outputs, &self.states].map(Option::as_ref)
     }
 }
 
@@ -79,6 +95,10 @@ impl Type {
 
     pub fn shape(&self) -> Option<&Shape> {
         if let Type::Machine(shape) | Type::Lts(shape) = self { Some(shape) } else { None }
+    }
+
+    pub fn vocabulary(&self) -> Option<&Arc<Vocabulary>> {
+        if let Type::Symbol(known) = self { known.as_ref() } else { None }
     }
 
     pub fn function(input: Type, output: Type) -> Type {
