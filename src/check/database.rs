@@ -2,14 +2,13 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 
 use super::slots::{Slot, Slots};
 use crate::solve::{Budget, Watch};
-use crate::source::{FileId, Files, Stamp};
+use crate::source::{FileId, Files, Stamp, decoded};
 
 /// A spec or a data file. Its input is its stamp, not its text, so that a large one can stream.
 #[salsa::input(debug)]
@@ -160,10 +159,7 @@ impl Db for Database {
             return Ok(Box::new(io::Cursor::new(text.to_string())));
         }
         file.stamp(self);
-        let bytes = self.files.open(file.path(self))?;
-        Ok(Box::new(
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes),
-        ))
+        Ok(Box::new(decoded(self.files.open(file.path(self))?)))
     }
 
     fn display(&self, file: File) -> String {

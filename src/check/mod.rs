@@ -35,7 +35,7 @@ pub use loads::{
 pub use meanings::{Expectation, Meaning, annotate};
 pub use parsing::{ItemKey, items, parse};
 pub use place::{Place, locate, spans_of};
-pub use scopes::{imported_file, reach, scope};
+pub use scopes::{broken_import, imported_file, reach, scope};
 pub use slots::Slot;
 pub use term::{Answer, Body, Clause, Guard, Need, Term, TermId};
 pub use vocabulary::{block_alphabets, known, load_arguments};

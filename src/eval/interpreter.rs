@@ -331,11 +331,14 @@ impl<'b> Interpreter<'b> {
     /// Gives an error its place, and passes any other stop on.
     pub(super) fn report(&mut self, stop: Stop, id: TermId, arguments: &[Option<TermId>]) -> Stop {
         let Stop::Fault(fault) = stop else { return stop };
-        let Fault { code, message, argument, symbol, labels, help } = *fault;
+        let Fault { code, message, argument, symbol, labels, help, misspelling } = *fault;
         let term = argument.and_then(|position| *arguments.get(position)?).unwrap_or(id);
         let term = symbol.and_then(|symbol| self.frame.find_symbol(term, &symbol)).unwrap_or(term);
-        let mut diagnostic =
-            Diagnostic { help, ..Diagnostic::new(code, message, self.frame.place(term)) };
+        let mut diagnostic = Diagnostic {
+            help,
+            misspelling,
+            ..Diagnostic::new(code, message, self.frame.place(term))
+        };
         diagnostic.labels.extend(self.frame.labels(labels, arguments));
         self.diagnostics.push(diagnostic);
         Stop::Failed

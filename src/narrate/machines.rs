@@ -1,7 +1,7 @@
 //! What goes wrong with machines, and how two differ.
 
 use super::{Account, Exhibit, spell};
-use crate::source::{Code, closest, counted};
+use crate::source::{Code, Misspelling, counted};
 use crate::theory::machine::{Divergence, Nondeterminism, Transition};
 use crate::theory::pair::{Misfit, Undecided};
 use crate::theory::{Input, Symbol, SymbolSet};
@@ -80,9 +80,16 @@ pub fn foreign(model: &Model, role: &str, symbol: &Symbol, alphabet: &SymbolSet)
 
 pub fn foreign_to(owner: &str, role: &str, symbol: &Symbol, alphabet: &SymbolSet) -> Fault {
     let fault = Fault::new(Code::UnknownSymbol, format!("`{symbol}` is not {role} of `{owner}`"));
-    let help = closest(symbol, alphabet.iter().map(|each| &**each))
-        .map(|meant| format!("did you mean `{}`?", spell::symbol(meant)));
-    Fault { symbol: Some(symbol.clone()), help, ..fault }
+    misspelt(fault, symbol, alphabet)
+}
+
+/// Points a fault at a symbol, and helps with the one in the alphabet that it most likely misspells.
+pub fn misspelt(fault: Fault, symbol: &Symbol, alphabet: &SymbolSet) -> Fault {
+    let misspelling = Misspelling::find(symbol, alphabet.iter().map(|each| &**each));
+    let help = misspelling
+        .as_ref()
+        .map(|found| format!("did you mean `{}`?", spell::symbol(&found.meant)));
+    Fault { symbol: Some(symbol.clone()), help, misspelling, ..fault }
 }
 
 /// The machine does not define the last input of `word`.

@@ -18,7 +18,7 @@ pub mod witness;
 pub use exhibit::{Changes, Contrast, Exhibit, Subject};
 
 use crate::source::Label;
-use crate::value::Anchor;
+use crate::value::{Anchor, Value};
 
 /// Why a claim is true or false.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,6 +32,8 @@ pub struct Account {
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub exhibit: Option<Exhibit>,
+    /// A test with which the first argument, if that is a suite, would catch the witness.
+    pub missing_test: Option<Value>,
 }
 
 impl Account {

@@ -34,6 +34,10 @@ pub struct ParsedItem {
 }
 
 impl ParsedItem {
+    pub fn whole(&self) -> Range<usize> {
+        self.span(self.item.whole())
+    }
+
     pub fn span(&self, node: NodeId) -> Range<usize> {
         let span = &self.spans[node.0 as usize];
         span.start as usize..span.end as usize

@@ -264,6 +264,11 @@ impl Item {
         }
     }
 
+    /// Whether it has a name, string or number of this spelling.
+    pub fn mentions(&self, spelling: &str) -> bool {
+        self.nodes.iter().any(|node| node.text().is_some_and(|text| **text == *spelling))
+    }
+
     pub fn whole(&self) -> NodeId {
         NodeId(self.nodes.len() as u32 - 1)
     }

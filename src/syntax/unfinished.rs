@@ -60,8 +60,7 @@ pub fn keywords_after(text: &str) -> Option<Vec<String>> {
 /// `after` if it can.
 pub fn mend(before: &str, after: &str) -> Option<ParsedItem> {
     let sound_item = |text: &str| {
-        let is_it =
-            |parsed: &ParsedItem| parsed.span(parsed.item.whole()).contains(&(before.len() - 1));
+        let is_it = |parsed: &ParsedItem| parsed.whole().contains(&(before.len() - 1));
         parse_file(text)
             .into_iter()
             .find(is_it)

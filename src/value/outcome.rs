@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Model, Number, Source, System, Value};
 use crate::solve::{Halt, Limit};
-use crate::source::{Code, Label};
+use crate::source::{Code, Label, Misspelling};
 use crate::theory::{Input, State, Symbol};
 
 pub type Outcome = Result<Value, Stop>;
@@ -30,6 +30,7 @@ pub struct Fault {
     pub symbol: Option<Symbol>,
     pub labels: Vec<Label<Anchor>>,
     pub help: Option<String>,
+    pub misspelling: Option<Box<Misspelling>>,
 }
 
 /// A place that a built-in can point at without knowing any syntax.
@@ -76,6 +77,7 @@ impl Fault {
             symbol: None,
             labels: Vec::new(),
             help: None,
+            misspelling: None,
         }
     }
 

@@ -63,7 +63,8 @@ impl Judged {
     /// The claim that nothing escapes.
     pub fn claim(self, call: &mut Call) -> Outcome {
         self.warnings.into_iter().for_each(|(code, message)| call.caller.warn(code, message));
-        call.verdict(!self.escapes, || self.account)
+        let missing_test = self.remedy.filter(|_| self.escapes);
+        call.verdict(!self.escapes, || Account { missing_test, ..self.account })
     }
 }
 

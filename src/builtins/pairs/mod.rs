@@ -21,6 +21,7 @@ use std::sync::Arc;
 pub use classes::CLASSES;
 pub use criteria::admit_criterion;
 pub use listing::settle;
+pub use selection::cost;
 
 use crate::formats::matrix::KillMatrix;
 use crate::narrate::{machines, pairs, systems};
