@@ -5,6 +5,8 @@ pub mod check;
 pub mod cli;
 pub mod eval;
 pub mod formats;
+mod ide;
+mod lsp;
 pub mod narrate;
 pub mod report;
 pub mod solve;

@@ -49,7 +49,7 @@ impl Effort {
     }
 }
 
-fn steps(text: &str) -> Result<u64, &'static str> {
+pub fn steps(text: &str) -> Result<u64, &'static str> {
     let steps = text.replace(['_', ','], "").parse::<f64>().ok().filter(|steps| *steps >= 0.0);
     steps.map(|steps| steps as u64).ok_or("expected a number of steps, such as 5000000 or 2e10")
 }

@@ -5,6 +5,7 @@ mod disk;
 mod effort;
 mod eval;
 mod explain;
+mod lsp;
 mod progress;
 mod shard;
 mod status;
@@ -33,6 +34,8 @@ enum Command {
     Test(test::Test),
     /// Print or export the value of an expression.
     Eval(eval::Evaluate),
+    /// Serve an editor by the Language Server Protocol, on standard input and output.
+    Lsp(lsp::Lsp),
     /// Explain a diagnostic code, such as E0204.
     Explain { code: String },
     /// Print the completion script for a shell.
@@ -51,6 +54,7 @@ pub fn main() -> Status {
         Command::Check(options) => check::check(&options),
         Command::Test(options) => test::test(&options),
         Command::Eval(options) => eval::eval(&options),
+        Command::Lsp(options) => lsp::lsp(options),
         Command::Explain { code } => explain::explain(&code),
         Command::Completions { shell } => completions(shell),
     });

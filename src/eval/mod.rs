@@ -1,5 +1,6 @@
 //! The queries for values and assertions, and the way from their results back to spans.
 
+mod background;
 mod declarations;
 mod extended;
 mod findings;
@@ -10,6 +11,7 @@ mod selection;
 mod session;
 mod workers;
 
+pub use background::Background;
 pub use findings::{Finding, Judgement, Report, Standing};
 pub use selection::Selection;
 pub use session::{Evaluation, Session};

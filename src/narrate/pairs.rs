@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{Account, Exhibit, spell};
 use crate::solve::with_stack;
-use crate::source::{Code, clip, closest, counted, grouped, list};
+use crate::source::{Code, clip, counted, grouped, list};
 use crate::theory::finite::{Formula, Score, Term};
 use crate::theory::machine::Machine;
 use crate::theory::pair::Undecided;
@@ -248,10 +248,8 @@ pub fn foreign(input: &Value, owner: &str, inputs: &Space) -> Fault {
         format!("{} is not an input of `{owner}`", spell::brief(input)),
     );
     let Value::Symbol(symbol) = input else { return Fault { symbol: input.spelling(), ..fault } };
-    let known: Vec<Symbol> = inputs.members().filter_map(|member| member.spelling()).collect();
-    let help = closest(symbol, known.iter().map(|each| &**each))
-        .map(|meant| format!("did you mean `{}`?", spell::symbol(meant)));
-    Fault { symbol: Some(symbol.clone()), help, ..fault }
+    let known: SymbolSet = inputs.members().filter_map(|member| member.spelling()).collect();
+    super::machines::misspelt(fault, symbol, &known)
 }
 
 pub fn overlap(input: &Value) -> Fault {

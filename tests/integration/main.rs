@@ -7,6 +7,7 @@ mod generation;
 mod identification;
 mod incremental;
 mod language;
+mod lsp;
 mod manual;
 mod pairs;
 mod pipelines;

@@ -3,6 +3,7 @@
 mod lexer;
 mod meaning;
 mod parser;
+mod places;
 mod plain;
 pub mod system;
 #[cfg(test)]
@@ -10,6 +11,8 @@ mod tests;
 mod text;
 
 use std::io::{self, Write};
+
+pub use places::place_of;
 
 use super::{FormatError, LoadedMachine, implies_alphabets};
 use crate::theory::SymbolSet;

@@ -1,0 +1,44 @@
+//! Answers to an editor's questions, in files and byte offsets. No protocol is known here, and no
+//! answer waits for a solver.
+
+mod completion;
+mod definition;
+mod fixes;
+mod highlights;
+mod hover;
+mod outline;
+mod overlay;
+mod problems;
+mod references;
+mod rename;
+mod verdicts;
+mod words;
+
+use std::ops::Range;
+
+pub use completion::{Completion, completions};
+pub use definition::definition;
+pub use fixes::fixes;
+pub use highlights::{Highlight, highlights};
+pub use hover::{Passage, hover};
+pub use outline::{Heading, outline};
+pub use overlay::Overlay;
+pub use problems::{Problem, problems};
+pub use references::references;
+pub use rename::{renamable, rename};
+pub use verdicts::hints;
+pub use words::Kind;
+
+use crate::source::Span;
+
+/// Text that is to replace a span.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+/// Whether two ranges overlap or touch.
+fn meets(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start <= b.end && b.start <= a.end
+}

@@ -1,0 +1,407 @@
+//! The main loop. It takes the client's messages in order, and never waits for a solver: an edit
+//! asks the solvers to stop, and stays in the queue until they have.
+
+use std::collections::VecDeque;
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, Sender};
+use std::time::{Duration, Instant};
+
+use gen_lsp_types::{self as lsp, LspNotificationMethod as Method, Uri};
+use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use serde_json::Value;
+
+use super::client::{self, Abilities};
+use super::convert::Locator;
+use super::requests::{self, Answer, read, respond};
+use super::workspace::Workspace;
+use crate::ide;
+use crate::source::counted;
+
+/// Solvers start once the typing has paused for this long.
+const PAUSE: Duration = Duration::from_millis(150);
+/// How often verdicts are passed on while more are to come.
+const REPORT_EVERY: Duration = Duration::from_millis(100);
+/// Many clients watch no files, and none knows which ones a spec loads.
+const POLL_EVERY: Duration = Duration::from_millis(500);
+
+pub struct Options {
+    pub budget: u64,
+    pub jobs: usize,
+    /// The specs in a folder.
+    pub find_specs: fn(&Path) -> io::Result<Vec<PathBuf>>,
+}
+
+/// Serves one client on standard input and output. Yields whether it asked to shut down before it left.
+pub fn serve(options: Options) -> io::Result<bool> {
+    // A message, or nothing when solvers have ended.
+    let (sender, events) = mpsc::channel::<Option<Message>>();
+    let inbox = sender.clone();
+    std::thread::spawn(move || {
+        let mut input = io::stdin().lock();
+        while let Ok(Some(message)) = client::receive(&mut input) {
+            let _ = inbox.send(Some(message));
+        }
+        let _ = inbox.send(Some(Notification::new(Method::Exit.into(), ()).into()));
+    });
+    let workspace = loop {
+        match events.recv().ok().flatten() {
+            Some(Message::Request(request)) => {
+                let mut workspace = None;
+                client::send(respond(request, |method, parameters| {
+                    Ok(workspace
+                        .insert(initialize(method, parameters, &options)?)
+                        .0
+                        .abilities
+                        .offer())
+                }))?;
+                if let Some(workspace) = workspace {
+                    break workspace;
+                }
+            }
+            Some(Message::Notification(notification))
+                if notification.method == Method::Exit.as_str() =>
+            {
+                return Ok(false);
+            }
+            _ => {}
+        }
+    };
+    // It is never dropped: the process ends sooner than its memory could be freed.
+    let server = Box::leak(Box::new(Server::new(workspace, sender)));
+    while !server.has_exited {
+        let first = events.recv_timeout(server.patience()).ok();
+        for message in first.into_iter().chain(events.try_iter()).flatten() {
+            server.take(message)?;
+        }
+        // The panic hook has told of a bug. The next edit may well go round it.
+        catch_unwind(AssertUnwindSafe(|| server.step())).unwrap_or(Ok(()))?;
+    }
+    Ok(server.is_shut_down)
+}
+
+/// The workspace, and whether the client wants a trace.
+fn initialize(method: &str, mut parameters: Value, options: &Options) -> Answer<(Workspace, bool)> {
+    if method != lsp::LspRequestMethod::Initialize.as_str() {
+        return Err((ErrorCode::ServerNotInitialized, "`initialize` must come first".into()));
+    }
+    // Only what is used is read, so that an odd field elsewhere turns no client away.
+    let mut field = |name: &str| parameters.get_mut(name).map(Value::take).unwrap_or_default();
+    let folders: Vec<Uri> =
+        match read::<Option<Vec<lsp::WorkspaceFolder>>>(field("workspaceFolders"))? {
+            Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
+            None => Vec::from_iter(read::<Option<Uri>>(field("rootUri"))?),
+        };
+    Ok((
+        Workspace::new(Abilities(field("capabilities")), &folders, options),
+        wants_trace(&field("trace")),
+    ))
+}
+
+fn wants_trace(level: &Value) -> bool {
+    level.as_str().is_some_and(|level| level != "off")
+}
+
+enum Task {
+    Request(Request),
+    Notification(Notification),
+    /// Takes note of the files that have changed on disk.
+    Poll,
+}
+
+struct Server {
+    workspace: Workspace,
+    queue: VecDeque<Task>,
+    wake: Sender<Option<Message>>,
+    /// Whether the first task is waiting for the solvers to stop.
+    is_waiting: bool,
+    /// Whether files have changed since diagnostics were published.
+    is_edited: bool,
+    /// Whether verdicts have come in since.
+    has_results: bool,
+    /// Whether a document may look different for a change outside it.
+    has_stale_colours: bool,
+    solve_at: Option<Instant>,
+    report_at: Instant,
+    poll_at: Instant,
+    requests_sent: i32,
+    is_tracing: bool,
+    is_shut_down: bool,
+    has_exited: bool,
+}
+
+impl Server {
+    fn new((workspace, is_tracing): (Workspace, bool), wake: Sender<Option<Message>>) -> Server {
+        Server {
+            workspace,
+            queue: VecDeque::new(),
+            wake,
+            is_waiting: false,
+            is_edited: false,
+            has_results: false,
+            has_stale_colours: false,
+            solve_at: None,
+            report_at: Instant::now(),
+            poll_at: Instant::now() + POLL_EVERY,
+            requests_sent: 0,
+            is_tracing,
+            is_shut_down: false,
+            has_exited: false,
+        }
+    }
+
+    /// How long there is nothing to do unless a message comes.
+    fn patience(&self) -> Duration {
+        if self.is_waiting || (self.is_shut_down && self.queue.is_empty()) {
+            return POLL_EVERY;
+        } else if !self.queue.is_empty() || self.is_edited {
+            return Duration::ZERO;
+        }
+        let report_at = self.workspace.background.is_running().then_some(self.report_at);
+        let next =
+            [self.solve_at, report_at].into_iter().flatten().fold(self.poll_at, Instant::min);
+        next.saturating_duration_since(Instant::now())
+    }
+
+    fn take(&mut self, message: Message) -> io::Result<()> {
+        match message {
+            Message::Notification(Notification { method, mut params })
+                if method == Method::CancelRequest.as_str() =>
+            {
+                let id = params.get_mut("id").and_then(|id| read::<RequestId>(id.take()).ok());
+                let is_it = |task: &Task| matches!(task, Task::Request(request) if Some(&request.id) == id.as_ref());
+                if let Some(Task::Request(request)) =
+                    self.queue.iter().position(is_it).and_then(|at| self.queue.remove(at))
+                {
+                    client::send(Response::new_err(
+                        request.id,
+                        ErrorCode::RequestCanceled as i32,
+                        "cancelled".into(),
+                    ))?;
+                }
+            }
+            Message::Notification(notification) => {
+                self.queue.push_back(Task::Notification(notification))
+            }
+            Message::Request(request) => {
+                // These give places in closed files, which must be as the editor will find them.
+                use lsp::LspRequestMethod::*;
+                if matches!(
+                    request.method.as_str().into(),
+                    TextDocumentRename
+                        | TextDocumentReferences
+                        | TextDocumentDefinition
+                        | TextDocumentCodeAction
+                ) {
+                    self.queue.push_back(Task::Poll);
+                }
+                self.queue.push_back(Task::Request(request));
+            }
+            Message::Response(_) => {}
+        }
+        Ok(())
+    }
+
+    fn step(&mut self) -> io::Result<()> {
+        let news = self.workspace.background.collect();
+        self.has_results |= news.has_results;
+        self.is_waiting &= self.workspace.background.is_running();
+        if self.is_waiting {
+            return Ok(());
+        } else if self.is_shut_down {
+            return self.queue.pop_front().map_or(Ok(()), |task| self.run(task));
+        }
+        // Of several edits in a row, only the last gets diagnostics.
+        if !self.queue.front().is_some_and(is_edit) {
+            let is_due = news.ended_after.is_some() || Instant::now() >= self.report_at;
+            if std::mem::take(&mut self.is_edited) {
+                self.publish()?;
+            } else if is_due {
+                self.report()?;
+            }
+            if let Some(count) =
+                news.ended_after.filter(|_| self.is_tracing && self.solve_at.is_none())
+            {
+                let message = format!("up to date after {}", counted(count, "evaluation"));
+                client::notify::<lsp::LogTraceNotification>(lsp::LogTraceParams {
+                    message,
+                    verbose: None,
+                })?;
+            }
+        }
+        if let Some(task) = self.queue.pop_front() {
+            self.run(task)?;
+        } else if !self.workspace.background.is_running()
+            && self.solve_at.take_if(|at| Instant::now() >= *at).is_some()
+        {
+            self.solve()?;
+        } else if Instant::now() >= self.poll_at {
+            self.run(Task::Poll)?;
+        }
+        Ok(())
+    }
+
+    fn run(&mut self, task: Task) -> io::Result<()> {
+        let changed = if matches!(task, Task::Poll) {
+            self.workspace.db().changed_files()
+        } else {
+            Vec::new()
+        };
+        let writes = !self.is_shut_down && (is_edit(&task) || !changed.is_empty());
+        if writes {
+            self.solve_at = Some(Instant::now() + PAUSE);
+            if self.workspace.background.is_running() {
+                self.workspace.background.cancel();
+                self.is_waiting = true;
+                self.queue.push_front(task);
+                return Ok(());
+            }
+            self.is_edited = true;
+            self.has_stale_colours |= !changed.is_empty() || self.workspace.documents.len() > 1;
+        }
+        match task {
+            Task::Poll => {
+                changed
+                    .into_iter()
+                    .filter(|_| writes)
+                    .for_each(|file| self.workspace.background.refresh(file));
+                self.poll_at = Instant::now() + POLL_EVERY;
+                Ok(())
+            }
+            Task::Request(request) => {
+                client::send(respond(request, |method, parameters| self.answer(method, parameters)))
+            }
+            Task::Notification(notification) => self.notice(notification),
+        }
+    }
+
+    fn answer(&mut self, method: &str, parameters: Value) -> Answer<Value> {
+        use lsp::LspRequestMethod::{Initialize, Shutdown};
+        match method.into() {
+            _ if self.is_shut_down => {
+                Err((ErrorCode::InvalidRequest, "the server is shut down".into()))
+            }
+            Initialize => {
+                Err((ErrorCode::InvalidRequest, "the server is initialized already".into()))
+            }
+            Shutdown => {
+                self.workspace.background.cancel();
+                self.is_shut_down = true;
+                Ok(Value::Null)
+            }
+            _ => requests::answer(&self.workspace, method, parameters),
+        }
+    }
+
+    /// A notification that is unknown or malformed has no answer.
+    fn notice(&mut self, Notification { method, params }: Notification) -> io::Result<()> {
+        match method.as_str().into() {
+            Method::Exit => self.has_exited = true,
+            _ if self.is_shut_down => {}
+            Method::TextDocumentDidOpen
+                if let Ok(lsp::DidOpenTextDocumentParams { text_document }) =
+                    read(params.clone()) =>
+            {
+                self.workspace.open(text_document);
+                self.solve_at = Some(Instant::now());
+            }
+            Method::TextDocumentDidChange
+                if let Ok(lsp::DidChangeTextDocumentParams { text_document, content_changes }) =
+                    read(params.clone()) =>
+            {
+                self.workspace.change(
+                    &text_document.text_document_identifier.uri,
+                    text_document.version,
+                    content_changes,
+                );
+            }
+            Method::TextDocumentDidClose
+                if let Ok(lsp::DidCloseTextDocumentParams { text_document }) =
+                    read(params.clone()) =>
+            {
+                self.workspace.close(&text_document.uri);
+                return publish(text_document.uri, None, Vec::new());
+            }
+            Method::TextDocumentDidSave | Method::WorkspaceDidChangeWatchedFiles => {
+                self.queue.push_front(Task::Poll)
+            }
+            Method::WorkspaceDidChangeWorkspaceFolders
+                if let Ok(lsp::DidChangeWorkspaceFoldersParams { event }) =
+                    read(params.clone()) =>
+            {
+                self.workspace.change_folders(event);
+            }
+            Method::SetTrace => self.is_tracing = wants_trace(&params["value"]),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn solve(&mut self) -> io::Result<()> {
+        let (specs, wake) = (self.workspace.open_specs(), self.wake.clone());
+        self.workspace.background.start(&specs, move || drop(wake.send(None)));
+        // With nothing to do, no thread will wake the loop.
+        let _ = self.wake.send(None);
+        (self.has_results, self.report_at) = (true, Instant::now() + REPORT_EVERY);
+        if std::mem::take(&mut self.has_stale_colours) {
+            self.refresh::<lsp::SemanticTokensRefreshRequest>(
+                "/workspace/semanticTokens/refreshSupport",
+            )?;
+        }
+        Ok(())
+    }
+
+    fn report(&mut self) -> io::Result<()> {
+        self.report_at = Instant::now() + REPORT_EVERY;
+        if std::mem::take(&mut self.has_results) {
+            self.publish()?;
+            self.refresh::<lsp::InlayHintRefreshRequest>("/workspace/inlayHint/refreshSupport")?;
+        }
+        Ok(())
+    }
+
+    fn refresh<R: lsp::Request<Params = ()>>(&mut self, ability: &str) -> io::Result<()> {
+        self.requests_sent += 1;
+        if self.workspace.abilities.has(ability) {
+            client::ask::<R>(self.requests_sent)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn publish(&mut self) -> io::Result<()> {
+        for position in 0..self.workspace.documents.len() {
+            let (workspace, mut locator) = (&self.workspace, Locator::new(&self.workspace));
+            let Some((uri, document)) =
+                workspace.documents.get_index(position).filter(|entry| entry.1.is_spec)
+            else {
+                continue;
+            };
+            let problems = ide::problems(&workspace.background, document.file).into_iter();
+            let diagnostics: Vec<lsp::Diagnostic> =
+                problems.map(|problem| locator.diagnostic(problem)).collect();
+            if document.published.as_ref() != Some(&diagnostics) {
+                publish(uri.clone(), Some(document.version), diagnostics.clone())?;
+                self.workspace.documents[position].published = Some(diagnostics);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn publish(uri: Uri, version: Option<i32>, diagnostics: Vec<lsp::Diagnostic>) -> io::Result<()> {
+    client::notify::<lsp::PublishDiagnosticsNotification>(lsp::PublishDiagnosticsParams {
+        uri,
+        version,
+        diagnostics,
+    })
+}
+
+fn is_edit(task: &Task) -> bool {
+    let Task::Notification(notification) = task else { return false };
+    matches!(
+        notification.method.as_str().into(),
+        Method::TextDocumentDidOpen | Method::TextDocumentDidChange | Method::TextDocumentDidClose
+    )
+}

@@ -1,0 +1,101 @@
+//! Diagnostics, verdicts and the solvers behind them.
+
+use super::*;
+
+const CLAIMS: &str = "suite T for Turnstile = { [coin, push, push], [push] };
+assert suite T is 2-complete;
+assert machine Turnstile is minimal;
+show cost(T);
+";
+/// It takes hours, and little memory.
+const ENDLESS: &str = "assert all(1..=100000, |a| all(1..=100000, |b| a + b > 0));\n";
+
+#[test]
+fn mistakes_come_first_and_verdicts_follow() {
+    let mut editor = Editor::open(
+        &format!(
+            "{TURNSTILE}{CLAIMS}machine M {{ initial state s {{ a / x -> t; }} }}\nshow 1 + true;"
+        ),
+        &[],
+    );
+    assert_eq!(codes(&editor.first), ["E0204", "E0301"]);
+    let found = editor.settled();
+    assert_eq!(codes(&found), ["refuted", "E0204", "E0301"]);
+    assert!(
+        string(&found[0]["message"])
+            .starts_with("suite T is not 2-complete: a 2-state machine passes")
+    );
+    let related: Vec<String> =
+        each(&found[0]["relatedInformation"]).map(|each| editor.place(&each["location"])).collect();
+    assert!(related[0] == "main.tspec:8 T" && related[1].contains(" -> "), "{related:?}");
+    assert!(
+        editor
+            .client
+            .unread
+            .iter()
+            .any(|message| message["method"] == "workspace/inlayHint/refresh")
+    );
+    assert_eq!(editor.hints(), ["8: ✗ refuted", "9: ✓ proved", "10: = 6"]);
+    insta::assert_snapshot!(
+        [editor.hover("2-comp‸lete"), editor.hover("‸assert machine")].join("\n-----\n")
+    );
+}
+
+#[test]
+fn typing_a_comment_reruns_nothing_and_keeps_the_verdicts() {
+    let mut editor = Editor::open(&format!("{TURNSTILE}{CLAIMS}"), &[]);
+    assert_eq!(editor.client.settle(), 7);
+    // On the way, the machine has a syntax error, and then the rest of the file is a comment.
+    for typed in ["/", "/*", "/* a", "/* a *", "/* a */\n"] {
+        editor.set(&format!(
+            "{}{CLAIMS}",
+            TURNSTILE.replace("    state Open", &format!("{typed}    state Open"))
+        ));
+        assert_eq!(editor.client.settle(), 0, "{typed}");
+    }
+    editor.set(&format!("// New.\n{TURNSTILE}{CLAIMS}"));
+    assert_eq!(
+        (codes(&editor.first), &editor.first[0]["range"]["start"]["line"]),
+        (vec!["refuted"], &json!(9))
+    );
+    assert_eq!(editor.hints(), ["9: ✗ refuted", "10: ✓ proved", "11: = 6"]);
+    assert_eq!(editor.client.settle(), 0);
+}
+
+#[test]
+fn a_verdict_goes_at_once_with_the_text_that_it_was_about() {
+    let text = format!(
+        "let n = 1;\nassert 1 == 2;\n{}",
+        ENDLESS.replace("all(1..=100000, |a|", "n == 1 or all(1..=100000, |a|")
+    );
+    let mut editor = Editor::open(&text, &[]);
+    editor.client.settle();
+    assert_eq!(editor.hints(), ["1: ✗ refuted", "2: ✓ proved"]);
+    editor.set(&text.replace("n = 1", "n = 2"));
+    assert_eq!(codes(&editor.first), ["refuted"]);
+    assert!(!editor.hints().contains(&"2: ✓ proved".into()));
+}
+
+#[test]
+fn a_running_solver_holds_nothing_up_and_an_edit_stops_it() {
+    let mut editor = Editor::open(&format!("{TURNSTILE}{CLAIMS}{ENDLESS}"), &[]);
+    while editor.hints() != ["8: ✗ refuted", "9: ✓ proved", "10: = 6", "11: …"] {
+        editor.client.wait(|message| message["method"] == "workspace/inlayHint/refresh");
+    }
+    assert!(editor.hover("suite ‸T for").contains("2 tests, cost 6"));
+    editor.set(&format!("{TURNSTILE}{CLAIMS}{ENDLESS}show oops;"));
+    assert_eq!(codes(&editor.first), ["refuted", "E0201"]);
+    editor.set(&format!("{TURNSTILE}{CLAIMS}"));
+    assert_eq!(editor.client.settle(), 0);
+}
+
+#[test]
+fn an_undecided_claim_is_a_warning() {
+    let folder = Folder::with(&[]);
+    let mut client = Client::spawn(folder.path(), &["--budget", "1000", "--jobs", "1"]);
+    client.initialize(json!({}));
+    client.open(MAIN, ENDLESS);
+    let found = &client.wait(|message| message["method"] == "textDocument/publishDiagnostics")["params"]
+        ["diagnostics"];
+    assert_eq!((codes(found), &found[0]["severity"]), (vec!["unknown"], &json!(2)));
+}
