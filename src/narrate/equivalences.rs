@@ -98,7 +98,7 @@ pub fn witness(
         .note(format!(
             "No run of {unable} has this exchange, and no shorter one tells them apart:\n{exchange}"
         ));
-    exhibiting(account, rivals, names, &trace, *side, "can")
+    exhibiting(account, exhibit(rivals, names, &trace, Subject::Queued), *side, "can")
 }
 
 pub fn progress(Progress { depth, is_decidable, halt }: Progress, semantics: Semantics) -> Unknown {
@@ -153,7 +153,8 @@ pub fn experiment(test: &Experiment, rivals: &Rivals, names: [&str; 2]) -> Accou
     };
     let account = Account::new("distinguishing test", summary)
         .note(format!("Only {passer} {mode} pass the test that {lead}{ending}"));
-    exhibiting(account, rivals, names, &test.trace, test.passer, &format!("{mode} pass"))
+    let exhibit = exhibit(rivals, names, &test.trace, Subject::System);
+    exhibiting(account, exhibit, test.passer, &format!("{mode} pass"))
 }
 
 /// `[?a, !x]`, with the start of a long trace left out.
@@ -165,18 +166,18 @@ fn actions(lts: &Lts, trace: &[Action]) -> String {
     format!("[{}]", start.into_iter().chain(rest).collect::<Vec<_>>().join(", "))
 }
 
-fn exhibiting(
-    account: Account,
+fn exhibit(
     rivals: &Rivals,
     names: [&str; 2],
     trace: &[Action],
-    side: usize,
-    can: &str,
-) -> Account {
+    subject: fn(Lts) -> Subject,
+) -> Exhibit {
     let marked = trace.iter().map(|&action| rivals.systems[0].label(action));
     let trace = marked.map(|(mark, name)| format!("{mark}{name}").into()).collect();
-    let subjects = rivals.systems.clone().map(Subject::System);
-    let exhibit = Exhibit::of_trace(trace).contrasting(names, subjects, None);
+    Exhibit::of_trace(trace).contrasting(names, rivals.systems.clone().map(subject), None)
+}
+
+fn exhibiting(account: Account, exhibit: Exhibit, side: usize, can: &str) -> Account {
     Account { exhibit: Some(exhibit), ..account }
         .label(Anchor::Declaration(side), format!("only this one {can}"))
 }

@@ -28,6 +28,8 @@ pub struct Contrast {
 pub enum Subject {
     Machine(Machine),
     System(Lts),
+    /// A system that reads the trace's inputs from one queue, and writes its outputs to another.
+    Queued(Lts),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,14 +1,12 @@
 //! Extended machines as source, their runs, and what goes wrong in them.
 
-use std::fmt::Write;
-
 use super::spell;
 use crate::source::Code;
 use crate::theory::extended::{
     Action, Arithmetic, Breakdown, Cause, Exchange, Expression, Extended, Operator, Rule, Scalar,
     Trouble,
 };
-use crate::theory::{Symbol, SymbolSet, ratio};
+use crate::theory::{State, Symbol, SymbolSet, ratio};
 use crate::value::{Fault, Stop};
 
 /// A step of a test. A delay is written as a call.
@@ -144,14 +142,8 @@ pub fn block(machine: &Extended) -> Vec<String> {
         let initial = if number == machine.initial { "initial " } else { "" };
         lines.push(format!("{initial}state {} {{", spell::symbol(name)));
         lines.extend(rules);
-        lines.extend(machine.magnitudes.iter().filter_map(|magnitude| {
-            let trigger = magnitude.triggers[number as usize].as_ref()?;
-            let target = spell::symbol(&machine.states[trigger.target]);
-            Some(format!(
-                "    after {}({}) -> {target};",
-                magnitude.name,
-                ratio::spell(&trigger.threshold)
-            ))
+        lines.extend(thresholds(machine, number).map(|(threshold, target)| {
+            format!("    {threshold} -> {};", spell::symbol(&machine.states[target]))
         }));
         lines.push("}".into());
     }
@@ -164,17 +156,35 @@ pub fn source(machine: &Extended, name: &str) -> String {
     format!("machine {name} {{\n{lines}}}")
 }
 
+/// A state's silent steps, each as `after km(15000)` and its target.
+pub fn thresholds(machine: &Extended, state: State) -> impl Iterator<Item = (String, State)> {
+    machine.magnitudes.iter().filter_map(move |magnitude| {
+        let trigger = magnitude.triggers[state as usize].as_ref()?;
+        Some((
+            format!("after {}({})", magnitude.name, ratio::spell(&trigger.threshold)),
+            trigger.target,
+        ))
+    })
+}
+
 fn rule(machine: &Extended, rule: &Rule) -> String {
-    let mut text = spell::symbol(&machine.inputs[rule.input]).into_owned();
-    if let Some(guard) = &rule.guard {
-        let _ = write!(text, " [{}]", expression(machine, guard, 0));
-    }
-    let _ = write!(
-        text,
-        " / {} -> {}",
+    format!(
+        "{}{} / {} -> {}{}",
+        spell::symbol(&machine.inputs[rule.input]),
+        guard(machine, rule).unwrap_or_default(),
         spell::symbol(&machine.outputs[rule.output]),
-        spell::symbol(&machine.states[rule.target])
-    );
+        spell::symbol(&machine.states[rule.target]),
+        assignments(machine, rule).unwrap_or(";".into())
+    )
+}
+
+/// ` [x < 3]`.
+pub fn guard(machine: &Extended, rule: &Rule) -> Option<String> {
+    rule.guard.as_ref().map(|guard| format!(" [{}]", expression(machine, guard, 0)))
+}
+
+/// ` { x = 0; }`.
+pub fn assignments(machine: &Extended, rule: &Rule) -> Option<String> {
     let assignments = rule.updates.iter().map(|(variable, value)| {
         (&machine.variables[*variable].name, expression(machine, value, 0))
     });
@@ -184,7 +194,7 @@ fn rule(machine: &Extended, rule: &Rule) -> String {
         .chain(zeroed.map(|name| (name, "0".into())))
         .map(|(name, value)| format!(" {name} = {value};"))
         .collect();
-    text + &if all.is_empty() { ";".into() } else { format!(" {{{all} }}") }
+    (!all.is_empty()).then(|| format!(" {{{all} }}"))
 }
 
 fn scalar(value: &Scalar) -> String {

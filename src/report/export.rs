@@ -30,12 +30,15 @@ pub enum Export {
     Dot,
     /// A transition system, in the Aldebaran format.
     Aut,
+    /// A picture of a machine, a transition system, a tree or a rate curve.
+    Svg,
 }
 
 /// Writes a value as a stream. `name` is what a declaration is called, if it is a name.
 pub fn write(value: &Value, name: &str, format: Export, out: &mut dyn Write) -> io::Result<()> {
     let name_or = |other: &'static str| if is_name(name) { name } else { other };
     match (value, value.as_set(), format) {
+        (_, _, Export::Svg) => super::picture::write(value, name, out),
         (Value::System(system), _, Export::Text | Export::Tspec) => {
             systems::write(&system.lts, name_or("Exported"), out)
         }
@@ -106,6 +109,7 @@ fn machine(
         Export::Csv => transition_list::write(machine, b',', out),
         Export::Dot => dot::write(machine, out),
         Export::Aut => Err(not_a_system()),
+        Export::Svg => unreachable!("every kind of picture is drawn in one place"),
     }
 }
 

@@ -5,8 +5,11 @@ pub mod diff;
 mod entry;
 mod excerpt;
 pub mod export;
+mod html;
 mod json;
 pub mod junit;
+mod markup;
+mod picture;
 mod sarif;
 mod short;
 pub mod snapshot;
@@ -31,6 +34,8 @@ pub enum Format {
     Junit,
     /// SARIF 2.1.0, for code scanning.
     Sarif,
+    /// One page, with the source and a picture of each witness.
+    Html,
 }
 
 /// Writes a report. The two text formats have colour codes if `colour` is set.
@@ -41,6 +46,7 @@ pub fn render(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {
+        Format::Html => html::write(report, out),
         Format::Json => json::write(report, out),
         Format::Pretty => text::write(report, &text::Style::pretty(colour), out),
         Format::Plain => text::write(report, &text::Style::PLAIN, out),

@@ -10,6 +10,7 @@ mod language;
 mod lsp;
 mod manual;
 mod pairs;
+mod pictures;
 mod pipelines;
 mod programs;
 mod snapshot_tests;

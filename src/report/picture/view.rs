@@ -1,0 +1,133 @@
+//! Machines, declarations and transition systems, seen alike: as states with labelled steps.
+
+use indexmap::IndexMap;
+
+use super::diagram::{Diagram, Kind, Node};
+use super::labels::{self, Emphasis};
+use crate::narrate::{Subject, extended};
+use crate::theory::extended::Extended;
+use crate::theory::lts::Lts;
+use crate::theory::machine::Machine;
+use crate::theory::{State, Symbol, SymbolSet};
+
+#[derive(Clone, Copy)]
+pub enum View<'s> {
+    Table(&'s Machine),
+    Declared(&'s Extended),
+    System(&'s Lts),
+}
+
+pub struct Step {
+    /// An input with its guard, or an action with its mark.
+    pub trigger: Symbol,
+    /// An output with its assignments.
+    pub answer: Option<Symbol>,
+    pub target: State,
+    pub is_internal: bool,
+}
+
+impl<'s> View<'s> {
+    /// A machine as it was written, with its guards and assignments.
+    pub fn declared(machine: &'s Machine) -> View<'s> {
+        machine.extended().map_or(View::Table(machine), |declared| View::Declared(declared))
+    }
+
+    /// Variables are unfolded, so that a trace can be followed. Clocks and magnitudes cannot be.
+    pub fn unfolded(subject: &'s Subject) -> View<'s> {
+        match subject {
+            Subject::Machine(machine) if machine.is_timed() => View::declared(machine),
+            Subject::Machine(machine) => View::Table(machine),
+            Subject::System(lts) | Subject::Queued(lts) => View::System(lts),
+        }
+    }
+
+    pub fn states(self) -> &'s SymbolSet {
+        match self {
+            View::Table(machine) => machine.states(),
+            View::Declared(machine) => &machine.states,
+            View::System(lts) => &lts.states,
+        }
+    }
+
+    pub fn initial(self) -> Vec<State> {
+        match self {
+            View::Table(machine) => vec![machine.initial()],
+            View::Declared(machine) => vec![machine.initial],
+            View::System(lts) => lts.initial().to_vec(),
+        }
+    }
+
+    pub fn transition_count(self) -> usize {
+        match self {
+            View::Table(machine) => machine.transitions().len(),
+            View::Declared(machine) => {
+                let triggers = machine.magnitudes.iter().flat_map(|each| &each.triggers).flatten();
+                machine.rules.len() + triggers.count()
+            }
+            View::System(lts) => lts.transitions().len(),
+        }
+    }
+
+    pub fn steps(self, state: State) -> Vec<Step> {
+        let step = |trigger, answer, target| Step { trigger, answer, target, is_internal: false };
+        match self {
+            View::Table(machine) => Vec::from_iter(machine.transitions_from(state).map(|t| {
+                let answer = machine.outputs()[t.output].clone();
+                step(machine.inputs()[t.input].clone(), Some(answer), t.target)
+            })),
+            View::Declared(machine) => {
+                let rules = machine.rules.iter().filter(|rule| rule.source == state).map(|rule| {
+                    let trigger = format!(
+                        "{}{}",
+                        machine.inputs[rule.input],
+                        extended::guard(machine, rule).unwrap_or_default()
+                    );
+                    let answer = format!(
+                        "{}{}",
+                        machine.outputs[rule.output],
+                        extended::assignments(machine, rule).unwrap_or_default()
+                    );
+                    step(trigger.into(), Some(answer.into()), rule.target)
+                });
+                let triggers = extended::thresholds(machine, state)
+                    .map(|(threshold, target)| step(threshold.into(), None, target));
+                rules.chain(triggers).collect()
+            }
+            View::System(lts) => Vec::from_iter(lts.transitions_from(state).iter().map(|t| {
+                let (mark, name) = lts.label(t.action);
+                let trigger = format!("{mark}{name}").into();
+                Step { is_internal: t.action.is_internal(), ..step(trigger, None, t.target) }
+            })),
+        }
+    }
+
+    /// Some states, and those of the steps between them to which `show` gives an emphasis. It
+    /// is told a step's source and its position among that state's steps.
+    pub fn diagram(
+        self,
+        states: &[State],
+        show: impl Fn(State, usize) -> Option<Emphasis>,
+    ) -> Diagram {
+        let initial = self.initial();
+        let node = |&state: &State| Node {
+            key: self.states()[state].clone(),
+            text: self.states()[state].to_string(),
+            kind: Kind::State,
+            is_initial: initial.contains(&state),
+        };
+        let mut diagram = Diagram { nodes: states.iter().map(node).collect(), edges: Vec::new() };
+        for (source, &state) in states.iter().enumerate() {
+            let mut parallel: IndexMap<usize, Vec<_>> = IndexMap::new();
+            for (position, step) in self.steps(state).into_iter().enumerate() {
+                if let Some(target) = states.iter().position(|&shown| shown == step.target)
+                    && let Some(emphasis) = show(state, position)
+                {
+                    parallel.entry(target).or_default().push((step, emphasis));
+                }
+            }
+            let edge = |(target, steps)| labels::edge(source, target, steps);
+            diagram.edges.extend(parallel.into_iter().map(edge));
+        }
+        diagram
+    }
+}

@@ -1,0 +1,74 @@
+//! The transitions in which the two sides of a witness differ.
+
+use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
+
+use super::side::Side;
+use super::way::Place;
+use crate::narrate::Changes;
+use crate::report::picture::view::{Step, View};
+use crate::theory::State;
+
+/// So many states are compared besides those on the trace.
+const SAMPLE: usize = 200;
+
+/// Sets each side's faults, and says whether states with one name stand for each other. Two learnt
+/// models both have an `s1` and an `s2`, and then only their last answers are known to differ.
+pub fn find(sides: &mut [Side; 2], changes: Option<&Changes>) -> bool {
+    if let Some(Changes { faults, copies }) = changes {
+        for (side, faults) in sides.iter_mut().zip(faults) {
+            let View::Table(machine) = side.view else { continue };
+            side.faults.extend(faults.iter().filter_map(|&(state, input)| {
+                Some((state, machine.transitions_from(state).position(|t| t.input == input)?))
+            }));
+        }
+        sides[1].extra.extend(copies);
+        return true;
+    }
+    let found = [0, 1].map(|own| by_name(&sides[own], sides[1 - own].view));
+    let starts = sides.each_ref().map(|side| &side.view.states()[side.view.initial()[0]]);
+    let are_akin = starts[0] == starts[1]
+        && found.iter().all(|found| 3 * found.faults.len() <= found.compared + 2);
+    for (side, found) in sides.iter_mut().zip(found) {
+        if are_akin {
+            side.faults.extend(found.faults);
+            side.extra.extend(found.extra);
+        } else if matches!(side.view, View::Table(_)) {
+            let last =
+                side.way.taken.iter().filter(|(_, t)| t.steps.last() == Some(&side.trace_length));
+            side.faults.extend(last.map(|(&place, _)| place));
+        }
+    }
+    are_akin
+}
+
+#[derive(Default)]
+struct Comparison {
+    faults: Vec<Place>,
+    extra: Vec<State>,
+    compared: usize,
+}
+
+fn by_name(side: &Side, other: View) -> Comparison {
+    let names = side.view.states();
+    let on_trace = side.way.taken.iter().flat_map(|(place, taken)| [place.0, taken.target]);
+    let states: IndexSet<State> = on_trace.chain(0..names.len().min(SAMPLE) as State).collect();
+    let spelt =
+        |view: View, step: Step| (step.trigger, step.answer, view.states()[step.target].clone());
+    let mut found = Comparison::default();
+    for state in states {
+        let Some(namesake) = other.states().find(&names[state]) else {
+            found.extra.push(state);
+            continue;
+        };
+        let theirs =
+            FxHashSet::from_iter(other.steps(namesake).into_iter().map(|step| spelt(other, step)));
+        for (position, step) in side.view.steps(state).into_iter().enumerate() {
+            found.compared += 1;
+            if !theirs.contains(&spelt(side.view, step)) {
+                found.faults.push((state, position));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,139 @@
+//! One of the machines in a witness's picture, and the parts of it that can be shown.
+
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+
+use super::way::{Place, Way};
+use crate::narrate::Subject;
+use crate::report::picture::diagram::{Diagram, Kind, Mark};
+use crate::report::picture::labels::Emphasis;
+use crate::report::picture::view::View;
+use crate::source::{counted, grouped, list};
+use crate::theory::{State, Symbol};
+
+pub struct Side<'s> {
+    pub view: View<'s>,
+    pub way: Way,
+    pub faults: IndexSet<Place>,
+    /// How its faults are drawn.
+    pub mark: Mark,
+    /// States that the other side lacks.
+    pub extra: BTreeSet<State>,
+    pub trace_length: usize,
+}
+
+/// Some of a side's states, with the marked transitions among them.
+pub struct Part {
+    pub states: Vec<State>,
+    /// Whether it has the other transitions among them too.
+    pub has_context: bool,
+}
+
+impl<'s> Side<'s> {
+    pub fn new(subject: &'s Subject, trace: &[Symbol], mark: Mark) -> Side<'s> {
+        let view = View::unfolded(subject);
+        let way = match view {
+            View::Declared(_) => Way::default(),
+            _ => Way::of(view, trace, matches!(subject, Subject::Queued(_))),
+        };
+        let (faults, extra) = Default::default();
+        Side { view, way, faults, mark, extra, trace_length: trace.len() }
+    }
+
+    pub fn first_faulty_step(&self) -> Option<usize> {
+        self.faults
+            .iter()
+            .filter_map(|place| self.way.taken.get(place)?.steps.first().copied())
+            .min()
+    }
+
+    /// The ends of these steps of the trace and of some faults, up to about `most` states.
+    pub fn states_around(&self, steps: &[usize], faults: usize, most: usize) -> Vec<State> {
+        let at_step = |step| {
+            let takes = self.way.taken.iter().filter(move |(_, taken)| taken.steps.contains(step));
+            takes.map(|(place, taken)| [place.0, taken.target])
+        };
+        let ends = |&(state, position): &Place| [state, self.view.steps(state)[position].target];
+        let mut states = IndexSet::<State>::new();
+        for both in steps.iter().flat_map(at_step).chain(self.faults.iter().take(faults).map(ends))
+        {
+            if states.len() < most {
+                states.extend(both);
+            }
+        }
+        // With nothing marked, the part around the start is the one to show.
+        if states.is_empty() {
+            let start = self.view.initial()[0];
+            let next = self.view.steps(start).into_iter().map(|step| step.target);
+            states.extend([start].into_iter().chain(next));
+            states.truncate(most / 2);
+        }
+        states.into_iter().collect()
+    }
+
+    pub fn diagram(&self, part: &Part) -> Diagram {
+        let mut diagram = self.view.diagram(&part.states, |state, position| {
+            let place = (state, position);
+            let steps = self.way.taken.get(&place).into_iter().flat_map(|taken| &taken.steps);
+            self.shows(part, place)
+                .then(|| Emphasis { mark: self.mark_of(place), steps: steps.copied().collect() })
+        });
+        for (node, state) in diagram.nodes.iter_mut().zip(&part.states) {
+            node.kind = if self.extra.contains(state) { Kind::Extra } else { Kind::State };
+        }
+        diagram
+    }
+
+    /// What a picture of the part does not show, in sentences.
+    pub fn omissions(&self, part: &Part) -> Vec<String> {
+        let inner = |&state: &State| {
+            let steps = self.view.steps(state).into_iter().enumerate();
+            let steps = steps.filter(|(_, step)| part.states.contains(&step.target));
+            steps.map(move |(position, _)| (state, position))
+        };
+        let mut shown = Vec::from_iter(part.states.iter().flat_map(inner));
+        shown.retain(|&place| self.shows(part, place));
+        let faults = shown.iter().filter(|&place| self.faults.contains(place)).count();
+        let all_steps = self.way.steps_of(self.way.taken.keys()).len();
+        let counts = [
+            (part.states.len(), self.view.states().len(), "state"),
+            (shown.len(), self.view.transition_count(), "transition"),
+            (self.way.steps_of(&shown).len(), all_steps, "trace step"),
+            (faults, self.faults.len(), "known difference"),
+        ];
+        let missing = counts.iter().filter(|(shown, all, _)| shown < all);
+        let missing = Vec::from_iter(missing.map(|(shown, all, noun)| {
+            format!("{} of {}", grouped(all - shown), counted(all, noun))
+        }));
+        let left_out =
+            (!missing.is_empty()).then(|| format!("Left out: {}.", list(&missing, "and")));
+        left_out.into_iter().chain(self.shortfall()).collect()
+    }
+
+    /// Why the marked trace is not the whole trace.
+    fn shortfall(&self) -> Option<String> {
+        let Way { followed, is_cut_short, .. } = self.way;
+        (followed < self.trace_length).then(|| match self.view {
+            View::Declared(_) => "The trace is not marked in a machine with delays.".into(),
+            _ if is_cut_short => {
+                format!("The trace was followed for {}.", counted(followed, "step"))
+            }
+            _ => format!("It cannot take step {} of the trace.", grouped(followed + 1)),
+        })
+    }
+
+    fn shows(&self, part: &Part, place: Place) -> bool {
+        part.has_context || self.mark_of(place) != Mark::Plain
+    }
+
+    fn mark_of(&self, place: Place) -> Mark {
+        if self.faults.contains(&place) {
+            self.mark
+        } else if self.way.taken.contains_key(&place) {
+            Mark::Trace
+        } else {
+            Mark::Plain
+        }
+    }
+}
