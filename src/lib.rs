@@ -9,6 +9,7 @@ mod ide;
 mod lsp;
 pub mod narrate;
 pub mod report;
+pub mod run;
 pub mod solve;
 pub mod source;
 pub mod syntax;

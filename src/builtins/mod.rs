@@ -5,7 +5,7 @@ mod call;
 mod completeness;
 mod coverage;
 mod domains;
-mod extended;
+pub mod extended;
 mod formalisms;
 mod general;
 mod generation;

@@ -25,6 +25,11 @@ pub struct Effort {
 }
 
 impl Effort {
+    /// For a command whose `--timeout` and `--jobs` are about something else.
+    pub fn with_budget(budget: u64) -> Effort {
+        Effort { budget, timeout: None, jobs: None }
+    }
+
     pub fn start(&self) -> (&'static Session, Arc<Progress>) {
         self.start_on(Arc::new(Disk))
     }

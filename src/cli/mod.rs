@@ -7,7 +7,10 @@ mod eval;
 mod explain;
 mod lsp;
 mod progress;
+#[cfg(unix)]
+mod run;
 mod shard;
+mod simulate;
 mod status;
 mod streams;
 mod test;
@@ -36,6 +39,11 @@ enum Command {
     Eval(eval::Evaluate),
     /// Serve an editor by the Language Server Protocol, on standard input and output.
     Lsp(lsp::Lsp),
+    /// Run a suite against a real program.
+    #[cfg(unix)]
+    Run(run::Run),
+    /// Play a machine: an input a line in, an output a line out.
+    Simulate(simulate::Simulate),
     /// Explain a diagnostic code, such as E0204.
     Explain { code: String },
     /// Print the completion script for a shell.
@@ -55,6 +63,9 @@ pub fn main() -> Status {
         Command::Test(options) => test::test(&options),
         Command::Eval(options) => eval::eval(&options),
         Command::Lsp(options) => lsp::lsp(options),
+        #[cfg(unix)]
+        Command::Run(options) => run::run(&options),
+        Command::Simulate(options) => simulate::simulate(&options),
         Command::Explain { code } => explain::explain(&code),
         Command::Completions { shell } => completions(shell),
     });

@@ -14,6 +14,11 @@ impl Shard {
     pub fn includes(self, position: u64) -> bool {
         position % self.count == self.number - 1
     }
+
+    /// How many of so many pieces it includes.
+    pub fn share(self, total: u64) -> u64 {
+        total.saturating_sub(self.number - 1).div_ceil(self.count)
+    }
 }
 
 impl FromStr for Shard {

@@ -4,6 +4,7 @@ mod background;
 mod declarations;
 mod extended;
 mod findings;
+mod guarantees;
 mod interpreter;
 mod machine;
 mod queries;
@@ -13,5 +14,6 @@ mod workers;
 
 pub use background::Background;
 pub use findings::{Finding, Judgement, Report, Standing};
+pub use guarantees::Culprit;
 pub use selection::Selection;
 pub use session::{Evaluation, Session};

@@ -7,6 +7,7 @@ pub mod equivalences;
 mod exhibit;
 pub mod extended;
 pub mod generation;
+pub mod guarantee;
 pub mod identification;
 pub mod machines;
 pub mod pairs;

@@ -10,6 +10,7 @@ mod json;
 pub mod junit;
 mod markup;
 mod picture;
+pub mod run;
 mod sarif;
 mod short;
 pub mod snapshot;
@@ -56,4 +57,5 @@ pub fn render(
     }
 }
 
-pub use text::summary;
+pub use excerpt::sanitize;
+pub use text::{Style, summary};

@@ -11,8 +11,8 @@ use crate::eval::{Finding, Judgement, Report, Standing};
 use crate::source::{Severity, counted};
 
 pub struct Style {
-    frame: fn(&Snippet, &Sources, bool, &mut dyn Write) -> io::Result<()>,
-    colour: bool,
+    pub(super) frame: fn(&Snippet, &Sources, bool, &mut dyn Write) -> io::Result<()>,
+    pub(super) colour: bool,
 }
 
 impl Style {

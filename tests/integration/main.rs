@@ -13,6 +13,8 @@ mod pairs;
 mod pictures;
 mod pipelines;
 mod programs;
+#[cfg(unix)]
+mod run;
 mod snapshot_tests;
 mod sufficient;
 mod systems;

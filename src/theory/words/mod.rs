@@ -2,6 +2,7 @@
 
 mod builder;
 mod bulk;
+mod by_length;
 mod count;
 mod named;
 

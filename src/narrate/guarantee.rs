@@ -1,0 +1,71 @@
+//! What is known of a program that has passed a complete suite.
+
+use super::spell;
+use crate::source::counted;
+use crate::theory::classes::Formalism;
+use crate::theory::pair::{self, Family};
+use crate::value::{self, Domain, Pair, Value};
+
+pub struct Guarantee {
+    pub conclusion: String,
+    /// Each continues "provided that it".
+    pub conditions: Vec<String>,
+}
+
+impl Guarantee {
+    /// The suite is complete under the hypotheses, each given as it was written. `bounds` are the
+    /// m of `m-complete`, or the k and A of `k-A-complete`.
+    pub fn new(
+        pair: &Pair,
+        hypotheses: &[(String, Domain)],
+        bounds: &[Value],
+    ) -> Option<Guarantee> {
+        let narrowed = hypotheses.iter().fold(pair.clone(), |pair, one| pair.under(one.1.clone()));
+        let mut conclusion = match pair.specification() {
+            Some(one) => format!("the program conforms to {}", spell::brief(one)),
+            // A hypothesis may have removed the correct candidate that the program followed.
+            None if !narrowed.assumed.is_empty() => return None,
+            None => format!("the program is one of the correct candidates of {}", pair.name),
+        };
+        if let Some(Value::Machine(model)) = pair.specification()
+            && !model.machine.is_timed()
+            && model.machine.missing_transition().is_some()
+        {
+            conclusion += " wherever that is defined";
+        }
+        let formalisms = narrowed.narrowed().of_formalisms();
+        let horizon =
+            formalisms.iter().flat_map(|all| all.formalisms()).find_map(|one| match one {
+                Formalism::Clocks { horizon, .. } => Some(*horizon),
+                _ => None,
+            });
+        conclusion.extend(horizon.map(|time| format!(" for {}", counted(time, "time unit"))));
+        conclusion
+            .extend(pair.relation.iter().map(|seen| format!(", as far as {} tells", seen.name)));
+
+        let is_open = matches!(
+            pair.narrowed(),
+            Domain::Described(value::Family::Everything | value::Family::Machines(Family::All))
+        );
+        let mut conditions = vec![if is_open {
+            "is deterministic".into()
+        } else {
+            format!("is one of the candidates of {}", pair.name)
+        }];
+        conditions.extend(hypotheses.iter().map(|(written, domain)| match domain.of_machines() {
+            Some(machines) => format!("is in {written}: {}", spell::domain(&machines)),
+            None => format!("is in {written}"),
+        }));
+        let count = |value: &Value| value.spelling()?.parse().ok();
+        let bound = match bounds {
+            [states] => Some(pair::Domain::Described(Family::States(count(states)?))),
+            [extra, access] => Some(pair::Domain::k_a(access.as_set()?.as_words()?, count(extra)?)),
+            _ => None,
+        };
+        conditions.extend(bound.map(|bound| format!("is one of the {}", spell::domain(&bound))));
+        if pair.function().is_none() {
+            conditions.push("starts each test in its initial state".into());
+        }
+        Some(Guarantee { conclusion, conditions })
+    }
+}

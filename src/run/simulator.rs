@@ -1,0 +1,161 @@
+//! Plays a machine on the line protocol.
+
+use std::io::{self, BufRead, BufReader, Read, Write};
+
+use super::protocol::{LONGEST_LINE, admit_lines, content, delays};
+use super::{refusal, stopped};
+use crate::builtins::extended::admit_action;
+use crate::narrate::{extended, machines, spell};
+use crate::solve::Budget;
+use crate::theory::extended::{Action, Space};
+use crate::theory::machine::Mealy;
+use crate::theory::{Symbol, SymbolSet};
+use crate::value::Model;
+
+/// Answers each line of `input` until it ends. An empty line resets the machine. After a line that
+/// the machine cannot take, it goes on as it was if `on_mistake` lets it.
+pub fn simulate(
+    model: &Model,
+    input: impl Read,
+    out: &mut dyn Write,
+    on_mistake: &mut dyn FnMut(io::Error) -> io::Result<()>,
+) -> io::Result<()> {
+    let machine = &model.machine;
+    let table =
+        machine.table().map_err(|clash| stopped(machines::nondeterministic(model, clash)))?;
+    admit_lines("input", machine.inputs())?;
+    admit_lines("output", machine.outputs())?;
+    if machine.inputs().contains("") {
+        return Err(refusal(
+            format!("`{}` has the input \"\", but an empty line is the reset", model.origin.name),
+            Some("rename it in the specification"),
+        ));
+    }
+    let input = BufReader::with_capacity(64 << 10, input);
+    let mut console = Console { input, out, on_mistake, line: Vec::new(), number: 0 };
+    if machine.is_timed() {
+        play_timed(model, &mut console)
+    } else {
+        play(model, &table, &mut console)
+    }
+}
+
+fn play(model: &Model, table: &Mealy, console: &mut Console<impl Read>) -> io::Result<()> {
+    let machine = &model.machine;
+    let (mut state, silent) = (table.initial, delays(machine, machine.inputs()));
+    while let Some(line) = console.read()? {
+        match machine.inputs().find(&line).map(|input| (input, table.step(state, input))) {
+            Some((input, step)) if step.is_defined() => {
+                state = step.target;
+                if !silent[input as usize] {
+                    console.answer(&machine.outputs()[step.output])?;
+                }
+            }
+            None if line.is_empty() => state = table.initial,
+            None => {
+                let fault = machines::foreign(model, "an input", &clipped(&line), machine.inputs());
+                console.complain(stopped(fault))?;
+            }
+            Some(_) => {
+                let mistake = undefined(model, &machine.states()[state], &line);
+                console.complain(mistake)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Amounts are counted in a unit that divides them all, so a new delay needs a new space, in
+/// which the steps since the last reset are taken again.
+fn play_timed(model: &Model, console: &mut Console<impl Read>) -> io::Result<()> {
+    /// With more symbols than this, those that the current test has not used are forgotten.
+    const REMEMBERED: usize = 256;
+    let (machine, budget) = (model.machine.to_extended(), Budget::new(u64::MAX));
+    let trouble = |trouble| stopped(extended::trouble(trouble, &model.origin.name));
+    let (mut alphabet, mut word) = (SymbolSet::clone(&machine.inputs), Vec::new());
+    let mut held: Option<Symbol> = None;
+    loop {
+        let mut space = Space::new(&machine, &alphabet, None, &budget).map_err(trouble)?;
+        let replay = |at, &action| space.step(at, action).map(|step| step.target);
+        let mut at = word.iter().try_fold(Space::START, replay).map_err(trouble)?;
+        let new = loop {
+            let line = match held.take() {
+                Some(line) => line,
+                None if let Some(line) = console.read()? => line.into(),
+                None => return Ok(()),
+            };
+            let Some(action) = alphabet.find(&line) else {
+                if line.is_empty() {
+                    (at, word) = (Space::START, Vec::new());
+                } else if let Err(fault) = admit_action(model, &line, false, false) {
+                    console.complain(stopped(fault))?;
+                } else {
+                    break line;
+                }
+                continue;
+            };
+            let step = space.step(at, action).map_err(trouble)?;
+            if !step.is_defined() {
+                let state = &machine.states[space.configuration(at).state];
+                console.complain(undefined(model, state, &line))?;
+                continue;
+            }
+            at = step.target;
+            word.push(action);
+            if Action::read(&line, &machine.inputs).is_some_and(|step| step.delay().is_none()) {
+                console.answer(&space.outputs[step.output])?;
+            }
+        };
+        let mut next =
+            SymbolSet::clone(if alphabet.len() < REMEMBERED { &alphabet } else { &machine.inputs });
+        word.iter_mut().for_each(|action| *action = next.intern(&alphabet[*action]));
+        next.intern(&new);
+        (alphabet, held) = (next, Some(new));
+    }
+}
+
+fn clipped(line: &str) -> Symbol {
+    line[..line.floor_char_boundary(200)].into()
+}
+
+fn undefined(model: &Model, state: &str, input: &str) -> io::Error {
+    let (name, state, input) = (&model.origin.name, spell::symbol(state), spell::symbol(input));
+    refusal(format!("state {state} of `{name}` has no transition for {input}"), None)
+}
+
+struct Console<'c, R> {
+    input: BufReader<R>,
+    out: &'c mut dyn Write,
+    on_mistake: &'c mut dyn FnMut(io::Error) -> io::Result<()>,
+    line: Vec<u8>,
+    number: u64,
+}
+
+impl<R: Read> Console<'_, R> {
+    fn read(&mut self) -> io::Result<Option<std::borrow::Cow<'_, str>>> {
+        // Answers are held back only while the next input is already here.
+        if !self.input.buffer().contains(&b'\n') {
+            self.out.flush()?;
+        }
+        self.line.clear();
+        self.number += 1;
+        let most = LONGEST_LINE as u64 + 2;
+        match (&mut self.input).take(most).read_until(b'\n', &mut self.line)? {
+            0 => Ok(None),
+            read if read as u64 == most => {
+                Err(refusal(format!("line {} is longer than any input", self.number), None))
+            }
+            _ => Ok(Some(String::from_utf8_lossy(content(&self.line)))),
+        }
+    }
+
+    fn answer(&mut self, output: &str) -> io::Result<()> {
+        self.out.write_all(output.as_bytes())?;
+        self.out.write_all(b"\n")
+    }
+
+    fn complain(&mut self, mistake: io::Error) -> io::Result<()> {
+        self.out.flush()?;
+        (self.on_mistake)(io::Error::other(format!("line {}: {mistake}", self.number)))
+    }
+}
