@@ -13,7 +13,7 @@ const SPEC: &str = "
 machine Small = load(\"small.dot\");
 suite Few = wp_method(Small, extra: 0);
 suite Many = wp_method(Small, extra: 1);
-suite Millions = wp_method(Small, extra: 2);
+suite Millions = wp_method(Small, extra: 3);
 suite Vast = wp_method(Small, extra: 9);
 machine Large = load(\"large.dot\");
 suite Huge = wp_method(Large, extra: 1);
@@ -46,7 +46,7 @@ fn main() {
     ];
     let set_up = start_up(folder, "Few").0;
     for (name, suite, options, target) in cases {
-        let start = Instant::now();
+        let (start, cpu_before) = (Instant::now(), cpu_of_children());
         let output = tspec(folder, suite).args(options).args(target).output().unwrap();
         let seconds = start.elapsed().as_secs_f64();
         assert!(output.status.success(), "{output:?}");
@@ -54,7 +54,8 @@ fn main() {
         let counts: Vec<f64> = text.split_whitespace().flat_map(str::parse).collect();
         let (tests, inputs) = (counts[0], counts[1]);
         println!(
-            "{name}: {tests} tests, {inputs} inputs, {seconds:.2} s: {:.0} tests/s, {:.0} inputs/s",
+            "{name}: {tests} tests, {inputs} inputs, {seconds:.2} s ({:.2} s of CPU): {:.0} tests/s, {:.0} inputs/s",
+            cpu_of_children() - cpu_before,
             tests / seconds,
             inputs / seconds
         );
@@ -84,6 +85,12 @@ fn start_up(folder: &Path, suite: &str) -> (f64, String) {
     let peak = std::fs::read_to_string(folder.join("peak")).unwrap();
     let peak = peak.split_whitespace().nth(1).map(|kb| kb.parse::<u64>().unwrap() >> 10);
     (seconds, format!("{tests} tests; {} MB", peak.map_or("?".into(), |mb| mb.to_string())))
+}
+
+/// The seconds that the processes which have ended took between them. Linux only.
+fn cpu_of_children() -> f64 {
+    let stat = std::fs::read_to_string("/proc/self/stat").unwrap_or_default();
+    stat.split(' ').skip(15).take(2).flat_map(str::parse::<f64>).sum::<f64>() / 100.0
 }
 
 fn dot(states: usize, inputs: usize) -> String {

@@ -120,6 +120,7 @@ impl Run {
 
         let bar = bar(share);
         let verdict = run::judge(&script, &settings, &bar);
+        let done = bar.position();
         bar.finish_and_clear();
         let passed = match &verdict {
             Ok(Verdict::Passed) => share,
@@ -145,8 +146,7 @@ impl Run {
                 self.conclude(session, &suite, &progress)
             }
             (Err(Halt::Interrupted), _) => self.tell(Status::Interrupted, |_, out| {
-                let done = grouped(bar.position());
-                writeln!(out, "interrupted: after {done} of {}", counted(&tests, "test"))
+                writeln!(out, "interrupted: after {} of {}", grouped(done), counted(&tests, "test"))
             }),
             (Err(Halt::Unreachable(error)), _) => Err(error),
         }
@@ -247,9 +247,12 @@ impl Run {
     }
 }
 
-/// It draws only if standard error is a terminal.
+/// It draws only if standard error is a terminal. `u64::MAX` stands for any more.
 fn bar(tests: u64) -> ProgressBar {
-    let template = "{bar:30} {human_pos} of {human_len} tests, {eta} left {wide_msg}";
+    let template = match tests {
+        u64::MAX => "{human_pos} tests {msg}",
+        _ => "{bar:20} {human_pos} of {human_len} tests, {eta} left {msg}",
+    };
     let style = ProgressStyle::with_template(template).expect("the template is valid");
     let bar = ProgressBar::new(tests).with_style(style);
     bar.enable_steady_tick(Duration::from_millis(100));

@@ -51,7 +51,7 @@ pub fn judge(script: &Script, settings: &Settings, bar: &ProgressBar) -> Result<
     // The candidate that the program followed longest is the one that it is meant to be.
     failures.sort_by_key(|(_, failure)| std::cmp::Reverse((failure.test.0, failure.heard.len())));
     let (oracle, first) = failures.remove(0);
-    bar.set_message("a test failed; running it again");
+    bar.set_message("(repeating a failure)");
     let (failure, cause) = match diagnose(&Runner::new(script, oracle, settings), &first) {
         Ok((better, cause)) => (better.unwrap_or(first), cause),
         Err(halt) => (first, Cause::Unknown(halt)),

@@ -66,7 +66,14 @@ impl Story {
                 story.help = Some(teller.why_flaky());
             }
             Cause::Reset { others, first } => {
-                story.message = format!("the reset is incomplete: after it, {}", story.message);
+                let lead = match &failure.symptom {
+                    Symptom::Wrong(line) if failure.heard.is_empty() && !teller.is_output(line) => {
+                        "the reset must get no answer, but after it"
+                    }
+                    Symptom::Wrong(_) => "the reset is incomplete: after it,",
+                    _ => "after an earlier test and a reset,",
+                };
+                story.message = format!("{lead} {}", story.message);
                 story.notes.push(match others {
                     1 => format!(
                         "This happens only if the same program also runs {}.",
@@ -209,11 +216,14 @@ impl Teller<'_> {
         (Culprit { transition, name }, label)
     }
 
+    fn is_output(&self, line: &str) -> bool {
+        self.oracle.answers.iter().flatten().any(|output| **output == *line)
+    }
+
     fn help(&self, failure: &Failure) -> Option<String> {
         const OTHER_TEXT: &str = "print one line for each input, and logs on standard error";
-        let is_output = |line: &str| self.oracle.answers.iter().flatten().any(|o| **o == *line);
         Some(match &failure.symptom {
-            Symptom::Wrong(line) if is_output(line) => return None,
+            Symptom::Wrong(line) if self.is_output(line) => return None,
             Symptom::Wrong(_) if !matches!(self.oracle.candidate, Value::Machine(_)) => {
                 return None;
             }

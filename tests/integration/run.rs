@@ -163,6 +163,8 @@ fn flakiness_is_told_from_an_incomplete_reset() {
     for mode in &MODES[3..5] {
         let phrases = ["the reset is incomplete", "also runs [press, look]"];
         says(run(&folder, "U", mode, &forgetful), 1, &phrases);
+        let chatty = lamp("", "").replace("continue;;", "echo ready; continue;;");
+        says(run(&folder, "U", mode, &chatty), 1, &["the reset must get no answer"]);
     }
 }
 
@@ -354,7 +356,9 @@ fn no_process_outlives_the_run() {
             }
             kill_process(Pid::from_child(&tspec), signal).unwrap();
         }
-        assert_eq!(tspec.wait_with_output().unwrap().status.code(), Some(status));
+        let output = tspec.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(status));
+        assert_eq!(output.stdout == b"interrupted: after 0 of 3 tests\n", signal.is_some());
         for pid in folder.read("pids").split_whitespace() {
             assert!(test_kill_process(Pid::from_raw(pid.parse().unwrap()).unwrap()).is_err());
         }
