@@ -5,7 +5,7 @@ use crate::solve::Budget;
 use crate::source::Code;
 use crate::theory::finite::{self, Partition, PartitionFlaw};
 use crate::theory::pair::{self, Behaviour};
-use crate::value::{Domain, Family, Fault, Function, Set, Stop, Unknown, Value};
+use crate::value::{Domain, Family, Fault, Function, Set, Space, Stop, Unknown, Value};
 
 /// `functions()` and `uniform` are spelt out only if all functions together have this many answers.
 const SPELT_OUT_ANSWERS: usize = 4_000_000;
@@ -270,6 +270,10 @@ pub fn partitions(
 
 fn partition(parts: &[Set], specification: &Function) -> Result<Partition, Stop> {
     let inputs = &specification.inputs;
+    if *inputs == Space::Naturals {
+        let message = "the parts of `uniform` must cover the inputs, but `Nat` has no end";
+        return Err(Fault::new(Code::OutOfRange, message).into());
+    }
     let number = |input: Value| {
         inputs.position(&input)?.ok_or_else(|| {
             Stop::from(Fault {
