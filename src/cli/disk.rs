@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::source::list;
 
@@ -87,11 +88,29 @@ fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) ->
     }
     let folder =
         path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // Made like any new file, so that it gets the usual permissions.
-    let draft = tempfile::Builder::new()
-        .prefix(".tspec")
-        .make_in(folder, |draft| File::create_new(draft))?;
+    let draft = {
+        let mut latest = latest_draft();
+        // Made like any new file, so that it gets the usual permissions.
+        let draft = tempfile::Builder::new()
+            .prefix(".tspec")
+            .make_in(folder, |draft| File::create_new(draft))?;
+        *latest = Some(draft.path().into());
+        draft
+    };
     old.map_or(Ok(()), |old| draft.as_file().set_permissions(old.permissions()))?;
     fill(draft.as_file())?;
     draft.persist(path).map(drop).map_err(|error| error.error)
+}
+
+/// Ends the process at once. No destructor runs then, so the draft is removed here.
+pub fn exit_without_drafts(status: i32) -> ! {
+    let latest = latest_draft();
+    // It is gone already unless it is being written.
+    latest.iter().for_each(|draft| _ = fs::remove_file(draft));
+    std::process::exit(status)
+}
+
+fn latest_draft() -> MutexGuard<'static, Option<PathBuf>> {
+    static PATH: Mutex<Option<PathBuf>> = Mutex::new(None);
+    PATH.lock().unwrap_or_else(PoisonError::into_inner)
 }

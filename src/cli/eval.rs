@@ -6,7 +6,7 @@ use clap::{Args, ValueEnum};
 use super::disk;
 use super::effort::Effort;
 use super::status::Status;
-use super::streams::{has_colour, to_stdout};
+use super::streams::{data_to_stdout, has_colour};
 use crate::eval::Evaluation;
 use crate::report::export::{self, Export};
 use crate::report::{Format, render};
@@ -65,7 +65,7 @@ pub fn eval(
     };
     let written = match output {
         Some(path) => disk::write_whole(path, write),
-        None => to_stdout(write),
+        None => data_to_stdout(write),
     };
     if written.is_err() && progress.was_cancelled() {
         Ok(Status::Interrupted)

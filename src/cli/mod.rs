@@ -21,6 +21,8 @@ use std::io::{self, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 pub use status::Status;
 
+use crate::source::escape_hazards;
+
 /// Proves a test suite complete, or shows the bug that it misses.
 #[derive(Parser)]
 #[command(name = "tspec", version)]
@@ -72,7 +74,7 @@ pub fn main() -> Status {
     match outcome {
         Ok(Ok(status)) => status,
         Ok(Err(error)) => {
-            let _ = writeln!(io::stderr(), "error: {error}");
+            let _ = writeln!(io::stderr(), "error: {}", escape_hazards(&error.to_string()));
             Status::Error
         }
         Err(_) => Status::InternalError,

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use super::disk;
 use super::status::Status;
 use crate::check::Monitor;
 use crate::solve::Watch;
@@ -30,7 +31,7 @@ impl Progress {
         // This fails if the handler is set already, or none can be. Then Ctrl-C still ends the process.
         let _ = ctrlc::set_handler(|| {
             if IS_CANCELLED.swap(true, Ordering::Relaxed) {
-                std::process::exit(Status::Interrupted as i32);
+                disk::exit_without_drafts(Status::Interrupted as i32);
             }
         });
         Arc::new(Progress {

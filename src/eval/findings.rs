@@ -3,9 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 use super::interpreter::Binding;
 use super::queries::{Explanation, evaluate};
-use crate::check::{Db, File, ItemKey, Place, checked, imported_file, items, locate, spans_of};
+use crate::check::{
+    Db, File, ItemKey, Need, Place, checked, imported_file, items, locate, spans_of,
+};
 use crate::narrate::{Account, Exhibit, machines, spell, systems};
 use crate::solve::with_stack;
 use crate::source::{Code, Diagnostic, FileId, Label, Span, clip, counted};
@@ -193,6 +197,24 @@ pub(super) fn static_diagnostics(db: &dyn Db, key: ItemKey) -> Vec<Diagnostic> {
     let later = checked.iter().flat_map(|checked| &checked.diagnostics);
     all.extend(later.map(|diagnostic| locate(db, diagnostic.clone())));
     all
+}
+
+/// How the files were read that the declarations behind an item load.
+pub(super) fn notes_on_files(db: &dyn Db, key: ItemKey) -> Vec<Diagnostic> {
+    let (mut needed, mut next, mut notes) = (IndexSet::from([key]), 0, Vec::new());
+    while let Some(&user) = needed.get_index(next) {
+        next += 1;
+        let Some(checked) = checked(db, user.file, user.slot) else { continue };
+        for need in checked.body.iter().flat_map(|body| &body.needs) {
+            if let Need::Declaration(declaration, _) = need {
+                needed.insert(*declaration);
+            }
+        }
+        let own = checked.diagnostics.iter().filter(|_| user != key);
+        let own = own.filter(|note| matches!(note.code, Code::Reading | Code::Miscounted));
+        notes.extend(own.map(|note| locate(db, note.clone())));
+    }
+    notes
 }
 
 /// One error for an import whose file has errors in its declarations.

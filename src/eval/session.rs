@@ -164,7 +164,8 @@ impl Session {
             else {
                 return (None, report);
             };
-            report.diagnostics = findings::diagnostics(db, key);
+            report.diagnostics = findings::notes_on_files(db, key);
+            report.diagnostics.extend(findings::diagnostics(db, key));
             if let Binding::Outcome(Ok(value)) = &evaluate(db, file, key.slot).binding {
                 return (Some(value.clone()), report);
             }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use crate::source::{counted, grouped, list};
+use crate::source::{counted, escape_hazards, grouped, list};
 use crate::syntax::is_name;
 use crate::theory::machine::Machine;
 use crate::theory::pair::{Domain, Family};
@@ -14,11 +14,11 @@ use crate::value::{self, Model, Number, Obligations, Value};
 /// A symbol, quoted if it must be.
 pub fn symbol(spelling: &str) -> Cow<'_, str> {
     let is_number = || !spelling.contains('/') && Number::from_spelling(spelling).is_some();
-    if is_name(spelling) || is_number() {
-        spelling.into()
-    } else {
-        serde_json::Value::from(spelling).to_string().into()
-    }
+    if is_name(spelling) || is_number() { spelling.into() } else { quoted(spelling).into() }
+}
+
+pub fn quoted(spelling: &str) -> String {
+    escape_hazards(&serde_json::Value::from(spelling).to_string())
 }
 
 /// A word, with the middle of a long one left out.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::eval::Report;
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Span, is_hazard};
 
 /// The files of a report, with their lines found.
 pub struct Sources<'r>(BTreeMap<FileId, Lines<'r>>);
@@ -147,13 +147,7 @@ impl Lines<'_> {
 
 /// Users' text must not steer the terminal or break a line.
 pub fn harmless(char: char) -> char {
-    if (char.is_control() && !matches!(char, '\n' | '\t'))
-        || matches!(char, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
-    {
-        '\u{FFFD}'
-    } else {
-        char
-    }
+    if is_hazard(char) { '\u{FFFD}' } else { char }
 }
 
 pub fn sanitize(text: &str) -> String {

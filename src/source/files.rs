@@ -45,7 +45,12 @@ pub struct Disk;
 
 impl Files for Disk {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(File::open(path)?))
+        // A pipe could block for ever, a device never end, and a report reads its files again.
+        match fs::metadata(path)? {
+            kind if kind.is_file() => Ok(Box::new(File::open(path)?)),
+            kind if kind.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
+            _ => Err(io::Error::other("it is a pipe or a device, not a file")),
+        }
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {

@@ -12,7 +12,7 @@ pub use codes::{Code, Severity};
 pub use decoding::decoded;
 pub use diagnostic::{Diagnostic, Label, Misspelling};
 pub use files::{Disk, Files, MemoryFiles, Stamp};
-pub use wording::{clip, closest, counted, grouped, list};
+pub use wording::{clip, closest, counted, escape_hazards, grouped, is_hazard, list};
 
 /// A file's number within one session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

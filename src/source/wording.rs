@@ -59,6 +59,24 @@ pub fn clip(text: &str, most: usize) -> String {
     clipped.into_iter().collect()
 }
 
+/// Whether a character could steer a terminal, or make text appear in another order.
+pub fn is_hazard(char: char) -> bool {
+    (char.is_control() && !matches!(char, '\n' | '\t'))
+        || matches!(char, '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Writes each such character as an escape, which the strings of JSON and of specs read back.
+pub fn escape_hazards(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for char in text.chars() {
+        match is_hazard(char) {
+            true => escaped.push_str(&format!("\\u{:04x}", u32::from(char))),
+            false => escaped.push(char),
+        }
+    }
+    escaped
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
