@@ -1,34 +1,19 @@
 //! Reading specs and machines. A machine is read here because its alphabets give names their meaning.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::{Db, File, Place};
 use crate::formats::aut::{self, LoadedSystem};
 use crate::formats::matrix::{self, KillMatrix, TestMap};
-use crate::formats::{FormatError, LoadedMachine, read_machine};
-use crate::solve::Limit;
+use crate::formats::{FormatError, LoadedMachine, Pieces, read_machine};
 use crate::source::{Code, Diagnostic};
 use crate::theory::machine::Machine;
 
-const TEXT_BYTES: Limit = Limit { counts: "bytes in a spec or a machine's file", most: 1 << 30 };
-
 /// A file that is read whole.
 pub fn open_text(db: &dyn Db, file: File) -> Result<String, FormatError> {
-    // `read_to_end` would zero, and so page in, a buffer of up to twice the file's size.
-    let (mut bytes, mut source) = (Vec::new(), BufReader::with_capacity(64 << 10, db.open(file)?));
-    while let chunk @ [_, ..] = source.fill_buf()? {
-        let length = chunk.len();
-        TEXT_BYTES.admit(bytes.len() + length)?;
-        bytes.extend_from_slice(chunk);
-        source.consume(length);
-    }
-    let not_text = |at: usize| FormatError::not_text(at..at + 1);
-    if let Some(at) = memchr::memchr(0, &bytes) {
-        return Err(not_text(at));
-    }
-    String::from_utf8(bytes).map_err(|error| not_text(error.utf8_error().valid_up_to()))
+    Pieces::new(db.open(file)?).whole()
 }
 
 /// The start of a file that may be huge or no text at all, for showing places in it.
@@ -64,7 +49,7 @@ pub fn loaded(
     file: File,
     dont_care: Option<bool>,
 ) -> Result<Arc<LoadedMachine>, FormatError> {
-    read_machine(&open_text(db, file)?, &file.extension(db), dont_care).map(Arc::new)
+    read_machine(db.open(file)?, &file.extension(db), dont_care).map(Arc::new)
 }
 
 /// The machine and the reader's notes, without the places that any edit moves.

@@ -6,8 +6,17 @@ use std::io::{self, Write};
 /// The separators that spreadsheets save with.
 pub const DELIMITERS: [u8; 3] = [b',', b';', b'\t'];
 
+/// A quote counts since a spreadsheet takes it off, and then looks at the rest. Negative whole numbers
+/// come back from a spreadsheet as they were, and programs that read the file need them as they are.
 fn is_risky(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+    let bare = text.trim_start_matches('\'');
+    let is_number = || bare.parse::<i32>().is_ok_and(|number| number.to_string() == bare);
+    bare.starts_with(['=', '+', '-', '@', '"', '\t', '\r']) && !is_number()
+}
+
+/// Readers trim their cells, and take a file with a zero byte for no text.
+pub fn can_hold(name: &str) -> bool {
+    !name.is_empty() && name.trim() == name && !name.contains('\0')
 }
 
 /// Puts an apostrophe before text that a spreadsheet would run as a formula.
@@ -16,8 +25,16 @@ pub fn defuse(text: &str) -> Cow<'_, str> {
 }
 
 /// Undoes [`defuse`].
+#[inline]
 pub fn restore(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|rest| is_risky(rest)).unwrap_or(cell)
+}
+
+/// The ways to read a cell as two names with a slash between, since names may have their own.
+pub fn halves(cell: &str) -> impl Iterator<Item = (&str, &str)> {
+    const MOST_SLASHES: usize = 16;
+    let slashes = cell.match_indices('/').take(MOST_SLASHES);
+    slashes.map(|(at, _)| (cell[..at].trim_end(), cell[at + 1..].trim_start()))
 }
 
 /// The separator that a first line such as `sep=;` declares, as spreadsheets have it.

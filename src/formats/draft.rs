@@ -1,10 +1,14 @@
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::FormatError;
+use super::spelling::near_namesakes;
+use crate::solve::Limit;
 use crate::theory::machine::{Machine, Transition};
 use crate::theory::{Input, State, SymbolSet};
+
+/// For formats in which a few bytes can stand for many transitions.
+pub const TRANSITIONS: Limit =
+    Limit { counts: "transitions that a machine's file stands for", most: 30_000_000 };
 
 /// A machine while a reader collects it.
 #[derive(Default)]
@@ -91,14 +95,6 @@ impl Draft {
             Machine::new(inputs.into(), outputs.into(), states.into(), initial, transitions)?;
         Ok(LoadedMachine { machine, notes, places })
     }
-}
-
-fn near_namesakes(names: &SymbolSet, kind: &str) -> Option<String> {
-    let mut seen = FxHashMap::default();
-    names.iter().find_map(|name| {
-        let other = seen.insert(name.trim().trim_end_matches('.').to_lowercase(), name)?;
-        Some(format!("{other:?} and {name:?} are different {kind}, though spelt nearly alike"))
-    })
 }
 
 impl LoadedMachine {

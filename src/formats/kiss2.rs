@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::draft::TRANSITIONS;
 use super::lines::{Field, Line, lines};
 use super::{Draft, FormatError, LoadedMachine};
 use crate::solve::Limit;
@@ -9,8 +10,6 @@ use crate::theory::machine::Transition;
 use crate::theory::{Input, State};
 
 const INPUT_BITS: Limit = Limit { counts: "input bits in a KISS2 table", most: 20 };
-const EXPANDED: Limit =
-    Limit { counts: "transitions that the rows of a KISS2 table stand for", most: 30_000_000 };
 const OVERLAPS: Limit =
     Limit { counts: "different transitions for one state and input of a KISS2 table", most: 16 };
 
@@ -29,8 +28,6 @@ pub fn read(text: &str, dont_care: Option<bool>) -> Result<LoadedMachine, Format
         (Some(true), _) => "1",
         _ => "0",
     };
-    let bits = table.input_bits;
-    draft.inputs = (0..1u32 << bits).map(|input| format!("{input:0bits$b}")).collect();
 
     // The rows of each state, and last those for all states.
     let states = draft.states.len();
@@ -39,8 +36,10 @@ pub fn read(text: &str, dont_care: Option<bool>) -> Result<LoadedMachine, Format
     for row in &table.rows {
         rows_of[row.source.map_or(states, |state| state as usize)].push(row);
         expanded += row.source.map_or(states, |_| 1) << row.open.count_ones();
-        EXPANDED.admit(expanded)?;
+        TRANSITIONS.admit(expanded)?;
     }
+    let bits = table.input_bits;
+    draft.inputs = (0..1u32 << bits).map(|input| format!("{input:0bits$b}")).collect();
     for source in 0..states {
         let mut rows = [&rows_of[source][..], &rows_of[states]].concat();
         rows.sort_by_key(|row| row.place.start);

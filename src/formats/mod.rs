@@ -11,14 +11,17 @@ pub mod json;
 pub mod kiss2;
 mod lines;
 pub mod matrix;
+mod spelling;
 pub mod state_table;
 pub mod suite;
+mod text;
 pub mod transition_list;
 
-use std::io;
+use std::io::{self, Read};
 use std::ops::Range;
 
 pub use draft::{Draft, LoadedMachine};
+pub use text::Pieces;
 
 use crate::solve::Limit;
 use crate::theory::machine::{Machine, Transition};
@@ -26,20 +29,24 @@ use crate::theory::machine::{Machine, Transition};
 /// Reads a machine in the format that its file's extension names, or else as DOT. `dont_care`
 /// fills the unspecified output bits of a KISS2 file.
 pub fn read_machine(
-    text: &str,
+    source: impl Read,
     extension: &str,
     dont_care: Option<bool>,
 ) -> Result<LoadedMachine, FormatError> {
+    let whole = |source| Pieces::new(source).whole();
     match extension {
-        "json" => json::read(text),
-        "kiss" | "kiss2" => kiss2::read(text, dont_care),
-        "fsm" => fsm::read(text),
-        "csv" | "tsv" => transition_list::read(text).unwrap_or_else(|| state_table::read(text)),
+        "json" => json::read(&whole(source)?),
+        "kiss" | "kiss2" => kiss2::read(&whole(source)?, dont_care),
+        "fsm" => fsm::read(&whole(source)?),
+        "csv" | "tsv" => {
+            let text = whole(source)?;
+            transition_list::read(&text).unwrap_or_else(|| state_table::read(&text))
+        }
         "aut" => {
             Err(FormatError::new("it is a transition system").help("write `lts L = load(…);`"))
         }
         "tspec" => Err(FormatError::new("it is a spec").help("use `import` for its declarations")),
-        _ => dot::read(text),
+        _ => dot::stream(source),
     }
 }
 
@@ -88,6 +95,13 @@ impl From<io::Error> for FormatError {
         };
         FormatError { is_io: true, ..FormatError::new(message) }
     }
+}
+
+/// A writer's refusal of a name that would not read back as it is.
+fn cannot_hold(name: &str, other_format: &str) -> io::Error {
+    io::Error::other(format!(
+        "this format cannot hold the name {name:?}; use `--format {other_format}`"
+    ))
 }
 
 /// Whether the transitions name every input and output, in the order of the alphabets.

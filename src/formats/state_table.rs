@@ -15,21 +15,18 @@ const LAYOUT: &str = "a state table has the inputs in its first row, and then a 
 pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
     let transitions = |separator| {
         let sample = rows(text, separator).take(64);
-        sample.map(|row| row.iter().skip(1).filter(|cell| cell.has_slash()).count()).sum::<usize>()
+        let slashes = |row: &[Cell]| row.iter().skip(1).filter(|cell| cell.has_slash()).count();
+        sample.fold((0, 0), |sum, row| (sum.0 + slashes(&row), sum.1 + row.len()))
     };
     // The last of equals wins, and commas are the likeliest to be part of a name.
     let separator = DELIMITERS.into_iter().max_by_key(|&separator| transitions(separator));
     let mut rows: Vec<Vec<Cell>> = rows(text, separator.unwrap_or(b',')).collect();
     let margin = rows.iter().filter_map(|row| row.iter().position(Cell::is_filled)).min();
     rows.iter_mut().for_each(|row| drop(row.drain(..margin.unwrap_or(0).min(row.len()))));
+    put_states_first(&mut rows);
     let (header, body) = split_header(&rows)?;
 
     let mut draft = Draft::default();
-    let mut input_of = Vec::new();
-    for cell in &header[1..] {
-        input_of
-            .push(cell.is_filled().then(|| cell.declare(&mut draft.inputs, "input")).transpose()?);
-    }
     let body = state_rows(body, &mut draft);
     for row in &body {
         if !row[0].is_filled() {
@@ -38,8 +35,19 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
         }
         row[0].declare(&mut draft.states, "state")?;
     }
+    let (is_remark, mut input_of) =
+        (remark_columns(header.len() - 1, &body, &draft.states), Vec::new());
+    for (cell, &is_remark) in header[1..].iter().zip(&is_remark) {
+        let note = || format!("the column `{}` was taken for remarks, not an input", cell.text);
+        draft.notes.extend(is_remark.then(note));
+        let is_input = cell.is_filled() && !is_remark;
+        input_of.push(is_input.then(|| cell.declare(&mut draft.inputs, "input")).transpose()?);
+    }
+    let counts = |&(column, cell): &(usize, &Cell)| {
+        cell.is_transition() && is_remark.get(column) != Some(&true)
+    };
     for (source, row) in (0..).zip(&body) {
-        for (column, cell) in row[1..].iter().enumerate().filter(|(_, cell)| cell.is_transition()) {
+        for (column, cell) in row[1..].iter().enumerate().filter(counts) {
             let input: Option<Input> = input_of.get(column).copied().flatten();
             let input =
                 input.ok_or_else(|| cell.fault("no input heads this column").help(LAYOUT))?;
@@ -49,6 +57,41 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
         }
     }
     draft.finish()
+}
+
+/// Moves a column headed `state`, unless it has transitions, to the front.
+fn put_states_first(rows: &mut [Vec<Cell>]) {
+    let heads_states = |cell: &Cell| cell.text.eq_ignore_ascii_case("state");
+    let above = rows.iter().take_while(|row| !row.iter().any(Cell::has_slash));
+    let Some(column) = above.filter_map(|row| row.iter().position(heads_states)).last() else {
+        return;
+    };
+    let has_transitions =
+        |column: usize| rows.iter().any(|row| row.get(column).is_some_and(Cell::has_slash));
+    if has_transitions(0) && !has_transitions(column) {
+        rows.iter_mut()
+            .filter_map(|row| row.get_mut(..=column))
+            .for_each(|row| row.rotate_right(1));
+    }
+}
+
+/// For each column after the first, whether it has text and none of that names a state or has a
+/// slash, while another column has transitions.
+fn remark_columns(columns: usize, body: &[&[Cell]], states: &SymbolSet) -> Vec<bool> {
+    let mut verdicts = vec![None; columns];
+    for row in body {
+        for (verdict, cell) in
+            verdicts.iter_mut().zip(&row[1..]).filter(|(_, cell)| cell.is_transition())
+        {
+            let mut words = cell.text.split(|char: char| !char.is_alphanumeric() && char != '_');
+            let leads_on = cell.has_slash()
+                || states.contains(&cell.text)
+                || words.next().is_some_and(|word| states.contains(word));
+            *verdict = Some(verdict.unwrap_or(true) && !leads_on);
+        }
+    }
+    let has_transitions = verdicts.contains(&Some(false));
+    verdicts.into_iter().map(|verdict| has_transitions && verdict == Some(true)).collect()
 }
 
 /// The row of inputs and the rows below it. Titles above are narrower than it is.
@@ -148,11 +191,8 @@ impl Cell {
         Ok(symbols.intern(&self.text))
     }
 
-    /// The ways to read the cell as `target/output`, since names may have slashes of their own.
     fn halves(&self) -> impl Iterator<Item = (&str, &str)> {
-        const MOST_SLASHES: usize = 16;
-        let slashes = self.text.match_indices('/').take(MOST_SLASHES);
-        slashes.map(|(at, _)| (self.text[..at].trim_end(), self.text[at + 1..].trim_start()))
+        cells::halves(&self.text)
     }
 
     fn transition(&self, draft: &Draft) -> Result<(State, &str), FormatError> {
@@ -191,6 +231,7 @@ mod tests {
             "state,coin,push\r\nshut,open/ok\r\nopen,-,\"shut/a,b\"\r\n",
             " ; coin ; push\n\"shut\" ; \"open / ok\" ; \n\"open\" ; -/- ; \"shut / a,b\"",
             "sep=;\nTurnstile;1/2/2020;;\n;;;\n;coin;push;\n\nshut;open/ok;;\n;;;\nopen;;shut/a,b;\n",
+            "coin,State,push,Notes\nopen/ok,shut,,at rest\n,open,\"shut/a,b\",\n",
             "\t\tcoin\tpush\n\tshut\topen/ok\t\n\topen\t\tshut/a,b\n\t\t\t\n\tTwo states\t\t\n",
         ] {
             assert_eq!(listed(read(text)), "shut: shut coin/ok open, open push/a,b shut", "{text}");

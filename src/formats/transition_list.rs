@@ -4,7 +4,7 @@
 use std::io::{self, Write};
 
 use super::cells::{self, Header};
-use super::{Draft, FormatError, LoadedMachine, implies_alphabets};
+use super::{Draft, FormatError, LoadedMachine, cannot_hold, implies_alphabets};
 use crate::theory::State;
 use crate::theory::machine::Machine;
 
@@ -65,8 +65,8 @@ fn note_isolated(mut loaded: LoadedMachine, declared: &[State]) -> LoadedMachine
 pub fn write(machine: &Machine, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
     let (states, inputs, outputs) = (machine.states(), machine.inputs(), machine.outputs());
     let mut names = [states, inputs, outputs].into_iter().flat_map(|symbols| symbols.iter());
-    if let Some(name) = names.find(|name| name.is_empty() || name.trim() != &***name) {
-        return Err(io::Error::other(format!("a table cannot hold the name {name:?}; use JSON")));
+    if let Some(name) = names.find(|name| !cells::can_hold(name)) {
+        return Err(cannot_hold(name, "json"));
     }
     let mut writer = cells::writer(out, delimiter);
     let mut row = |row: [&str; 4]| cells::write_row(&mut writer, row);

@@ -14,6 +14,9 @@ use crate::theory::words::WordSet;
 use crate::value::{Model, Set, Value};
 
 const INPUTS: Limit = Limit { counts: "inputs in an exported suite", most: 20_000_000_000 };
+/// Other values are put together in memory.
+const BYTES: Limit =
+    Limit { counts: "bytes in an exported value that is not a suite or a model", most: 1 << 27 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Export {
@@ -53,6 +56,7 @@ pub fn write(value: &Value, name: &str, format: Export, out: &mut dyn Write) -> 
             Err(io::Error::other("only a machine or a transition system can be written as DOT"))
         }
         (_, Some(Set::Words(tests)), _) => words(value, &tests, name_or("Tests"), format, out),
+        _ if BYTES.admit(weight(value, format)).is_err() => Err(too_large(BYTES)),
         (_, _, Export::Json) => writeln!(out, "{}", json(value)?),
         (_, Some(set), Export::Tsv | Export::Csv) => {
             let members =
@@ -75,6 +79,30 @@ pub fn write(value: &Value, name: &str, format: Export, out: &mut dyn Write) -> 
             )
         }
         _ => writeln!(out, "{}", sanitize(&spell::within(value, usize::MAX))),
+    }
+}
+
+/// About the bytes that a value takes in writing, counted no further than the limit: its parts may
+/// be shared, and sets of words are graphs.
+fn weight(value: &Value, format: Export) -> usize {
+    const PUNCTUATION: usize = 4;
+    let add = |sum: usize, part: &Value| {
+        let sum = sum.saturating_add(weight(part, format));
+        BYTES.admit(sum).map(|()| sum)
+    };
+    let sum = |parts: &[Value]| parts.iter().try_fold(PUNCTUATION, add).unwrap_or(usize::MAX);
+    match (value, value.as_set()) {
+        (Value::Symbol(symbol), _) => PUNCTUATION + symbol.len(),
+        (Value::Seq(items), _) => sum(items),
+        (Value::Machine(model), _) if format == Export::Json => {
+            PUNCTUATION * 4 * model.machine.transitions().len()
+        }
+        (_, Some(Set::Words(set))) => {
+            let (words, inputs) = set.words.volume();
+            ((words + inputs) * PUNCTUATION).to_usize().unwrap_or(usize::MAX)
+        }
+        (_, Some(set)) => sum(set.listed_with_repeats()),
+        _ => PUNCTUATION,
     }
 }
 
@@ -121,16 +149,15 @@ fn words(
     out: &mut dyn Write,
 ) -> io::Result<()> {
     INPUTS.admit(tests.words.volume().1.to_usize().unwrap_or(usize::MAX)).map_err(too_large)?;
-    let quoted = |input: &str| serde_json::Value::from(input).to_string();
     match (format, value) {
         (Export::Text, _) => {
             suite::write_arrays(tests, |input| spell::symbol(input).into_owned(), ["{", "}"], out)
         }
         // Quoted, since the file that imports it may have declarations with the same names.
         (Export::Tspec, _) => {
-            suite::write_arrays(tests, quoted, [&format!("let {name} = {{"), "};"], out)
+            suite::write_arrays(tests, spell::quoted, [&format!("let {name} = {{"), "};"], out)
         }
-        (Export::Json, _) => suite::write_arrays(tests, quoted, ["[", "]"], out),
+        (Export::Json, _) => suite::write_arrays(tests, spell::quoted, ["[", "]"], out),
         (Export::Csv, Value::Suite(tied)) if let Some(tied) = tied.for_machine() => {
             let machine = &tied.suite.pair.specification;
             suite::write_steps(

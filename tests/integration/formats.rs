@@ -1,23 +1,23 @@
 //! What `eval` writes, `load` and `import` read back, whatever the names are.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::Arc;
 
 use fastrand::Rng;
-use tspec::eval::Session;
-use tspec::report::export::{self, Export};
+use serde_json::Value as Json;
+use tspec::report::export::Export;
 use tspec::source::MemoryFiles;
-use tspec::theory::Symbol;
-use tspec::theory::machine::Machine;
-use tspec::value::{Set, Value};
+
+use crate::common::round_trip::{Kind, evaluate, round_trip, written};
+use crate::common::{expect, files};
 
 /// Pieces of names that some format or spreadsheet takes for syntax.
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
     "a", "B", "é", "日本", "0", "01", "0.5", "1/2", " ", "\t", "\n", "\r", "\"", "'", "\\", "\\n", ",", ";", "/",
     " / ", "|", "#", "# ", "=", "-", "+", "@", "(", ")", "<", ">", "&amp;", "{", "_", ":", "->", "state",
-    "node", "__start", "sep=", "test", "input", "output", "\u{a0}", "\u{202e}", "\u{feff}",
+    "node", "__start", "sep=", "test", "input", "output", "\u{a0}", "\u{202e}", "\u{feff}", "\u{1b}[2J", "\u{9b}",
+    "\0", "-1", "tau", "?", "!", "&beta;", "tspec_state(",
 ];
 
 fn names(rng: &mut Rng) -> Vec<String> {
@@ -42,101 +42,131 @@ fn random_machine(rng: &mut Rng, total: bool) -> String {
     .to_string()
 }
 
-fn evaluate(files: &Arc<MemoryFiles>, spec: &str, expression: &str) -> Value {
-    files.write("spec.tspec", spec);
-    let result = Session::new(files.clone()).evaluate(expression, Some(Path::new("spec.tspec")));
-    result.value.unwrap_or_else(|| panic!("{:#?}", result.report))
-}
-
-/// Writes `Copy` as a file and gives its name, unless the format refuses and points to JSON.
-fn save(files: &MemoryFiles, value: &Value, format: Export) -> Option<String> {
-    let (path, mut bytes) = (format!("copy.{format:?}").to_lowercase(), Vec::new());
-    if let Err(error) = export::write(value, "Copy", format, &mut bytes) {
-        assert!(matches!(format, Export::Csv | Export::Tsv), "{error}");
-        assert!(error.to_string().to_lowercase().contains("json"), "{error}");
-        return None;
+/// Holds random files to the round trip. Most formats must be able to hold a good share of them.
+fn round_trips(
+    kinds: &[Kind],
+    path: &str,
+    formats: &[Export],
+    make: impl Fn(&mut Rng, &MemoryFiles),
+) {
+    const CASES: u64 = 200;
+    let mut held = Vec::new();
+    for seed in 0..CASES {
+        let files = Arc::new(MemoryFiles::default());
+        make(&mut Rng::with_seed(seed), &files);
+        kinds.iter().for_each(|&kind| held.extend(round_trip(&files, kind, path).unwrap()));
     }
-    files.write(&path, bytes);
-    Some(path)
-}
-
-/// All of a machine but the order of its states.
-fn content(value: &Value) -> impl PartialEq + std::fmt::Debug {
-    let Value::Machine(model) = value else { panic!("{value:?}") };
-    let machine: &Machine = &model.machine;
-    let (states, inputs, outputs) = (machine.states(), machine.inputs(), machine.outputs());
-    let rows = machine
-        .transitions()
-        .map(|t| [&states[t.source], &inputs[t.input], &outputs[t.output], &states[t.target]]);
-    let sets = (BTreeSet::from_iter(states.iter()), BTreeSet::from_iter(rows));
-    (&states[machine.initial()], inputs, outputs, sets)
-}
-
-fn tests(value: &Value) -> BTreeSet<Vec<Symbol>> {
-    let Some(Set::Words(set)) = value.as_set() else { panic!("{value:?}") };
-    set.words.iter().map(|word| set.alphabet.spell(&word)).collect()
+    for format in formats {
+        let count = held.iter().filter(|held| *held == format).count();
+        assert!(count >= 10, "only {count} were written as {format:?}");
+    }
 }
 
 #[test]
 fn machines_come_back_as_they_were() {
-    let mut tables = 0;
-    for seed in 0..400 {
-        let files = Arc::new(MemoryFiles::default());
-        files.write("m.json", random_machine(&mut Rng::with_seed(seed), seed % 2 == 0));
-        let original = evaluate(&files, r#"machine M = load("m.json");"#, "M");
-        for format in [Export::Tspec, Export::Dot, Export::Json, Export::Tsv, Export::Csv] {
-            let Some(path) = save(&files, &original, format) else { continue };
-            tables += usize::from(format == Export::Csv);
-            let spec = match format {
-                Export::Tspec => format!("import {path:?};"),
-                _ => format!("machine Copy = load({path:?});"),
-            };
-            assert_eq!(content(&evaluate(&files, &spec, "Copy")), content(&original), "{format:?}");
-        }
-    }
-    assert!(tables > 20, "only {tables} machines were written as tables");
+    round_trips(&[Kind::Machine], "m.json", &[Export::Csv, Export::Dot], |rng, files| {
+        let total = rng.bool();
+        files.write("m.json", random_machine(rng, total));
+    });
 }
 
 #[test]
 fn suites_come_back_as_they_were_with_or_without_their_machine() {
-    let machine = r#"machine M = load("m.json");"#;
-    let mut tables = 0;
-    for seed in 0..200 {
-        let files = Arc::new(MemoryFiles::default());
-        files.write("m.json", random_machine(&mut Rng::with_seed(seed), true));
-        let tests_of = "exactly(M.inputs, 1) | exactly(M.inputs, 3)";
-        let spec = format!("{machine} let Plain = {tests_of}; suite Tied for M = Plain;");
-        for original in ["Plain", "Tied"].map(|name| evaluate(&files, &spec, name)) {
-            for format in [Export::Tspec, Export::Json, Export::Tsv, Export::Csv] {
-                let Some(path) = save(&files, &original, format) else { continue };
-                tables += usize::from(format == Export::Tsv);
-                let specs = match format {
-                    Export::Tspec => vec![format!("import {path:?};")],
-                    _ => vec![
-                        format!("{machine} suite Copy for M = load({path:?});"),
-                        format!(
-                            "let same(T: Set<Seq<Symbol>>) = T; let Copy = same(load({path:?}));"
-                        ),
-                    ],
-                };
-                for spec in specs {
-                    assert_eq!(tests(&evaluate(&files, &spec, "Copy")), tests(&original), "{spec}");
-                }
+    let kinds = [Kind::Words, Kind::Suite("m.json")];
+    round_trips(&kinds, "t.json", &[Export::Csv, Export::Tsv], |rng, files| {
+        let machine = random_machine(rng, true);
+        let inputs = serde_json::from_str::<Json>(&machine).unwrap()["inputs"].take();
+        let inputs = inputs.as_array().unwrap();
+        let test =
+            |length| Json::from_iter((0..length).map(|_| rng.choice(inputs).unwrap().clone()));
+        files.write("t.json", Json::from_iter([1, 1, 2, 3, 3].map(test)).to_string());
+        files.write("m.json", machine);
+    });
+}
+
+#[test]
+fn systems_come_back_as_they_were() {
+    round_trips(&[Kind::System], "l.tspec", &[Export::Aut], |rng, files| {
+        let [states, inputs, outputs] = [(); 3].map(|()| {
+            Vec::from_iter(names(rng).into_iter().map(|name| Json::from(name).to_string()))
+        });
+        let mut text =
+            format!("inputs I {{ {} }} outputs O {{ {} }}", inputs.join(","), outputs.join(","));
+        text += "lts It: I -> O {";
+        for (position, state) in states.iter().enumerate() {
+            let initial = if position == 0 || rng.u8(..4) == 0 { "initial" } else { "" };
+            text += &format!("{initial} state {state} {{");
+            for _ in 0..rng.u8(..3) {
+                let [input, output] = [&inputs, &outputs].map(|side| rng.choice(side).unwrap());
+                let action = rng.choice([format!("?{input}"), format!("!{output}"), "tau".into()]);
+                text += &format!("{} -> {};", action.unwrap(), rng.choice(&states).unwrap());
             }
+            text += "}";
+        }
+        files.write("l.tspec", text + "}");
+    });
+}
+
+#[test]
+fn the_names_of_a_matrix_s_tests_come_back_as_they_were() {
+    let mut held = 0;
+    for seed in 0..200 {
+        let tests = names(&mut Rng::with_seed(seed));
+        let mutants = serde_json::json!([{ "status": "Killed", "killedBy": tests }]);
+        let report = serde_json::json!({ "files": { "a.js": { "mutants": mutants } } });
+        let files = files(&[("report.json", &report.to_string())]);
+        let pair = r#"pair P = load("report.json");"#;
+        for format in [Export::Json, Export::Tsv, Export::Csv] {
+            let Ok(text) = written(&evaluate(&files, pair, "P.inputs"), format) else { continue };
+            let path = format!("copy.{format:?}").to_lowercase();
+            files.write(&path, &text);
+            let same = evaluate(
+                &files,
+                &format!("{pair} suite T for P = load({path:?});"),
+                "T == P.inputs",
+            );
+            assert!(same.value.is_some(), "{path}: {text:?}");
+            assert_eq!(written(&same, Export::Json).unwrap(), "true\n", "{path}: {text:?}");
+            held += 1;
         }
     }
-    assert!(tables > 20, "only {tables} suites were written as lines");
+    assert!(held > 300);
+}
+
+#[test]
+fn no_cell_is_a_formula_and_no_declaration_steers_a_terminal() {
+    let spec = r#"machine M { initial state "@s\u009b" {
+        "=1+1", "+a", "-b", "\"=c\"", "-1" / "=\u001b\u202e" -> "@s\u009b";
+    } }"#;
+    for expression in ["M", "transition_tour(M)", "exactly(M.inputs, 2)", "M.inputs"] {
+        let value = evaluate(&files(&[]), spec, expression);
+        for (format, separator) in [(Export::Csv, b','), (Export::Tsv, b'\t')] {
+            let text = written(&value, format).unwrap();
+            let mut table = csv::ReaderBuilder::new();
+            table.delimiter(separator).has_headers(false).flexible(true);
+            for row in table.from_reader(text.as_bytes()).records() {
+                let is_safe = |cell: &str| cell == "-1" || !cell.starts_with(['=', '+', '-', '@']);
+                assert!(row.unwrap().iter().all(is_safe), "{text}");
+            }
+        }
+        for format in [Export::Text, Export::Tspec] {
+            assert!(written(&value, format).unwrap().is_ascii());
+        }
+    }
 }
 
 #[test]
 fn doubtful_rows_of_a_transition_list_get_a_note_or_an_error() {
-    let read = |rows: &str| {
-        let text = format!("Target;Source;Input;Output\r\nb;a;x;'=1\r\n{rows}");
-        tspec::formats::read_machine(&text, "csv", None)
-    };
-    assert!(read("a;b;x;0\r\n").unwrap().machine.outputs().contains("=1"));
-    assert!(read("a;B;x;0\r\n").unwrap().notes[0].contains(r#""b" and "B""#));
-    assert!(read(";Total;;\r\n").unwrap().notes[0].contains("`Total` is taken for a state"));
-    assert!(read("a;b;;0\r\n").unwrap_err().message.contains("no input"));
-    assert!(read(";b\r\n").unwrap_err().message.contains("not a transition"));
+    let spec = r#"machine M = load("m.csv");"#;
+    let table = |rows: &str| format!("Target;Source;Input;Output\r\nb;a;x;'=1\r\n{rows}");
+    expect(&format!("{spec}\nassert \"=1\" in M.outputs;"), &[("m.csv", &table("a;b;x;0\r\n"))]);
+    for (rows, words) in [
+        ("a;B;x;0\r\n", r#""b" and "B""#),
+        (";Total;;\r\n", "`Total` is taken for a state"),
+        ("a;b;;0\r\n", "no input"),
+        (";b\r\n", "not a transition"),
+    ] {
+        let report = crate::common::check(spec, &[("m.csv", &table(rows))]);
+        assert!(report.diagnostics[0].message.contains(words), "{:?}", report.diagnostics);
+    }
 }

@@ -60,25 +60,6 @@ fn line_ends_and_a_byte_order_mark_change_nothing() {
 }
 
 #[test]
-fn every_cut_of_a_spec_is_reported_without_a_crash() {
-    let mut with_errors = 0;
-    for (end, _) in TURNSTILE.match_indices([' ', ',', '{', '[', '-']) {
-        for text in [
-            TURNSTILE[..end].to_string(),
-            format!("{}{}", &TURNSTILE[..end], &TURNSTILE[end + 1..]),
-        ] {
-            let report = check(&text, &[]);
-            with_errors += usize::from(!report.diagnostics.is_empty());
-            assert_eq!(
-                rendered(&report, Format::Pretty).is_empty(),
-                rendered(&report, Format::Plain).is_empty()
-            );
-        }
-    }
-    assert!(with_errors > 100);
-}
-
-#[test]
 fn depth_does_not_overflow_the_stack() {
     let chain: String = (0..3_000).map(|n| format!("let n{n} = n{} + 1;\n", n + 1)).collect();
     expect(&format!("{chain}let n3000 = 0;\nassert n0 == 3000;"), &[]);

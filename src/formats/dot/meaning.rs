@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::parser::{Edge, Graph, Node, Text};
-use super::text::{decode, lines, node_name};
+use super::graph::{Edge, Graph, Node, Text};
+use super::text::{self, decode, lines};
 use super::{INPUTS_ATTRIBUTE, OUTPUTS_ATTRIBUTE, START_MARKER, is_probability};
+use crate::formats::draft::TRANSITIONS;
 use crate::formats::{Draft, FormatError, LoadedMachine};
 use crate::theory::machine::Transition;
 use crate::theory::{Input, NONE, Output, State};
@@ -13,13 +14,13 @@ pub fn machine(graph: Graph) -> Result<LoadedMachine, FormatError> {
     let mut draft = Draft::default();
     let state_of = states(&graph, &mut draft)?;
     for (name, value) in &graph.attributes {
-        let alphabet = match &*name.raw {
+        let alphabet = match &**name {
             INPUTS_ATTRIBUTE => &mut draft.inputs,
             OUTPUTS_ATTRIBUTE => &mut draft.outputs,
             _ => continue,
         };
-        for symbol in value.raw.split_terminator('/') {
-            alphabet.intern(&decode(symbol));
+        for symbol in value.split_terminator('/') {
+            alphabet.intern(&text::name(symbol));
         }
     }
     let edges = || graph.edges.iter().filter(|edge| state_of[edge.source as usize] != NONE);
@@ -82,7 +83,7 @@ pub fn machine(graph: Graph) -> Result<LoadedMachine, FormatError> {
             .zip(&state_of)
             .filter(|(_, state)| **state != NONE)
             .map(|(node, _)| node);
-        let outputs = outputs_of_states(nodes.collect(), labels[0].0.place())?;
+        let outputs = outputs_of_states(&graph, nodes.collect(), labels[0].0.place())?;
         state_outputs = outputs.iter().map(|output| draft.outputs.intern(output)).collect();
         draft.note_outputs_on_states();
         for (edge, label) in &labels {
@@ -101,7 +102,8 @@ pub fn machine(graph: Graph) -> Result<LoadedMachine, FormatError> {
         let edges = graph.edges.into_iter().filter(is_transition);
         draft.set_transitions(edges, |edge| transition(edge, meanings[edge.label as usize][0]));
     } else {
-        for edge in graph.edges.iter().filter(|edge| is_transition(edge)) {
+        TRANSITIONS.admit(edges().map(|edge| meanings[edge.label as usize].len()).sum())?;
+        for edge in edges() {
             for (transition, bytes) in
                 meanings[edge.label as usize].iter().map(|&m| transition(edge, m))
             {
@@ -122,9 +124,14 @@ fn states(graph: &Graph, draft: &mut Draft) -> Result<Vec<State>, FormatError> {
         role[edge.source as usize] = true;
         takes_part[edge.target as usize] = true;
     }
-    let state = |(node, name): (usize, &std::borrow::Cow<str>)| {
+    let state = |(node, name): (usize, &String)| {
         let marker = name.starts_with(START_MARKER) || (points[node] && !takes_part[node]);
-        if marker { NONE } else { draft.states.intern(&node_name(name)) }
+        // Two identifiers are two nodes, even if they spell one name.
+        if marker {
+            NONE
+        } else {
+            draft.states.intern(&draft.states.unused(&text::name(name), '\''))
+        }
     };
     let state_of: Vec<State> = graph.nodes.keys().enumerate().map(state).collect();
     let mut starts = graph.edges.iter().filter(|edge| state_of[edge.source as usize] == NONE);
@@ -143,25 +150,27 @@ fn states(graph: &Graph, draft: &mut Draft) -> Result<Vec<State>, FormatError> {
 
 /// The output of each state of a Moore machine (`name|output`, `name/output` or `output`) or a DFA.
 fn outputs_of_states(
+    graph: &Graph,
     nodes: Vec<&Node>,
     first_edge: std::ops::Range<usize>,
 ) -> Result<Vec<String>, FormatError> {
     let declared = |node: &&Node| {
-        let label = lines(node.label.as_ref()?).join(" ");
+        let label = lines(graph.label_of(node)?).join(" ");
         let fields =
             label.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(&label);
         let (_, output) = fields.split_once('|').or_else(|| fields.split_once('/'))?;
         Some(decode(output.trim()).into_owned())
     };
+    let accepts = |node: &&Node| node.attributes.double_circle == Some(true);
     if nodes.iter().any(|node| declared(node).is_some()) {
         let missing = |node: &Node| {
             FormatError::at(node.place.clone(), "this state of a Moore machine has no output")
                 .help("label it `name|output`")
         };
         nodes.iter().map(|node| declared(node).ok_or_else(|| missing(node))).collect()
-    } else if nodes.iter().any(|node| node.double_circle) {
-        Ok(nodes.iter().map(|node| u8::from(node.double_circle).to_string()).collect())
-    } else if let Some(labels) = shared_labels(&nodes) {
+    } else if nodes.iter().any(accepts) {
+        Ok(nodes.iter().map(|node| u8::from(accepts(node)).to_string()).collect())
+    } else if let Some(labels) = shared_labels(graph, &nodes) {
         Ok(labels)
     } else {
         Err(FormatError::at(first_edge, "neither the edges nor the states have outputs")
@@ -170,9 +179,9 @@ fn outputs_of_states(
 }
 
 /// The states' labels, if all have one and some share theirs: those cannot be names.
-fn shared_labels(nodes: &[&Node]) -> Option<Vec<String>> {
+fn shared_labels(graph: &Graph, nodes: &[&Node]) -> Option<Vec<String>> {
     let label = |node: &&Node| {
-        let text = lines(node.label.as_ref()?).join(" ");
+        let text = lines(graph.label_of(node)?).join(" ");
         // Graphviz's default label, `\N`, stands for the node's name.
         (!text.is_empty() && text != "\\N").then(|| decode(&text).into_owned())
     };

@@ -1,5 +1,6 @@
 //! Graphviz DOT.
 
+mod graph;
 mod lexer;
 mod meaning;
 mod parser;
@@ -8,13 +9,14 @@ mod plain;
 pub mod system;
 #[cfg(test)]
 mod tests;
-mod text;
+pub(super) mod text;
+mod tokens;
 
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 
 pub use places::place_of;
 
-use super::{FormatError, LoadedMachine, implies_alphabets};
+use super::{FormatError, LoadedMachine, Pieces, cannot_hold, implies_alphabets};
 use crate::theory::SymbolSet;
 use crate::theory::machine::Machine;
 
@@ -24,12 +26,16 @@ const INPUTS_ATTRIBUTE: &str = "tspec_inputs";
 const OUTPUTS_ATTRIBUTE: &str = "tspec_outputs";
 
 pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
-    meaning::machine(parser::parse(text)?)
+    stream(text.as_bytes())
+}
+
+pub fn stream(source: impl Read) -> Result<LoadedMachine, FormatError> {
+    meaning::machine(parser::parse(Pieces::new(source))?)
 }
 
 pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
     if machine.inputs().contains("") {
-        return Err(io::Error::other("DOT cannot hold an input whose name is empty"));
+        return Err(cannot_hold("", "json"));
     }
     let encode = |symbols: &SymbolSet| -> Vec<String> {
         symbols.iter().map(|name| text::encode(name)).collect()

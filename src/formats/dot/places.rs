@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::parser;
-use super::text::node_name;
+use super::{parser, text};
+use crate::formats::Pieces;
 
 /// Where the file first names a state.
-pub fn place_of(text: &str, state: &str) -> Option<Range<usize>> {
-    let nodes = parser::parse(text).ok()?.nodes;
-    nodes.into_iter().find(|(name, _)| node_name(name) == state).map(|(_, node)| node.place)
+pub fn place_of(file: &str, state: &str) -> Option<Range<usize>> {
+    let nodes = parser::parse(Pieces::new(file.as_bytes())).ok()?.nodes;
+    nodes.into_iter().find(|(name, _)| text::name(name) == state).map(|(_, node)| node.place)
 }

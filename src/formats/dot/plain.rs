@@ -1,17 +1,48 @@
 //! The statement that large models consist of, `a -> b [label="x/y"];`, recognised without tokens.
 //! Anything else is left to the parser, which alone reports errors.
 
-pub struct PlainEdge<'t> {
-    pub source: &'t str,
-    pub target: &'t str,
-    pub label: &'t str,
+use super::graph::{Edge, Graph, Text};
+use crate::theory::NONE;
+
+/// Adds the run of plain edges, with known nodes and labels, at the start of `text`, which stands at
+/// `offset` in its file. Gives the number of bytes taken.
+pub fn take_edges(text: &str, offset: usize, graph: &mut Graph) -> usize {
+    let Graph { nodes, labels, edges, .. } = graph;
+    let (mut at, mut last) = (0, ("", NONE));
+    while let Some(PlainEdge { source, target, label, end, next }) = edge(text, at) {
+        // A state's edges come together, and many of them are loops.
+        let number = |name, (last_name, last)| match last != NONE && same(name, last_name) {
+            true => Some(last),
+            false => nodes.get_index_of(name).map(|node| node as u32),
+        };
+        let Some(node) = number(source, last) else { break };
+        last = (source, node);
+        let Some(target) = number(target, last) else { break };
+        let Some(label) = labels.get_index_of(&Text { raw: label, html: false }) else { break };
+        let bytes = (offset + at) as u32..(offset + end) as u32;
+        edges.push(Edge { source: node, target, label: label as u32, bytes });
+        at = next;
+    }
+    at
+}
+
+/// Names are too short to be worth a call to `memcmp`.
+#[inline]
+fn same(one: &str, other: &str) -> bool {
+    one.len() == other.len() && one.bytes().zip(other.bytes()).all(|(one, other)| one == other)
+}
+
+struct PlainEdge<'t> {
+    source: &'t str,
+    target: &'t str,
+    label: &'t str,
     /// Where the statement ends, and where the next token starts.
-    pub end: usize,
-    pub next: usize,
+    end: usize,
+    next: usize,
 }
 
 #[inline]
-pub fn edge(text: &str, start: usize) -> Option<PlainEdge<'_>> {
+fn edge(text: &str, start: usize) -> Option<PlainEdge<'_>> {
     let mut cursor = Cursor { text, at: start };
     let source = cursor.name()?;
     cursor.take(b"->")?;
@@ -23,8 +54,8 @@ pub fn edge(text: &str, start: usize) -> Option<PlainEdge<'_>> {
     let end = cursor.at;
     let is_closed = cursor.take(b";").is_some();
     cursor.skip_space();
-    // Without a semicolon, more attributes could follow, even after a comment.
-    let is_over = is_closed || !matches!(cursor.rest().first(), Some(b'[' | b'/' | b'#'));
+    // Without a semicolon, more attributes could follow, even after a comment or past `text`.
+    let is_over = is_closed || !matches!(cursor.rest().first(), None | Some(b'[' | b'/' | b'#'));
     is_over.then_some(PlainEdge { source, target, label, end, next: cursor.at })
 }
 

@@ -79,6 +79,44 @@ fn plain_edges_read_as_the_parser_reads_them() {
 }
 
 #[test]
+fn the_grammar_is_that_of_graphviz() {
+    for (graph, machine) in [
+        // A subgraph that is opened again has its nodes and defaults still.
+        (
+            r#"digraph { subgraph s { a b } c -> subgraph s {} [label="x/0"] }"#,
+            "a: c x/0 a, c x/0 b",
+        ),
+        (r#"digraph { subgraph s { edge [label="x/0"] } subgraph s { a -> b } }"#, "a: a x/0 b"),
+        (r#"STRICT DiGraph { a -> b; a -> b [label="x/0"]; a -> b }"#, "a: a x/0 b"),
+        (r#"digraph { a -> a [label="&beta;/&eacute; && &lt;"] }"#, "a: a β/é && < a"),
+        ("digraph { \"a\\\nb\" [label=\"ab|1\"]; ab -> ab [label=x] }", "ab: ab x/1 ab"),
+        (r#"digraph { "a&amp;" -> "a&" [label="x/0"] }"#, "a&: a& x/0 a&'"),
+        (
+            "digraph { a [shape=doublecircle]; { b } [shape=doublecircle]; a -> b [label=x] }",
+            "a: a x/0 b",
+        ),
+    ] {
+        assert_eq!(listed(read(graph)), machine, "{graph}");
+    }
+    let strict = r#"strict digraph { a -> b [label="x/0"]; a -> b [label="y/0"] }"#;
+    fault(read(strict), strict, r#"a -> b [label="y/0"]"#, "strict");
+}
+
+#[test]
+fn a_statement_may_straddle_the_pieces_of_a_file() {
+    let body = r#"a -> 1.5 [label="x/0"] a -> 1.5 [label="x/0"] [label="é/1"] /* } */
+        a -> 1.5 [label="x/0"]; // }
+        1.5 -> a [label="y" + "/2"] a -> a [label=<z<br/>3>] }"#;
+    for cut in 0..body.len() {
+        let padded = format!("{:1$}{body}", "digraph {", u16::MAX as usize - cut);
+        let loaded = read(&padded);
+        let place = loaded.as_ref().unwrap().places(0, 3).next().unwrap();
+        assert_eq!(&padded[place], "a -> a [label=<z<br/>3>]");
+        assert_eq!(listed(loaded), "a: a x/0 1.5, a é/1 1.5, a z/3 a, 1.5 y/2 a");
+    }
+}
+
+#[test]
 fn faults_are_shown_at_their_place() {
     for (body, place, words) in [
         (r#"a -> b [label="x/0"]; b -> a"#, "b -> a", "no label"),
@@ -90,6 +128,7 @@ fn faults_are_shown_at_their_place() {
         (r#"a -> b [label="x/0"]; s -> a; s -> b"#, "s -> b", "second initial"),
         ("a -- b", "--", "undirected"),
         ("a -> b [label=\"x", "\"", "never closed"),
+        ("a /* b", "/*", "never closed"),
         ("a -> ;", ";", "expected a node"),
     ] {
         let text = format!("digraph {{ {body} }}");

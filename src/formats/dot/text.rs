@@ -3,7 +3,10 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::parser::Text;
+use html_escape::NAMED_ENTITIES;
+
+use super::graph::Text;
+use crate::source::is_hazard;
 
 /// The lines of a label, with entities still encoded. A table row is a line, with `\t` between cells.
 pub fn lines(text: &Text) -> Vec<String> {
@@ -15,9 +18,18 @@ pub fn lines(text: &Text) -> Vec<String> {
     flat.lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
 }
 
-/// The name that a node's identifier spells.
-pub fn node_name(raw: &str) -> String {
+/// The name that an identifier spells. It undoes [`encode`].
+pub fn name(raw: &str) -> String {
     decode(&without_backslashes(raw, false)).into_owned()
+}
+
+/// A quoted string goes on after a backslash at the end of a line.
+pub fn without_continuations(raw: &str) -> String {
+    if !raw.contains('\\') {
+        return raw.into();
+    }
+    let joined = |piece: &str| piece.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", "");
+    Vec::from_iter(raw.split("\\\\").map(joined)).join("\\\\")
 }
 
 fn without_backslashes(raw: &str, line_breaks: bool) -> Cow<'_, str> {
@@ -25,14 +37,12 @@ fn without_backslashes(raw: &str, line_breaks: bool) -> Cow<'_, str> {
         return raw.into();
     }
     let mut plain = String::new();
-    let mut chars = raw.chars().peekable();
+    let mut chars = raw.chars();
     while let Some(char) = chars.next() {
         match (char, if char == '\\' { chars.next() } else { None }) {
             (_, None) => plain.push(char),
             (_, Some(escaped @ ('"' | '\\'))) => plain.push(escaped),
             (_, Some('n' | 'l' | 'r')) if line_breaks => plain.push('\n'),
-            (_, Some('\n')) => {}
-            (_, Some('\r')) => drop(chars.next_if_eq(&'\n')),
             (_, Some(other)) => plain.extend([char, other]),
         }
     }
@@ -63,31 +73,22 @@ pub fn decode(text: &str) -> Cow<'_, str> {
     let mut pieces = text.split('&');
     let mut plain = String::from(pieces.next().unwrap_or(""));
     for piece in pieces {
-        let (char, rest) = piece
+        let (meant, rest) = piece
             .split_once(';')
             .and_then(|(name, rest)| Some((entity(name)?, rest)))
-            .unwrap_or(('&', piece));
-        plain.push(char);
-        plain.push_str(rest);
+            .unwrap_or(("&".into(), piece));
+        plain.extend([&*meant, rest]);
     }
     plain.into()
 }
 
-fn entity(name: &str) -> Option<char> {
-    match name {
-        "amp" => Some('&'),
-        "lt" => Some('<'),
-        "gt" => Some('>'),
-        "quot" => Some('"'),
-        "apos" => Some('\''),
-        "nbsp" => Some('\u{A0}'),
-        _ => {
-            let number = name.strip_prefix('#')?;
-            let (digits, radix) =
-                number.strip_prefix(['x', 'X']).map_or((number, 10), |hex| (hex, 16));
-            char::from_u32(u32::from_str_radix(digits, radix).ok()?)
-        }
-    }
+fn entity(name: &str) -> Option<String> {
+    let Some(number) = name.strip_prefix('#') else {
+        let found = NAMED_ENTITIES.binary_search_by_key(&name.as_bytes(), |entity| entity.0);
+        return Some(NAMED_ENTITIES[found.ok()?].1.into());
+    };
+    let (digits, radix) = number.strip_prefix(['x', 'X']).map_or((number, 10), |hex| (hex, 16));
+    char::from_u32(u32::from_str_radix(digits, radix).ok()?).map(String::from)
 }
 
 /// Spells a name so that neither Graphviz nor our reader takes any of it for syntax.
@@ -95,12 +96,15 @@ pub fn encode(name: &str) -> String {
     let mut encoded = String::new();
     for (at, char) in name.char_indices() {
         let at_edge = at == 0 || at + char.len_utf8() == name.len();
-        let special = matches!(char, '"' | '\\' | '/' | '&')
-            || char.is_control()
+        let special = matches!(char, '"' | '/' | '&' | '\n' | '\t')
+            || is_hazard(char)
             || (at_edge && char.is_whitespace())
             || (at == 0 && name.starts_with(super::START_MARKER))
             || (char == ':' && super::is_probability(&name[at + 1..]));
-        if special {
+        if char == '\\' {
+            // Graphviz would decode an entity first, and then see an escape.
+            encoded.push_str("\\\\");
+        } else if special {
             let _ = write!(encoded, "&#{};", u32::from(char));
         } else {
             encoded.push(char);

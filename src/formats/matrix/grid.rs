@@ -1,8 +1,6 @@
 //! A CSV with a row for each test, a 0/1 column for each mutant, and perhaps a `cost` column.
 
-use num_bigint::BigInt;
-use num_rational::BigRational;
-
+use super::costs::CostColumn;
 use super::sheet::{Row, Sheet, mark};
 use super::{Fate, KillMatrix, Report};
 use crate::formats::FormatError;
@@ -10,9 +8,6 @@ use crate::theory::SymbolSet;
 use crate::theory::finite::{BitMatrix, Costs};
 
 const LAYOUT: &str = "a kill matrix names the mutants in its first row, and then has a row of 0s and 1s for each test, after the test's name";
-
-/// Costs are often seconds, printed with digits that mean nothing.
-const DECIMALS: i32 = 9;
 
 pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
     if !sheet.advance()? {
@@ -35,12 +30,25 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
         (name + 1..header.len()).filter(|&column| header.cell(column).is_empty()).collect();
 
     let mut report = Report::default();
-    let (mut kills, mut costs, mut is_rounded) =
-        (BitMatrix::new(0, columns.len())?, Vec::new(), false);
+    let (mut kills, mut costs) = (BitMatrix::new(0, columns.len())?, cost.map(CostColumn::new));
     let mut marks = vec![false; columns.len()];
     loop {
         let row = &sheet.row;
-        if row.cell(name).is_empty() {
+        if is_total(row, name, &columns, &kills) {
+            if columns.iter().all(|&column| mark(row.cell(column)).is_some()) {
+                return Err(row
+                    .fault(name, "this row may be a test, or the sum of those above")
+                    .help("remove the row, or give the test another name"));
+            }
+            report.notes.push(format!(
+                "the row `{}` is the sum of those above, so it is not taken for a test",
+                row.cell(name)
+            ));
+            if sheet.advance()? {
+                continue;
+            }
+            break;
+        } else if row.cell(name).is_empty() {
             return Err(row.fault(name, "this row names no test").help(LAYOUT));
         } else if report.tests.contains(row.cell(name)) {
             return Err(row.fault(name, "the matrix has this test twice").help(LAYOUT));
@@ -70,16 +78,7 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
         }
         let test = kills.add_row()?;
         kills.fill(test, |mutant| marks[mutant]);
-        if let Some(column) = cost {
-            let exact = amount(row, column)?;
-            let unit = BigRational::from_integer(10.into()).pow(DECIMALS);
-            costs.push(if exact.is_integer() {
-                exact.clone()
-            } else {
-                (&exact * &unit).round() / unit
-            });
-            is_rounded |= costs[test] != exact;
-        }
+        costs.iter_mut().try_for_each(|costs| costs.add(row))?;
         if !sheet.advance()? {
             break;
         }
@@ -95,11 +94,10 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
         .collect();
     report.left_out[Fate::Survived as usize] = columns.len() - killed.len();
     report.mutants = killed.iter().map(|&mutant| mutants[mutant as u32].clone()).collect();
-    report
-        .notes
-        .extend(is_rounded.then(|| format!("the costs were rounded to {DECIMALS} decimal places")));
-    let costs =
-        if cost.is_some() { Costs::new(&costs)? } else { Costs::uniform(report.tests.len()) };
+    let costs = match costs {
+        Some(costs) => costs.finish(&mut report.notes)?,
+        None => Costs::uniform(report.tests.len()),
+    };
     drop(kills);
     Ok(report.with(killers.selected(killed), costs))
 }
@@ -107,6 +105,19 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
 fn not_a_mark(row: &Row, header: &Row, column: usize) -> FormatError {
     row.fault(column, format!("expected 0 or 1 in the column of `{}`", header.cell(column)))
         .help(LAYOUT)
+}
+
+/// A test may be called `total` too, so the numbers must add up.
+fn is_total(row: &Row, name: usize, columns: &[usize], kills: &BitMatrix) -> bool {
+    if !["total", "totals", "sum", "grandtotal"].iter().any(|word| row.says(name, word)) {
+        return false;
+    }
+    let killers = kills.transposed();
+    let is_sum = |(mutant, &column): (usize, &usize)| {
+        row.cell(column).parse()
+            == Ok(killers[mutant].iter().map(|word| word.count_ones()).sum::<u32>())
+    };
+    kills.height() > 1 && columns.iter().enumerate().all(is_sum)
 }
 
 /// Also with a unit, as in `Cost (s)`.
@@ -136,21 +147,4 @@ fn mutant_names(header: &Row, name: usize, columns: &[usize]) -> Result<SymbolSe
         }
     }
     Ok(mutants)
-}
-
-/// A decimal number that is not negative. It may have a decimal comma where commas do not separate.
-fn amount(row: &Row, column: usize) -> Result<BigRational, FormatError> {
-    let cell = row.cell(column);
-    let text = if row.separator == b',' { cell.to_owned() } else { cell.replacen(',', ".", 1) };
-    let (digits, exponent) = text.split_once(['e', 'E']).unwrap_or((&text, "0"));
-    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
-    let digits = [whole, fraction].concat();
-    let is_plain = digits.len() <= 40 && digits.bytes().all(|byte| byte.is_ascii_digit());
-    match (digits.parse::<BigInt>(), exponent.parse::<i8>()) {
-        (Ok(digits), Ok(exponent)) if is_plain => {
-            let scale = BigRational::from_integer(10.into()).pow(i32::from(exponent) - fraction.len() as i32);
-            Ok(scale * digits)
-        }
-        _ => Err(row.fault(column, "expected a cost").help("a cost is a number that is not negative, such as 3 or 0.25, with no unit or thousands separator")),
-    }
 }

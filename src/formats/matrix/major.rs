@@ -89,8 +89,9 @@ pub fn read(
 
 fn number(row: &Row, column: usize) -> Result<u64, FormatError> {
     let cell = row.cell(column);
-    cell.strip_suffix(".0")
-        .unwrap_or(cell)
-        .parse()
-        .map_err(|_| row.fault(column, "expected a whole number"))
+    // A spreadsheet may have saved it as `3.0` or `3E+00`.
+    let rewritten =
+        || cell.parse().ok().filter(|number: &f64| *number == f64::from(*number as u32));
+    let whole = cell.parse().ok().or_else(|| rewritten().map(|number| number as u64));
+    whole.ok_or_else(|| row.fault(column, "expected a whole number"))
 }

@@ -1,5 +1,6 @@
 //! Kill matrices: which tests kill which mutants, as mutation tools report it.
 
+mod costs;
 mod grid;
 mod major;
 mod names;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 pub use major::{TEST_MAP, TestMap};
 pub use names::read_names;
 
-use super::FormatError;
+use super::{FormatError, Pieces, text};
 use crate::solve::Limit;
 use crate::theory::finite::{BitMatrix, Costs, Table};
 use crate::theory::{Alphabet, SymbolSet};
@@ -36,8 +37,7 @@ pub fn read(
     mut source: impl Read,
     test_map: impl FnOnce() -> Option<TestMap>,
 ) -> Result<KillMatrix, FormatError> {
-    let mut start = Vec::new();
-    source.by_ref().take(1 << 10).read_to_end(&mut start)?;
+    let start = text::sample(&mut source, 1 << 10)?;
     let source = start.chain(source);
     match start.trim_ascii_start().first() {
         Some(b'{') => stryker::read(&whole(source)?),
@@ -54,12 +54,7 @@ pub fn read(
 
 fn whole(source: impl Read) -> Result<String, FormatError> {
     const BYTES: Limit = Limit { counts: "bytes in a report or a list of tests", most: 1 << 32 };
-    let mut bytes = Vec::new();
-    source.take(BYTES.most + 1).read_to_end(&mut bytes)?;
-    BYTES.admit(bytes.len())?;
-    String::from_utf8(bytes)
-        .map_err(|error| error.utf8_error().valid_up_to())
-        .map_err(|at| FormatError::not_text(at..at + 1))
+    Pieces::within(BYTES, source).whole()
 }
 
 /// A matrix while a reader collects it, mutant by mutant.

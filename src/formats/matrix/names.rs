@@ -2,8 +2,8 @@
 
 use std::io::Read;
 
-use crate::formats::{FormatError, cells};
-use crate::source::closest;
+use crate::formats::{FormatError, cells, spelling};
+use crate::source::{clip, closest};
 use crate::theory::SymbolSet;
 
 /// Reads names that `known` must have. A JSON file holds an array of them.
@@ -18,9 +18,9 @@ pub fn read_names(
             serde_json::from_str(&text).map_err(|error| super::json_error(&text, &error))?;
         entries.into_iter().map(|entry| entry.get()).collect()
     } else {
-        text.split(['\n', '\r'])
-            .filter(|line| !line.trim_matches([' ', '\t', ',', ';']).is_empty())
-            .collect()
+        let is_blank = |line: &&str| line.trim_matches([' ', '\t', ',', ';']).is_empty();
+        let heads = usize::from(cells::declared_delimiter(text.as_bytes()).is_some());
+        lines(&text, extension == "csv").skip(heads).filter(|line| !is_blank(line)).collect()
     };
     let mut names = SymbolSet::default();
     for (position, entry) in entries.into_iter().enumerate() {
@@ -34,25 +34,38 @@ pub fn read_names(
         };
         let is_heading = position == 0
             && ["test", "tests", "testname", "name"].contains(&&*unquoted.to_lowercase());
-        match [entry, entry.trim(), &unquoted, cells::restore(&unquoted)]
-            .into_iter()
-            .find(|name| known.contains(name))
-        {
-            Some(name) => _ = names.intern(name),
-            None if is_heading => {}
+        let readings = match extension {
+            "json" => [&*unquoted; 4],
+            _ => [cells::restore(entry), cells::restore(&unquoted), entry.trim(), &unquoted],
+        };
+        match readings.into_iter().find_map(|name| spelling::find(known, name)) {
+            Some(test) => _ = names.intern(&known[test]),
+            None if is_heading || entry.starts_with('#') => {}
             None => {
                 let start = entry.as_ptr().addr() - text.as_ptr().addr();
                 let meant = closest(&unquoted, known.iter().map(|name| &**name));
-                let help = meant.map_or("a pair's suite has one name a line".into(), |meant| {
-                    format!("did you mean `{meant}`?")
-                });
+                let help = meant.map_or(
+                    "a pair's suite has one name a line; start a title with `#`".into(),
+                    |meant| format!("did you mean `{meant}`?"),
+                );
                 return Err(FormatError::at(
                     start..start + entry.len(),
-                    "the pair has no such test",
+                    format!("the pair has no test `{}`", clip(&unquoted, 60)),
                 )
                 .help(help));
             }
         }
     }
     Ok(names)
+}
+
+/// In CSV, a line that starts with a quote goes on until that is closed.
+fn lines(text: &str, is_csv: bool) -> impl Iterator<Item = &str> {
+    let (mut is_first, mut has_quotes, mut is_open) = (true, false, false);
+    text.split(move |char| {
+        has_quotes = if is_first { is_csv && char == '"' } else { has_quotes };
+        is_open ^= has_quotes && char == '"';
+        is_first = !is_open && matches!(char, '\n' | '\r');
+        is_first
+    })
 }

@@ -83,23 +83,18 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
 
 /// The ids in a list. A `|` inside brackets belongs to a test's parameters.
 fn tests(list: &str) -> impl Iterator<Item = &str> {
-    let mut rest = list;
+    const MOST_UNCLOSED: usize = 64;
+    let (mut rest, mut unclosed) = (list, 0);
     let ids = std::iter::from_fn(move || {
         let (mut depth, mut first_bar) = (0isize, None);
         let end = memchr::memchr3_iter(b'[', b']', b'|', rest.as_bytes()).find(|&at| {
-            match rest.as_bytes()[at] {
-                b'[' => depth += 1,
-                b']' => depth -= 1,
-                _ => {
-                    return {
-                        first_bar.get_or_insert(at);
-                        depth <= 0
-                    };
-                }
-            }
-            false
+            let byte = rest.as_bytes()[at];
+            depth += isize::from(byte == b'[') - isize::from(byte == b']');
+            first_bar = first_bar.or((byte == b'|').then_some(at));
+            byte == b'|' && (depth <= 0 || unclosed >= MOST_UNCLOSED)
         });
-        // A bracket that never closes protects nothing.
+        // A bracket that never closes protects nothing, and is not worth a search each time.
+        unclosed += usize::from(end.is_none());
         let end = end.or(first_bar.filter(|_| depth > 0)).unwrap_or(rest.len());
         let id = (!rest.is_empty()).then(|| &rest[..end]);
         rest = rest.get(end + 1..).unwrap_or_default();

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use csv::StringRecord;
 
-use crate::formats::{FormatError, cells};
+use crate::formats::{FormatError, cells, text};
 
 /// How much of a file is looked at to tell its separator.
 const SAMPLE_BYTES: u64 = 1 << 20;
@@ -24,17 +24,12 @@ pub struct Sheet<'s> {
 pub struct Row {
     record: StringRecord,
     bytes: Range<usize>,
-    pub separator: u8,
 }
 
 impl<'s> Sheet<'s> {
     /// Finds the separator, and the header below any titles.
     pub fn new(mut source: impl Read + 's) -> Result<Sheet<'s>, FormatError> {
-        let mut sample = Vec::new();
-        source.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
-        if let Some(at) = memchr::memchr(0, &sample) {
-            return Err(FormatError::not_text(at..at + 1));
-        }
+        let sample = text::sample(&mut source, SAMPLE_BYTES)?;
         let has = |byte: &u8| memchr::memchr(*byte, &sample).is_some();
         let end = if has(&b'\r') && !has(&b'\n') { b'\r' } else { b'\n' };
         let evidence = |&separator: &u8| {
@@ -74,7 +69,7 @@ impl<'s> Sheet<'s> {
             .has_headers(false)
             .flexible(true);
         let reader = builder.from_reader(Box::new(source.chain(Cursor::new([end]))) as _);
-        let row = Row { record: StringRecord::new(), bytes: 0..0, separator };
+        let row = Row { record: StringRecord::new(), bytes: 0..0 };
         Sheet { header: row.clone(), row, is_ahead: false, reader }
     }
 
@@ -160,12 +155,13 @@ impl Row {
     }
 }
 
-/// Whether a cell says that the test kills the mutant.
+/// Whether a cell says that the test kills the mutant. Spreadsheets save truth in their own language.
 pub fn mark(cell: &str) -> Option<bool> {
     let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
     match cell.replace(',', ".").parse::<f64>() {
         Ok(number) => (number == 0.0 || number == 1.0).then_some(number == 1.0),
-        _ if is_any(&["", "false", "no", "survived"]) => Some(false),
-        _ => is_any(&["true", "yes", "x", "killed"]).then_some(true),
+        _ if is_any(&["", "false", "falsch", "faux", "falso", "no", "survived"]) => Some(false),
+        _ => is_any(&["true", "wahr", "vrai", "verdadero", "vero", "yes", "x", "killed"])
+            .then_some(true),
     }
 }

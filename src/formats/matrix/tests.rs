@@ -56,6 +56,22 @@ fn a_column_of_text_is_no_mutant_unless_it_has_marks_too() {
 }
 
 #[test]
+fn a_row_of_totals_is_no_test() {
+    let grid = |last: &str| summary(&format!("test,m1,m2\na,1,0\n{last}\n"));
+    assert!(grid("b,1,1\nTotal,2,1").ends_with("so it is not taken for a test"));
+    assert!(grid("b,1,1\nTotal,1,1").starts_with("a (1), b (1), Total (1)"));
+    assert!(grid("b,0,1\nTotal,1,1").starts_with("this row may be a test"));
+}
+
+#[test]
+fn a_cost_is_never_taken_for_a_thousandth_of_itself() {
+    let costs = |one, other| summary(&format!("test;cost;m1\na;{one};WAHR\nb;{other};FALSCH\n"));
+    assert!(costs("1,200", "0,5").starts_with("a (6/5), b (1/2)"));
+    assert!(costs("1,200", "3").starts_with("this comma may mark"));
+    assert!(costs("1.200", "0,5").starts_with("some costs have a point"));
+}
+
+#[test]
 fn a_faulty_grid_is_refused_at_the_cell() {
     let faults = [
         "",
@@ -81,7 +97,7 @@ fn a_faulty_grid_is_refused_at_the_cell() {
     the matrix has this mutant twice at Some("m1")
     no row above names the mutants at Some("1")
     this matrix has a row for each mutant, so it must be transposed at Some("mutant")
-    expected a cost at Some("a,\"1,200\",1")
+    this comma may mark decimals or thousands at Some("a,\"1,200\",1")
     expected a cost at Some("-1")
     it passes the limit of 9,223,372,036,854,775,807 units in the sum of all costs or weights at None
     "#);

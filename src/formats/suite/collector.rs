@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::formats::FormatError;
+use crate::formats::{FormatError, cells, spelling};
 use crate::source::{clip, closest};
 use crate::theory::machine::{Machine, Mealy};
 use crate::theory::words::{Bulk, WordSet};
@@ -41,12 +41,13 @@ impl<'m> Collector<'m> {
     }
 
     pub fn knows(&self, input: &str) -> bool {
-        self.has_subject() && self.alphabet.contains(input)
+        self.has_subject() && spelling::find(&self.alphabet, input).is_some()
     }
 
     /// Adds a cell that holds an input, perhaps with padding, or `input/output`, or nothing.
     #[inline]
     pub fn push_cell(&mut self, cell: &str, place: Range<usize>) -> Result<(), FormatError> {
+        let cell = cells::restore(cell);
         match self.alphabet.find(cell).filter(|_| !cell.is_empty()) {
             Some(input) => self.step(input, place),
             None => self.push_unusual(cell.trim(), place),
@@ -59,9 +60,8 @@ impl<'m> Collector<'m> {
         if let Some(input) = inner.filter(|inner| !self.knows(cell) && self.knows(inner)) {
             return self.push(input, place);
         }
-        let mut exchanges =
-            cell.match_indices('/').map(|(at, _)| (cell[..at].trim(), cell[at + 1..].trim()));
-        match exchanges.find(|(input, _)| !self.knows(cell) && self.knows(input)) {
+        let is_known = self.knows(cell);
+        match cells::halves(cell).find(|(input, _)| !is_known && self.knows(input)) {
             Some((input, output)) => {
                 self.push(input, place.clone()).and_then(|()| self.expect(output, place))
             }
@@ -72,7 +72,7 @@ impl<'m> Collector<'m> {
 
     pub fn push(&mut self, name: &str, place: Range<usize>) -> Result<(), FormatError> {
         let input = if self.has_subject() {
-            self.alphabet.find(name)
+            spelling::find(&self.alphabet, name)
         } else {
             Some(self.alphabet.intern(name))
         };
@@ -99,12 +99,14 @@ impl<'m> Collector<'m> {
     pub fn expect(&self, listed: &str, place: Range<usize>) -> Result<(), FormatError> {
         let Some((machine, _)) = &self.subject else { return Ok(()) };
         let actual = &machine.outputs()[self.last_output];
-        if listed == &**actual || listed.trim() == actual.trim() {
+        if spelling::are_alike(listed, actual) {
             return Ok(());
         }
         let message = format!(
-            "the file expects `{listed}` for input {} of this test, but the machine answers `{actual}`",
-            self.word.len()
+            "the file expects `{}` for input {} of this test, but the machine answers `{}`",
+            clip(listed, 60),
+            self.word.len(),
+            clip(actual, 60)
         );
         Err(FormatError::at(place, message)
             .help("the suite may have been made for another version of the machine"))

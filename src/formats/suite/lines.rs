@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 use std::ops::Range;
 
 use super::collector::Collector;
-use crate::formats::FormatError;
+use crate::formats::{FormatError, cells, text};
 use crate::solve::Limit;
 
 const LINE_BYTES: Limit = Limit { counts: "bytes in one line of a suite", most: 256 << 20 };
@@ -25,9 +25,7 @@ pub fn read(
     let (mut buffer, mut offset) = (Vec::new(), 0);
     while source.by_ref().take(LINE_BYTES.most + 1).read_until(b'\n', &mut buffer)? > 0 {
         LINE_BYTES.admit(buffer.len())?;
-        let text = str::from_utf8(&buffer).map_err(|error| {
-            FormatError::not_text(offset + error.valid_up_to()..offset + error.valid_up_to() + 1)
-        })?;
+        let text = text::utf8(&buffer, offset)?;
         for line in pieces(text, |byte| byte == b'\n' || byte == b'\r') {
             let (start, line) = (offset + line.start, &text[line]);
             let push_all =
@@ -43,7 +41,7 @@ pub fn read(
                 continue;
             } else if tabs_only
                 || (has_separators
-                    && by_tabs().all(|cell| tests.knows(&line[cell]))
+                    && by_tabs().all(|cell| tests.knows(cells::restore(&line[cell])))
                     && line.contains('\t'))
             {
                 push_all(tests, &mut by_tabs())?;
@@ -104,7 +102,7 @@ fn match_inputs(
     ways[0].0 = 1;
     for end in 1..=pieces.len() {
         for first in end.saturating_sub(widest)..end {
-            if ways[first].0 > 0 && tests.knows(&line[joined(first, end)]) {
+            if ways[first].0 > 0 && tests.knows(cells::restore(&line[joined(first, end)])) {
                 ways[end] = (ways[end].0.saturating_add(ways[first].0), first);
             }
         }

@@ -14,9 +14,9 @@ use collector::Collector;
 use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Visitor};
 pub use write::{write_arrays, write_lines, write_rows, write_steps};
 
-use super::FormatError;
 use super::cells::Header;
 use super::json::{Name, message};
+use super::{FormatError, text};
 use crate::theory::machine::Machine;
 use crate::theory::words::WordSet;
 
@@ -33,11 +33,7 @@ pub fn read(
     extension: &str,
     subject: Option<&Machine>,
 ) -> Result<WordSet, FormatError> {
-    let mut sample = Vec::new();
-    source.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
-    if let Some(at) = sample.iter().position(|&byte| byte == 0) {
-        return Err(FormatError::not_text(at..at + 1));
-    }
+    let sample = text::sample(&mut source, SAMPLE_BYTES)?;
     let source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(sample.clone()).chain(source));
     let mut tests = Collector::new(subject);
     // In a machine with these very inputs, such a row is a test.

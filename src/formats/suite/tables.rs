@@ -34,9 +34,7 @@ pub fn read_rows(
         declared.iter().len(),
         |record, bytes| {
             if !is_comment(&record[0], tests) {
-                record
-                    .iter()
-                    .try_for_each(|cell| tests.push_cell(cells::restore(cell), bytes.clone()))?;
+                record.iter().try_for_each(|cell| tests.push_cell(cell, bytes.clone()))?;
             }
             tests.end_test(false)
         },

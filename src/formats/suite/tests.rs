@@ -68,6 +68,12 @@ fn faults_are_shown_at_their_place() {
 }
 
 #[test]
+fn accents_match_however_they_are_encoded() {
+    let machine = dot::read(r#"digraph { s -> s [label="prüfen/ja"] }"#).unwrap().machine;
+    assert_eq!(tests("pru\u{308}fen", "txt", Some(&machine)), ["prüfen"]);
+}
+
+#[test]
 fn a_line_that_splits_in_two_ways_is_refused() {
     let text = r#"digraph { s -> s [label="a/0\nb/0\na b/0"] }"#;
     let machine = dot::read(text).unwrap().machine;

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use super::STEP_COLUMNS;
-use crate::formats::cells;
+use crate::formats::{cannot_hold, cells};
 use crate::theory::machine::{Machine, Mealy};
 use crate::theory::words::WordSet;
 
@@ -10,7 +10,8 @@ pub fn write_lines(tests: &WordSet, out: &mut dyn Write) -> io::Result<()> {
     refuse_unless(tests, |input| {
         can_start_row(input, tests) && !input.contains(['\t', '\n', '\r'])
     })?;
-    let spellings: Vec<String> = tests.alphabet.iter().map(|input| input.to_string()).collect();
+    let spellings: Vec<String> =
+        tests.alphabet.iter().map(|input| cells::defuse(input).into()).collect();
     write_joined(tests, &spellings, ["", "\t", "\n", "\n"], out)
 }
 
@@ -85,7 +86,10 @@ pub fn write_steps(
     table: &Mealy,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    refuse_unless(tests, is_unpadded)?;
+    refuse_unless(tests, cells::can_hold)?;
+    if let Some(output) = machine.outputs().iter().find(|output| output.contains('\0')) {
+        return Err(cannot_hold(output, "json"));
+    }
     let mut writer = cells::writer(out, b',');
     cells::write_row(&mut writer, STEP_COLUMNS)?;
     let (mut walk, mut number) = (tests.words.walk(), 0u64);
@@ -102,17 +106,15 @@ pub fn write_steps(
     writer.flush()
 }
 
-/// A reader that knows no machine trims its cells.
-fn is_unpadded(input: &str) -> bool {
-    !input.is_empty() && input.trim() == input
-}
-
 /// Whether a reader that knows no machine takes the input for none of a comment, a byte-order
 /// mark and a header.
 fn can_start_row(input: &str, tests: &WordSet) -> bool {
     let has = |column: &&str| tests.alphabet.iter().any(|input| input.eq_ignore_ascii_case(column));
     let may_head = input.eq_ignore_ascii_case(STEP_COLUMNS[0]) && STEP_COLUMNS.iter().all(has);
-    is_unpadded(input) && !input.starts_with("# ") && !input.starts_with('\u{feff}') && !may_head
+    cells::can_hold(input)
+        && !input.starts_with("# ")
+        && !input.starts_with('\u{feff}')
+        && !may_head
 }
 
 /// Refuses a set that would not read back as it is.
@@ -125,9 +127,7 @@ fn refuse_unless(tests: &WordSet, can_hold: impl Fn(&str) -> bool) -> io::Result
     } else if let Some((input, _)) =
         tests.alphabet.iter().zip(used).find(|(input, used)| *used && !can_hold(input))
     {
-        Err(io::Error::other(format!(
-            "this format cannot hold the input {input:?}; use `--format json`"
-        )))
+        Err(cannot_hold(input, "json"))
     } else {
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 mod folder;
 pub mod literal;
+pub mod round_trip;
 
 use std::sync::Arc;
 

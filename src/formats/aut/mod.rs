@@ -1,12 +1,16 @@
 //! Aldebaran files: a header `des (initial, transitions, states)`, then `(source, label, target)`
 //! on each line. `?a` is an input, `!x` an output, `i` or `tau` internal, and any other label an input.
 
+mod legend;
+
 use std::io::{self, Write};
 use std::ops::Range;
 
-use super::FormatError;
+use legend::Legend;
+
+use super::{FormatError, cannot_hold};
 use crate::source::counted;
-use crate::theory::lts::{Action, Lts, STATES, Transition};
+use crate::theory::lts::{Action, Lts, Transition};
 use crate::theory::{State, SymbolSet};
 
 #[derive(Debug, PartialEq, Eq)]
@@ -20,27 +24,46 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
     let (file, mut lines) = (File(text), lines(text));
     let (initial, [promised_transitions, promised_states]) =
         file.header(lines.next().ok_or_else(|| FormatError::new("it is empty").help(HEADER))?)?;
-    let (mut inputs, mut outputs) = (SymbolSet::default(), SymbolSet::default());
-    let (mut actions, mut names) = (Vec::new(), vec![initial]);
+    let (mut legend, mut legend_lines) = (Legend::default(), 0);
+    let (mut actions, mut names) = (Vec::new(), Vec::new());
+    let mut labels = SymbolSet::default();
     for line in lines {
         let [source, label, target] = file.fields(line, TRANSITION)?;
-        names.extend([file.state(source)?, file.state(target)?]);
-        let label = file.label(label)?;
-        actions.push(match (label, label.strip_prefix('!')) {
-            ("i" | "tau", _) => Action::Internal,
-            (_, Some(output)) => Action::Output(outputs.intern(output)),
-            _ => Action::Input(inputs.intern(label.strip_prefix('?').unwrap_or(label))),
-        });
+        let (ends, label) = ([file.state(source)?, file.state(target)?], file.label(label)?);
+        if legend.take(label, ends[1]) {
+            legend_lines += 1;
+        } else {
+            names.push(ends);
+            actions.push(labels.intern(label));
+        }
     }
-    let (states, numbers) = number_states(&names, promised_states);
-    let transitions: Vec<Transition> = actions
-        .into_iter()
-        .zip(numbers[1..].chunks(2))
-        .map(|(action, ends)| Transition { source: ends[0], action, target: ends[1] })
+    let listed = legend_lines + actions.len();
+    // Where the legend has the initial states, the header's only stands for the choice among them.
+    let has_choice = !legend.initial.is_empty();
+    let added = usize::from(legend_lines > 0) + usize::from(has_choice);
+    let starts = if has_choice { std::mem::take(&mut legend.initial) } else { vec![initial] };
+    let steps = || names.iter().zip(&actions).filter(|(ends, _)| !has_choice || ends[0] != initial);
+    let named = starts.iter().chain(steps().flat_map(|(ends, _)| ends)).copied();
+    let mut numbers = number_states(named, promised_states.saturating_sub(added), &mut legend);
+    let Legend { mut inputs, mut outputs, states, .. } = legend;
+    let mut action = |label: &str| match (label, label.strip_prefix('!')) {
+        ("i" | "tau", _) => Action::Internal,
+        (_, Some(output)) => Action::Output(outputs.intern(output)),
+        _ => Action::Input(inputs.intern(label.strip_prefix('?').unwrap_or(label))),
+    };
+    let meanings = Vec::from_iter(labels.iter().map(|label| action(label)));
+    let starts = numbers.drain(..starts.len()).collect();
+    let transitions: Vec<Transition> = steps()
+        .zip(numbers.chunks(2))
+        .map(|((_, &label), ends)| Transition {
+            source: ends[0],
+            action: meanings[label as usize],
+            target: ends[1],
+        })
         .collect();
     let counts = [
-        (promised_transitions, transitions.len(), "transition"),
-        (promised_states, states.len(), "state"),
+        (promised_transitions, listed, "transition"),
+        (promised_states, states.len() + added, "state"),
     ];
     let warnings =
         counts.into_iter().filter(|count| count.0 != count.1).map(|(promised, found, noun)| {
@@ -51,40 +74,45 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
             )
         });
     let warnings = warnings.collect();
-    let system =
-        Lts::new([inputs, outputs, states].map(Into::into), vec![numbers[0]], &transitions)?;
+    let system = Lts::new([inputs, outputs, states].map(Into::into), starts, &transitions)?;
     Ok(LoadedSystem { system, warnings })
 }
 
 /// The first line on which a state has a transition, or else the first that names it.
 pub fn place_of(text: &str, state: &str) -> Option<Range<usize>> {
     let file = File(text);
-    let naming = |field: usize| {
-        let is_it = |name: &str| file.state(name) == Ok(state);
-        lines(text)
-            .find(|line| file.fields(line, TRANSITION).is_ok_and(|fields| is_it(fields[field])))
-    };
-    naming(0).or_else(|| naming(2)).map(|line| file.place(line))
+    let rows = || lines(text).filter_map(|line| Some((line, file.fields(line, TRANSITION).ok()?)));
+    let in_legend = rows().find(|(_, fields)| legend::names(unquoted(fields[1]), state));
+    let state = in_legend.map_or(state, |(_, fields)| fields[2]);
+    let naming = |field: usize| rows().find(|(_, fields)| file.state(fields[field]) == Ok(state));
+    naming(0).or_else(|| naming(2)).map(|(line, _)| file.place(line))
 }
 
 /// States are written as their positions. The format has one initial state, so a choice among several
 /// becomes a new state with an internal step to each.
 pub fn write(system: &Lts, out: &mut dyn Write) -> io::Result<()> {
-    if system.inputs.iter().chain(system.outputs.iter()).any(|name| name.contains(['\n', '\r'])) {
-        return Err(io::Error::other("an Aldebaran file cannot hold a label with a line break"));
+    let breaks_its_line = |name: &str| {
+        name.contains(['\n', '\r', '\0']) || (name.contains('"') && ends_a_transition(name))
+    };
+    if let Some(name) =
+        system.inputs.iter().chain(system.outputs.iter()).find(|name| breaks_its_line(name))
+    {
+        return Err(cannot_hold(name, "tspec"));
     }
-    let (states, transitions) = (system.states.len(), system.transitions().len());
-    match system.initial() {
-        [only] => writeln!(out, "des ({only}, {transitions}, {states})")?,
-        several => {
-            writeln!(out, "des ({states}, {}, {})", transitions + several.len(), states + 1)?;
-            several.iter().try_for_each(|state| writeln!(out, "({states}, \"tau\", {state})"))?;
-        }
-    }
-    system.transitions().iter().try_for_each(|&Transition { source, action, target }| {
+    let (choice, legend) = (system.states.len(), legend::entries(system));
+    let (initial, choices) = match system.initial() {
+        &[only] => (only as usize, &[][..]),
+        several => (choice, several),
+    };
+    let last = choice + usize::from(!choices.is_empty());
+    let transitions = system.transitions().len() + choices.len() + legend.len();
+    writeln!(out, "des ({initial}, {transitions}, {})", last + usize::from(!legend.is_empty()))?;
+    choices.iter().try_for_each(|state| writeln!(out, "({choice}, \"tau\", {state})"))?;
+    for &Transition { source, action, target } in system.transitions() {
         let (mark, name) = system.label(action);
-        writeln!(out, "({source}, \"{mark}{name}\", {target})")
-    })
+        writeln!(out, "({source}, \"{mark}{name}\", {target})")?;
+    }
+    legend::write(&legend, last, out)
 }
 
 const HEADER: &str = "an Aldebaran file starts with `des (initial state, transitions, states)`";
@@ -94,18 +122,21 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
 }
 
-/// Numbered states that fit the header are all kept, also those on no transition.
-fn number_states(names: &[&str], promised: usize) -> (SymbolSet, Vec<State>) {
-    let number = |name: &&str| name.parse().ok().filter(|&number| (number as usize) < promised);
-    match names.iter().map(number).collect() {
-        Some(numbers) if STATES.admit(promised).is_ok() => {
-            ((0..promised).map(|state| state.to_string()).collect(), numbers)
+/// Numbered states that fit the header are all kept, also those on no transition, unless a few
+/// bytes would then stand for a huge system.
+fn number_states<'t>(
+    names: impl Iterator<Item = &'t str> + Clone,
+    promised: usize,
+    legend: &mut Legend<'t>,
+) -> Vec<State> {
+    const MOST_UNUSED: usize = 100_000;
+    let number = |name: &str| name.parse().ok().filter(|&number| (number as usize) < promised);
+    match names.clone().map(number).collect::<Option<Vec<State>>>() {
+        Some(numbers) if legend.states.is_empty() && promised <= numbers.len() + MOST_UNUSED => {
+            legend.states = (0..promised).map(|state| state.to_string()).collect();
+            numbers
         }
-        _ => {
-            let mut states = SymbolSet::default();
-            let numbers = names.iter().map(|name| states.intern(name)).collect();
-            (states, numbers)
-        }
+        _ => names.map(|name| legend.name(name, name)).collect(),
     }
 }
 
@@ -203,7 +234,8 @@ mod tests {
         assert_eq!([written(text), written(clean)], [clean, clean]);
         assert_eq!(
             written("des (s, 2, 2)\n(s, a, t)\n(t, ?a, s)"),
-            "des (0, 2, 2)\n(0, \"?a\", 1)\n(1, \"?a\", 0)\n"
+            "des (0, 4, 3)\n(0, \"?a\", 1)\n(1, \"?a\", 0)\n\
+             (2, \"tspec_state(s)\", 0)\n(2, \"tspec_state(t)\", 1)\n"
         );
     }
 
@@ -214,6 +246,7 @@ mod tests {
             ("des (1, 1, 2)\n(1, a, 2)", 2, 0),
             ("des (0, 7, 2)\n(0, a, 1)", 2, 1),
             ("des (0, 0, 1)\n(0, a, 9)", 2, 2),
+            ("des (0, 1, 9999999)\n(0, a, 1)", 2, 1),
             ("des (0, 1, 99999999999)\n(0, a, 1)", 2, 1),
         ] {
             let loaded = read(text).unwrap();
