@@ -8,6 +8,8 @@ mod guarantees;
 mod interpreter;
 mod machine;
 mod queries;
+#[cfg(test)]
+mod random_specs;
 mod selection;
 mod session;
 mod workers;
