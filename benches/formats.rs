@@ -91,7 +91,7 @@ fn machines() -> Vec<Case> {
                             line: fn(Row) -> String| {
             move |size| {
                 let (states, inputs) = shape(size);
-                let row = |at| {
+                let row = |at: usize| {
                     line([
                         at / inputs,
                         at % inputs,
@@ -125,7 +125,7 @@ fn machines() -> Vec<Case> {
         };
         let fsmlib = move |size| {
             let (states, inputs) = shape(size);
-            let table = |most| {
+            let table = |most: usize| {
                 join(states, "\n", |s| {
                     format!("{s} {}", join(inputs, " ", |i| ((s + i + 1) % most).to_string()))
                 })
@@ -194,7 +194,7 @@ fn suites() -> Vec<Case> {
         let arrays =
             move |size| format!("[[\"{}\"]]", lines("\",\"")(size).replace('\n', "\"],[\""));
         let steps = move |size| {
-            let step = |at| format!("t{},{},0", at / (size / tests(size)), input(at));
+            let step = |at: usize| format!("t{},{},0", at / (size / tests(size)), input(at));
             format!("test,input,output\n{}", join(size, "\n", step))
         };
         cases.extend([

@@ -180,3 +180,12 @@ fn an_interrupted_export_leaves_the_old_file_and_no_draft() {
         assert_eq!((file_count(), &*folder.read("kept.tsv")), (1, "old"));
     }
 }
+
+#[test]
+fn long_comments_and_names_need_no_stack() {
+    let filler = format!("{}/* {} */", "// filler\n".repeat(20_000), "* ".repeat(100_000));
+    let name = "é".repeat(100_000);
+    let model = format!("digraph {{ {filler} {name} -> {name} [label=\"a/0\"] }}");
+    let spec = format!("{filler}\nmachine M = load(\"m.dot\");\nassert {name} in M.states;");
+    expect(&spec, &[("m.dot", &model)]);
+}
