@@ -75,6 +75,8 @@ fn connective(call: &mut Call, decisive: bool) -> Outcome {
 
 fn equal(call: &mut Call, wanted: bool) -> Outcome {
     let sides = [call.value(0)?, call.value(1)?];
+    let work = |side: &Value| side.as_set().map_or_else(|| side.volume(), |set| set.bulk());
+    call.budget.spend(8 * sides.iter().map(work).sum::<usize>())?;
     let is_equal = Key::of(&sides[0])? == Key::of(&sides[1])?;
     call.verdict(is_equal == wanted, || {
         if is_equal {

@@ -8,7 +8,7 @@ use super::signature::{Builtin, Parameter, Sig, Sig::*, function, operator, requ
 use crate::narrate::{Account, spell};
 use crate::solve::Limit;
 use crate::source::Code;
-use crate::value::{self, Estimate, Fault, MEMBERS, Number, Outcome, Stop, Value};
+use crate::value::{self, Estimate, Fault, Gathered, Number, Outcome, Stop, Value};
 
 const TWO: &[Parameter] = &[required("left", Num), required("right", Num)];
 const ONE: &[Parameter] = &[required("n", Num)];
@@ -118,9 +118,9 @@ fn range(call: &mut Call) -> Outcome {
     } else {
         last.subtract(&first)?.to_i64().map_or(usize::MAX, |steps| steps as usize + 1)
     };
-    MEMBERS.admit(count)?;
-    call.budget.spend(count * first.width())?;
-    let members =
-        (0..count).map(|step| first.add(&step.into()).map(Value::Num)).collect::<Result<_, _>>()?;
-    Ok(Value::Set(value::Set::new(members)?))
+    let mut members = Gathered::with_capacity(count)?;
+    for step in 0..count {
+        members.push(first.add(&step.into())?.into(), call.budget)?;
+    }
+    Ok(Value::Set(value::Set::new(members.items)?))
 }

@@ -12,10 +12,12 @@ use crate::source::{Code, Diagnostic, FileId, Label};
 use crate::syntax::tree::ItemKind;
 use crate::theory::Symbol;
 use crate::theory::pair::Undecided;
-use crate::value::{Anchor, Closure, Fault, MEMBERS, Outcome, Pair, Set, Stop, Value};
+use crate::value::{Anchor, Closure, Fault, Gathered, Outcome, Pair, Set, Stop, Value};
 
 /// What evaluating one term costs of the budget.
 const STEPS_PER_TERM: usize = 6;
+/// What calling a helper costs besides its terms.
+const STEPS_PER_CALL: usize = 30;
 
 /// A checked item with the values of its needs.
 #[derive(Debug, PartialEq, Eq)]
@@ -173,9 +175,12 @@ impl<'b> Interpreter<'b> {
         self.evaluate(id, false).map_err(|stop| self.report(stop.when_used(None), id, &[]))
     }
 
-    fn values(&mut self, ids: &[TermId]) -> Result<Vec<Value>, Stop> {
+    /// The items of a set or sequence.
+    fn gathered(&mut self, ids: &[TermId]) -> Result<Vec<Value>, Stop> {
         self.budget.spend(STEPS_PER_TERM * ids.len())?;
-        ids.iter().map(|&id| self.value(id)).collect()
+        let mut gathered = Gathered::with_capacity(ids.len())?;
+        ids.iter().try_for_each(|&id| gathered.push(self.value(id)?, self.budget))?;
+        Ok(gathered.items)
     }
 
     pub(super) fn set(&mut self, id: TermId) -> Result<Set, Stop> {
@@ -185,12 +190,12 @@ impl<'b> Interpreter<'b> {
     fn compound(&mut self, frame: &Arc<Frame>, id: TermId, term: &Term, is_claim: bool) -> Outcome {
         self.budget.spend(STEPS_PER_TERM)?;
         match term {
-            Term::Sequence(items) => Ok(Value::Seq(self.values(items)?.into())),
-            Term::Set(members) => Ok(Value::Set(Set::new(self.values(members)?)?)),
+            Term::Sequence(items) => Ok(Value::Seq(self.gathered(items)?.into())),
+            Term::Set(members) => Ok(Value::Set(Set::new(self.gathered(members)?)?)),
             Term::Comprehension { element, clauses } => {
-                let mut members = Vec::new();
+                let mut members = Gathered::default();
                 self.comprehend(*element, clauses, &mut members)?;
-                Ok(Value::Set(Set::new(members)?))
+                Ok(Value::Set(Set::new(members.items)?))
             }
             Term::Builtin { builtin, arguments, tied } => {
                 let budget = self.budget;
@@ -261,11 +266,11 @@ impl<'b> Interpreter<'b> {
         &mut self,
         element: TermId,
         clauses: &[Clause],
-        members: &mut Vec<Value>,
+        members: &mut Gathered,
     ) -> Result<(), Stop> {
         self.budget.spend(STEPS_PER_TERM)?;
         match clauses.split_first() {
-            None => members.push(self.value(element)?),
+            None => members.push(self.value(element)?, self.budget)?,
             Some((Clause::If(condition), rest)) => {
                 if self.value(*condition)? == true.into() {
                     with_stack(|| self.comprehend(element, rest, members))?;
@@ -281,12 +286,13 @@ impl<'b> Interpreter<'b> {
                 }
             }
         }
-        Ok(MEMBERS.admit(members.len())?)
+        Ok(())
     }
 
     /// What goes wrong inside a helper depends on its arguments, so it is reported at the call.
     fn call(&mut self, helper: &Arc<Frame>, id: TermId, arguments: &[TermId]) -> Outcome {
-        let locals = self.values(arguments)?;
+        self.budget.spend(STEPS_PER_CALL + STEPS_PER_TERM * arguments.len())?;
+        let locals = arguments.iter().map(|&id| self.value(id)).collect::<Result<Vec<_>, _>>()?;
         for ((value, guard), &argument) in
             locals.iter().zip(&helper.body().parameters).zip(arguments)
         {

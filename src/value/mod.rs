@@ -2,6 +2,7 @@
 
 mod function;
 mod key;
+mod listed;
 mod number;
 mod outcome;
 mod pair;
@@ -9,6 +10,7 @@ mod set;
 mod space;
 mod tree;
 mod types;
+mod volume;
 
 use std::sync::Arc;
 
@@ -24,6 +26,7 @@ pub use set::{MEMBERS, Set};
 pub use space::Space;
 pub use tree::{TREE_NODES, Tree, TreeNode, TreeRole};
 pub use types::{Shape, Type, Vocabulary};
+pub use volume::Gathered;
 
 use crate::source::FileId;
 use crate::theory::Symbol;

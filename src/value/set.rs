@@ -1,10 +1,9 @@
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use indexmap::IndexMap;
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
-use rustc_hash::FxBuildHasher;
 
+use super::listed::Listed;
 use super::{Key, Stop, Value};
 use crate::solve::Limit;
 use crate::theory::words::{Operation, WordSet};
@@ -19,40 +18,6 @@ pub enum Set {
     /// Every non-empty set of sequences of symbols has this form.
     Words(WordSet),
     Listed(Arc<Listed>),
-}
-
-/// Members in the order of their first appearance.
-#[derive(Debug)]
-pub struct Listed {
-    /// May have repeats. Finding equal machines is costly, and a domain does not need it.
-    pub(super) items: Vec<Value>,
-    /// The position of the first item with each key.
-    distinct: OnceLock<Result<IndexMap<Key, usize, FxBuildHasher>, Stop>>,
-}
-
-impl PartialEq for Listed {
-    fn eq(&self, other: &Listed) -> bool {
-        self.items == other.items
-    }
-}
-
-impl Eq for Listed {}
-
-impl Listed {
-    pub(super) fn new(items: Vec<Value>) -> Listed {
-        Listed { items, distinct: OnceLock::new() }
-    }
-
-    pub(super) fn distinct(&self) -> Result<&IndexMap<Key, usize, FxBuildHasher>, Stop> {
-        let index = || {
-            let mut distinct = IndexMap::with_capacity_and_hasher(self.items.len(), FxBuildHasher);
-            for (position, item) in self.items.iter().enumerate() {
-                distinct.entry(Key::of(item)?).or_insert(position);
-            }
-            Ok(distinct)
-        };
-        self.distinct.get_or_init(index).as_ref().map_err(Stop::clone)
-    }
 }
 
 fn as_word(value: &Value) -> Option<impl Iterator<Item = Symbol>> {
@@ -99,9 +64,10 @@ impl Set {
                     Value::Seq(word.iter().map(|&input| symbols[input as usize].clone()).collect())
                 }))
             }
-            Set::Listed(listed) => Box::new(
-                listed.distinct()?.values().map(|&position| listed.items[position].clone()),
-            ),
+            Set::Listed(listed) => {
+                let distinct = listed.distinct()?;
+                Box::new((0..distinct.len()).map(move |number| distinct.member(number).clone()))
+            }
         })
     }
 
@@ -123,7 +89,9 @@ impl Set {
     /// The keys of a listed set.
     pub(super) fn keys(&self) -> Result<impl Iterator<Item = Key>, Stop> {
         let listed = if let Set::Listed(listed) = self { Some(listed.distinct()?) } else { None };
-        Ok(listed.into_iter().flat_map(|distinct| distinct.keys().cloned()))
+        Ok(listed
+            .into_iter()
+            .flat_map(|distinct| (0..distinct.len()).map(move |number| distinct.key(number))))
     }
 
     pub fn as_words(&self) -> Option<WordSet> {
@@ -136,7 +104,7 @@ impl Set {
     pub fn contains(&self, value: &Value) -> Result<bool, Stop> {
         Ok(match self {
             Set::Words(set) => as_word(value).is_some_and(|word| set.contains(word)),
-            Set::Listed(listed) => listed.distinct()?.contains_key(&Key::of(value)?),
+            Set::Listed(listed) => listed.distinct()?.number_of(value)?.is_some(),
         })
     }
 
@@ -156,6 +124,16 @@ impl Set {
                     items.extend(set.members()?)
                 }
             }
+        } else if let (Operation::Intersection, Set::Listed(listed), true) =
+            (operation, self, other.bulk() < self.bulk())
+            && let Set::Listed(_) = other
+        {
+            let distinct = listed.distinct()?;
+            let numbers =
+                other.iter()?.filter_map(|member| distinct.number_of(&member).transpose());
+            let mut numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+            numbers.sort_unstable();
+            items.extend(numbers.into_iter().map(|number| distinct.member(number).clone()));
         } else {
             for member in self.members()? {
                 if other.contains(&member)? == (operation == Operation::Intersection) {
@@ -166,8 +144,29 @@ impl Set {
         Ok(Set::new(items)?)
     }
 
+    /// The edges of its graph, or the values in its list.
+    pub fn bulk(&self) -> usize {
+        match self {
+            Set::Words(set) => set.words.edge_count(),
+            Set::Listed(listed) => listed.volume,
+        }
+    }
+
+    /// Whether looking its members up in `other` one by one beats going through both sets.
+    pub fn is_looked_up_in(&self, other: &Set) -> bool {
+        match self {
+            Set::Words(set) => set.words.volume().1 < other.bulk().into(),
+            Set::Listed(_) => true,
+        }
+    }
+
     /// A member that `other` lacks.
     pub fn first_outside(&self, other: &Set) -> Result<Option<Value>, Stop> {
+        if self.is_looked_up_in(other) {
+            let verdicts =
+                self.iter()?.map(|member| Ok((!other.contains(&member)?).then_some(member)));
+            return verdicts.filter_map(Result::transpose).next().transpose();
+        }
         Ok(self.combine(Operation::Difference, other)?.iter()?.next())
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
 
-use super::set::Listed;
+use super::listed::Listed;
 use super::{Key, MEMBERS, Set, Stop, Value};
 use crate::theory::Alphabet;
 
@@ -47,9 +47,7 @@ impl Space {
     pub fn member(&self, number: usize) -> Value {
         match self {
             Space::Naturals => Value::Num(number.into()),
-            Space::Listed(listed) => {
-                listed.items[listed.distinct().expect("it has keys")[number]].clone()
-            }
+            Space::Listed(listed) => listed.distinct().expect("it has keys").member(number).clone(),
             Space::Subsets(variables) => {
                 let members =
                     variables.iter().enumerate().filter(|entry| number >> entry.0 & 1 == 1);
@@ -71,7 +69,7 @@ impl Space {
 
     pub fn position(&self, value: &Value) -> Result<Option<usize>, Stop> {
         Ok(match (self, value.as_set()) {
-            (Space::Listed(listed), _) => listed.distinct()?.get_index_of(&Key::of(value)?),
+            (Space::Listed(listed), _) => listed.distinct()?.number_of(value)?,
             (Space::Subsets(variables), Some(set)) => {
                 set.members()?.map(|member| Some(1 << variables.find(&member.spelling()?)?)).sum()
             }
@@ -89,14 +87,9 @@ impl Space {
     pub(super) fn fingerprint(&self, number: usize) -> u64 {
         match self {
             Space::Naturals => fingerprint(&Key::Num(number.into())),
-            Space::Listed(listed) => fingerprint(
-                listed
-                    .distinct()
-                    .expect("it has keys")
-                    .get_index(number)
-                    .expect("it is a member")
-                    .0,
-            ),
+            Space::Listed(listed) => {
+                fingerprint(&listed.distinct().expect("it has keys").key(number))
+            }
             Space::Subsets(variables) => {
                 let members =
                     variables.iter().enumerate().filter(|entry| number >> entry.0 & 1 == 1);

@@ -8,6 +8,7 @@ mod generation;
 mod identification;
 mod incremental;
 mod language;
+mod limits;
 mod lsp;
 mod manual;
 mod pairs;

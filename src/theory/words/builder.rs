@@ -9,6 +9,14 @@ use crate::theory::{Input, NONE};
 
 pub const EDGES: Limit = Limit { counts: "edges in the graph of a set of words", most: 50_000_000 };
 
+/// Two small graphs can have a huge union or concatenation.
+const GROWTH: Limit = Limit {
+    counts: "steps by which one operation on sets of words outgrows its operands",
+    most: 100_000_000,
+};
+/// What a pair of nodes costs of that, besides its edges.
+const STEPS_PER_PAIR: u64 = 24;
+
 /// An arena in which equal sets of words are one node.
 #[derive(Default)]
 pub struct Builder {
@@ -18,6 +26,8 @@ pub struct Builder {
     combined: FxHashMap<(Operation, NodeId, NodeId), NodeId>,
     /// The edges of the nodes under construction, innermost last.
     open: Vec<Edge>,
+    /// The steps that are left, if `GROWTH` applies.
+    allowance: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +46,11 @@ impl Builder {
     /// so it serves to look at results, not to `finish` them.
     pub fn scratch(words: &Words) -> Builder {
         Builder { graph: words.clone(), ..Builder::default() }
+    }
+
+    pub(super) fn for_operands(left: &Words, right: &Words) -> Builder {
+        let linear = (left.edges.len() + right.edges.len()) as u64 * (STEPS_PER_PAIR + 2);
+        Builder { allowance: Some(GROWTH.most + linear), ..Builder::default() }
     }
 
     /// Every node made so far. Its root means nothing.
@@ -115,6 +130,10 @@ impl Builder {
         if let Some(&known) = self.combined.get(&(operation, left, right)) {
             return Ok(known);
         }
+        if let Some(allowance) = &mut self.allowance {
+            let edges = self.graph.edges(left).len() + self.graph.edges(right).len();
+            *allowance = allowance.checked_sub(STEPS_PER_PAIR + edges as u64).ok_or(GROWTH)?;
+        }
         let node = with_stack(|| self.combine_children(operation, left, right))?;
         self.combined.insert((operation, left, right), node);
         EDGES.admit(self.combined.len())?;
@@ -161,17 +180,15 @@ impl Builder {
         self.close(member, from)
     }
 
-    pub fn concat(&mut self, left: NodeId, right: NodeId) -> Result<NodeId, Limit> {
-        let mut joined = vec![Words::EMPTY; left as usize + 1];
-        let mut edges = Vec::new();
-        for node in self.below(left) {
+    pub(super) fn concat(&mut self, left: &Words, right: NodeId) -> Result<NodeId, Limit> {
+        let mut joined = vec![Words::EMPTY];
+        for node in 1..left.node_count() as NodeId {
             let join = |edge: &Edge| Edge { target: joined[edge.target as usize], ..*edge };
-            edges.extend(self.graph.edges(node).iter().map(join));
-            let longer = self.node(false, edges.drain(..))?;
-            let here = if self.graph.is_member(node) { right } else { Words::EMPTY };
-            joined[node as usize] = self.combine(Operation::Union, longer, here)?;
+            let longer = self.node(false, left.edges(node).iter().map(join))?;
+            let here = if left.is_member(node) { right } else { Words::EMPTY };
+            joined.push(self.combine(Operation::Union, longer, here)?);
         }
-        Ok(joined[left as usize])
+        Ok(joined[left.root as usize])
     }
 
     /// The set at `root`, in canonical form.

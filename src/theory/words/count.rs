@@ -1,7 +1,7 @@
 //! Counting on the graph, without listing the words.
 
 use num_bigint::BigUint;
-use num_traits::{CheckedAdd, One, Zero};
+use num_traits::{CheckedAdd, CheckedMul, One, Zero};
 
 use super::{NodeId, Words};
 
@@ -26,6 +26,16 @@ impl Words {
         self.tally(|node| self.is_member(node))
     }
 
+    /// The length of the longest member.
+    pub fn longest(&self) -> usize {
+        let mut depths: Vec<u32> = Vec::with_capacity(self.node_count());
+        for node in 0..self.node_count() as NodeId {
+            let below = self.edges(node).iter().map(|edge| depths[edge.target as usize] + 1);
+            depths.push(below.max().unwrap_or(0));
+        }
+        depths[self.root as usize] as usize
+    }
+
     /// For each node, the size of the prefix tree that it unfolds into, up to `u64::MAX`.
     pub fn tree_sizes(&self) -> Vec<u64> {
         let mut sizes: Vec<u64> = Vec::with_capacity(self.node_count());
@@ -46,7 +56,7 @@ impl Words {
     /// The number of words that end in a node that `counts`, and their total length.
     fn tally_in<N>(&self, counts: impl Fn(NodeId) -> bool) -> Option<(N, N)>
     where
-        N: CheckedAdd + Zero + One + Clone,
+        N: CheckedAdd + CheckedMul + From<u32> + Zero + One + Clone,
     {
         // A total is dropped after its last use: big ones for every node would not fit in memory.
         let mut uses = vec![0u32; self.node_count()];
@@ -55,10 +65,13 @@ impl Words {
         for node in 0..self.node_count() as NodeId {
             let (mut words, mut inputs) =
                 (if counts(node) { N::one() } else { N::zero() }, N::zero());
-            for child in self.edges(node).iter().map(|edge| edge.target as usize) {
-                words = words.checked_add(&totals[child].0)?;
-                inputs = inputs.checked_add(&totals[child].0)?.checked_add(&totals[child].1)?;
-                uses[child] -= 1;
+            // Over a large alphabet, most edges lead where their neighbours do.
+            for run in self.edges(node).chunk_by(|a, b| a.target == b.target) {
+                let (child, times) = (run[0].target as usize, N::from(run.len() as u32));
+                let (below, length) = &totals[child];
+                words = words.checked_add(&below.checked_mul(&times)?)?;
+                inputs = inputs.checked_add(&below.checked_add(length)?.checked_mul(&times)?)?;
+                uses[child] -= run.len() as u32;
                 if uses[child] == 0 {
                     totals[child] = (N::zero(), N::zero());
                 }

@@ -75,13 +75,20 @@ impl Words {
     pub fn all(inputs: usize, shortest: usize, longest: usize) -> Result<Words, Limit> {
         let longest = if inputs == 0 { 0 } else { longest };
         EDGES.admit(inputs.saturating_mul(longest))?;
-        let mut builder = Builder::default();
-        let mut node = if longest >= shortest { Self::LEAF } else { Self::EMPTY };
-        for length in (0..longest).rev() {
-            let edges = (0..inputs as Input).map(|input| Edge { input, target: node });
-            node = builder.node(length >= shortest, edges)?;
+        if longest < shortest {
+            return Ok(Words::default());
         }
-        Ok(builder.finish(node))
+        // One node for each length, from the longest down, is the canonical form already.
+        let mut words = Words { root: Self::LEAF, ..Words::default() };
+        for length in (0..longest).rev() {
+            words
+                .edges
+                .extend((0..inputs as Input).map(|input| Edge { input, target: words.root }));
+            words.starts.push(words.edges.len() as u32);
+            words.members.push(length >= shortest);
+            words.root += 1;
+        }
+        Ok(words)
     }
 
     pub fn root(&self) -> NodeId {
@@ -90,6 +97,10 @@ impl Words {
 
     pub fn node_count(&self) -> usize {
         self.members.len()
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.edges.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -139,11 +150,17 @@ impl Words {
     }
 
     pub fn combine(&self, operation: Operation, other: &Words) -> Result<Words, Limit> {
-        self.with(other, |builder, left, right| builder.combine(operation, left, right))
+        let mut builder = Builder::for_operands(self, other);
+        let (left, right) = (builder.import(self)?, builder.import(other)?);
+        let root = builder.combine(operation, left, right)?;
+        Ok(builder.finish(root))
     }
 
     pub fn concat(&self, other: &Words) -> Result<Words, Limit> {
-        self.with(other, Builder::concat)
+        let mut builder = Builder::for_operands(self, other);
+        let right = builder.import(other)?;
+        let root = builder.concat(self, right)?;
+        Ok(builder.finish(root))
     }
 
     /// Every prefix of a member, the empty word included.
@@ -169,17 +186,6 @@ impl Words {
     ) -> Result<Words, Limit> {
         let mut builder = Builder::default();
         let root = builder.import_changed(self, rename, is_member)?;
-        Ok(builder.finish(root))
-    }
-
-    fn with(
-        &self,
-        other: &Words,
-        operation: impl FnOnce(&mut Builder, NodeId, NodeId) -> Result<NodeId, Limit>,
-    ) -> Result<Words, Limit> {
-        let mut builder = Builder::default();
-        let (left, right) = (builder.import(self)?, builder.import(other)?);
-        let root = operation(&mut builder, left, right)?;
         Ok(builder.finish(root))
     }
 }

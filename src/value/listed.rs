@@ -1,0 +1,106 @@
+//! The members of a set that is held as a list.
+
+use std::sync::OnceLock;
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+
+use super::{Key, Stop, Value};
+
+/// Members in the order of their first appearance.
+#[derive(Debug)]
+pub struct Listed {
+    /// May have repeats. Finding equal machines is costly, and a domain does not need it.
+    pub(super) items: Vec<Value>,
+    pub(super) volume: usize,
+    index: OnceLock<Result<Index, Stop>>,
+}
+
+#[derive(Debug)]
+enum Index {
+    /// The items count up from this number, so they need no table.
+    Range(i64),
+    /// The position of the first item with each key.
+    Keyed(IndexMap<Key, usize, FxBuildHasher>),
+}
+
+/// The members without repeats, numbered from 0.
+#[derive(Clone, Copy)]
+pub(super) struct Distinct<'l> {
+    items: &'l [Value],
+    index: &'l Index,
+}
+
+impl PartialEq for Listed {
+    fn eq(&self, other: &Listed) -> bool {
+        self.items == other.items
+    }
+}
+
+impl Eq for Listed {}
+
+impl Listed {
+    pub(super) fn new(items: Vec<Value>) -> Listed {
+        Listed { volume: items.iter().map(Value::volume).sum(), items, index: OnceLock::new() }
+    }
+
+    pub(super) fn distinct(&self) -> Result<Distinct<'_>, Stop> {
+        let index = self.index.get_or_init(|| Index::of(&self.items));
+        Ok(Distinct { items: &self.items, index: index.as_ref().map_err(Stop::clone)? })
+    }
+}
+
+fn whole(value: &Value) -> Option<i64> {
+    if let Value::Num(number) = value { number.to_i64() } else { None }
+}
+
+impl Index {
+    fn of(items: &[Value]) -> Result<Index, Stop> {
+        if let Some(first) = items.first().and_then(whole)
+            && (0..).zip(items).all(|(step, item)| {
+                whole(item).is_some_and(|number| Some(number) == first.checked_add(step))
+            })
+        {
+            return Ok(Index::Range(first));
+        }
+        let mut positions = IndexMap::with_capacity_and_hasher(items.len(), FxBuildHasher);
+        for (position, item) in items.iter().enumerate() {
+            positions.entry(Key::of(item)?).or_insert(position);
+        }
+        Ok(Index::Keyed(positions))
+    }
+}
+
+impl<'l> Distinct<'l> {
+    pub fn len(self) -> usize {
+        match self.index {
+            Index::Range(_) => self.items.len(),
+            Index::Keyed(positions) => positions.len(),
+        }
+    }
+
+    pub fn member(self, number: usize) -> &'l Value {
+        match self.index {
+            Index::Range(_) => &self.items[number],
+            Index::Keyed(positions) => &self.items[positions[number]],
+        }
+    }
+
+    pub fn key(self, number: usize) -> Key {
+        match self.index {
+            Index::Range(first) => Key::Num((first + number as i64).into()),
+            Index::Keyed(positions) => {
+                positions.get_index(number).expect("it is a member").0.clone()
+            }
+        }
+    }
+
+    pub fn number_of(self, value: &Value) -> Result<Option<usize>, Stop> {
+        Ok(match self.index {
+            Index::Range(first) => whole(value)
+                .and_then(|number| usize::try_from(number.checked_sub(*first)?).ok())
+                .filter(|&number| number < self.items.len()),
+            Index::Keyed(positions) => positions.get_index_of(&Key::of(value)?),
+        })
+    }
+}

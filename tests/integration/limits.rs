@@ -1,0 +1,35 @@
+//! A value that would grow past all use is refused by a limit with a name.
+
+use crate::common::check;
+
+#[track_caller]
+fn refused(source: &str, limit: &str) {
+    let report = check(&format!("inputs I {{ a, b }}\n{source}"), &[]);
+    let messages = Vec::from_iter(report.diagnostics.iter().map(|error| &error.message));
+    assert!(matches!(messages[..], [only] if only.contains(limit)), "{messages:?}");
+}
+
+fn doubled(parameter: &str, body: &str, first: &str) -> String {
+    format!(
+        "let d(x: {parameter}) = {body}; let all = {}{first}{};",
+        "d(".repeat(40),
+        ")".repeat(40)
+    )
+}
+
+#[test]
+fn what_is_too_large_to_list() {
+    refused("show 0..=1000000000000;", "5,000,000 members");
+    refused("show exactly(I, 1000000000);", "20,000 inputs");
+    refused("show { w for w in exactly(I, 100) };", "5,000,000 members");
+}
+
+#[test]
+fn a_value_doubled_forty_times() {
+    refused(&doubled("Num", "x * x", "3"), "20,000 digits");
+    refused(&doubled("Seq<I>", "x ++ x", "[a]"), "5,000,000 members");
+    refused(&doubled("Set<Seq<I>>", "x ++ x", "{ [a], [b] }"), "20,000 digits");
+    refused(&doubled("Set<Seq<Bool>>", "x ++ x", "{ [true], [false] }"), "5,000,000 members");
+    let nested: String = (0..30).map(|n| format!("let s{} = {{ [s{n}, s{n}] }};", n + 1)).collect();
+    refused(&format!("let s0 = {{ a }}; {nested} show size(s30);"), "20,000,000 values inside");
+}
