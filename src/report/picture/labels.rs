@@ -14,6 +14,7 @@ const NAME_COLUMNS: usize = 30;
 const LINE_COLUMNS: usize = 36;
 const LINES: usize = 4;
 const MARKED_LINES: usize = 6;
+const TITLE_LINES: usize = 1_000;
 const BADGE_STEPS: usize = 3;
 
 /// How a transition stands out.
@@ -50,12 +51,18 @@ pub fn edge(source: usize, target: usize, mut steps: Vec<(Step, Emphasis)>) -> E
         shown += triggers.len();
     }
     if shown < steps.len() {
-        lines.push(plain(format!("… {} more", grouped(steps.len() - shown))));
+        lines.push(plain(more(steps.len() - shown)));
     }
     let whole = |(step, _): &(Step, Emphasis)| {
         joined(&visible(&step.trigger), step.answer.as_deref().map(visible))
     };
-    Edge { source, target, lines, title: Vec::from_iter(steps.iter().map(whole)).join("\n") }
+    let listed = steps.iter().take(TITLE_LINES).map(whole);
+    let rest = (steps.len() > TITLE_LINES).then(|| more(steps.len() - TITLE_LINES));
+    Edge { source, target, lines, title: Vec::from_iter(listed.chain(rest)).join("\n") }
+}
+
+fn more(count: usize) -> String {
+    format!("… {} more", grouped(count))
 }
 
 pub fn plain(text: String) -> Line {

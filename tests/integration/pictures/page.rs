@@ -81,6 +81,11 @@ fn states_that_only_share_names_are_not_compared() {
         machine N { initial state a { x / 0 -> c; } state c { x / 1 -> b; } state b { x / 3 -> a; } }
         assert M is equivalent to N;";
     assert_eq!(figures(source)[1], ["a: 1 x / 0 -> c", "b: 3 ≠ x / 3 -> a", "c: 2 x / 1 -> b"]);
+    let guessing = "
+        machine M { initial state a { x / 0 -> a; } }
+        machine N { initial state b { x / 0 -> b; x / 1 -> b; } }
+        assert M is equivalent to N;";
+    assert_eq!(figures(guessing), [["a: 1 x / 0 -> a"], ["b: 1 ≠ x / 1 1 x / 0 -> b"]]);
 }
 
 #[test]

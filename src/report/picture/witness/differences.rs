@@ -29,17 +29,31 @@ pub fn find(sides: &mut [Side; 2], changes: Option<&Changes>) -> bool {
     let starts = sides.each_ref().map(|side| &side.view.states()[side.view.initial()[0]]);
     let are_akin = starts[0] == starts[1]
         && found.iter().all(|found| 3 * found.faults.len() <= found.compared + 2);
-    for (side, found) in sides.iter_mut().zip(found) {
-        if are_akin {
+    if are_akin {
+        for (side, found) in sides.iter_mut().zip(found) {
             side.faults.extend(found.faults);
             side.extra.extend(found.extra);
-        } else if matches!(side.view, View::Table(_)) {
-            let last =
-                side.way.taken.iter().filter(|(_, t)| t.steps.last() == Some(&side.trace_length));
-            side.faults.extend(last.map(|(&place, _)| place));
+        }
+    } else {
+        let last = sides.each_ref().map(last_answers);
+        for (own, side) in sides.iter_mut().enumerate() {
+            let theirs = FxHashSet::from_iter(last[1 - own].iter().map(|(_, answer)| answer));
+            let only_own = last[own].iter().filter(|(_, answer)| !theirs.contains(answer));
+            side.faults.extend(only_own.map(|(place, _)| place));
         }
     }
     are_akin
+}
+
+/// A machine's transitions for the last step of the trace, with their outputs.
+fn last_answers<'s>(side: &Side<'s>) -> Vec<(Place, &'s str)> {
+    let View::Table(machine) = side.view else { return Vec::new() };
+    let last = side.way.taken.iter().filter(|(_, taken)| taken.steps.contains(&side.trace_length));
+    let answer = |(&(state, position), _)| {
+        let transition = machine.transitions_from(state).nth(position)?;
+        Some(((state, position), &*machine.outputs()[transition.output]))
+    };
+    last.filter_map(answer).collect()
 }
 
 #[derive(Default)]

@@ -20,8 +20,6 @@ const WIDEST: f64 = 820.0;
 /// A machine with more states or arrows is drawn in part.
 const STATES: usize = 12;
 const ARROWS: usize = 30;
-/// A machine with no more states is drawn whole however wide it is.
-const FEW_STATES: usize = 5;
 /// What a part has at most of the trace, and of the differences that are off it.
 const STEPS: usize = 10;
 const OTHER_FAULTS: usize = 3;
@@ -59,7 +57,7 @@ pub fn draw(Exhibit { machine, trace, contrast }: &Exhibit) -> Option<Figure> {
 
 /// The whole machines if they are small, or else as much around the trace as stays readable.
 fn figure(names: &[String], sides: &[Side], are_akin: bool) -> Figure {
-    let attempt = |states: &[Vec<State>], has_context: bool, most_arrows: usize| {
+    let attempt = |states: &[Vec<State>], are_akin: bool, has_context: bool, most_arrows: usize| {
         let parts = Vec::from_iter(
             states.iter().map(|states| Part { states: states.clone(), has_context }),
         );
@@ -83,19 +81,14 @@ fn figure(names: &[String], sides: &[Side], are_akin: bool) -> Figure {
     };
     let fits = |figure: &Figure| figure.panels.iter().all(|panel| !panel.is_wide);
     let counts = sides.iter().map(|side| side.view.states().len());
-    let most = counts.clone().max().unwrap_or(0);
-    if most <= STATES {
-        let all = Vec::from_iter(counts.map(|count| Vec::from_iter(0..count as State)));
-        if let Some(whole) =
-            attempt(&all, true, ARROWS).filter(|whole| most <= FEW_STATES || fits(whole))
-        {
-            return whole;
-        }
-    }
+    let all = (counts.clone().all(|count| count <= STATES))
+        .then(|| Vec::from_iter(counts.map(|count| Vec::from_iter(0..count as State))));
     let around = states_to_show(sides, are_akin);
-    attempt(&around, true, ARROWS / 2)
-        .filter(fits)
-        .or_else(|| attempt(&around, false, usize::MAX))
+    (all.and_then(|all| attempt(&all, are_akin, true, ARROWS)).filter(fits))
+        .or_else(|| attempt(&around, are_akin, true, ARROWS / 2).filter(fits))
+        .or_else(|| attempt(&around, are_akin, false, usize::MAX).filter(fits))
+        // On a layout of its own, a side needs no room for the other's arrows.
+        .or_else(|| attempt(&states_to_show(sides, false), false, false, usize::MAX))
         .expect("any number of arrows will do")
 }
 
