@@ -1,6 +1,5 @@
-//! A layered layout, after Sugiyama, Tagawa and Toda, "Methods for Visual Understanding of
-//! Hierarchical System Structures". Nodes and labels take turns in layers, a label is a box on its
-//! arrow's way, and arrows bend only between layers. So no box meets another, or another's arrow.
+//! A layered layout. Nodes and labels take turns in layers, a label is a box on its arrow's way,
+//! and arrows bend only between layers. So no box meets another, or another's arrow.
 
 mod geometry;
 mod layers;
