@@ -1,14 +1,14 @@
 //! A long spec of the kinds of items that people write.
 
 /// The lines of one [`section`].
-const SECTION: usize = 25;
+pub const SECTION: usize = 25;
 
 /// About so many lines, all of which check, and whose assertions are proved.
 pub fn mixed(lines: usize) -> String {
     (0..lines / SECTION).map(section).collect()
 }
 
-fn section(n: usize) -> String {
+pub fn section(n: usize) -> String {
     format!(
         "/// The requests of service {n}.
 inputs Requests{n} {{ open{n}, close{n}, read, write }}
