@@ -44,15 +44,23 @@ const SHAPES: [(&str, Shape, i32); 10] = [
 fn main() {
     let Options { shape, keep, .. } = Options::parse();
     let scratch = tempfile::tempdir().unwrap();
-    println!("{:<14}{:>8}{:>16}{:>16}{:>12}", "shape", "lines", "front end, ms", "lines a second", "check, ms");
-    for (name, make, status) in SHAPES.iter().filter(|each| shape.as_ref().is_none_or(|shape| shape == each.0)) {
+    println!(
+        "{:<14}{:>8}{:>16}{:>16}{:>12}",
+        "shape", "lines", "front end, ms", "lines a second", "check, ms"
+    );
+    for (name, make, status) in
+        SHAPES.iter().filter(|each| shape.as_ref().is_none_or(|shape| shape == each.0))
+    {
         for size in [10_000, 100_000] {
             let folder = keep.as_deref().unwrap_or(scratch.path()).join(format!("{name}-{size}"));
             fs::create_dir_all(&folder).unwrap();
             let files = make(size);
-            files.iter().for_each(|(name, text)| fs::write(folder.join(format!("{name}.tspec")), text).unwrap());
+            files.iter().for_each(|(name, text)| {
+                fs::write(folder.join(format!("{name}.tspec")), text).unwrap()
+            });
             let lines: usize = files.iter().map(|(_, text)| text.lines().count()).sum();
-            let path = Some(folder.join("main.tspec")).filter(|main| main.exists()).unwrap_or(folder);
+            let path =
+                Some(folder.join("main.tspec")).filter(|main| main.exists()).unwrap_or(folder);
             // With a filter that fits no statement, nothing is evaluated.
             let front = seconds(&path, &["--filter", "no such statement"], 2);
             let (rate, whole) = (lines as f64 / front, seconds(&path, &[], *status));
@@ -63,7 +71,12 @@ fn main() {
 
 fn seconds(path: &Path, options: &[&str], status: i32) -> f64 {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tspec"));
-    command.args(["check", "--jobs", "1"]).args(options).arg(path).stdout(Stdio::null()).stderr(Stdio::null());
+    command
+        .args(["check", "--jobs", "1"])
+        .args(options)
+        .arg(path)
+        .stdout(Stdio::null())
+        .stderr(Stdio::null());
     let once = |_| {
         let start = Instant::now();
         assert_eq!(command.status().unwrap().code(), Some(status), "{}", path.display());
@@ -84,7 +97,10 @@ fn machine(states: usize) -> String {
     let state = |n: usize| {
         let [next, far] = [n + 1, 7 * n + 3].map(|target| target % states);
         let initial = if n == 0 { "initial " } else { "" };
-        format!("{initial}state s{n} {{\n    step / o{} -> s{next};\n    jump / o0 -> s{far};\n    _ / o1 -> s{n};\n}}", n % 9)
+        format!(
+            "{initial}state s{n} {{\n    step / o{} -> s{next};\n    jump / o0 -> s{far};\n    _ / o1 -> s{n};\n}}",
+            n % 9
+        )
     };
     format!("machine M {{\n{}}}\nassert machine M is strongly-connected;\n", each(states, state))
 }
@@ -100,12 +116,18 @@ fn suite(tests: usize) -> String {
         let inputs = (0..9).map(|place| ["open0", "close0", "read", "write"][n >> (2 * place) & 3]);
         format!("    [{}],", inputs.collect::<Vec<_>>().join(", "))
     };
-    format!("{}suite T for Service0 = {{\n{}}};\nassert size(T) == {tests};\n", specs::section(0), each(tests, test))
+    format!(
+        "{}suite T for Service0 = {{\n{}}};\nassert size(T) == {tests};\n",
+        specs::section(0),
+        each(tests, test)
+    )
 }
 
 /// A small file for each section, which starts with `head`.
 fn sections(lines: usize, head: &str) -> Vec<(String, String)> {
-    (0..lines / specs::SECTION).map(|n| (format!("part{n}"), format!("{head}{}", specs::section(n)))).collect()
+    (0..lines / specs::SECTION)
+        .map(|n| (format!("part{n}"), format!("{head}{}", specs::section(n))))
+        .collect()
 }
 
 /// One file imports all the others.
@@ -127,10 +149,15 @@ fn import_chain(lines: usize) -> Vec<(String, String)> {
 /// All files import one that has a tenth of the lines.
 fn library(lines: usize) -> Vec<(String, String)> {
     let shared = (lines..).take(lines / 10 / specs::SECTION).map(specs::section).collect();
-    [vec![("shared".into(), shared)], sections(lines * 9 / 10, "import \"shared.tspec\";\n")].concat()
+    [vec![("shared".into(), shared)], sections(lines * 9 / 10, "import \"shared.tspec\";\n")]
+        .concat()
 }
 
 /// Such a claim is about every input alphabet in scope.
 fn inclusions(count: usize) -> String {
-    each(count, |n| format!("inputs I{n} {{ a{n} }}\nlet fits{n}(m: Int) = fsms(states: m) <= fsms(states: {n});"))
+    each(count, |n| {
+        format!(
+            "inputs I{n} {{ a{n} }}\nlet fits{n}(m: Int) = fsms(states: m) <= fsms(states: {n});"
+        )
+    })
 }

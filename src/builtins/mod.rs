@@ -59,20 +59,14 @@ pub fn all(form: Form) -> impl Iterator<Item = &'static Builtin> {
 }
 
 /// The entries with this name, in order.
-pub fn named(form: Form, name: &str) -> Vec<&'static Builtin> {
-    static BY_NAME: LazyLock<FxHashMap<&str, Vec<&Builtin>>> = LazyLock::new(|| {
-        let mut by_name: FxHashMap<&str, Vec<&Builtin>> = FxHashMap::default();
-        GROUPS
-            .iter()
-            .flat_map(|group| group.1)
-            .for_each(|builtin| by_name.entry(builtin.name).or_default().push(builtin));
-        by_name
+pub fn named(form: Form, name: &str) -> &'static [&'static Builtin] {
+    type ByName = FxHashMap<&'static str, Vec<&'static Builtin>>;
+    static BY_FORM: LazyLock<[ByName; 4]> = LazyLock::new(|| {
+        let mut by_form: [ByName; 4] = Default::default();
+        for builtin in GROUPS.iter().flat_map(|group| group.1) {
+            by_form[builtin.form as usize].entry(builtin.name).or_default().push(builtin);
+        }
+        by_form
     });
-    BY_NAME
-        .get(name)
-        .into_iter()
-        .flatten()
-        .copied()
-        .filter(|builtin| builtin.form == form)
-        .collect()
+    BY_FORM[form as usize].get(name).map_or(&[], Vec::as_slice)
 }

@@ -22,7 +22,7 @@ impl Checker<'_, '_> {
     pub(super) fn function(&mut self, name: NodeId, signature: [NodeId; 2], body: &Body) -> TermId {
         let [(inputs, input), (outputs, output)] = signature.map(|side| {
             let name = self.item.text(side);
-            if &**name == "Nat" && !self.outer.scope.names.contains_key(name) {
+            if &**name == "Nat" && self.outer.scope.find(name).is_none() {
                 self.note(side, || Meaning::Type);
                 return (None, Type::Num);
             }
@@ -115,7 +115,7 @@ impl Checker<'_, '_> {
             Node::Binary("-", [left, _]) => with_stack(|| self.looks_like_set(*left, output)),
             Node::Name(name) if !matches!(output, Type::Symbol(Some(known)) if known.symbols.contains(name)) =>
             {
-                let key = self.outer.scope.names.get(name).copied();
+                let key = self.outer.scope.find(name);
                 let may_be_set = key.filter(|key| {
                     matches!(
                         self.outer.syntax(*key).kind,
@@ -201,7 +201,7 @@ impl Checker<'_, '_> {
             &Node::If([a, b, c]) => If(part(a)?, part(b)?, part(c)?),
             other => {
                 self.fail(match other {
-                    Node::Name(name) => super::foreign_symbol(name, &variables.role, &variables.symbols, self.place(node)),
+                    Node::Name(_) => self.foreign_symbol(node, &variables.role, &variables.symbols),
                     _ => self
                         .error(Code::Misplaced, node, "a formula cannot have this")
                         .help("it is made of its variables, `true`, `false`, `not`, `and`, `or`, `==`, `!=` and `if`"),

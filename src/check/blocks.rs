@@ -26,7 +26,7 @@ impl Checker<'_, '_> {
             this.note_symbol(word, sides[side]);
             let symbol = item.text(word);
             if let Some(limit) = limits[side].filter(|limit| !limit.symbols.contains(symbol)) {
-                this.fail(foreign_symbol(symbol, &limit.role, &limit.symbols, this.place(word)));
+                this.fail(this.foreign_symbol(word, &limit.role, &limit.symbols));
             }
         };
         let (mut headings, mut start) = (vec![None; states.symbols.len()], None);
@@ -73,15 +73,25 @@ impl Checker<'_, '_> {
             self.fail(error.help("write `initial` before one `state`"));
         }
     }
+
+    pub(super) fn foreign_symbol(
+        &self,
+        word: NodeId,
+        role: &str,
+        alphabet: &SymbolSet,
+    ) -> Diagnostic<Place> {
+        let suspects = self.outer.suspects(alphabet.iter().map(|known| &**known));
+        foreign_symbol(self.item.text(word), role, suspects, self.place(word))
+    }
 }
 
-/// `role` is what a member of the alphabet is.
-pub fn foreign_symbol(
+/// `role` is what a member of the alphabet is, and `suspects` are those that may be meant.
+pub fn foreign_symbol<'n>(
     symbol: &str,
     role: &str,
-    alphabet: &SymbolSet,
+    suspects: impl IntoIterator<Item = &'n str>,
     at: Place,
 ) -> Diagnostic<Place> {
     Diagnostic::new(Code::UnknownSymbol, format!("`{symbol}` is not {role}"), at)
-        .suggest(symbol, alphabet.iter().map(|known| &**known))
+        .suggest(symbol, suspects)
 }

@@ -21,15 +21,15 @@ impl Checker<'_, '_> {
         };
         self.expecting(callee, |locals| Expectation::Value(expected.cloned(), locals.to_vec()));
         let (scope, overloads) = (self.outer.scope, builtins::named(Form::Function, name));
-        let is_free = overloads.is_empty() && !scope.names.contains_key(name);
+        let is_free = overloads.is_empty() && scope.find(name).is_none();
         if self.locals.iter().any(|local| local.name == *name) {
             return self.apply(node, callee, arguments);
         } else if (is_free || matches!(expected, Some(Type::Symbol(_))))
-            && self.outer.known().magnitudes.contains(name)
+            && self.outer.known().has_magnitude(name)
         {
             return self.raise(node, callee, arguments);
-        } else if let Some(&key) =
-            scope.names.get(name).filter(|&&key| overloads.is_empty() || self.may_be_called(key))
+        } else if let Some(key) =
+            scope.find(name).filter(|&key| overloads.is_empty() || self.may_be_called(key))
         {
             match self.resolve(callee, key) {
                 None => return self.poison(),
@@ -56,11 +56,10 @@ impl Checker<'_, '_> {
             let known = builtins::all(Form::Function)
                 .map(|builtin| builtin.name)
                 .chain(["load"])
-                .chain(scope.names.keys().map(|name| &**name));
-            return self.fail(
-                self.error(Code::UnknownBuiltin, callee, format!("there is no function `{name}`"))
-                    .suggest(name, known),
-            );
+                .chain(scope.names());
+            let error =
+                self.error(Code::UnknownBuiltin, callee, format!("there is no function `{name}`"));
+            return self.fail(error.suggest(name, self.outer.suspects(known)));
         }
         self.note_builtin(node, overloads[0]);
         let arrange = |builtin: &Builtin, is_lenient: bool| {
@@ -72,7 +71,7 @@ impl Checker<'_, '_> {
             )
         };
         let (mut fitting, mut first_error) = (Vec::new(), None);
-        for &builtin in &overloads {
+        for &builtin in overloads {
             match arrange(builtin, false) {
                 Ok(positions) => fitting.push((builtin, positions)),
                 Err(error) => {
@@ -87,14 +86,14 @@ impl Checker<'_, '_> {
         // The arguments of a call that is still being typed have meanings too.
         if fitting.is_empty() && self.annotations.is_some() {
             let lenient = |builtin| Some((builtin, arrange(builtin, true).ok()?));
-            fitting.extend(overloads.into_iter().filter_map(lenient));
+            fitting.extend(overloads.iter().copied().filter_map(lenient));
         }
         match first_error.filter(|_| fitting.is_empty()) {
             Some(error) => self.fail(error),
             None => self.choose(
                 node,
                 fitting,
-                arguments.iter().map(|argument| Operand::Node(argument.value)).collect(),
+                arguments.iter().map(|argument| Operand::Node(argument.value)),
                 expected,
             ),
         }

@@ -189,6 +189,9 @@ impl Checker<'_, '_> {
         let is_hole = |piece: &str| piece.starts_with('{');
         let preposition = property.operand.map(|operand| operand.0);
         let holes_of = |name: &'static str| -> Option<Vec<NodeId>> {
+            if !is_hole(name) && !word(parts[0]).is_some_and(|first| name.starts_with(first)) {
+                return None;
+            }
             let (pattern, wanted) = name
                 .split_once(' ')
                 .map_or((name, None), |(pattern, wanted)| (pattern, Some(wanted)));
@@ -209,7 +212,7 @@ impl Checker<'_, '_> {
                 Form::Property,
                 name,
                 node,
-                std::iter::once(Operand::Term(subject)).chain(rest),
+                Vec::from_iter(std::iter::once(Operand::Term(subject)).chain(rest)),
                 None,
             );
         }

@@ -59,6 +59,8 @@ pub struct Database {
     storage: salsa::Storage<Self>,
     files: Arc<dyn Files>,
     known: Arc<Mutex<IndexMap<Identity, File>>>,
+    /// Finding a file's identity asks the file system, so it is done once for each version of the files.
+    spellings: Arc<Mutex<FxHashMap<PathBuf, File>>>,
     slots: Arc<Mutex<FxHashMap<File, Slots>>>,
     settings: Option<Settings>,
     pub monitor: Option<Arc<dyn Monitor>>,
@@ -87,6 +89,7 @@ impl Database {
             storage: salsa::Storage::new(listener),
             files,
             known: Arc::default(),
+            spellings: Arc::default(),
             slots: Arc::default(),
             settings: None,
             monitor: None,
@@ -119,6 +122,7 @@ impl Database {
     pub fn refresh_file(&mut self, file: File) {
         let stamp = self.files.stamp(file.path(self));
         file.set_stamp(self).to(stamp);
+        locked(&self.spellings).clear();
     }
 
     /// An expression as a file of its own, in the current folder.
@@ -135,8 +139,12 @@ impl Database {
     }
 
     fn known(&self) -> MutexGuard<'_, IndexMap<Identity, File>> {
-        self.known.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.known)
     }
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[salsa::db]
@@ -145,9 +153,14 @@ impl salsa::Database for Database {}
 #[salsa::db]
 impl Db for Database {
     fn file(&self, path: &Path) -> File {
-        self.register(Identity::Path(self.files.identity(path)), |id| {
+        if let Some(&file) = locked(&self.spellings).get(path) {
+            return file;
+        }
+        let file = self.register(Identity::Path(self.files.identity(path)), |id| {
             File::new(self, id, path.into(), self.files.stamp(path), None)
-        })
+        });
+        locked(&self.spellings).insert(path.into(), file);
+        file
     }
 
     fn file_by_id(&self, id: FileId) -> File {
@@ -175,11 +188,6 @@ impl Db for Database {
     }
 
     fn slots(&self, file: File, digests: Vec<u64>) -> Vec<Slot> {
-        self.slots
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(file)
-            .or_default()
-            .assign(digests)
+        locked(&self.slots).entry(file).or_default().assign(digests)
     }
 }

@@ -210,7 +210,7 @@ impl Checker<'_, '_> {
         let text = self.item.text(*name);
         self.note(*name, || Meaning::Type);
         self.expecting(*name, |_| Expectation::Type);
-        let declared = self.outer.scope.names.get(text).copied().filter(|key| {
+        let declared = self.outer.scope.find(text).filter(|key| {
             matches!(
                 self.outer.syntax(*key).kind,
                 ItemKind::Alphabet { .. } | ItemKind::Broken { .. }
@@ -264,13 +264,13 @@ impl Checker<'_, '_> {
                         format!("`{text}` does not take these types in angle brackets"),
                     ).help("write `Set<T>`, `Seq<T>`, `Function<I, O>`, or `Suite<Function<I, O>>` for a suite that is not for machines")
                 } else {
-                    let alphabets = self.outer.scope.names.keys().map(|name| &**name);
+                    let alphabets = self.outer.scope.names();
                     self.error(
                         Code::UnknownBuiltin,
                         *name,
                         format!("there is no type or alphabet `{text}`"),
                     )
-                    .suggest(text, TYPE_NAMES.into_iter().chain(alphabets))
+                    .suggest(text, self.outer.suspects(TYPE_NAMES.into_iter().chain(alphabets)))
                 };
                 self.fail(error);
                 Type::Error

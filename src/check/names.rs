@@ -21,7 +21,7 @@ impl Checker<'_, '_> {
         } else {
             None
         };
-        let Some(&key) = self.outer.scope.names.get(name) else {
+        let Some(key) = self.outer.scope.find(name) else {
             return self.symbol(node, expected);
         };
         let Some(alphabet) = alphabet else { return self.declaration(node, key) };
@@ -53,7 +53,7 @@ impl Checker<'_, '_> {
             }
             (Some(Type::Num | Type::Symbol(_) | Type::Error), None) => self.declaration(node, key),
             // Neither: taking the declaration gives the more telling error.
-            (_, None) if alphabet.is_none() && !self.outer.known().symbols.contains(name) => {
+            (_, None) if alphabet.is_none() && !self.outer.known().has_symbol(name) => {
                 self.declaration(node, key)
             }
             _ => self.symbol(node, expected),
@@ -98,7 +98,7 @@ impl Checker<'_, '_> {
         let alphabet =
             if let Some(Type::Symbol(alphabet)) = expected { alphabet.clone() } else { None };
         if alphabet.as_ref().map_or_else(
-            || self.outer.known().symbols.contains(name),
+            || self.outer.known().has_symbol(name),
             |alphabet| alphabet.symbols.contains(name),
         ) {
             self.note(node, || Meaning::Symbol(alphabet.clone()));
@@ -110,16 +110,13 @@ impl Checker<'_, '_> {
         }
         let scope = self.outer.scope;
         let wants_symbol = matches!(expected, Some(Type::Symbol(_) | Type::Error));
-        if scope.has_holes || (wants_symbol && alphabet.is_none() && self.outer.known().has_holes) {
+        if scope.has_holes || (wants_symbol && alphabet.is_none() && self.outer.known().has_holes())
+        {
             return self.poison();
         }
-        let declarations = scope
-            .names
-            .keys()
-            .chain(self.locals.iter().map(|local| &local.name))
-            .map(|name| &**name);
+        let locals = || self.locals.iter().map(|local| &*local.name);
         let error = if let Some(Vocabulary { role, symbols, .. }) = alphabet.as_deref() {
-            let error = super::foreign_symbol(name, role, symbols, self.place(node));
+            let error = self.foreign_symbol(node, role, symbols);
             let few = (error.help.is_none() && (1..=8).contains(&symbols.len()))
                 .then(|| symbols.iter().map(|symbol| format!("`{symbol}`")).collect::<Vec<_>>());
             few.into_iter().fold(error, |error, few| {
@@ -136,8 +133,8 @@ impl Checker<'_, '_> {
             };
             let error = self.error(code, node, format!("`{name}` is not {what}"));
             let symbols =
-                self.outer.known().symbols.iter().filter(|_| wants_symbol || expected.is_none());
-            error.suggest(name, symbols.map(|symbol| &**symbol).chain(declarations))
+                self.outer.known().symbols().filter(|_| wants_symbol || expected.is_none());
+            error.suggest(name, self.outer.suspects(symbols.chain(scope.names()).chain(locals())))
         };
         self.fail(error)
     }

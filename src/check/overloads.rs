@@ -1,6 +1,7 @@
 //! The choice among the built-ins that share a name.
 
 use super::checker::Checker;
+use super::vocabulary::input_alphabets;
 use super::{Term, TermId};
 use crate::builtins::{self, Bindings, Builtin, Form, Sig};
 use crate::source::{Code, list};
@@ -17,7 +18,7 @@ pub(super) enum Operand {
 /// An overload that the arguments so far fit.
 struct Candidate {
     builtin: &'static Builtin,
-    /// The parameter that each argument is for.
+    /// The parameter that each argument is for. Empty if they come in order.
     positions: Vec<usize>,
     bindings: Bindings,
     /// What the type expected of the whole call settles, if the result can be of that type.
@@ -25,8 +26,17 @@ struct Candidate {
 }
 
 impl Candidate {
+    fn position(&self, argument: usize) -> usize {
+        self.positions.get(argument).copied().unwrap_or(argument)
+    }
+
     fn sig(&self, argument: usize) -> Sig {
-        self.builtin.parameters[self.positions[argument]].sig
+        self.builtin.parameters[self.position(argument)].sig
+    }
+
+    fn accept(&mut self, argument: usize, actual: &Type) -> bool {
+        matches!(self.sig(argument), Sig::Lambda(..))
+            || self.bindings.accept(self.sig(argument), actual)
     }
 }
 
@@ -37,27 +47,22 @@ impl Checker<'_, '_> {
         form: Form,
         name: &str,
         node: NodeId,
-        operands: impl IntoIterator<Item = Operand>,
+        operands: impl IntoIterator<Item = Operand, IntoIter: ExactSizeIterator>,
         expected: Option<&Type>,
     ) -> TermId {
-        let operands: Vec<Operand> = operands.into_iter().collect();
-        let overloads = builtins::named(form, name)
-            .into_iter()
-            .filter(|builtin| builtin.parameters.len() == operands.len());
-        self.choose(
-            node,
-            overloads.map(|builtin| (builtin, (0..operands.len()).collect())).collect(),
-            operands,
-            expected,
-        )
+        let operands = operands.into_iter();
+        let count = operands.len();
+        let overloads =
+            builtins::named(form, name).iter().filter(|builtin| builtin.parameters.len() == count);
+        self.choose(node, overloads.map(|&builtin| (builtin, Vec::new())), operands, expected)
     }
 
     /// Checks each argument once, dropping the overloads that it does not fit, and takes the first left.
     pub(super) fn choose(
         &mut self,
         node: NodeId,
-        overloads: Vec<(&'static Builtin, Vec<usize>)>,
-        operands: Vec<Operand>,
+        overloads: impl IntoIterator<Item = (&'static Builtin, Vec<usize>)>,
+        operands: impl Iterator<Item = Operand>,
         expected: Option<&Type>,
     ) -> TermId {
         let candidate = |(builtin, positions): (&'static Builtin, Vec<usize>)| {
@@ -71,7 +76,7 @@ impl Checker<'_, '_> {
         };
         let mut candidates: Vec<Candidate> = overloads.into_iter().map(candidate).collect();
         let (mut terms, mut has_error) = (Vec::new(), false);
-        for (position, operand) in operands.into_iter().enumerate() {
+        for (position, operand) in operands.enumerate() {
             let term = match operand {
                 Operand::Term(term) => term,
                 Operand::Node(argument) => {
@@ -96,39 +101,38 @@ impl Checker<'_, '_> {
                 term
             };
             terms.push(term);
-            let actual = self.type_of(term).clone();
-            has_error |= actual == Type::Error;
+            let actual = self.type_of(term);
+            has_error |= *actual == Type::Error;
             if has_error {
                 continue;
             }
-            let before: Vec<Bindings> =
-                candidates.iter().map(|candidate| candidate.bindings.clone()).collect();
-            let accepts = |candidate: &mut Candidate| {
-                matches!(candidate.sig(position), Sig::Lambda(..))
-                    || candidate.bindings.accept(candidate.sig(position), &actual)
-            };
-            let fits: Vec<bool> = candidates.iter_mut().map(accepts).collect();
-            if fits.contains(&true) {
-                let mut fits = fits.into_iter();
-                candidates.retain(|_| fits.next() == Some(true));
+            let mut kept = 0;
+            for next in 0..candidates.len() {
+                if candidates[next].accept(position, actual) {
+                    candidates.swap(kept, next);
+                    kept += 1;
+                }
+            }
+            if kept > 0 {
+                candidates.truncate(kept);
             } else {
                 has_error = true;
-                self.mismatch(term, position, &candidates, &before);
+                self.mismatch(&terms, &mut candidates);
             }
         }
-        let Candidate { builtin, positions, bindings, .. } = candidates.swap_remove(0);
+        let chosen = &candidates[0];
+        let Candidate { builtin, ref bindings, .. } = *chosen;
         self.note_builtin(node, builtin);
         if has_error {
             return self.poison();
         }
         if matches!(builtin.name, "<=" | ">=") && builtin.parameters[0].sig == Sig::AnyDomain {
-            self.body.input_alphabets = self.outer.known().input_alphabets.clone();
+            self.body.input_alphabets = input_alphabets(self.outer.db, self.key.file);
         }
         let mut arguments = vec![None; builtin.parameters.len()];
-        positions
-            .into_iter()
-            .zip(terms)
-            .for_each(|(position, term)| arguments[position] = Some(term));
+        for (argument, term) in terms.into_iter().enumerate() {
+            arguments[chosen.position(argument)] = Some(term);
+        }
         let keeps_subject =
             |argument: &Option<TermId>| match argument.map(|term| self.type_of(term)) {
                 Some(Type::Suite(behaviour)) => {
@@ -176,16 +180,17 @@ impl Checker<'_, '_> {
         self.infer(node, is_settled.then_some(&expected))
     }
 
-    fn mismatch(
-        &mut self,
-        term: TermId,
-        position: usize,
-        candidates: &[Candidate],
-        before: &[Bindings],
-    ) {
-        let mut wanted: Vec<String> = Vec::new();
-        for (candidate, bindings) in candidates.iter().zip(before) {
-            let name = bindings.resolve(candidate.sig(position)).to_string();
+    /// The last of the arguments fits no candidate.
+    fn mismatch(&mut self, arguments: &[TermId], candidates: &mut [Candidate]) {
+        let position = arguments.len() - 1;
+        let (term, mut wanted) = (arguments[position], Vec::new());
+        for candidate in &mut *candidates {
+            // Say what the arguments before it asked for, whatever it has bound itself.
+            candidate.bindings = Bindings::default();
+            for (earlier, &term) in arguments[..position].iter().enumerate() {
+                candidate.accept(earlier, self.type_of(term));
+            }
+            let name = candidate.bindings.resolve(candidate.sig(position)).to_string();
             wanted.extend((!wanted.contains(&name) && name != "_").then_some(name));
         }
         let (actual, builtin) = (self.type_of(term), candidates[0].builtin);

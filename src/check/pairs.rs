@@ -95,7 +95,7 @@ impl Checker<'_, '_> {
 
     /// The machine or pair after `for`, and its kind of behaviour.
     fn subject(&mut self, name: NodeId) -> (TermId, Type) {
-        self.subject = self.outer.scope.names.get(self.item.text(name)).copied();
+        self.subject = self.outer.scope.find(self.item.text(name));
         let subject = self.infer(name, Some(&Type::machine()));
         self.of_kind(subject, "a Machine or a Pair", |found| match found {
             Type::Machine(_) => Some(found.clone()),

@@ -52,8 +52,8 @@ pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
         }
         Place::Bytes(file, bytes) => vec![span(file, bytes)],
         Place::State(Source::Declared { file, name }, state) => {
-            let key = scope(db, db.file_by_id(file)).names.get(&name);
-            let heading = |&key: &ItemKey| node_span(key, heading(key.syntax(db), &state)?);
+            let key = scope(db, db.file_by_id(file)).find(&name);
+            let heading = |key: ItemKey| node_span(key, heading(key.syntax(db), &state)?);
             key.and_then(heading).into_iter().collect()
         }
         Place::State(Source::Loaded { file, .. }, state) => {
@@ -62,7 +62,7 @@ pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
             bytes.map(|bytes| span(file, bytes)).into_iter().collect()
         }
         Place::Transition { source: Source::Declared { file, name }, state, input } => {
-            let Some(&key) = scope(db, db.file_by_id(file)).names.get(&name) else {
+            let Some(key) = scope(db, db.file_by_id(file)).find(&name) else {
                 return Vec::new();
             };
             transitions(key.syntax(db), &state, &input)

@@ -1,5 +1,7 @@
 //! An item after checking: names are resolved and overloads chosen.
 
+use std::sync::Arc;
+
 use super::{File, ItemKey};
 use crate::builtins::Builtin;
 use crate::syntax::tree::NodeId;
@@ -19,7 +21,7 @@ pub struct Body {
     /// The parameters of a helper, which are its first locals.
     pub parameters: Vec<Guard>,
     /// The input alphabets in scope, if the item asks whether one domain includes another.
-    pub input_alphabets: Vec<Alphabet>,
+    pub input_alphabets: Arc<[Alphabet]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,37 +1,93 @@
 //! The symbols that a file can name without quotes, found without evaluating anything.
 
-use super::{Db, File, items, loaded_machine, loaded_matrix, loaded_system, scope};
+use std::cell::OnceCell;
+use std::sync::Arc;
+
+use super::{Db, File, items, loaded_machine, loaded_matrix, loaded_system, reach};
 use crate::builtins::{self, Form, Sig};
 use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId, Side};
 use crate::theory::{Alphabet, SymbolSet};
 use crate::value::Function;
 
-/// Every symbol of the alphabets, machines and formulas in scope.
-#[derive(Default, PartialEq, Eq)]
-pub struct Known {
-    pub symbols: SymbolSet,
-    pub magnitudes: SymbolSet,
-    /// Those that are declared, loaded or implied by a machine's block.
-    pub input_alphabets: Vec<Alphabet>,
-    /// Whether some machine could not be read, so that its symbols are missing.
-    pub has_holes: bool,
+/// Every symbol of the alphabets, machines and formulas in a file's scope.
+pub struct Known<'db> {
+    db: &'db dyn Db,
+    file: File,
+    own: &'db [Listed; 2],
+    /// Most symbols are found before these are needed.
+    imported: OnceCell<Vec<&'db Listed>>,
 }
 
+impl<'db> Known<'db> {
+    pub fn new(db: &'db dyn Db, file: File) -> Self {
+        Known { db, file, own: listed(db, file), imported: OnceCell::new() }
+    }
+
+    fn parts(&self) -> impl Iterator<Item = &'db Listed> {
+        let gather = || {
+            reach(self.db, self.file)
+                .iter()
+                .skip(1)
+                .map(|&file| &listed(self.db, file)[0])
+                .collect()
+        };
+        self.own.iter().chain(
+            std::iter::once_with(move || self.imported.get_or_init(gather)).flatten().copied(),
+        )
+    }
+
+    pub fn has_symbol(&self, name: &str) -> bool {
+        self.parts().any(|part| part.symbols.contains(name))
+    }
+
+    pub fn has_magnitude(&self, name: &str) -> bool {
+        self.parts().any(|part| part.magnitudes.contains(name))
+    }
+
+    /// Some may come twice, as may the magnitudes.
+    pub fn symbols(&self) -> impl Iterator<Item = &str> {
+        self.parts().flat_map(|part| part.symbols.iter()).map(|symbol| &**symbol)
+    }
+
+    pub fn magnitudes(&self) -> impl Iterator<Item = &str> {
+        self.parts().flat_map(|part| part.magnitudes.iter()).map(|name| &**name)
+    }
+
+    /// Whether some machine could not be read, so that its symbols are missing.
+    pub fn has_holes(&self) -> bool {
+        self.parts().any(|part| part.has_holes)
+    }
+}
+
+/// Those in scope that are declared, loaded or implied by a machine's block.
+#[salsa::tracked(returns(clone))]
+pub(super) fn input_alphabets(db: &dyn Db, file: File) -> Arc<[Alphabet]> {
+    Known::new(db, file).parts().flat_map(|part| part.input_alphabets.clone()).collect()
+}
+
+#[derive(Default, PartialEq, Eq)]
+struct Listed {
+    symbols: SymbolSet,
+    magnitudes: SymbolSet,
+    input_alphabets: Vec<Alphabet>,
+    has_holes: bool,
+}
+
+/// What a file's declarations list, and what its statements do, which no import brings in.
 #[salsa::tracked]
-pub fn known(db: &dyn Db, file: File) -> Known {
-    let mut known = Known::default();
-    let own = items(db, file).0.values().map(|item| (file, item));
-    let imported = scope(db, file).names.values().filter(|key| key.file != file);
-    for (file, item) in own.chain(imported.map(|key| (key.file, key.syntax(db)))) {
-        known.add_declared(item);
+fn listed(db: &dyn Db, file: File) -> [Listed; 2] {
+    let mut both: [Listed; 2] = Default::default();
+    for item in items(db, file).0.values() {
+        let listed = &mut both[usize::from(item.is_statement())];
+        listed.add_declared(item);
         for (node, content) in (0..).map(NodeId).zip(&item.nodes) {
             let Node::Call { callee, arguments } = content else { continue };
             let Node::Name(name) = &item[*callee] else { continue };
-            known.add_introduced(item, name, arguments);
+            listed.add_introduced(item, name, arguments);
             if &**name == "load"
                 && let Some((path, dont_care)) = load_arguments(item, arguments)
             {
-                known.add_loaded(
+                listed.add_loaded(
                     db,
                     file.relative(db, item.text(path)),
                     dont_care,
@@ -41,10 +97,10 @@ pub fn known(db: &dyn Db, file: File) -> Known {
             }
         }
     }
-    known
+    both
 }
 
-impl Known {
+impl Listed {
     /// `call` is a `load` in an item of this kind.
     fn add_loaded(
         &mut self,

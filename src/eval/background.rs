@@ -11,8 +11,9 @@ use salsa::{CancellationToken, Database as _};
 
 use super::findings::{self, Finding};
 use super::interpreter::Binding;
+use super::order::{needs, needs_first};
 use super::queries::{Evaluated, evaluate};
-use crate::check::{Database, File, ItemKey, Monitor, Need, locate, reach};
+use crate::check::{Database, File, ItemKey, Monitor, locate, reach};
 use crate::solve::{Watch, with_stack};
 use crate::source::Diagnostic;
 use crate::syntax::tree::NodeId;
@@ -86,7 +87,8 @@ impl Background {
         // An item with a mistake is left alone, so that its old result is still there once that is mended.
         let is_open = |key: &ItemKey| key.checked(db).body.is_some() && self.recall(*key).is_none();
         let keys = files.iter().flat_map(|file| file.keys(db)).chain(declarations);
-        let tasks: Arc<[ItemKey]> = keys.filter(is_open).collect();
+        let tasks: Arc<[ItemKey]> =
+            needs_first(db, keys, |_| true).into_iter().filter(is_open).collect();
 
         let (tally, next) = (Arc::new(Tally::default()), Arc::new(AtomicUsize::new(0)));
         let (sender, results) = mpsc::channel();
@@ -180,14 +182,9 @@ impl Background {
             return false;
         }
         // The needs come first, so that salsa does not follow a chain of them once for each link.
-        let holds = |need: &Need| match *need {
-            Need::Declaration(needed, _) => with_stack(|| self.is_current(needed)),
-            _ => true,
-        };
-        let is_current =
-            key.checked(&self.db).body.as_ref().is_some_and(|body| body.needs.iter().all(holds))
-                && catch_unwind(AssertUnwindSafe(|| evaluate(&self.db, key.file, key.slot)))
-                    .is_ok();
+        let is_current = key.checked(&self.db).body.is_some()
+            && needs(&self.db, key).all(|needed| with_stack(|| self.is_current(needed)))
+            && catch_unwind(AssertUnwindSafe(|| evaluate(&self.db, key.file, key.slot))).is_ok();
         self.is_current.borrow_mut().insert(key, is_current);
         is_current
     }

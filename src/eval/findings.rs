@@ -3,16 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-
 use super::interpreter::Binding;
+use super::order::needs_first;
 use super::queries::{Explanation, evaluate};
-use crate::check::{
-    Db, File, ItemKey, Need, Place, checked, imported_file, items, locate, spans_of,
-};
+use crate::check::{self, Db, File, ItemKey, imported_file, locate, spans_of};
 use crate::narrate::{Account, Exhibit, machines, spell, systems};
 use crate::solve::with_stack;
-use crate::source::{Code, Diagnostic, FileId, Label, Span, clip, counted};
+use crate::source::{Code, Diagnostic, FileId, Label, Span, clip};
 use crate::syntax::tree::{Claim, ItemKind, Node};
 use crate::value::{Stop, Unknown, Value};
 
@@ -108,7 +105,7 @@ impl Finding {
 
 /// The finding of a statement, unless it has an error or rests on one.
 pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
-    let evaluated = evaluate(db, key.file, key.slot);
+    let evaluated = key.syntax(db).is_statement().then(|| evaluate(db, key.file, key.slot))?;
     let value = match &evaluated.binding {
         Binding::Outcome(Ok(value)) => value,
         Binding::Outcome(Err(Stop::Unknown(unknown))) => return Finding::unknown(db, key, unknown),
@@ -181,73 +178,34 @@ pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
 
 /// An item's own errors and warnings, from parsing, checking and evaluating it.
 pub(super) fn diagnostics(db: &dyn Db, key: ItemKey) -> Vec<Diagnostic> {
-    let mut all = static_diagnostics(db, key);
+    let mut all = key.diagnostics(db);
     let later = &evaluate(db, key.file, key.slot).diagnostics;
     all.extend(later.iter().map(|diagnostic| locate(db, diagnostic.clone())));
     all
 }
 
-/// Those that are known without evaluating anything.
-pub(super) fn static_diagnostics(db: &dyn Db, key: ItemKey) -> Vec<Diagnostic> {
-    let file = key.file.id(db);
-    let mistakes = key.parsed(db).into_iter().flat_map(|(parsed, _)| &parsed.mistakes);
-    let mut all: Vec<Diagnostic> =
-        mistakes.map(|mistake| mistake.clone().relocate(|bytes| [Span { file, bytes }])).collect();
-    let checked = checked(db, key.file, key.slot);
-    let later = checked.iter().flat_map(|checked| &checked.diagnostics);
-    all.extend(later.map(|diagnostic| locate(db, diagnostic.clone())));
-    all
-}
-
-/// How the files were read that the declarations behind an item load.
-pub(super) fn notes_on_files(db: &dyn Db, key: ItemKey) -> Vec<Diagnostic> {
-    let (mut needed, mut next, mut notes) = (IndexSet::from([key]), 0, Vec::new());
-    while let Some(&user) = needed.get_index(next) {
-        next += 1;
-        let Some(checked) = checked(db, user.file, user.slot) else { continue };
-        for need in checked.body.iter().flat_map(|body| &body.needs) {
-            if let Need::Declaration(declaration, _) = need {
-                needed.insert(*declaration);
-            }
-        }
-        let own = checked.diagnostics.iter().filter(|_| user != key);
-        let own = own.filter(|note| matches!(note.code, Code::Reading | Code::Miscounted));
-        notes.extend(own.map(|note| locate(db, note.clone())));
-    }
-    notes
-}
-
 /// One error for an import whose file has errors in its declarations.
 pub(super) fn broken_import(db: &dyn Db, key: ItemKey) -> Option<Diagnostic> {
-    let ItemKind::Import(path) = key.syntax(db).kind else { return None };
-    let file = imported_file(db, key).filter(|_| diagnostics(db, key).is_empty())?;
-    let errors = with_stack(|| declaration_errors(db, file));
-    let first = errors.first()?;
-    let message = format!("{} has {}", db.display(file), counted(errors.len(), "error"));
-    let mut error =
-        locate(db, Diagnostic::new(Code::BrokenImport, message, Place::Node(key, path)));
-    let cause = if first.code == Code::BrokenImport {
-        first.labels[1].clone()
-    } else {
-        Label::new(first.place().clone(), &first.message)
-    };
-    error.labels.push(cause);
-    Some(error.help(format!(
-        "`tspec check {}` shows {}",
-        db.display(file),
-        if errors.len() == 1 { "it" } else { "them" }
-    )))
+    let file = imported_file(db, key).filter(|_| key.diagnostics(db).is_empty())?;
+    check::broken_import(db, key, with_stack(|| declaration_errors(db, file)))
 }
 
 #[salsa::tracked]
 pub(super) fn declaration_errors(db: &dyn Db, file: File) -> Vec<Diagnostic> {
-    let declarations = items(db, file)
-        .0
-        .iter()
-        .filter(|(_, item)| !item.is_statement())
-        .map(|(&slot, _)| ItemKey { file, slot });
-    declarations
+    let declarations = file.keys(db).filter(|key| !key.syntax(db).is_statement());
+    let mut errors: Vec<Diagnostic> = needs_first(db, declarations, |key| key.file == file)
+        .into_iter()
         .flat_map(|key| diagnostics(db, key).into_iter().chain(broken_import(db, key)))
         .filter(Diagnostic::is_error)
-        .collect()
+        .collect();
+    errors.sort_by_key(|error| error.place().bytes.start);
+    errors
+}
+
+/// How the files were read that the declarations behind an item load.
+pub(super) fn notes_on_files(db: &dyn Db, key: ItemKey) -> Vec<Diagnostic> {
+    let users = needs_first(db, [key], |_| true).into_iter().filter(|&user| user != key);
+    let all = users.flat_map(|user| &user.checked(db).diagnostics);
+    let notes = all.filter(|note| matches!(note.code, Code::Reading | Code::Miscounted));
+    notes.map(|note| locate(db, note.clone())).collect()
 }

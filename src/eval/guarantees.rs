@@ -49,7 +49,7 @@ impl Session {
         });
         let declaration = || {
             let mut words = culprit.name.split(['(', ')']);
-            let &key = words.find_map(|word| scope(db, file).names.get(word))?;
+            let key = words.find_map(|word| scope(db, file).find(word))?;
             spans_of(db, Place::Name(key)).pop()
         };
         let span = transition.or_else(declaration).unwrap_or_else(|| Span {

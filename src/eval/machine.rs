@@ -160,7 +160,12 @@ impl Block<'_> {
         let (symbol, symbols) = (self.item.text(node), self.alphabets[alphabet]);
         symbols.find(symbol).unwrap_or_else(|| {
             let at = Place::Node(self.frame.key, node);
-            self.errors.push(foreign_symbol(symbol, &self.roles[alphabet], symbols, at));
+            self.errors.push(foreign_symbol(
+                symbol,
+                &self.roles[alphabet],
+                symbols.iter().map(|known| &**known),
+                at,
+            ));
             NONE
         })
     }

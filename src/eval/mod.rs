@@ -7,6 +7,7 @@ mod findings;
 mod guarantees;
 mod interpreter;
 mod machine;
+mod order;
 mod queries;
 #[cfg(test)]
 mod random_specs;

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::check::{Db, ItemKey, Need, checked, imported_file};
+use super::order::needs_first;
+use crate::check::{Db, ItemKey, imported_file};
 
 /// A part of the statements of some specs.
 pub struct Selection<'s> {
@@ -46,18 +47,6 @@ impl Selection<'_> {
     }
 }
 
-fn with_needs(db: &dyn Db, mut pending: Vec<ItemKey>) -> FxHashSet<ItemKey> {
-    let mut reached = FxHashSet::default();
-    while let Some(key) = pending.pop() {
-        let checked = checked(db, key.file, key.slot);
-        let body = checked.as_ref().and_then(|checked| checked.body.as_ref());
-        if let (true, Some(body)) = (reached.insert(key), body) {
-            pending.extend(body.needs.iter().filter_map(|need| match need {
-                Need::Declaration(key, _) => Some(*key),
-                Need::Words { subject, .. } => *subject,
-                _ => None,
-            }));
-        }
-    }
-    reached
+fn with_needs(db: &dyn Db, keys: Vec<ItemKey>) -> FxHashSet<ItemKey> {
+    needs_first(db, keys, |_| true).into_iter().collect()
 }

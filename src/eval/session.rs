@@ -1,16 +1,17 @@
-use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::findings::{self, Finding, Report};
 use super::interpreter::Binding;
+use super::order::needs_first;
 use super::queries::evaluate;
 use super::selection::Selection;
 use super::workers;
 use crate::check::{
-    Database, Db, File, ItemKey, Monitor, Place, imported_file, items, locate, parse, unreadable,
+    Database, Db, File, ItemKey, Monitor, Place, imported_file, items, locate, parse, text_upto,
+    unreadable,
 };
 use crate::solve::Halt;
 use crate::source::{Diagnostic, Files, Span};
@@ -35,8 +36,8 @@ pub struct Evaluation {
 struct Agenda {
     roots: FxHashSet<File>,
     keys: Vec<ItemKey>,
-    /// For each item, the finding that stands if time runs out before it is done.
-    fallbacks: Vec<Option<Finding>>,
+    /// The same, in the order in which to evaluate them.
+    order: Vec<ItemKey>,
     /// What reading the files gave.
     report: Report,
 }
@@ -102,14 +103,16 @@ impl Session {
             .filter(|&file| agenda.roots.insert(file))
             .collect();
         let plans = workers::run(&self.db, self.jobs, files.clone(), |db, &file| plan(db, file));
-        for (file, plan) in files.into_iter().zip(plans) {
+        // Names and types come second, so that a check that is stopped there still knows its statements.
+        let order =
+            |db: &Database, &file: &File| needs_first(db, file.keys(db), |key| key.file == file);
+        let orders = workers::run(&self.db, self.jobs, files.clone(), order);
+        for ((file, plan), order) in files.into_iter().zip(plans).zip(orders) {
             match plan {
-                Some(Ok(plan)) => {
+                Some(Ok(keys)) => {
                     agenda.report.specs.push(file.id(&self.db));
-                    for (key, fallback) in plan {
-                        agenda.keys.push(key);
-                        agenda.fallbacks.push(fallback);
-                    }
+                    agenda.order.extend(order.as_ref().unwrap_or(&keys));
+                    agenda.keys.extend(keys);
                 }
                 Some(Err(error)) => agenda.report.diagnostics.push(error),
                 None => agenda.report.is_cut_short = true,
@@ -120,15 +123,13 @@ impl Session {
 
     /// Evaluates the items that are `taken`, or else all.
     fn carry_out(&self, agenda: Agenda, taken: Option<FxHashSet<ItemKey>>) -> Report {
-        let Agenda { roots, keys, mut fallbacks, mut report } = agenda;
-        let is_left_out =
-            move |key: &ItemKey| taken.as_ref().is_some_and(|taken| !taken.contains(key));
-        for (key, fallback) in keys.iter().zip(&mut fallbacks) {
-            fallback.take_if(|_| is_left_out(key));
-        }
+        let Agenda { roots, keys, order, mut report } = agenda;
+        let taken = taken.map(Arc::new);
+        let is_taken = move |key| taken.as_ref().is_none_or(|taken| taken.contains(&key));
+        let is_to_do = is_taken.clone();
         let work = move |db: &Database, &key: &ItemKey| {
-            if is_left_out(&key) {
-                return (findings::static_diagnostics(db, key), None);
+            if !is_to_do(key) {
+                return (key.diagnostics(db), None);
             }
             // A file that is checked itself needs no second error where it is imported.
             let import = imported_file(db, key)
@@ -136,17 +137,23 @@ impl Session {
                 .and_then(|_| findings::broken_import(db, key));
             let mut diagnostics = findings::diagnostics(db, key);
             diagnostics.extend(import);
-            (diagnostics, findings::finding(db, key))
+            (diagnostics, findings::finding(db, key).map(Box::new))
         };
-        for (result, fallback) in
-            workers::run(&self.db, self.jobs, keys, work).into_iter().zip(fallbacks)
-        {
-            report.is_cut_short |= result.is_none();
-            let (mut diagnostics, finding) = result.unwrap_or((Vec::new(), fallback));
+        let mut results = workers::run(&self.db, self.jobs, order.clone(), work);
+        let positions: FxHashMap<ItemKey, usize> = order.into_iter().zip(0..).collect();
+        let stopped = Unknown::from(Halt::Interrupted);
+        for key in keys {
+            let Some((mut diagnostics, finding)) = results[positions[&key]].take() else {
+                report.is_cut_short = true;
+                report
+                    .findings
+                    .extend(Finding::unknown(&self.db, key, &stopped).filter(|_| is_taken(key)));
+                continue;
+            };
             diagnostics.sort_by_key(|diagnostic| diagnostic.place().bytes.start);
             diagnostics.dedup();
             report.diagnostics.append(&mut diagnostics);
-            report.findings.extend(finding);
+            report.findings.extend(finding.map(|finding| *finding));
         }
         self.with_sources(report)
     }
@@ -204,36 +211,21 @@ impl Session {
         }
         for (id, end) in needed {
             // A data file may be huge, and only the lines up to the last label are shown.
-            const REST_OF_LINE: u64 = 4096;
-            let (file, mut bytes) = (self.db.file_by_id(id), Vec::new());
-            let _ = self.db.open(file).and_then(|source| {
-                source.take((end as u64).saturating_add(REST_OF_LINE)).read_to_end(&mut bytes)
-            });
-            // One byte stands for each that is not text, so that spans keep their offsets.
-            let text: String = bytes
-                .utf8_chunks()
-                .flat_map(|chunk| {
-                    std::iter::once(chunk.valid()).chain(chunk.invalid().iter().map(|_| "?"))
-                })
-                .collect();
+            const REST_OF_LINE: usize = 4096;
+            let file = self.db.file_by_id(id);
+            let text = text_upto(&self.db, file, end.saturating_add(REST_OF_LINE));
             report.sources.insert(id, (self.db.display(file), text.into()));
         }
         report
     }
 }
 
-/// The items of a file, each with its fallback.
-fn plan(db: &dyn Db, file: File) -> Result<Vec<(ItemKey, Option<Finding>)>, Diagnostic> {
+/// The items of a file.
+fn plan(db: &dyn Db, file: File) -> Result<Vec<ItemKey>, Diagnostic> {
     if let Err(error) = parse(db, file) {
         let mut diagnostic = unreadable(db, file, error, Place::Bytes(file, 0..0));
         diagnostic.labels.drain(..diagnostic.labels.len() - 1);
         return Err(locate(db, diagnostic));
     }
-    let stopped = Unknown::from(Halt::Interrupted);
-    Ok(items(db, file)
-        .0
-        .keys()
-        .map(|&slot| ItemKey { file, slot })
-        .map(|key| (key, Finding::unknown(db, key, &stopped)))
-        .collect())
+    Ok(file.keys(db).collect())
 }

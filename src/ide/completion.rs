@@ -9,7 +9,7 @@ use super::words::{items_in, kind_of, source};
 use super::{Kind, Passage};
 use crate::builtins::{self, Bindings, Builtin, Form};
 use crate::check::{
-    Db, Expectation, File, ItemKey, Local, Meaning, TYPE_NAMES, annotate, known, scope,
+    Db, Expectation, File, ItemKey, Known, Local, Meaning, TYPE_NAMES, annotate, scope,
 };
 use crate::syntax::tree::{Item, ItemKind, Node, NodeId};
 use crate::syntax::unfinished::{keywords_after, mend, next_item, word_around};
@@ -125,9 +125,8 @@ impl Menu<'_> {
         if let Some(Type::Symbol(alphabet)) = expected {
             self.symbols(alphabet.as_deref());
             self.declarations(|_, found| matches!(found, Type::Num | Type::Symbol(_)));
-            known(self.db, self.file)
-                .magnitudes
-                .iter()
+            Known::new(self.db, self.file)
+                .magnitudes()
                 .for_each(|name| self.offer(name, Kind::Binder, |_| {}));
             let makes_symbol = |builtin: &&Builtin| builtin.result == builtins::Sig::Symbol;
             return functions()
@@ -159,7 +158,7 @@ impl Menu<'_> {
 
     fn declarations(&mut self, is_wanted: impl Fn(ItemKey, &Type) -> bool) {
         let db = self.db;
-        for (name, &key) in &scope(db, self.file).names {
+        for (name, key) in scope(db, self.file).declarations() {
             if self.has_room_for(name) && is_wanted(key, &key.checked(db).declared.result) {
                 self.offer(name, kind_of(db, &Meaning::Declaration(key)), |entry| {
                     (entry.detail, entry.docs) =
@@ -177,12 +176,20 @@ impl Menu<'_> {
         } else {
             Kind::Symbol
         };
-        for symbol in alphabet.map_or(&known(db, file).symbols, |alphabet| &alphabet.symbols).iter()
+        let known = Known::new(db, file);
+        let listed = alphabet
+            .into_iter()
+            .flat_map(|alphabet| alphabet.symbols.iter().map(|symbol| &**symbol));
+        for symbol in
+            listed.chain(alphabet.is_none().then(|| known.symbols()).into_iter().flatten())
         {
             self.offer(symbol, kind, |entry| {
                 entry.detail = alphabet.map(|alphabet| alphabet.role.replace('`', ""));
-                entry.text =
-                    if is_quoted { quoted(symbol) } else { symbol_in(db, file, symbol).into() };
+                entry.text = if is_quoted {
+                    quoted(symbol)
+                } else {
+                    symbol_in(db, file, &known, symbol).into()
+                };
             });
         }
     }
@@ -197,8 +204,7 @@ impl Menu<'_> {
         });
         let Some((callee, arguments, position)) = call.filter(|call| call.2 > 0) else { return };
         let helper = scope(self.db, self.file)
-            .names
-            .get(callee)
+            .find(callee)
             .map(|key| &key.checked(self.db).declared.parameters);
         let mut names: Vec<(&str, String)> =
             match helper.filter(|parameters| !parameters.is_empty()) {
@@ -209,7 +215,7 @@ impl Menu<'_> {
                     .collect(),
                 None => {
                     let all = builtins::named(Form::Function, callee)
-                        .into_iter()
+                        .iter()
                         .flat_map(|builtin| builtin.parameters.iter().skip(1));
                     all.map(|each| (each.name, each.sig.to_string())).collect()
                 }

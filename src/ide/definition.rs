@@ -16,8 +16,9 @@ pub fn definition(db: &dyn Db, file: File, cursor: usize) -> Option<Span> {
 
 pub(super) fn definition_of(db: &dyn Db, word: &Word) -> Option<Span> {
     let span = |place| spans_of(db, place).pop();
-    let in_scope =
-        || [word.key].into_iter().chain(scope(db, word.key.file).names.values().copied());
+    let in_scope = || {
+        [word.key].into_iter().chain(scope(db, word.key.file).declarations().map(|(_, key)| key))
+    };
     match &word.meaning {
         Meaning::Declaration(key) => span(Place::Name(*key)),
         Meaning::Binder(key, local) => span(Place::Node(*key, local.binder)),
@@ -33,7 +34,7 @@ pub(super) fn definition_of(db: &dyn Db, word: &Word) -> Option<Span> {
         }),
         Meaning::Symbol(_) => match alphabet_of(db, word).as_deref() {
             Some(Vocabulary { home: Source::Declared { file, name }, is_states, .. }) => {
-                let key = *scope(db, db.file_by_id(*file)).names.get(name)?;
+                let key = scope(db, db.file_by_id(*file)).find(name)?;
                 listing(db, key, &word.text, *is_states)
             }
             Some(&Vocabulary { home: Source::Loaded { file, dont_care }, is_states, .. }) => {
@@ -65,9 +66,9 @@ pub(super) fn alphabet_of(db: &dyn Db, word: &Word) -> Option<Arc<Vocabulary>> {
     if let Meaning::Symbol(Some(expected)) = &word.meaning {
         return expected.symbols.contains(&word.text).then(|| expected.clone());
     }
-    let mut declarations = scope(db, word.key.file).names.values();
+    let mut declarations = scope(db, word.key.file).declarations();
     declarations
-        .find_map(|key| alphabet_with(&key.checked(db).declared.result, &word.text))
+        .find_map(|(_, key)| alphabet_with(&key.checked(db).declared.result, &word.text))
         .cloned()
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::words::{items_in, source};
 use super::{Edit, Problem, meets};
 use crate::builtins::Form;
-use crate::check::{Body, Db, File, ItemKey, Need, Term, TermId, known, scope};
+use crate::check::{Body, Db, File, ItemKey, Known, Need, Term, TermId, scope};
 use crate::eval::{Background, Standing};
 use crate::narrate::spell;
 use crate::source::{Code, Diagnostic, Misspelling, Span, clip};
@@ -164,7 +164,7 @@ fn literal(db: &dyn Db, file: File, value: &Value) -> Option<String> {
             .map(|all| all.join(", "))
     };
     Some(match value {
-        Value::Symbol(symbol) => symbol_in(db, file, symbol).into(),
+        Value::Symbol(symbol) => symbol_in(db, file, &Known::new(db, file), symbol).into(),
         Value::Num(_) | Value::Bool(_) => spell::brief(value),
         Value::Seq(items) => format!("[{}]", list(&mut items.iter().cloned())?),
         Value::Set(set) => format!("{{ {} }}", list(&mut set.members().ok()?)?),
@@ -173,14 +173,18 @@ fn literal(db: &dyn Db, file: File, value: &Value) -> Option<String> {
 }
 
 /// A symbol, quoted if the bare name would be unknown in this file or could mean a `let`.
-pub(super) fn symbol_in<'s>(db: &dyn Db, file: File, symbol: &'s str) -> Cow<'s, str> {
+pub(super) fn symbol_in<'s>(
+    db: &dyn Db,
+    file: File,
+    known: &Known,
+    symbol: &'s str,
+) -> Cow<'s, str> {
     let is_taken = || {
         scope(db, file)
-            .names
-            .get(symbol)
+            .find(symbol)
             .is_some_and(|key| matches!(key.syntax(db).kind, ItemKind::Let { .. }))
     };
-    if is_name(symbol) && (!known(db, file).symbols.contains(symbol) || is_taken()) {
+    if is_name(symbol) && (!known.has_symbol(symbol) || is_taken()) {
         quoted(symbol).into()
     } else {
         spell::symbol(symbol)

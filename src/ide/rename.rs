@@ -11,7 +11,7 @@ use super::references::{involved, is_same, mentions, spelt_like};
 use super::words::{Word, find_whole, source, word_at, words};
 use super::{Edit, Overlay};
 use crate::builtins::Builtin;
-use crate::check::{Database, Db, File, ItemKey, Meaning, items, known, open_text};
+use crate::check::{Database, Db, File, ItemKey, Known, Meaning, items, open_text};
 use crate::source::{Diagnostic, Files, Span};
 use crate::syntax::is_name;
 use crate::syntax::tree::{ItemKind, Node, NodeId};
@@ -47,7 +47,7 @@ pub fn rename(
     let is_doubtful = |other: &&Word| {
         // After a mistake, the type that tells a declaration from a symbol may be missing.
         let is_both = || {
-            known(db, other.key.file).symbols.contains(&other.text)
+            Known::new(db, other.key.file).has_symbol(&other.text)
                 && matches!(other.meaning, Meaning::Declaration(_))
         };
         other.is_guess || (other.key.checked(db).body.is_none() && is_both())
@@ -131,7 +131,7 @@ fn refuse_compounds(db: &dyn Db, files: &IndexSet<File>, name: &str) -> Result<(
         let is_compound = |text: &str| {
             text != name
                 && find_whole(text, name).is_some()
-                && !known(db, file).symbols.contains(text)
+                && !Known::new(db, file).has_symbol(text)
         };
         let has_compound = |key: &ItemKey| {
             key.syntax(db)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::meets;
 use crate::builtins::{self, Form};
-use crate::check::{Db, File, ItemKey, Meaning, annotate, items, known, parse, scope};
+use crate::check::{Db, File, ItemKey, Known, Meaning, annotate, items, parse, scope};
 use crate::source::Span;
 use crate::syntax::ParsedItem;
 use crate::syntax::tree::{ItemKind, NodeId};
@@ -96,9 +96,9 @@ pub fn words(db: &dyn Db, key: ItemKey) -> Vec<Word> {
 }
 
 fn guess(db: &dyn Db, file: File, text: &str) -> Option<Meaning> {
-    let declaration = scope(db, file).names.get(text).copied().map(Meaning::Declaration);
+    let declaration = scope(db, file).find(text).map(Meaning::Declaration);
     declaration
-        .or_else(|| known(db, file).symbols.contains(text).then_some(Meaning::Symbol(None)))
+        .or_else(|| Known::new(db, file).has_symbol(text).then_some(Meaning::Symbol(None)))
         .or_else(|| {
             builtins::named(Form::Function, text).first().map(|builtin| Meaning::Builtin(builtin))
         })

@@ -14,8 +14,32 @@ pub fn closest<'n>(written: &str, names: impl IntoIterator<Item = &'n str>) -> O
             && name.len() < LONGEST
             && name.len().abs_diff(written.len()) <= 2 * allowed + 1
     });
-    let distances = near.map(|name| (strsim::osa_distance(&lowercase, &name.to_lowercase()), name));
-    distances.filter(|entry| entry.0 <= allowed).min().map(|entry| entry.1)
+    let (letters, mut best) = (tally(written), None);
+    for name in near {
+        // An edit adds at most one letter and takes away at most one, which rules most names out.
+        let (most, other) = (best.map_or(allowed, |(distance, _)| distance), tally(name));
+        let surplus = |a: &Tally, b: &Tally| {
+            a.iter().zip(b).map(|(a, b)| usize::from(a.saturating_sub(*b))).sum::<usize>()
+        };
+        if surplus(&letters, &other) <= most && surplus(&other, &letters) <= most {
+            let found = (strsim::osa_distance(&lowercase, &name.to_lowercase()), name);
+            best = best.into_iter().chain((found.0 <= most).then_some(found)).min();
+        }
+    }
+    best.map(|(_, name)| name)
+}
+
+/// How often each letter occurs, in either case. Some share a count.
+type Tally = [u8; 64];
+
+fn tally(name: &str) -> Tally {
+    let mut counts = [0u8; 64];
+    for letter in name.chars() {
+        let count = &mut counts
+            [if letter.is_ascii() { letter.to_ascii_uppercase() as usize % 64 } else { 0 }];
+        *count = count.saturating_add(1);
+    }
+    counts
 }
 
 /// "a, b or c".
@@ -50,13 +74,18 @@ pub fn grouped(number: impl Display) -> String {
 
 /// At most `most` characters of `text`, on one line.
 pub fn clip(text: &str, most: usize) -> String {
-    let words = text.split_whitespace().flat_map(|word| " ".chars().chain(word.chars())).skip(1);
-    let mut clipped: Vec<char> = words.take(most + 1).collect();
-    if clipped.len() > most {
-        clipped.truncate(most - 1);
-        clipped.push('…');
+    let mut clipped = String::with_capacity(text.len().min(most + 3));
+    // A character has at most four bytes.
+    let mut words = text.split_whitespace();
+    while clipped.len() <= 4 * most
+        && let Some(word) = words.next()
+    {
+        clipped.extend([if clipped.is_empty() { "" } else { " " }, word]);
     }
-    clipped.into_iter().collect()
+    if clipped.len() > most && clipped.chars().nth(most).is_some() {
+        clipped = clipped.chars().take(most - 1).chain(['…']).collect();
+    }
+    clipped
 }
 
 /// Whether a character could steer a terminal, or make text appear in another order.

@@ -142,10 +142,11 @@ impl<'text> Arena<'text> {
         self.done_to = self.done_to.max(span.end);
         self.in_debris = matches!(kind, ItemKind::Broken { .. });
         self.add(Node::Whole, span);
-        let item = Arc::new(Item { kind, nodes: std::mem::take(&mut self.nodes) });
+        // The buffers serve the next item, and this one takes no more room than it needs.
+        let item = Arc::new(Item { kind, nodes: self.nodes.drain(..).collect() });
         self.items.push(ParsedItem {
             item,
-            spans: std::mem::take(&mut self.spans),
+            spans: self.spans.drain(..).collect(),
             mistakes: std::mem::take(&mut self.mistakes),
         });
     }

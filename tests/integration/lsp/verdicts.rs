@@ -99,3 +99,31 @@ fn an_undecided_claim_is_a_warning() {
         ["diagnostics"];
     assert_eq!((codes(found), &found[0]["severity"]), (vec!["unknown"], &json!(2)));
 }
+
+#[test]
+fn an_edit_at_the_end_of_a_long_chain_reaches_its_start() {
+    let chain: String = (0..8000).map(|n| format!("let x{n} = x{};\n", n + 1)).collect();
+    let mut editor = Editor::open(&format!("assert x0 == 1;\n{chain}let x8000 = 1;"), &[]);
+    assert_eq!(editor.settled(), json!([]));
+    editor.set(&format!("assert x0 == 1;\n{chain}let x8000 = 2;"));
+    assert_eq!(codes(&editor.settled()), ["refuted"]);
+    editor.set(&format!("assert x0 == 1;\n{chain}let x8000 = x7000;"));
+    assert_eq!(
+        (codes(&editor.first), &editor.first[0]["range"]),
+        (vec!["E0203"], &range([8001, 12, 8001, 17]))
+    );
+}
+
+#[test]
+fn a_circle_of_imports_comes_and_goes() {
+    let files = [("a.tspec", "import \"b.tspec\";\nlet a = b;"), ("b.tspec", "let b = 1;")];
+    let mut editor =
+        Editor::open("import \"a.tspec\";\nimport \"b.tspec\";\nassert a == b;", &files);
+    assert_eq!(
+        codes(&editor.client.open("b.tspec", "import \"main.tspec\";\nlet b = 1;")),
+        ["E0203"]
+    );
+    assert_eq!(codes(&editor.settled()), ["E0203", "E0203"]);
+    editor.client.change("b.tspec", json!([{ "text": "let b = 1;" }]));
+    assert_eq!((editor.settled(), editor.hints()), (json!([]), vec!["2: ✓ proved".to_string()]));
+}
