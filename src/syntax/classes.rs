@@ -5,7 +5,7 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 
 use super::ParsedItem;
-use super::lexer::{Token, tokens};
+use super::lexer::{Token, comments, tokens};
 use super::tree::{ItemKind, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,18 +59,4 @@ pub fn classify(text: &str, items: &[ParsedItem]) -> Vec<(Range<usize>, TokenCla
     }
     classes.extend(remarks(done_to..text.len()));
     classes
-}
-
-/// The comments in the `gap` that the lexer left between two tokens.
-pub(super) fn comments(text: &str, mut gap: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    std::iter::from_fn(move || {
-        let rest = text[gap.clone()].trim_start();
-        let length = match rest.get(..2)? {
-            "//" => rest.find(['\r', '\n']).unwrap_or(rest.len()),
-            _ => rest[2..].find("*/")? + 4,
-        };
-        let start = gap.end - rest.len();
-        gap.start = start + length;
-        Some(start..gap.start)
-    })
 }

@@ -1,8 +1,9 @@
-use logos::{FilterResult, Logos};
+use std::ops::Range;
+
+use logos::Logos;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"\s+")]
-#[logos(skip(r"//[^\r\n]*", allow_greedy = true))]
 pub enum Token<'text> {
     #[regex(r"[\p{XID_Start}_]\p{XID_Continue}*")]
     Name(&'text str),
@@ -19,8 +20,11 @@ pub enum Token<'text> {
     /// An empty token before two names where an item should start, as after a misspelt keyword.
     Restart,
     /// Text that is no token. It is passed on, because the parser recovers only from tokens.
-    #[token("/*", block_comment)]
     Invalid,
+    /// The parser never sees one: [`tokens`] drops them.
+    #[regex(r"//[^\r\n]*", allow_greedy = true)]
+    #[token("/*", block_comment)]
+    Comment,
 
     #[token("import")]
     Import,
@@ -182,11 +186,11 @@ pub enum Token<'text> {
     Percent,
 }
 
-/// Skips a comment. One that is never closed is an invalid token to the end of the file.
-fn block_comment<'text>(lexer: &mut logos::Lexer<'text, Token<'text>>) -> FilterResult<(), ()> {
+/// A comment that is never closed is an invalid token to the end of the file.
+fn block_comment<'text>(lexer: &mut logos::Lexer<'text, Token<'text>>) -> bool {
     let end = lexer.remainder().find("*/");
     lexer.bump(end.map_or(lexer.remainder().len(), |end| end + 2));
-    if end.is_some() { FilterResult::Skip } else { FilterResult::Emit(()) }
+    end.is_some()
 }
 
 impl Token<'_> {
@@ -244,6 +248,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, Token<'_>, usize)> {
     use Token::*;
     let mut raw = Token::lexer(text)
         .spanned()
+        .filter(|(token, _)| *token != Ok(Comment))
         .map(|(token, span)| (span.start, token.unwrap_or(Invalid), span.end))
         .peekable();
     let (mut previous, mut depth, mut held) = (Semicolon, 0usize, None);
@@ -284,6 +289,12 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, Token<'_>, usize)> {
         previous = token;
         Some((start, token, end))
     })
+}
+
+/// The comments in the `gap` between two tokens.
+pub fn comments(text: &str, gap: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+    let comments = Token::lexer(&text[gap.clone()]).spanned();
+    comments.map(move |(_, span)| gap.start + span.start..gap.start + span.end)
 }
 
 /// Whether `text` can be written without quotes as a name.

@@ -4,8 +4,7 @@
 use std::ops::Range;
 
 use super::page::{Gap, Page, Role};
-use crate::syntax::classes::comments;
-use crate::syntax::lexer::tokens;
+use crate::syntax::lexer::{comments, tokens};
 
 pub struct Copier<'t> {
     text: &'t str,

@@ -153,6 +153,7 @@ fn depth_and_length_cost_no_stack_and_little_room() {
         ("[", "]"),
         ("f({", "})"),
         ("not ", ""),
+        ("/**/ // c\n", ""),
         ("", " + 1"),
         ("", "(1)"),
         ("if a then b else ", ""),
