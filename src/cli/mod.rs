@@ -5,6 +5,7 @@ mod disk;
 mod effort;
 mod eval;
 mod explain;
+mod fmt;
 mod lsp;
 mod progress;
 #[cfg(unix)]
@@ -13,6 +14,7 @@ mod shard;
 mod simulate;
 mod status;
 mod streams;
+mod syntax;
 mod test;
 mod watch;
 
@@ -46,10 +48,15 @@ enum Command {
     Run(run::Run),
     /// Play a machine: an input a line in, an output a line out.
     Simulate(simulate::Simulate),
+    /// Lay out specs in the standard way.
+    Fmt(fmt::Fmt),
     /// Explain a diagnostic code, such as E0204.
     Explain { code: String },
     /// Print the completion script for a shell.
     Completions { shell: clap_complete::Shell },
+    /// Print the tokens and trees of texts, for testing a grammar.
+    #[command(hide = true)]
+    Syntax,
 }
 
 pub fn main() -> Status {
@@ -68,8 +75,10 @@ pub fn main() -> Status {
         #[cfg(unix)]
         Command::Run(options) => run::run(&options),
         Command::Simulate(options) => simulate::simulate(&options),
+        Command::Fmt(options) => fmt::fmt(options),
         Command::Explain { code } => explain::explain(&code),
         Command::Completions { shell } => completions(shell),
+        Command::Syntax => syntax::syntax(),
     });
     match outcome {
         Ok(Ok(status)) => status,

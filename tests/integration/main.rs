@@ -4,6 +4,7 @@ mod bad_input;
 mod command_line;
 mod common;
 mod formats;
+mod formatting;
 mod generation;
 mod identification;
 mod incremental;
