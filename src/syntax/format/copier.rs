@@ -4,11 +4,12 @@
 use std::ops::Range;
 
 use super::page::{Gap, Page, Role};
-use crate::syntax::lexer::{comments, tokens};
+use crate::syntax::{ParsedItem, TokenClass, classify};
 
 pub struct Copier<'t> {
     text: &'t str,
-    tokens: std::vec::IntoIter<Range<usize>>,
+    /// The tokens and comments still to come. The first is a token.
+    tokens: std::vec::IntoIter<(Range<usize>, TokenClass)>,
     pub page: Page<'t>,
     /// What the layout wants before the next token.
     pub gap: Gap,
@@ -21,11 +22,10 @@ pub struct Copier<'t> {
 }
 
 impl<'t> Copier<'t> {
-    pub fn new(text: &'t str) -> Self {
-        let tokens: Vec<_> = tokens(text).map(|(start, _, end)| start..end).collect();
+    pub fn new(text: &'t str, items: &[ParsedItem]) -> Self {
         let mut copier = Copier {
             text,
-            tokens: tokens.into_iter(),
+            tokens: classify(text, items).into_iter(),
             page: Page::default(),
             gap: Gap::Line,
             keeps_blank: false,
@@ -38,11 +38,11 @@ impl<'t> Copier<'t> {
 
     /// Where the next token starts.
     pub fn position(&self) -> usize {
-        self.tokens.as_slice().first().map_or(self.text.len(), |token| token.start)
+        self.tokens.as_slice().first().map_or(self.text.len(), |token| token.0.start)
     }
 
     pub fn peek(&self) -> &'t str {
-        self.tokens.as_slice().first().map_or("", |token| &self.text[token.clone()])
+        self.tokens.as_slice().first().map_or("", |token| &self.text[token.0.clone()])
     }
 
     pub fn token(&mut self) {
@@ -123,7 +123,7 @@ impl<'t> Copier<'t> {
     }
 
     fn advance(&mut self) {
-        let token = self.tokens.next().expect("the tree has no more tokens than the text");
+        let (token, _) = self.tokens.next().expect("the tree has no more tokens than the text");
         self.read_gap(token.end);
     }
 
@@ -133,7 +133,8 @@ impl<'t> Copier<'t> {
             if space.contains('\n') { count(b'\n') } else { count(b'\r') }
         };
         // After a comma that was dropped, some line ends have been seen already.
-        for comment in comments(self.text, from..self.position()) {
+        while let Some((comment, TokenClass::Comment)) = self.tokens.as_slice().first().cloned() {
+            self.tokens.next();
             let before = line_ends(&self.text[from..comment.start]).max(self.line_ends);
             (from, self.line_ends) = (comment.end, 0);
             self.comments.push((before, &self.text[comment]));

@@ -11,7 +11,7 @@ use crate::syntax::tree::{
 
 /// `items` are those of `text`, and have no mistakes.
 pub fn file<'t>(text: &'t str, items: &[ParsedItem]) -> Page<'t> {
-    let mut out = Copier::new(text);
+    let mut out = Copier::new(text, items);
     for parsed in items {
         (out.gap, out.keeps_blank) = (Gap::Line, true);
         Layout { parsed, out: &mut out }.group(Layout::item);
