@@ -250,7 +250,7 @@ ON_VALUES = lines("""
     assert all(S, |x| x in S)
     assert all(S, |x| { x } <= S)
     assert all(S, |x| size(S & { x }) == 1)
-    assert all(S, |x| S == S)
+    assert S == { size(S) + 1 - x for x in S }
     assert any(S, |x| x / 2 > size(S))
     show size({ x + 1 for x in S } - S | S)
     show size({ { x, x + 1 } for x in S })
@@ -320,7 +320,7 @@ ON_EXTENDED = lines("""
     assert passes(Fuse, tolerance_suite(Fuse, steps: 2, horizon: n, grid: 10), tolerance: 0.5)
     assert tolerates(Fuse, [km(n), a], [0], tolerance: 0.5)
     assert Tolerant not in Class I
-    assert Timeouts not in Class I
+    assert Timeouts in Class II
     assert Instants not in Class II
     assert Late not in Class II
     assert Moody not in Class IV

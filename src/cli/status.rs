@@ -1,5 +1,4 @@
 use crate::eval::{Report, Standing};
-use crate::source::Diagnostic;
 
 /// The exit status.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,16 +13,11 @@ pub enum Status {
 
 impl Status {
     pub fn of(report: &Report) -> Status {
-        let has =
-            |standing| report.findings.iter().any(|finding| finding.standing() == Some(standing));
-        if report.diagnostics.iter().any(Diagnostic::is_error) {
-            Status::Error
-        } else if has(Standing::Refuted) {
-            Status::Refuted
-        } else if has(Standing::Unknown) || report.is_cut_short {
-            Status::Unknown
-        } else {
-            Status::Proved
+        match report.standing() {
+            None => Status::Error,
+            Some(Standing::Refuted) => Status::Refuted,
+            Some(Standing::Unknown) => Status::Unknown,
+            Some(Standing::Proved) => Status::Proved,
         }
     }
 }

@@ -188,11 +188,12 @@ impl Interpreter<'_> {
         outputs: &Space,
         named: TermId,
     ) -> Result<Vec<Output>, Stop> {
-        let members = if answer.is_set {
-            self.set(answer.term)?.members()?.collect()
-        } else {
-            vec![self.value(answer.term)?]
-        };
+        if !answer.is_set {
+            self.budget.spend(12)?;
+            let output = self.value(answer.term)?;
+            return Ok(vec![self.number_in(&output, outputs, named, answer.term)? as Output]);
+        }
+        let members: Vec<Value> = self.set(answer.term)?.members()?.collect();
         self.budget.spend(12 * members.len())?;
         if members.is_empty() {
             return self.refuse(

@@ -39,7 +39,7 @@ struct Compiler<'c, 'b> {
 
 impl Interpreter<'_> {
     pub(super) fn extended(&mut self, written: Written, terms: &[(NodeId, TermId)]) -> Outcome {
-        let (frame, budget) = (self.frame.clone(), self.budget);
+        let (frame, budget) = (self.frame, self.budget);
         let mut compiler =
             Compiler { interpreter: self, item: &frame.checked.syntax, terms, slots: Vec::new() };
         let machine = compiler.machine(&written);
@@ -253,7 +253,7 @@ impl Compiler<'_, '_> {
     }
 
     fn expression(&mut self, id: TermId, depth: usize) -> Result<Expression, Stop> {
-        let frame = self.interpreter.frame.clone();
+        let frame = self.interpreter.frame;
         let node = frame.body().node(id);
         DEPTH.admit(depth)?;
         if !self.is_open(id) {

@@ -106,9 +106,9 @@ fn guarantee(db: &dyn Db, key: ItemKey, suite: &Suite) -> Option<Finding> {
         _ => Binding::Outcome(Err(Stop::Failed)),
     };
     let needs = body.needs.iter().map(supply).collect();
-    let frame = Frame { key, file: key.file.id(db), checked: checked.clone(), needs };
+    let frame = Arc::new(Frame { key, file: key.file.id(db), checked: checked.clone(), needs });
     let budget = Budget::new(db.budget());
-    let mut interpreter = Interpreter::new(Arc::new(frame), &budget);
+    let mut interpreter = Interpreter::new(&frame, &budget);
     let mut value = |term: TermId| interpreter.value(term).ok();
     let Value::Suite(claimed) = value(subject)? else { return None };
     if *claimed != *suite {

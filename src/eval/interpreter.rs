@@ -121,7 +121,7 @@ impl Frame {
 }
 
 pub struct Interpreter<'b> {
-    pub(super) frame: Arc<Frame>,
+    pub(super) frame: &'b Arc<Frame>,
     pub(super) budget: &'b Budget<'b>,
     pub(super) locals: Vec<Value>,
     pub explanation: Option<Explanation>,
@@ -129,7 +129,7 @@ pub struct Interpreter<'b> {
 }
 
 impl<'b> Interpreter<'b> {
-    pub fn new(frame: Arc<Frame>, budget: &'b Budget<'b>) -> Self {
+    pub fn new(frame: &'b Arc<Frame>, budget: &'b Budget<'b>) -> Self {
         Interpreter {
             frame,
             budget,
@@ -151,7 +151,7 @@ impl<'b> Interpreter<'b> {
     }
 
     fn evaluate(&mut self, id: TermId, is_claim: bool) -> Outcome {
-        let frame = self.frame.clone();
+        let frame = self.frame;
         match frame.body().term(id) {
             Term::Constant(value) => Ok(value.clone()),
             Term::Local(position) => Ok(self.locals[*position].clone()),
@@ -160,7 +160,7 @@ impl<'b> Interpreter<'b> {
                 Binding::Helper(_) => unreachable!("a helper is only called"),
             },
             term => {
-                let outcome = with_stack(|| self.compound(&frame, id, term, is_claim));
+                let outcome = with_stack(|| self.compound(id, term, is_claim));
                 outcome.map_err(|stop| match term {
                     Term::Builtin { arguments, .. } => self.report(stop, id, arguments),
                     Term::Suite { tests, .. } => self.report(stop, id, &[Some(*tests)]),
@@ -187,8 +187,27 @@ impl<'b> Interpreter<'b> {
         Ok(self.value(id)?.as_set().expect("the term is a set"))
     }
 
-    fn compound(&mut self, frame: &Arc<Frame>, id: TermId, term: &Term, is_claim: bool) -> Outcome {
+    #[inline]
+    fn compound(&mut self, id: TermId, term: &Term, is_claim: bool) -> Outcome {
         self.budget.spend(STEPS_PER_TERM)?;
+        let Term::Builtin { builtin, arguments, tied } = term else {
+            return self.construct(id, term);
+        };
+        let budget = self.budget;
+        let mut site = Site { interpreter: self, id, arguments, tied: *tied, subject: None };
+        let result = (builtin.run)(&mut Call { caller: &mut site, budget, is_claim });
+        match (site.subject, &result) {
+            (Some(pair), Ok(value)) if let Some(tests) = value.as_set() => {
+                pairs::tie_to(&pair, tests, None)
+            }
+            _ => result,
+        }
+    }
+
+    /// Kept apart from the calls of built-ins, which are most terms and need far less stack.
+    #[inline(never)]
+    fn construct(&mut self, id: TermId, term: &Term) -> Outcome {
+        let frame = self.frame;
         match term {
             Term::Sequence(items) => Ok(Value::Seq(self.gathered(items)?.into())),
             Term::Set(members) => Ok(Value::Set(Set::new(self.gathered(members)?)?)),
@@ -196,16 +215,6 @@ impl<'b> Interpreter<'b> {
                 let mut members = Gathered::default();
                 self.comprehend(*element, clauses, &mut members)?;
                 Ok(Value::Set(Set::new(members.items)?))
-            }
-            Term::Builtin { builtin, arguments, tied } => {
-                let budget = self.budget;
-                let mut site =
-                    Site { interpreter: self, id, arguments, tied: *tied, subject: None };
-                let result = (builtin.run)(&mut Call { caller: &mut site, budget, is_claim })?;
-                match site.subject.zip(result.as_set()) {
-                    Some((pair, tests)) => pairs::tie_to(&pair, tests, None),
-                    None => Ok(result),
-                }
             }
             Term::Helper { need, arguments } => {
                 let Binding::Helper(helper) = &frame.needs[*need] else {
@@ -247,7 +256,9 @@ impl<'b> Interpreter<'b> {
             Term::Settled { pair, relation } => self.settled(*pair, *relation),
             Term::Criterion { subject, criterion } => self.criterion(*subject, *criterion),
             Term::Reduction { signature, rule } => self.reduction(*signature, *rule),
-            Term::Constant(_) | Term::Local(_) | Term::Need(_) => self.evaluate(id, is_claim),
+            Term::Constant(_) | Term::Local(_) | Term::Need(_) | Term::Builtin { .. } => {
+                unreachable!("it constructs nothing")
+            }
         }
     }
 
@@ -298,7 +309,7 @@ impl<'b> Interpreter<'b> {
         {
             admit(helper, guard, value).map_err(|stop| self.report(stop, argument, &[]))?;
         }
-        let mut inner = Interpreter { locals, ..Interpreter::new(helper.clone(), self.budget) };
+        let mut inner = Interpreter { locals, ..Interpreter::new(helper, self.budget) };
         let outcome = inner.evaluate(helper.body().root(), false);
         for mut diagnostic in inner.diagnostics {
             if diagnostic.labels[0].message.is_empty() {
@@ -318,7 +329,7 @@ impl<'b> Interpreter<'b> {
         Closure(Arc::new(move |argument, budget| {
             let mut interpreter = Interpreter {
                 locals: [&outer[..], &[argument]].concat(),
-                ..Interpreter::new(frame.clone(), budget)
+                ..Interpreter::new(&frame, budget)
             };
             let outcome = budget
                 .spend(4 * STEPS_PER_TERM)
@@ -335,6 +346,7 @@ impl<'b> Interpreter<'b> {
     }
 
     /// Gives an error its place, and passes any other stop on.
+    #[cold]
     pub(super) fn report(&mut self, stop: Stop, id: TermId, arguments: &[Option<TermId>]) -> Stop {
         let Stop::Fault(fault) = stop else { return stop };
         let Fault { code, message, argument, symbol, labels, help, misspelling } = *fault;
@@ -425,7 +437,7 @@ impl Caller for Site<'_, '_> {
     }
 
     fn tell(&mut self, account: Option<Account>) {
-        let frame = &self.interpreter.frame;
+        let frame = self.interpreter.frame;
         self.interpreter.explanation = account.map(|mut account| {
             let labels =
                 frame.labels(std::mem::take(&mut account.labels), self.arguments).collect();

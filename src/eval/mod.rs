@@ -13,6 +13,7 @@ mod queries;
 mod random_specs;
 mod selection;
 mod session;
+mod standing;
 mod workers;
 
 pub use background::Background;

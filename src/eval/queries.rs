@@ -58,7 +58,7 @@ pub fn evaluate(db: &dyn Db, file: File, slot: Slot) -> Evaluated {
     }
     let watch = QueryWatch(db);
     let budget = Budget::watched(db.budget(), &watch);
-    let mut interpreter = Interpreter::new(frame, &budget);
+    let mut interpreter = Interpreter::new(&frame, &budget);
     let outcome = interpreter.item(is_claim);
     if budget.interrupted() {
         db.unwind_if_revision_cancelled();

@@ -13,6 +13,7 @@ pub struct Lines<'r> {
     pub name: &'r str,
     pub text: &'r str,
     starts: Vec<usize>,
+    is_ascii: bool,
 }
 
 impl<'r> Sources<'r> {
@@ -24,6 +25,7 @@ impl<'r> Sources<'r> {
             Lines {
                 name,
                 text,
+                is_ascii: text.is_ascii(),
                 starts: std::iter::once(0).chain(ends.map(|end| end + 1)).collect(),
             }
         };
@@ -40,7 +42,12 @@ impl<'r> Sources<'r> {
         let lines = self.file(span.file);
         let start = lines.trim(&span.bytes).start;
         let line = lines.line_of(start);
-        (lines.name, line + 1, lines.text[lines.starts[line]..start].chars().count() + 1)
+        let before = &lines.text[lines.starts[line]..start];
+        (
+            lines.name,
+            line + 1,
+            1 + if lines.is_ascii { before.len() } else { before.chars().count() },
+        )
     }
 }
 

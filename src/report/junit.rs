@@ -75,11 +75,14 @@ fn as_xml(text: &str) -> String {
 /// A case for each assertion and error. What is unknown is an error, never a pass or a skip.
 pub(super) fn cases(report: &Report) -> io::Result<Vec<Case>> {
     let sources = Sources::new(report);
-    let mut cases = Vec::new();
+    let (mut cases, mut frames) = (Vec::new(), 0..text::FRAMES);
     for entry in entries(report) {
-        let trouble = |kind| -> io::Result<Trouble> {
+        let mut trouble = |kind| -> io::Result<Trouble> {
             let mut framed = Vec::new();
-            text::write_entries([entry], &sources, &Style::PLAIN, &mut framed)?;
+            match frames.next() {
+                Some(_) => text::write_entries([entry], &sources, &Style::PLAIN, &mut framed)?,
+                None => framed = text::listed(entry, &sources).join("\n").into(),
+            }
             Ok(Trouble {
                 kind,
                 message: entry.sentence(),

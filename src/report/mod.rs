@@ -21,7 +21,9 @@ use std::io::{self, Write};
 
 use crate::eval::Report;
 
+/// How a report is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Format {
     /// For a terminal, with box drawing.
     Pretty,
@@ -59,3 +61,10 @@ pub fn render(
 
 pub use excerpt::sanitize;
 pub use text::{Style, summary};
+
+/// A report as text, without colour.
+pub fn rendered(report: &Report, format: Format) -> String {
+    let mut text = Vec::new();
+    render(report, format, false, &mut text).expect("memory can be written");
+    String::from_utf8_lossy(&text).into()
+}

@@ -49,6 +49,21 @@ impl Snippet<'_> {
         files.into_iter().map(part).collect()
     }
 
+    /// The libraries count columns in the excerpt, where a long line is cut.
+    fn with_true_column(&self, drawn: &str, sources: &Sources) -> String {
+        let (name, line, column) = sources.position(&self.labels[0].place);
+        let heading = format!(" {}:{line}:", sanitize(name));
+        drawn.split_once(&heading).map_or_else(
+            || drawn.into(),
+            |(before, after)| {
+                format!(
+                    "{before}{heading}{column}{}",
+                    after.trim_start_matches(|char: char| char.is_ascii_digit())
+                )
+            },
+        )
+    }
+
     fn closing_lines(&self) -> impl Iterator<Item = String> {
         self.remarks.iter().map(|note| sanitize(note))
     }
@@ -101,10 +116,10 @@ pub fn pretty(
     report.finish().write(cache, &mut drawn)?;
 
     // The notes go inside the frame, without the numbers and indents that would break their tables.
-    let mut drawn = String::from_utf8_lossy(&drawn);
+    let mut drawn = snippet.with_true_column(&String::from_utf8_lossy(&drawn), sources);
     if !colour {
         // A heading of our own is coloured whatever the configuration says.
-        drawn = anstream::adapter::strip_str(&drawn).to_string().into();
+        drawn = anstream::adapter::strip_str(&drawn).to_string();
     }
     let (frame, foot) = drawn.trim_end().rsplit_once('\n').unwrap_or((&drawn, ""));
     let bar = format!("{}│", " ".repeat(foot.matches('─').count()));
@@ -146,6 +161,7 @@ pub fn plain(
     let config = term::Config { chars: term::Chars::ascii(), ..term::Config::default() };
     let drawn = term::emit_into_string(&config, &files, &diagnostic).map_err(io::Error::other)?;
     // The library's own headings have no word for a verdict.
-    let body = drawn.split_once('\n').map_or("", |(_, body)| body);
+    let body =
+        snippet.with_true_column(drawn.split_once('\n').map_or("", |(_, body)| body), sources);
     writeln!(out, "{}: {}\n{}", snippet.heading, sanitize(snippet.message), body.trim_end())
 }

@@ -10,6 +10,9 @@ use super::snippet::{self, Snippet};
 use crate::eval::{Finding, Judgement, Report, Standing};
 use crate::source::{Severity, counted};
 
+/// The frame libraries go through a file up to the label each time, and nobody reads this many.
+pub const FRAMES: usize = 300;
+
 pub struct Style {
     pub(super) frame: fn(&Snippet, &Sources, bool, &mut dyn Write) -> io::Result<()>,
     pub(super) colour: bool,
@@ -33,7 +36,8 @@ pub fn write_entries<'r>(
     style: &Style,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let mut printer = Printer { sources, style, out, wants_gap: false, has_printed: false };
+    let mut printer =
+        Printer { sources, style, out, wants_gap: false, has_printed: false, frames: 0 };
     entries.into_iter().try_for_each(|entry| printer.entry(entry))
 }
 
@@ -73,6 +77,18 @@ pub fn summary(report: &Report) -> String {
     if parts.is_empty() { "no assertions, and no errors".into() } else { parts.join(", ") }
 }
 
+/// All that a frame would say, with positions in place of the source.
+pub fn listed(entry: Entry, sources: &Sources) -> Vec<String> {
+    let located = entry.labels().iter().map(|label| {
+        let (file, line, column) = sources.position(&label.place);
+        format!(
+            "{file}:{line}:{column}: {}",
+            if label.message.is_empty() { "here" } else { &label.message }
+        )
+    });
+    located.chain(entry.remarks()).collect()
+}
+
 struct Printer<'p> {
     sources: &'p Sources<'p>,
     style: &'p Style,
@@ -80,6 +96,7 @@ struct Printer<'p> {
     /// A snippet has a blank line on either side.
     wants_gap: bool,
     has_printed: bool,
+    frames: usize,
 }
 
 impl Printer<'_> {
@@ -100,6 +117,7 @@ impl Printer<'_> {
         let heading = entry.heading();
         let Some((message, details)) = self.unframed(entry) else {
             self.start(true)?;
+            self.frames += 1;
             let (message, labels, remarks) =
                 (entry.message(), entry.labels(), entry.remarks().collect());
             let snippet = Snippet { heading, colour, message, labels, remarks };
@@ -115,9 +133,14 @@ impl Printer<'_> {
 
     /// The message and details of what needs no source, or has none.
     fn unframed(&self, entry: Entry) -> Option<(String, Vec<String>)> {
+        let listed = || {
+            (self.frames >= FRAMES).then(|| (entry.message().into(), listed(entry, self.sources)))
+        };
         let Entry::Finding(Finding { text, judgement, summary, notes, .. }) = entry else {
             let is_empty = self.sources.file(entry.span().file).is_empty();
-            return is_empty.then(|| (entry.message().into(), entry.remarks().collect()));
+            return is_empty
+                .then(|| (entry.message().into(), entry.remarks().collect()))
+                .or_else(listed);
         };
         let (first, notes) = match judgement {
             Judgement::Show(Some(value)) => (value.clone(), &**notes),
@@ -125,7 +148,7 @@ impl Printer<'_> {
             Judgement::Assert { standing: Standing::Proved, method, witness, .. } => {
                 (format!("by {method}: {summary}"), if witness.is_none() { &**notes } else { &[] })
             }
-            _ => return None,
+            _ => return listed(),
         };
         let (file, line, _) = self.sources.position(entry.span());
         Some((format!("{text}  ({file}:{line})"), [&[first], notes].concat()))

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::listed::{Distinct, Listed};
 use super::{Fault, Function, Number, Set, Stop, Value};
 use crate::solve::Budget;
 use crate::source::Code;
@@ -24,7 +25,7 @@ pub enum Key {
     Bool(bool),
     Num(Number),
     Name(Symbol),
-    Seq(Box<[Key]>),
+    Seq(Arc<[Key]>),
     Set(Members),
     Words(Box<[Symbol]>, Arc<Words>),
     Machine(Behaving),
@@ -45,7 +46,10 @@ impl Key {
                 let canonical = set.canonical()?;
                 Key::Words(canonical.alphabet.iter().cloned().collect(), canonical.words)
             }
-            Value::Set(set) => Key::Set(Members(Arc::new(set.keys()?.collect()))),
+            Value::Set(Set::Words(_)) => Key::Set(Members(Arc::new(Listed::new(Vec::new())))),
+            Value::Set(Set::Listed(listed)) => {
+                listed.distinct().map(|_| Key::Set(Members(listed.clone())))?
+            }
             Value::Machine(model) => Key::Machine(Behaving::of(&model.machine)?),
             Value::System(system) => Key::System(Bisimilar(system.lts.clone())),
             Value::Function(function) => {
@@ -59,19 +63,36 @@ impl Key {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Members(Arc<IndexSet<Key, FxBuildHasher>>);
+/// A set whose members are known to have keys.
+#[derive(Clone, Debug)]
+pub struct Members(Arc<Listed>);
 
 impl Members {
-    pub(super) fn iter(&self) -> impl Iterator<Item = &Key> {
-        self.0.iter()
+    fn distinct(&self) -> Distinct<'_> {
+        self.0.distinct().expect("it has keys")
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = Key> {
+        let distinct = self.distinct();
+        (0..distinct.len()).map(move |number| distinct.key(number))
     }
 }
+
+impl PartialEq for Members {
+    fn eq(&self, other: &Members) -> bool {
+        let theirs = other.distinct();
+        Arc::ptr_eq(&self.0, &other.0)
+            || (self.distinct().len() == theirs.len()
+                && self.iter().all(|key| theirs.number_of(&key).is_some()))
+    }
+}
+
+impl Eq for Members {}
 
 impl Hash for Members {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let mixed = |key| FxBuildHasher.hash_one((FxBuildHasher.hash_one(key).rotate_left(29), 1));
-        self.0.iter().map(mixed).fold(0, u64::wrapping_add).hash(state);
+        self.iter().map(mixed).fold(0, u64::wrapping_add).hash(state);
     }
 }
 

@@ -95,12 +95,15 @@ impl<'l> Distinct<'l> {
         }
     }
 
-    pub fn number_of(self, value: &Value) -> Result<Option<usize>, Stop> {
-        Ok(match self.index {
-            Index::Range(first) => whole(value)
-                .and_then(|number| usize::try_from(number.checked_sub(*first)?).ok())
-                .filter(|&number| number < self.items.len()),
-            Index::Keyed(positions) => positions.get_index_of(&Key::of(value)?),
-        })
+    pub fn number_of(self, key: &Key) -> Option<usize> {
+        match (self.index, key) {
+            (Index::Range(first), Key::Num(number)) => {
+                usize::try_from(number.to_i64()?.checked_sub(*first)?)
+                    .ok()
+                    .filter(|&number| number < self.items.len())
+            }
+            (Index::Range(_), _) => None,
+            (Index::Keyed(positions), _) => positions.get_index_of(key),
+        }
     }
 }

@@ -86,14 +86,6 @@ impl Set {
         if let Set::Listed(listed) = self { &listed.items } else { &[] }
     }
 
-    /// The keys of a listed set.
-    pub(super) fn keys(&self) -> Result<impl Iterator<Item = Key>, Stop> {
-        let listed = if let Set::Listed(listed) = self { Some(listed.distinct()?) } else { None };
-        Ok(listed
-            .into_iter()
-            .flat_map(|distinct| (0..distinct.len()).map(move |number| distinct.key(number))))
-    }
-
     pub fn as_words(&self) -> Option<WordSet> {
         match self {
             Set::Words(set) => Some(set.clone()),
@@ -104,7 +96,7 @@ impl Set {
     pub fn contains(&self, value: &Value) -> Result<bool, Stop> {
         Ok(match self {
             Set::Words(set) => as_word(value).is_some_and(|word| set.contains(word)),
-            Set::Listed(listed) => listed.distinct()?.number_of(value)?.is_some(),
+            Set::Listed(listed) => listed.distinct()?.number_of(&Key::of(value)?).is_some(),
         })
     }
 
@@ -129,9 +121,10 @@ impl Set {
             && let Set::Listed(_) = other
         {
             let distinct = listed.distinct()?;
-            let numbers =
-                other.iter()?.filter_map(|member| distinct.number_of(&member).transpose());
-            let mut numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+            let mut numbers = Vec::new();
+            for member in other.iter()? {
+                numbers.extend(distinct.number_of(&Key::of(&member)?));
+            }
             numbers.sort_unstable();
             items.extend(numbers.into_iter().map(|number| distinct.member(number).clone()));
         } else {

@@ -69,7 +69,7 @@ impl Space {
 
     pub fn position(&self, value: &Value) -> Result<Option<usize>, Stop> {
         Ok(match (self, value.as_set()) {
-            (Space::Listed(listed), _) => listed.distinct()?.number_of(value)?,
+            (Space::Listed(listed), _) => listed.distinct()?.number_of(&Key::of(value)?),
             (Space::Subsets(variables), Some(set)) => {
                 set.members()?.map(|member| Some(1 << variables.find(&member.spelling()?)?)).sum()
             }
@@ -102,7 +102,7 @@ impl Space {
 fn fingerprint(key: &Key) -> u64 {
     match key {
         Key::Name(name) => mix(FxBuildHasher.hash_one(name)),
-        Key::Set(members) => members.iter().map(fingerprint).fold(0, u64::wrapping_add),
+        Key::Set(members) => members.iter().map(|key| fingerprint(&key)).fold(0, u64::wrapping_add),
         other => mix(FxBuildHasher.hash_one(other)),
     }
 }

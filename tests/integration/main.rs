@@ -9,6 +9,7 @@ mod generation;
 mod identification;
 mod incremental;
 mod language;
+mod library;
 mod limits;
 mod lsp;
 mod manual;

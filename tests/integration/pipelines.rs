@@ -134,3 +134,16 @@ fn completions_know_the_commands() {
         assert!(status == 0 && script.contains("shard") && script.contains("explain"), "{shell}");
     }
 }
+
+#[test]
+fn a_place_is_right_on_a_long_line_and_past_the_last_frame() {
+    let folder = Folder::with(&[("a.tspec", &"assert false; ".repeat(302))]);
+    for format in ["pretty", "plain", "junit"] {
+        let (_, output) = folder.run(&["check", "--format", format]);
+        assert!(
+            (0..302).all(|n| output.contains(&format!("a.tspec:1:{}", 14 * n + 8))),
+            "{format}"
+        );
+        assert!(output.contains("a.tspec:1:4222: it is false"), "{format}");
+    }
+}

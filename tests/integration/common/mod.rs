@@ -8,7 +8,8 @@ use std::sync::Arc;
 
 pub use folder::Folder;
 use tspec::eval::{Report, Session, Standing};
-use tspec::report::{Format, render};
+use tspec::report::Format;
+pub use tspec::report::rendered;
 use tspec::source::MemoryFiles;
 
 pub const MAIN: &str = "main.tspec";
@@ -24,12 +25,6 @@ pub fn check(source: &str, others: &[(&str, &str)]) -> Report {
     let files = files(others);
     files.write(MAIN, source);
     Session::new(files).check(&[MAIN])
-}
-
-pub fn rendered(report: &Report, format: Format) -> String {
-    let mut text = Vec::new();
-    render(report, format, false, &mut text).unwrap();
-    String::from_utf8(text).unwrap()
 }
 
 /// Holds a spec to the marks in it. An assertion must be proved and a line must have no
