@@ -47,7 +47,7 @@ def measure(tspec: str, spec: Path, cpu_cap: int) -> Measurement:
 def outcome_of(document: bytes) -> str:
     report = json.loads(document)
     if not report["results"]:
-        return "error: " + next(d["message"] for d in report["diagnostics"] if d["severity"] == "error")
+        return "error: " + str(next(d["message"] for d in report["diagnostics"] if d["severity"] == "error"))
     result = report["results"][0]
     if result.get("verdict") == "unknown":
         return f"unknown: {result['message']}"

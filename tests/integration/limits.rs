@@ -1,6 +1,6 @@
 //! A value that would grow past all use is refused by a limit with a name.
 
-use crate::common::check;
+use crate::common::{check, texts_in};
 
 #[track_caller]
 fn refused(source: &str, limit: &str) {
@@ -32,4 +32,22 @@ fn a_value_doubled_forty_times() {
     refused(&doubled("Set<Seq<Bool>>", "x ++ x", "{ [true], [false] }"), "5,000,000 members");
     let nested: String = (0..30).map(|n| format!("let s{} = {{ [s{n}, s{n}] }};", n + 1)).collect();
     refused(&format!("let s0 = {{ a }}; {nested} show size(s30);"), "20,000,000 values inside");
+}
+
+#[test]
+fn the_page_of_limits_has_the_figures_of_the_code() {
+    let code: String = texts_in("src").into_iter().map(|file| file.1).collect();
+    let rows = include_str!("../../docs/limits.md").lines().filter_map(|line| {
+        let (counts, most) = line.strip_prefix("| ")?.strip_suffix(" |")?.split_once(" | ")?;
+        Some((counts, most.replace(',', "").parse::<u64>().ok()?))
+    });
+    let rows = Vec::from_iter(rows);
+    assert!(rows.len() > 20);
+    for (counts, most) in rows {
+        let (_, after) = code.split_once(&format!("counts: \"{counts}\",")).expect(counts);
+        let written = after.split_once("most:").unwrap().1.split([',', '}']).next().unwrap();
+        let numbers =
+            written.split("<<").map(|number| number.trim().replace('_', "").parse().unwrap());
+        assert_eq!(numbers.reduce(|base: u64, shift| base << shift), Some(most), "{counts}");
+    }
 }

@@ -20,5 +20,7 @@ mod programs;
 #[cfg(unix)]
 mod run;
 mod snapshot_tests;
+#[cfg(unix)]
+mod snippets;
 mod sufficient;
 mod systems;

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::common::{blocks, check, expect, rendered};
+use crate::common::{blocks, check, rendered};
 use tspec::builtins::GROUPS;
 use tspec::report::Format;
 use tspec::source::Code;
@@ -30,37 +30,6 @@ fn each_code_has_an_example_that_gives_it() {
         );
     }
     assert_eq!(include_str!("../../docs/errors.md").matches("\n## ").count(), Code::ALL.len());
-}
-
-#[test]
-fn the_snippets_meet_their_marks() {
-    let others = [
-        ("login.dot", include_str!("../../examples/login.dot")),
-        ("login.txt", include_str!("../../examples/login.txt")),
-    ];
-    for page in
-        ["docs/language.md", "docs/completeness.md", "docs/generation.md", "docs/classes.md"]
-    {
-        let text = fs::read_to_string(page).unwrap();
-        let source: String = blocks(&text)
-            .into_iter()
-            .filter(|block| block.0 == "tspec")
-            .map(|block| block.1)
-            .collect();
-        assert!(source.contains("assert "), "{page}");
-        expect(&source, &others);
-    }
-}
-
-#[test]
-fn the_readme_shows_a_real_refutation() {
-    let blocks = blocks(include_str!("../../README.md"));
-    let block = |heading: &str| blocks.iter().find(|block| block.0 == heading).unwrap().1;
-    let others = [
-        ("login.dot", include_str!("../../examples/login.dot")),
-        ("login.txt", include_str!("../../examples/login.txt")),
-    ];
-    assert_eq!(rendered(&check(block("tspec"), &others), Format::Pretty), block("text"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Finite pairs through the language: loaded matrices, bounds, and how the verdicts read.
 
-use crate::common::{MAIN, blocks, check, expect, files, rendered};
+use crate::common::{MAIN, check, expect, files, rendered};
 use tspec::eval::{Session, Standing};
 use tspec::report::Format;
 
@@ -8,13 +8,6 @@ const KILLS: (&str, &str) = ("kills.csv", include_str!("../../examples/kills.csv
 
 fn told(source: &str, others: &[(&str, &str)]) -> String {
     format!("{source}\n---\n{}", rendered(&check(source, others), Format::Pretty))
-}
-
-#[test]
-fn the_manual_meets_its_marks() {
-    let snippets =
-        blocks(include_str!("../../docs/pairs.md")).into_iter().filter(|block| block.0 == "tspec");
-    expect(&snippets.map(|block| block.1).collect::<String>(), &[KILLS]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Transition systems through the language: what the reports say, and files in and out.
 
-use crate::common::{MAIN, blocks, check, expect, files, rendered};
+use crate::common::{MAIN, check, expect, files, rendered};
 use tspec::eval::{Session, Standing};
 use tspec::report::Format;
 
@@ -79,13 +79,4 @@ fn exported_systems_read_back() {
         assert Filed is block-equivalent to L;";
     expect(&[original, &declared, claims].join("\n"), &[("l.aut", &export("aut"))]);
     insta::assert_snapshot!(export("dot"));
-}
-
-#[test]
-fn the_snippets_of_the_manual_meet_their_marks() {
-    let snippets = blocks(include_str!("../../docs/systems.md"));
-    let source: String =
-        snippets.iter().filter(|block| block.0 == "tspec").map(|block| block.1).collect();
-    assert!(source.contains("assert "));
-    expect(&source, &[]);
 }
