@@ -7,11 +7,11 @@ use clap::Args;
 
 use super::disk;
 use super::status::Status;
-use super::streams::{has_colour, to_stdout};
+use super::streams::{data_to_stdout, has_colour, to_stdout};
 use crate::check::{Database, Db, open_text};
 use crate::eval::Report;
-use crate::report::{Format, diff, render, sanitize};
-use crate::source::{Diagnostic, Disk, FileId, Files, MemoryFiles, Span, counted};
+use crate::report::{Format, diff, render};
+use crate::source::{Diagnostic, Disk, FileId, Files, MemoryFiles, Span, counted, escape_hazards};
 use crate::syntax::{Unformatted, format};
 
 #[derive(Args)]
@@ -30,7 +30,7 @@ pub fn fmt(Fmt { paths, check }: Fmt) -> io::Result<Status> {
     for path in disk::specs(&paths)? {
         let spec = Spec::read(&path).map_err(|error| disk::failure("read", &path, &error));
         let outcome = spec.and_then(|spec| spec.format(check)).unwrap_or_else(|error| {
-            let _ = writeln!(io::stderr(), "error: {}", sanitize(&error.to_string()));
+            let _ = writeln!(io::stderr(), "error: {}", escape_hazards(&error.to_string()));
             Status::Error
         });
         status = std::cmp::max_by_key(status, outcome, |&status| status as u8);
@@ -78,7 +78,7 @@ impl<'p> Spec<'p> {
             _ if only_check => {
                 let colour = has_colour(&io::stdout());
                 to_stdout(|out| {
-                    writeln!(out, "{} is not formatted:", sanitize(&self.name))?;
+                    writeln!(out, "{} is not formatted:", escape_hazards(&self.name))?;
                     diff::write(&self.text, &formatted, colour, out)
                 })?;
                 return Ok(Status::Refuted);
@@ -89,7 +89,7 @@ impl<'p> Spec<'p> {
             }
             None => {
                 let bytes = self.encoded(&formatted)?;
-                to_stdout(|out| out.write_all(&bytes))?;
+                data_to_stdout(|out| out.write_all(&bytes))?;
             }
         }
         Ok(Status::Proved)
