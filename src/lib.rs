@@ -28,6 +28,7 @@ pub mod formats;
 mod ide;
 mod lsp;
 pub mod narrate;
+mod pairs;
 pub mod report;
 pub mod run;
 pub mod solve;

@@ -1,7 +1,8 @@
 use super::direct::{Direct, error};
 use super::{Error, Machine};
-use crate::builtins::{self, Form};
+use crate::builtins::Form;
 use crate::narrate::Account;
+use crate::pairs;
 use crate::theory::words::WordSet;
 use crate::value::{Model, Number, Stop, Value};
 
@@ -55,7 +56,7 @@ impl Suite {
         tests: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
     ) -> Result<Suite, Error> {
         let words = WordSet::from_spelt(tests).map_err(|limit| error(limit.into()))?;
-        Ok(Suite::of(machine, builtins::tie(&machine.model, &words, None).map_err(error)?))
+        Ok(Suite::of(machine, pairs::tie(&machine.model, &words, None).map_err(error)?))
     }
 
     /// The cheapest suite that tspec can make to catch these faults.

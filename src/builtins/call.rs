@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use crate::narrate::{Account, machines, spell};
+use crate::pairs::{self, Judged};
 use crate::solve::{Budget, Optimum};
 use crate::source::Code;
 use crate::theory::machine::{Machine, Mealy};
 use crate::theory::pair::Domain;
+use crate::theory::ratio::Ratio;
 use crate::theory::words::{WordSet, Words};
 use crate::theory::{Symbol, Word};
 use crate::value::{
     self, Estimate, Fault, MachineSuite, Model, Number, Outcome, Pair, Set, Stop, Suite, Unknown,
-    Value,
+    Value, unpack,
 };
 
 /// The evaluator, as far as built-ins need it.
@@ -35,20 +37,6 @@ pub struct Call<'c> {
     /// Whether the result decides an assertion or is shown, and so needs an account.
     pub is_claim: bool,
 }
-
-/// Takes a value apart that the type checker has let through.
-macro_rules! unpack {
-    ($value:expr, $variant:ident) => {
-        match $value {
-            $crate::value::Value::$variant(inner) => inner,
-            other => {
-                unreachable!("the type checker let {other:?} pass for a {}", stringify!($variant))
-            }
-        }
-    };
-}
-
-pub(super) use unpack;
 
 impl Call<'_> {
     /// An argument that must be there and be known.
@@ -104,6 +92,27 @@ impl Call<'_> {
             .to_i64()
             .and_then(|small| usize::try_from(small).ok())
             .ok_or_else(|| fault("expected a number below 2^63"))?)
+    }
+
+    /// A number from 0 on.
+    pub fn amount(&mut self, position: usize) -> Result<Ratio, Stop> {
+        let number = self.number(position)?;
+        if number.is_negative() {
+            return Err(Fault::new(
+                Code::OutOfRange,
+                format!("expected a number from 0 on, but this is {number}"),
+            )
+            .at(position)
+            .into());
+        }
+        Ok(number.to_ratio())
+    }
+
+    pub fn positive(&mut self, position: usize) -> Result<Ratio, Stop> {
+        let amount = self.amount(position)?;
+        let fault =
+            || Fault::new(Code::OutOfRange, "expected a number above 0").at(position).into();
+        if amount > Ratio::default() { Ok(amount) } else { Err(fault()) }
     }
 
     pub fn symbol(&mut self, position: usize) -> Result<Symbol, Stop> {
@@ -179,7 +188,7 @@ impl Call<'_> {
 
     /// A suite for one deterministic machine.
     pub fn suite(&mut self, position: usize) -> Result<Arc<MachineSuite>, Stop> {
-        super::pairs::for_machine(&*self.tied(position)?, position).map(Arc::new)
+        pairs::for_machine(&*self.tied(position)?, position).map(Arc::new)
     }
 
     pub fn pair(&mut self, position: usize) -> Result<Arc<Pair>, Stop> {
@@ -235,6 +244,15 @@ impl Call<'_> {
     pub fn verdict(&mut self, truth: bool, account: impl FnOnce() -> Account) -> Outcome {
         self.remark(account);
         Ok(truth.into())
+    }
+}
+
+impl Judged {
+    /// The call's claim that nothing escapes.
+    pub fn claim(self, call: &mut Call) -> Outcome {
+        self.warnings.into_iter().for_each(|(code, message)| call.caller.warn(code, message));
+        let missing_test = self.remedy.filter(|_| self.escapes);
+        call.verdict(!self.escapes, || Account { missing_test, ..self.account })
     }
 }
 

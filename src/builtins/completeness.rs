@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::call::unpack;
-use super::pairs::judge::{escape, escape_machine};
+use super::Call;
+use super::pairs::criteria::without_subject;
 use super::signature::{Builtin, Sig, Sig::*, operator, property, required};
-use super::{Call, pairs};
+use crate::pairs::escape;
+use crate::pairs::mealy::escape_machine;
 use crate::theory::machine::Machine;
 use crate::theory::pair::{self, Family};
 use crate::theory::words::WordSet;
-use crate::value::{self, MachineSuite, Model, Outcome, Stop, Value};
+use crate::value::{self, MachineSuite, Outcome, Stop, Value, unpack};
 
 const UNDER: &str = "Narrows the candidates of a claim.";
 
@@ -44,7 +45,7 @@ pub static TABLE: &[Builtin] = &[
         UNDER,
         |call| {
             let mut criterion = Arc::unwrap_or_clone(unpack!(call.value(0)?, Criterion));
-            let subject = criterion.subject.ok_or_else(pairs::criteria::without_subject)?;
+            let subject = criterion.subject.ok_or_else(without_subject)?;
             criterion.subject = Some(under(call, &subject)?);
             Ok(Value::Criterion(Arc::new(criterion)))
         },
@@ -110,15 +111,6 @@ fn under(call: &mut Call, pair: &value::Pair) -> Result<Arc<value::Pair>, Stop> 
     let narrowed = pair.under(call.candidates(1)?);
     narrowed.narrowed().admit_size()?;
     Ok(Arc::new(narrowed))
-}
-
-/// Makes a set of words a suite for `model`. An error in the words is reported at `argument`.
-pub fn tie(model: &Model, tests: &WordSet, argument: Option<usize>) -> Outcome {
-    pairs::tie_to(
-        &pairs::subject(Value::Machine(model.clone()))?,
-        value::Set::Words(tests.clone()),
-        argument,
-    )
 }
 
 /// `bound` is the argument with which `complete_suite` would repair the suite.

@@ -3,12 +3,11 @@
 use std::sync::Arc;
 
 use super::Call;
-use super::call::unpack;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, member, required};
 use crate::narrate::{Account, coverage, machines};
 use crate::solve::Halt;
 use crate::theory::completeness::{Threshold, extent, shortfall};
-use crate::value::{self, Estimate, Number, Outcome, Stop, Unknown, Value};
+use crate::value::{self, Estimate, Number, Outcome, Stop, Unknown, Value, unpack};
 
 const REPORT: &[Parameter] = &[required("report", Report)];
 

@@ -1,17 +1,16 @@
 //! Described sets of machines, and the operators on all domains.
 
 use super::Call;
-use super::call::unpack;
-use super::pairs::inclusion::included;
-use super::pairs::membership::admitted;
+use super::inclusion::included;
 use super::signature::{
     Builtin, Parameter, Sig, Sig::*, function, member, operator, optional, required,
 };
 use crate::narrate::{Account, spell};
+use crate::pairs::membership::admitted;
 use crate::source::counted;
 use crate::theory::machine;
 use crate::theory::pair::{self, Family, merging_words};
-use crate::value::{self, Model, Outcome, Value};
+use crate::value::{self, Model, Outcome, Value, unpack};
 
 type Machines = pair::Domain<machine::Machine>;
 

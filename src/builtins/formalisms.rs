@@ -1,22 +1,15 @@
-//! The described sets of machines beyond the Mealy decider's, and inclusion between any two.
+//! The described sets of machines beyond the Mealy decider's.
 
 use std::sync::Arc;
 
 use super::Call;
-use super::call::unpack;
-use super::extended::{amount, positive, tolerant};
 use super::signature::{Builtin, Parameter, Sig::*, function, optional, required};
-use crate::narrate::{classes, extended, machines};
-use crate::solve::{Halt, Limit};
+use super::timed::tolerant;
+use crate::solve::Limit;
 use crate::source::Code;
-use crate::theory::classes::{
-    Candidates, Formalism, Size, Stuck, Thresholds, counterexample, inclusion,
-};
-use crate::theory::machine;
-use crate::theory::pair::{self, Undecided};
+use crate::theory::classes::{Formalism, Size, Thresholds};
 use crate::theory::ratio::Ratio;
-use crate::theory::{Alphabet, SymbolSet};
-use crate::value::{self, Family, Fault, Model, Outcome, Stop, Value};
+use crate::value::{self, Family, Fault, Outcome, Stop, Value, unpack};
 
 const SLOTS: Limit = Limit { counts: "variables or clocks in a domain", most: 1_000 };
 
@@ -103,7 +96,7 @@ pub static TABLE: &[Builtin] = &[
         |call| {
             let model = call.any_model(0)?;
             tolerant(&model, 0, call.budget)?;
-            Ok(value::Domain::Described(Family::Within(model, positive(call, 1)?)).into())
+            Ok(value::Domain::Described(Family::Within(model, call.positive(1)?)).into())
         },
     ),
     function(
@@ -111,7 +104,7 @@ pub static TABLE: &[Builtin] = &[
         &[required("max", Num)],
         Domain,
         "The machines of any size with one magnitude that every input zeroes, and rational thresholds up to this one.",
-        |call| described(Formalism::Timeouts(positive(call, 0)?)),
+        |call| described(Formalism::Timeouts(call.positive(0)?)),
     ),
     function(
         "interval_machines",
@@ -153,7 +146,7 @@ fn stepped(steps: Vec<[Ratio; 2]>) -> Result<Thresholds, Stop> {
 
 fn icms(call: &mut Call) -> Outcome {
     let (states, is_visible) = (call.count(0)?, call.given(1, Call::bool)? == Some(true));
-    let [step, most, above] = [3, 4, 5].map(|position| call.given(position, amount));
+    let [step, most, above] = [3, 4, 5].map(|position| call.given(position, Call::amount));
     let thresholds = match (is_visible, call.given(2, Call::set)?, step?, most?, above?) {
         (false, None, None, None, None) => Thresholds::Any,
         (true, None, None, None, None) => Thresholds::Visible,
@@ -182,79 +175,4 @@ fn icms(call: &mut Call) -> Outcome {
         }
     };
     described(Formalism::Magnitudes { states, thresholds })
-}
-
-/// Decides an inclusion between sets of machines, if a rule or a counterexample does.
-pub fn included(
-    call: &mut Call,
-    small: &Candidates,
-    large: &Candidates,
-    specification: Option<&Value>,
-) -> Result<Option<Value>, Stop> {
-    let (budget, named) = (call.budget, named_inputs([small, large]));
-    // Some inclusions depend on how many inputs there are. They are those of the one machine in
-    // scope that the domains can be about.
-    let mut known: Vec<Alphabet> = match specification {
-        Some(Value::Machine(model)) => vec![model.machine.inputs().clone()],
-        _ => call.caller.input_alphabets().to_vec(),
-    };
-    known.retain(|inputs| named.iter().all(|symbol| inputs.contains(symbol)));
-    let is_settled = known.windows(2).all(|two| two[0].len() == two[1].len());
-    let smallest = known.iter().min_by_key(|inputs| inputs.len()).cloned();
-    let inputs = smallest.clone().filter(|_| is_settled);
-    let stop = |why: Stuck| match why {
-        Stuck::Undecided(Undecided::Halted(halt @ Halt::TooLarge(_))) => {
-            value::Unknown::from(halt).into()
-        }
-        Stuck::Running(trouble) => extended::trouble(trouble, "a listed machine"),
-        Stuck::Undecided(why) => {
-            let nothing = machine::Machine::new(
-                Alphabet::new(named.clone()),
-                Alphabet::default(),
-                Alphabet::default(),
-                0,
-                Vec::new(),
-            );
-            machines::undecided(
-                why,
-                &Model::new(nothing.expect("it is empty"), "the domains", None),
-                None,
-            )
-        }
-    };
-    for inputs in [None].into_iter().chain(inputs.as_ref().map(Some)) {
-        if let Some(proof) = inclusion(small, large, inputs, budget).map_err(stop)? {
-            return call
-                .verdict(true, || classes::inclusion(&proof, inputs.map(|inputs| &**inputs)))
-                .map(Some);
-        }
-    }
-    let inputs = smallest.unwrap_or_else(|| {
-        Alphabet::new(if named.is_empty() { SymbolSet::from_iter(["a"]) } else { named.clone() })
-    });
-    match counterexample(small, large, &inputs, budget) {
-        Ok(Some(machine)) => call.verdict(false, || classes::outsider(machine)).map(Some),
-        Ok(None) | Err(Stuck::Undecided(Undecided::Misfit(pair::Misfit::NoSpecification))) => {
-            Ok(None)
-        }
-        Err(why) => Err(stop(why)),
-    }
-}
-
-fn named_inputs(domains: [&Candidates; 2]) -> SymbolSet {
-    let (mut pending, mut named) = (domains.to_vec(), Vec::new());
-    while let Some(domain) = pending.pop() {
-        match domain {
-            pair::Domain::Union(parts)
-            | pair::Domain::Intersection(parts)
-            | pair::Domain::Without(parts) => pending.extend(&**parts),
-            pair::Domain::Listed(members) => named
-                .extend(members.iter().take(1).flat_map(|member| member.inputs().iter().cloned())),
-            pair::Domain::Described(Formalism::Mealy(
-                pair::Family::Near(access, _) | pair::Family::Merging(access),
-            )) => named.extend(access.alphabet.iter().cloned()),
-            _ => {}
-        }
-    }
-    named.into_iter().collect()
 }

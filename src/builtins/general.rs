@@ -1,10 +1,9 @@
 //! Sizes, quantifiers and existence.
 
 use super::Call;
-use super::call::unpack;
 use super::signature::{Builtin, Parameter, Sig::*, function, required};
 use crate::narrate::{Account, spell};
-use crate::value::{Number, Outcome, Stop};
+use crate::value::{Number, Outcome, Stop, unpack};
 
 const QUANTIFIED: &[Parameter] =
     &[required("set", Set(&T)), required("condition", Lambda(&T, &Bool))];

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use num_traits::ToPrimitive;
 
+use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
-use super::{Call, pairs, tie};
 use crate::narrate::{generation as narrate, machines};
+use crate::pairs::{self, tie};
 use crate::source::Code;
 use crate::theory::completeness::escape;
 use crate::theory::generation::{self, Method, Promise, Request, generate};

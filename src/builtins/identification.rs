@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use super::call::unpack;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, member, optional, required};
 use super::{Call, optimum};
 use crate::narrate::{Account, identification as narrate, machines, spell};
@@ -12,7 +11,7 @@ use crate::theory::identification::{self as theory, Ads, Stranded};
 use crate::theory::machine::Mealy;
 use crate::theory::words::{WordSet, Words};
 use crate::theory::{self as ids, Word};
-use crate::value::{self, Model, Number, Outcome, Stop, Value};
+use crate::value::{self, Model, Number, Outcome, Stop, Value, unpack};
 
 const MACHINE: Parameter = required("machine", Machine);
 const STATE: Parameter = required("state", State);

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::signature::{
     Builtin, Parameter, Sig, Sig::*, function, member, optional, property, required,
 };
-use super::{Call, extended};
+use super::{Call, timed};
 use crate::narrate::{Account, Exhibit, machines, spell};
+use crate::pairs::numbering::share_inputs;
 use crate::source::counted;
 use crate::theory::completeness::first_failure;
 use crate::theory::machine::{self, Cover};
@@ -140,7 +141,7 @@ pub(super) fn unless(
 }
 
 fn is_deterministic(call: &mut Call) -> Outcome {
-    let model = extended::on_own_grid(&call.any_model(0)?, call.budget)?;
+    let model = timed::on_own_grid(&call.any_model(0)?, call.budget)?;
     let flaw = model.machine.table().err().map(|clash| machines::clash(&model, clash));
     let flaw = flaw
         .map(|(detail, anchor)| Account::evaluated(detail).label(anchor, "one of the transitions"));
@@ -148,7 +149,7 @@ fn is_deterministic(call: &mut Call) -> Outcome {
 }
 
 fn is_total(call: &mut Call) -> Outcome {
-    let machine = extended::on_own_grid(&call.any_model(0)?, call.budget)?.machine;
+    let machine = timed::on_own_grid(&call.any_model(0)?, call.budget)?.machine;
     let flaw = machine.missing_transition().map(|(state, input)| {
         Account::evaluated(format!(
             "state {} has no transition for {}",
@@ -191,18 +192,11 @@ fn is_connected(call: &mut Call) -> Outcome {
     unless(call, flaw.map(Account::evaluated), || "every state can reach every other".into())
 }
 
-/// Refuses two machines whose inputs differ.
-pub fn share_inputs(models: [&Model; 2]) -> Result<(), Stop> {
-    let Some(input) = models[0].machine.unshared_input(&models[1].machine) else { return Ok(()) };
-    let names = models.map(|model| format!("`{}`", model.origin.name));
-    Err(machines::unshared(input, [&names[0], &names[1]]).into())
-}
-
 fn is_equivalent(call: &mut Call) -> Outcome {
     let models = [&call.any_model(0)?, &call.any_model(1)?];
     share_inputs(models)?;
     if models.iter().any(|model| model.machine.is_timed()) {
-        return extended::is_equivalent(call, models);
+        return timed::is_equivalent(call, models);
     }
     let divergence = models[0].machine.divergence(&models[1].machine)?;
     call.verdict(divergence.is_none(), || match divergence {
@@ -217,7 +211,7 @@ fn is_equivalent(call: &mut Call) -> Outcome {
 fn run(call: &mut Call) -> Outcome {
     let model = call.any_model(0)?;
     if model.machine.is_timed() {
-        return extended::run(call, &model);
+        return timed::run(call, &model);
     }
     let table =
         model.machine.table().map_err(|clash| machines::nondeterministic(&model, clash).at(0))?;
@@ -232,12 +226,12 @@ fn run(call: &mut Call) -> Outcome {
 
 fn passes(call: &mut Call) -> Outcome {
     let (model, suite, tolerance) =
-        (call.any_model(0)?, call.tied(1)?, call.given(2, extended::amount)?);
+        (call.any_model(0)?, call.tied(1)?, call.given(2, Call::amount)?);
     model.machine.table().map_err(|clash| machines::nondeterministic(&model, clash).at(0))?;
     let Some(tied) =
         suite.for_machine().filter(|_| !model.machine.is_timed() && tolerance.is_none())
     else {
-        return extended::passes(call, &model, &suite, tolerance);
+        return timed::passes(call, &model, &suite, tolerance);
     };
     let subject = tied.subject();
     share_inputs([&model, &subject])?;

@@ -5,11 +5,12 @@ mod call;
 mod completeness;
 mod coverage;
 mod domains;
-pub mod extended;
+mod extended;
 mod formalisms;
 mod general;
 mod generation;
 mod identification;
+mod inclusion;
 mod logic;
 mod machines;
 mod numbers;
@@ -17,12 +18,12 @@ pub mod pairs;
 mod sets;
 mod signature;
 mod systems;
+mod timed;
 mod words;
 
 use std::sync::LazyLock;
 
 pub use call::{Call, Caller, optimum};
-pub use completeness::tie;
 use rustc_hash::FxHashMap;
 pub use signature::{Bindings, Builtin, Form, Parameter, Sig};
 
@@ -44,7 +45,7 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("Identification", identification::TABLE),
     ("Functions", pairs::functions::TABLE),
     ("Pairs", pairs::measures::TABLE),
-    ("Comparing suites", pairs::judge::TABLE),
+    ("Comparing suites", pairs::comparison::TABLE),
     ("Choosing tests", pairs::selection::TABLE),
     ("Adaptive suites", pairs::adaptive::TABLE),
     ("Hypotheses", pairs::hypotheses::TABLE),

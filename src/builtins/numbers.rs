@@ -3,12 +3,11 @@
 use std::cmp::Ordering;
 
 use super::Call;
-use super::call::unpack;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, operator, required};
 use crate::narrate::{Account, spell};
 use crate::solve::Limit;
 use crate::source::Code;
-use crate::value::{self, Estimate, Fault, Gathered, Number, Outcome, Stop, Value};
+use crate::value::{self, Estimate, Fault, Gathered, Number, Outcome, Stop, Value, unpack};
 
 const TWO: &[Parameter] = &[required("left", Num), required("right", Num)];
 const ONE: &[Parameter] = &[required("n", Num)];

@@ -1,12 +1,11 @@
 //! Operators on sets and sequences.
 
 use super::Call;
-use super::call::unpack;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, operator, required};
 use crate::narrate::{Account, spell};
 use crate::solve::Limit;
 use crate::theory::words::Operation;
-use crate::value::{self, DIGITS, Gathered, MEMBERS, Outcome, Stop, Value};
+use crate::value::{self, DIGITS, Gathered, MEMBERS, Outcome, Stop, Value, unpack};
 
 const JOINED: Limit =
     Limit { counts: "inputs in a word that `++` makes from sets", most: 2_000_000 };

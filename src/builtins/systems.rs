@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::Call;
-use super::call::unpack;
 use super::machines::unless;
 use super::signature::{
     Builtin, Parameter, Sig, Sig::*, function, member, optional, property, required,
@@ -16,7 +15,7 @@ use crate::theory::lts::{
 use crate::theory::pair::Verdict;
 use crate::theory::words::{WordSet, Words};
 use crate::theory::{Alphabet, machine};
-use crate::value::{self, Model, Outcome, Stop, System, Value};
+use crate::value::{self, Model, Outcome, Stop, System, Value, unpack};
 
 const ONE: &[Parameter] = &[required("system", Lts)];
 const TWO: &[Parameter] = &[required("system", Lts), required("other", Lts)];

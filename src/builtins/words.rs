@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
+use crate::pairs;
 use crate::solve::Limit;
 use crate::source::Code;
 use crate::theory::SymbolSet;
@@ -69,7 +70,7 @@ fn cost(call: &mut Call) -> Outcome {
         if let Value::Suite(suite) = &set
             && suite.pair.function().is_some()
         {
-            return Ok(super::pairs::selection::cost(suite)?.into());
+            return Ok(pairs::cost(suite)?.into());
         }
         let (resets, inputs) = set
             .as_set()

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::status::Status;
-use super::streams::{has_colour, to_stdout};
+use super::streams::{data_to_stdout, has_colour};
 use crate::eval::{Evaluation, Session};
 use crate::report::{Format, render};
 use crate::run::{self, refusal};
@@ -35,6 +35,6 @@ pub fn simulate(Simulate { file, machine }: &Simulate) -> io::Result<Status> {
     let is_typed = io::stdin().is_terminal();
     let mut on_mistake =
         |mistake| if is_typed { writeln!(io::stderr(), "error: {mistake}") } else { Err(mistake) };
-    to_stdout(|out| run::simulate(&model, io::stdin().lock(), out, &mut on_mistake))?;
+    data_to_stdout(|out| run::simulate(&model, io::stdin().lock(), out, &mut on_mistake))?;
     Ok(Status::Proved)
 }

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::interpreter::Interpreter;
-use crate::builtins::pairs;
 use crate::check::{Answer, TermId};
 use crate::narrate::spell;
+use crate::pairs;
 use crate::source::{Code, clip, counted};
 use crate::theory::finite::{self, BitMatrix, Flaw, Formula};
 use crate::theory::pair::Predicate;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use super::machine;
 use super::queries::Explanation;
-use crate::builtins::{Call, Caller, pairs};
+use crate::builtins::{Call, Caller};
 use crate::check::{Body, Checked, Clause, Guard, ItemKey, Need, Place, Term, TermId};
 use crate::narrate::{Account, spell};
+use crate::pairs;
 use crate::solve::{Budget, Halt, with_stack};
 use crate::source::{Code, Diagnostic, FileId, Label};
 use crate::syntax::tree::ItemKind;

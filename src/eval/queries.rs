@@ -3,13 +3,13 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 use super::interpreter::{Binding, Frame, Interpreter};
-use crate::builtins::pairs;
 use crate::check::{
     Db, File, ItemKey, Need, Place, Slot, checked, loaded_machine, loaded_matrix, loaded_system,
     unreadable,
 };
 use crate::formats::{self, FormatError};
 use crate::narrate::Account;
+use crate::pairs;
 use crate::solve::{Budget, Watch, with_stack};
 use crate::source::{Diagnostic, Label};
 use crate::syntax::tree::NodeId;

@@ -1,22 +1,12 @@
-//! Runs a suite, and finds out what a failure is due to.
+//! Finds out what a failure is due to.
 
 use std::ops::Range;
 
 use indicatif::ProgressBar;
 
 use super::link::Symptom;
-use super::process::Exit;
-use super::refusal;
-use super::runner::{Failure, Halt, Runner, Settings};
-use super::script::Script;
-use super::signals::Signals;
-use super::story::Story;
+use super::runner::{Failure, Halt, Runner};
 use crate::theory::Word;
-
-pub enum Verdict {
-    Passed,
-    Failed(Box<Story>),
-}
 
 pub enum Cause {
     /// The test fails in the same way each time that it runs alone.
@@ -29,53 +19,8 @@ pub enum Cause {
     Unknown(Halt),
 }
 
-/// Runs the tests up to the first failure. No process that it starts is left when it returns.
-pub fn judge(script: &Script, settings: &Settings, bar: &ProgressBar) -> Result<Verdict, Halt> {
-    let _signals = Signals::catch();
-    #[cfg(target_os = "linux")]
-    let _orphans = super::process::Orphans::adopt().map_err(Halt::Unreachable)?;
-    let mut failures = Vec::new();
-    for oracle in &script.oracles {
-        bar.set_position(0);
-        let Some(failure) = Runner::new(script, oracle, settings).play_all(bar)? else {
-            return Ok(Verdict::Passed);
-        };
-        admit_start(&failure)?;
-        let fails_all = !matches!(failure.symptom, Symptom::Wrong(_));
-        failures.push((oracle, failure));
-        if fails_all {
-            failures.drain(..failures.len() - 1);
-            break;
-        }
-    }
-    // The candidate that the program followed longest is the one that it is meant to be.
-    failures.sort_by_key(|(_, failure)| std::cmp::Reverse((failure.test.0, failure.heard.len())));
-    let (oracle, first) = failures.remove(0);
-    bar.set_message("(repeating a failure)");
-    let (failure, cause) = match diagnose(&Runner::new(script, oracle, settings), &first) {
-        Ok((better, cause)) => (better.unwrap_or(first), cause),
-        Err(halt) => (first, Cause::Unknown(halt)),
-    };
-    Ok(Verdict::Failed(Box::new(Story::new(script, settings, oracle, failure, cause, &failures))))
-}
-
-/// A shell ends with status 126 or 127 if it cannot start the program.
-fn admit_start(failure: &Failure) -> Result<(), Halt> {
-    match failure.symptom {
-        Symptom::Ended(Some(Exit::Status(status @ (126 | 127))))
-            if failure.test.0 == 0 && failure.heard.is_empty() =>
-        {
-            let log = failure.log.trim_end();
-            let message =
-                format!("the command could not start the program (status {status})\n{log}");
-            Err(Halt::Unreachable(refusal(message.trim_end(), None)))
-        }
-        _ => Ok(()),
-    }
-}
-
 /// The cause, and the failure that shows it if that is not `first`.
-fn diagnose(runner: &Runner, first: &Failure) -> Result<(Option<Failure>, Cause), Halt> {
+pub fn diagnose(runner: &Runner, first: &Failure) -> Result<(Option<Failure>, Cause), Halt> {
     let quiet = ProgressBar::hidden();
     let alone = || runner.play([first.test.clone()].into_iter(), &quiet);
     let instead = match repeat(first, alone)? {

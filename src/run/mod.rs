@@ -15,6 +15,8 @@ mod signals;
 mod simulator;
 #[cfg(unix)]
 mod story;
+#[cfg(unix)]
+mod verdict;
 
 use std::io;
 
@@ -22,18 +24,19 @@ pub use script::Script;
 pub use simulator::simulate;
 #[cfg(unix)]
 pub use {
-    diagnosis::{Verdict, judge},
     link::Target,
     runner::{Halt, Settings},
     story::Story,
+    verdict::{Verdict, judge},
 };
 
+use crate::source::escape_hazards;
 use crate::value::{Fault, Stop};
 
 /// An error that has no place in a spec.
 pub fn refusal(message: impl AsRef<str>, help: Option<&str>) -> io::Error {
     let help = help.map(|help| format!("\n    help: {help}")).unwrap_or_default();
-    io::Error::other(crate::report::sanitize(&format!("{}{help}", message.as_ref())))
+    io::Error::other(escape_hazards(&format!("{}{help}", message.as_ref())))
 }
 
 fn stopped(stop: impl Into<Stop>) -> io::Error {

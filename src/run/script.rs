@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 
 use super::protocol::{admit_line, delays};
 use super::{refusal, stopped};
-use crate::builtins::pairs::programs;
 use crate::narrate::{extended, machines, spell};
+use crate::pairs::{programs, timed};
 use crate::solve::Budget;
 use crate::theory::extended::{CONFIGURATIONS, Space};
 use crate::theory::machine::{Mealy, Step, TRANSITIONS};
@@ -162,7 +162,7 @@ fn unfold_along(
             if !step.is_defined() {
                 let word: Vec<Input> = [space.trace(state), vec![input]].concat();
                 let word = tests.alphabet.spell(&word);
-                return Err(crate::builtins::extended::leaves(model, &word).into());
+                return Err(timed::leaves(model, &word).into());
             }
             if space.count() > table.state_count() {
                 TRANSITIONS.admit(space.count() * table.input_count())?;

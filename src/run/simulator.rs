@@ -4,8 +4,8 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 
 use super::protocol::{LONGEST_LINE, admit_lines, content, delays};
 use super::{refusal, stopped};
-use crate::builtins::extended::admit_action;
 use crate::narrate::{extended, machines, spell};
+use crate::pairs::timed::admit_action;
 use crate::solve::Budget;
 use crate::theory::extended::{Action, Space};
 use crate::theory::machine::Mealy;

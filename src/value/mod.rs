@@ -10,6 +10,7 @@ mod set;
 mod space;
 mod tree;
 mod types;
+mod unpack;
 mod volume;
 
 use std::sync::Arc;
@@ -26,6 +27,7 @@ pub use set::{MEMBERS, Set};
 pub use space::Space;
 pub use tree::{TREE_NODES, Tree, TreeNode, TreeRole};
 pub use types::{Shape, Type, Vocabulary};
+pub(crate) use unpack::unpack;
 pub use volume::Gathered;
 
 use crate::source::FileId;

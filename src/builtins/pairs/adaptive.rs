@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use super::listing::{self, Columns, Detail, listed};
 use crate::builtins::signature::{Builtin, Sig::*, function, required};
 use crate::builtins::{Call, optimum};
 use crate::narrate::pairs;
 use crate::narrate::strategy::Plan;
+use crate::pairs::columns::Columns;
+use crate::pairs::listing::{Detail, listed};
+use crate::pairs::numbering::numbered;
+use crate::pairs::suite;
 use crate::solve::Optimum;
 use crate::theory::finite::Branches;
 use crate::value::{Engine, Number, Outcome, Unknown, Value};
@@ -46,11 +49,11 @@ fn adaptive_suite(call: &mut Call) -> Outcome {
             (Columns::of_words(&pair, &words, table)?, branches)
         } else {
             let (tables, relation) =
-                listing::numbered(&pair, listing.correct.iter().chain(&listing.faulty), budget)?;
+                numbered(&pair, listing.correct.iter().chain(&listing.faulty), budget)?;
             let tables = Vec::from_iter(tables.iter().map(|table| &**table));
             (
                 listing.columns(&pair, None, budget)?,
-                Branches::of_functions(listing::inputs(&pair).len(), &tables, &relation, budget)?,
+                Branches::of_functions(suite::inputs(&pair).len(), &tables, &relation, budget)?,
             )
         };
         let found = columns.table.adaptive_suite(&branches, budget)?;

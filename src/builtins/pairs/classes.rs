@@ -1,17 +1,16 @@
-//! The testability class of a finite pair, and reductions between pairs.
+//! Claims about testability classes, and reductions between pairs.
 
 use std::sync::Arc;
 
-use super::judge::{self, Judged, escape};
-use super::listing::{self, Detail, listed};
-use super::{suite_of, tie_to};
-use crate::builtins::call::unpack;
 use crate::builtins::signature::{Builtin, Sig, Sig::*, function, operator, property, required};
 use crate::narrate::{Account, pairs, spell};
+use crate::pairs::class::in_class;
+use crate::pairs::listing::{Detail, listed};
+use crate::pairs::{Judged, caveats, escape, suite_of, tie_to};
 use crate::solve::Budget;
 use crate::theory::finite::BitMatrix;
 use crate::theory::words::Operation;
-use crate::value::{self, Stop, Unknown, Value};
+use crate::value::{self, Stop, Unknown, Value, unpack};
 
 pub const CLASSES: [&str; 5] = ["I", "II", "III", "IV", "V"];
 
@@ -93,28 +92,6 @@ fn unlabelled(judged: Judged) -> Judged {
     Judged { account: Account { labels: Vec::new(), ..judged.account }, ..judged }
 }
 
-/// Decides whether a pair is in Class I (1) to V (5). It is unless something `escapes`.
-pub fn in_class(pair: &Arc<value::Pair>, class: usize, budget: &Budget) -> Result<Judged, Stop> {
-    let judged =
-        |escapes, account, warnings| Ok(Judged { escapes, account, remedy: None, warnings });
-    if class == 5 {
-        return judged(false, Account::new("definition", "every pair is in Class V"), Vec::new());
-    }
-    let Some(listing) = listing::list(pair, Detail::StandIns, budget)? else {
-        return super::hierarchy::by_rules(pair, class, budget);
-    };
-    // With finitely many candidates, Classes I to IV are one: a test for each couple is a finite suite.
-    match listing.inseparable(pair, budget)? {
-        Some(couple) => judged(true, pairs::untestable(pair, &listing.couple(couple)), Vec::new()),
-        None => {
-            let couples =
-                listing.score(pair, &value::Set::new(Vec::new())?, budget)?.couple_count();
-            let summary = "there are finitely many candidates, and some test tells each faulty one from each correct one";
-            judged(false, Account::new("enumeration", summary), judge::caveats(&listing, couples))
-        }
-    }
-}
-
 fn images(
     reduction: &value::Reduction,
     tests: impl Iterator<Item = Value>,
@@ -165,19 +142,14 @@ fn soundness(
             "for each couple of {}, the tests whose translations miss it are not complete for {}",
             source.name, target.name
         );
-        let mut warnings = judge::caveats(&listing, device.table.couple_count());
+        let mut warnings = caveats(&listing, device.table.couple_count());
         if model.table.missed_count(&model.table.all_tests()) > 0 {
             warnings.push((
                 crate::source::Code::Vacuous,
                 format!("this holds only because no suite is complete for {}", target.name),
             ));
         }
-        return Ok(Judged {
-            escapes: false,
-            account: Account::new("enumeration", summary),
-            remedy: None,
-            warnings,
-        });
+        return Ok(Judged::proved(Account::new("enumeration", summary), warnings));
     };
     let translated = union(suite.ones().map(|test| images[test].clone()).collect())?;
     let missed = pairs::escaped(
@@ -193,5 +165,5 @@ fn soundness(
         target.name, missed.summary
     );
     let account = Account { summary, help: None, labels: Vec::new(), ..missed };
-    Ok(Judged { escapes: true, account, remedy: None, warnings: Vec::new() })
+    Ok(Judged::refuted(account, None))
 }

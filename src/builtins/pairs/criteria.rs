@@ -3,18 +3,20 @@
 use std::sync::Arc;
 
 use super::classes::union;
-use super::judge::{self, Judged};
-use super::listing::{self, Columns, Detail, listed};
-use super::suite_of;
 use crate::builtins::Call;
-use crate::builtins::call::unpack;
 use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, property, required};
 use crate::narrate::{Account, pairs, spell};
+use crate::pairs::columns::Columns;
+use crate::pairs::listing::{self, Detail, listed};
+use crate::pairs::numbering::assemble;
+use crate::pairs::{Judged, caveats, escape, membership, suite, suite_of};
 use crate::solve::Budget;
 use crate::source::{Code, counted};
 use crate::theory::finite::{self, BitMatrix, Bits};
 use crate::theory::words::{Operation, Words};
-use crate::value::{self, Engine, Fault, Listing, Obligations, Outcome, Space, Stop, Value};
+use crate::value::{
+    self, Engine, Fault, Listing, Obligations, Outcome, Space, Stop, Value, unpack,
+};
 
 const TWO: &[Parameter] = &[required("criterion", Criterion), required("other", Criterion)];
 
@@ -68,30 +70,14 @@ fn unbound(obligations: Obligations) -> Value {
     Value::Criterion(Arc::new(value::Criterion { obligations, subject: None }))
 }
 
-/// Refuses obligations that do not fit the pair's inputs.
-pub fn admit_criterion(
-    obligations: &Obligations,
-    pair: &Arc<value::Pair>,
-    budget: &Budget,
-) -> Result<(), Stop> {
-    match obligations {
-        Obligations::Hits(sets) => {
-            sets.iter().try_for_each(|set| suite_of(pair, set.clone(), None).map(drop))
-        }
-        Obligations::Kills(candidates) => {
-            listing::assemble(pair, Vec::new(), candidates.to_vec(), budget).map(drop)
-        }
-    }
-}
-
 /// The candidates to catch, against the correct ones of the pair.
 fn to_kill(candidates: &[Value], pair: &value::Pair, budget: &Budget) -> Result<Listing, Stop> {
-    let correct = super::membership::members(&pair.correct, None, pair.function(), budget)?;
+    let correct = membership::members(&pair.correct, None, pair.function(), budget)?;
     let correct = correct.ok_or_else(|| {
         Fault::new(Code::Inapplicable, "`kills` needs a pair whose correct candidates are listed")
     })?;
     let (correct, faulty) = listing::distinct(pair, correct, candidates.to_vec(), budget)?;
-    listing::assemble(pair, correct, faulty, budget)
+    assemble(pair, correct, faulty, budget)
 }
 
 fn is_adequate(call: &mut Call) -> Outcome {
@@ -122,8 +108,7 @@ fn is_adequate(call: &mut Call) -> Outcome {
             let whole = Some(Arc::new(to_kill(candidates, pair, budget)?));
             let pair =
                 Arc::new(value::Pair { whole, assumed: Vec::new(), ..value::Pair::clone(pair) });
-            judge::escape(&suite_of(&pair, suite.tests.clone(), Some(0))?, None, budget)?
-                .claim(call)
+            escape(&suite_of(&pair, suite.tests.clone(), Some(0))?, None, budget)?.claim(call)
         }
     }
 }
@@ -165,22 +150,22 @@ fn common(
         (Some(pair), _)
             if pair.function().is_some_and(|function| function.admit_table().is_ok()) =>
         {
-            (listing::inputs(pair).clone(), None)
+            (suite::inputs(pair).clone(), None)
         }
         (Some(pair), Some(first)) => {
             let faulty =
                 listings.iter().flat_map(|listing| listing.faulty.iter().cloned()).collect();
             let Engine::Machines(machines) =
-                listing::assemble(pair, first.correct.clone(), faulty, budget)?.engine
+                assemble(pair, first.correct.clone(), faulty, budget)?.engine
             else {
                 unreachable!("the pair is of machines")
             };
             // Marking each longer word too sets a mentioned word apart from those that go on from it.
             let inputs = unpack!(&pair.example, Machine).machine.inputs().len();
-            let marked = listing::words(&mentioned).concat(&Words::all(inputs, 0, 1)?)?;
-            let marked = Space::new(&listing::word_set(pair, marked.clone()))
+            let marked = suite::words(&mentioned).concat(&Words::all(inputs, 0, 1)?)?;
+            let marked = Space::new(&suite::word_set(pair, marked.clone()))
                 .map(|_| Vec::from_iter(marked.iter()))?;
-            let pool = listing::word_set(pair, machines.pool(&marked, budget)?.whole()?);
+            let pool = suite::word_set(pair, machines.pool(&marked, budget)?.whole()?);
             let words = suite_of(pair, pool.combine(Operation::Union, &mentioned)?, None)?.tests;
             (Space::new(&words)?, Some(words))
         }
@@ -197,9 +182,7 @@ fn common(
         (Obligations::Hits(sets), None) => {
             let mut obligations = BitMatrix::new(sets.len(), tests.len())?;
             for (row, set) in sets.iter().enumerate() {
-                listing::numbers(&tests, set)?
-                    .ones()
-                    .for_each(|test| obligations.insert(row, test));
+                suite::numbers(&tests, set)?.ones().for_each(|test| obligations.insert(row, test));
             }
             Ok(finite::Criterion { obligations })
         }
@@ -291,7 +274,6 @@ fn compare(call: &mut Call, sides: &[usize]) -> Outcome {
         "each faulty candidate that a non-reducible suite for {} can catch fails on a whole obligation of {}{both}",
         names[1], names[0]
     );
-    let warnings = judge::caveats(&listing, table.couple_count());
-    Judged { escapes: false, account: Account::new("enumeration", summary), remedy: None, warnings }
-        .claim(call)
+    let warnings = caveats(&listing, table.couple_count());
+    Judged::proved(Account::new("enumeration", summary), warnings).claim(call)
 }

@@ -2,14 +2,16 @@
 
 use super::measures::set_of;
 use crate::builtins::Call;
-use crate::builtins::call::unpack;
 use crate::builtins::signature::{
     Builtin, Parameter, Sig::*, function, member, operator, property, required,
 };
 use crate::narrate::{Account, pairs, spell};
+use crate::pairs::programs;
 use crate::source::Code;
 use crate::theory::finite::{self, FaultClass};
-use crate::value::{self, Definition, Domain, Family, Fault, Key, Outcome, Space, Stop, Value};
+use crate::value::{
+    self, Definition, Domain, Family, Fault, Key, Outcome, Space, Stop, Value, unpack,
+};
 
 const ONE: &[Parameter] = &[required("function", Function)];
 const FORMULA: &[Parameter] = &[required("formula", Function)];
@@ -23,7 +25,7 @@ pub static TABLE: &[Builtin] = &[
         |call| {
             let (function, input) = (unpack!(call.value(0)?, Function), call.value(1)?);
             if function.inputs == Space::Naturals {
-                return set_of(vec![super::programs::answer(&function, &input, call.budget)?]);
+                return set_of(vec![programs::answer(&function, &input, call.budget)?]);
             }
             let number = function
                 .inputs

@@ -1,18 +1,23 @@
-//! The class of a pair that is described, the standard reductions, and the suites that they give.
+//! The standard reductions, and the suites that they give.
 
-use super::classes::in_class;
-use super::described::Described;
-use super::judge::Judged;
-use super::listing::{Detail, list};
-use super::programs::Programs;
-use super::trees;
+use std::sync::Arc;
+
 use crate::builtins::Call;
 use crate::builtins::signature::{Builtin, Sig::*, function, operator, required};
-use crate::narrate::classes::{self, Ground};
-use crate::solve::Budget;
+use crate::narrate::reductions;
+use crate::pairs::class::in_class;
+use crate::pairs::described::Described;
+use crate::pairs::listing::{Detail, list};
+use crate::pairs::programs::Programs;
+use crate::pairs::tie_to;
+use crate::solve::Halt;
 use crate::source::Code;
-use crate::theory::classes::{Class, Problem, chain_rate, classify};
-use crate::value::{self, Domain, Family, Fault, Number, Outcome, Stop, Unknown};
+use crate::theory::classes::{Problem, Stuck, chain_rate};
+use crate::theory::pair::Undecided;
+use crate::value::{Domain, Family, Fault, Number, Outcome, Pair, Set, Stop, Unknown, Value};
+
+/// A derived suite with more steps than this is pointed out as too large to run.
+const RUNNABLE_STEPS: u64 = 1_000_000_000;
 
 pub static TABLE: &[Builtin] = &[
     operator(
@@ -54,43 +59,6 @@ pub static TABLE: &[Builtin] = &[
     ),
 ];
 
-/// Decides Class I (1) to IV (4) by the rules.
-pub fn by_rules(pair: &value::Pair, class: usize, budget: &Budget) -> Result<Judged, Stop> {
-    let (grounds, remedy) = if let Some(described) = Described::of(pair, budget)? {
-        (described.grounds(budget)?, described.remedy())
-    } else if let Some(programs) = Programs::of(pair) {
-        (
-            programs.grounds(),
-            Some("assume that faults are not rare, with `under agreeing(k)`".into()),
-        )
-    } else {
-        (
-            trees::facts(pair, budget)?
-                .into_iter()
-                .map(|(fact, reason)| Ground::new(fact, reason))
-                .collect(),
-            None,
-        )
-    };
-    let (facts, class) = (
-        Vec::from_iter(grounds.iter().map(|ground| ground.fact)),
-        [Class::I, Class::II, Class::III, Class::IV][class - 1],
-    );
-    let Some(found) = classify(&facts, class) else {
-        let reason = format!("no rule tells whether {} is in {}", pair.name, classes::class(class));
-        return Err(Unknown {
-            reason,
-            notes: classes::known(&grounds),
-            help: remedy,
-            ..Unknown::default()
-        }
-        .into());
-    };
-    let mut account = classes::derivation(&found, &grounds);
-    account.help = remedy.filter(|_| !found.is_member);
-    Ok(Judged { escapes: !found.is_member, account, remedy: None, warnings: Vec::new() })
-}
-
 fn via_reduction(call: &mut Call) -> Outcome {
     let (pair, class, budget) = (call.pair(0)?, call.count(1)?, call.budget);
     let (name, goal) = Problem::GOALS[call.count(2)?];
@@ -126,7 +94,7 @@ fn derive(call: &mut Call) -> Outcome {
         list(&pair, Detail::Listed, budget)?.is_some() && in_class(&pair, 1, budget)?.escapes;
     let derived = match (Described::of(&pair, budget)?, Programs::of(&pair)) {
         _ if is_hopeless => None,
-        (Some(described), _) => described.derive(call, &pair)?,
+        (Some(described), _) => through_reductions(call, &described, &pair)?,
         (_, Some(programs)) => programs.derive(&pair)?,
         _ => None,
     };
@@ -146,4 +114,41 @@ fn derive(call: &mut Call) -> Outcome {
         ..Unknown::default()
     }
     .into())
+}
+
+fn through_reductions(
+    call: &mut Call,
+    described: &Described,
+    pair: &Arc<Pair>,
+) -> Result<Option<Value>, Stop> {
+    let smaller = format!(
+        "`complete_suite(unfold({}), extra: 1)` is k-A-complete for the unfolded machine, and far smaller",
+        pair.name
+    );
+    let derived = described.setting.derive(call.budget).map_err(|why| {
+        match (
+            matches!(why, Stuck::Undecided(Undecided::Halted(Halt::TooLarge(_)))),
+            described.stuck(why),
+        ) {
+            (true, Stop::Fault(fault)) => fault.help(&smaller).into(),
+            (_, stop) => stop,
+        }
+    })?;
+    let Some(derived) = derived else { return Ok(None) };
+    let size = reductions::suite_size(&derived.tests);
+    if derived.tests.words.effort().1 > RUNNABLE_STEPS.into() {
+        call.caller.warn(
+            Code::TooLargeToRun,
+            format!("this suite is too large to run, at {size}; {smaller}"),
+        );
+    }
+    call.remark(|| {
+        let chain = described
+            .setting
+            .instance()
+            .filter(|_| !derived.chain.is_empty())
+            .map(|instance| reductions::chain(&instance, &derived.chain));
+        chain.unwrap_or_default().note(format!("It has {size}."))
+    });
+    tie_to(pair, Set::Words(derived.tests), None).map(Some)
 }

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use num_rational::BigRational;
 use num_traits::One;
 
-use super::classes::in_class;
-use super::judge::{Judged, escape};
-use super::listing::{self, Detail, listed};
 use super::measures::{scored, set_of};
-use super::membership::admitted;
 use super::selection::{scaled, weigh};
 use crate::builtins::Call;
-use crate::builtins::call::{optimum_in, unpack};
+use crate::builtins::call::optimum_in;
 use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
 use crate::narrate::{Account, pairs};
+use crate::pairs::class::in_class;
+use crate::pairs::listing::{self, Detail, listed};
+use crate::pairs::membership::admitted;
+use crate::pairs::{Judged, escape};
 use crate::solve::{Budget, Limit, Optimum};
 use crate::theory::finite::{Bits, Costs, Score};
-use crate::value::{self, Listing, Outcome, Stop, Value};
+use crate::value::{self, Listing, Outcome, Stop, Value, unpack};
 
 const TRIED: Limit =
     Limit { counts: "hypotheses to combine for a pair that is not listed", most: 16 };

@@ -5,18 +5,18 @@ use std::sync::Arc;
 use num_rational::BigRational;
 use num_traits::{One, Zero};
 
-use super::listing::{self, Detail, listed};
-use super::{selection, suite_of};
 use crate::builtins::Call;
-use crate::builtins::call::unpack;
 use crate::builtins::signature::{
     Builtin, Parameter, Sig, Sig::*, function, member, optional, required,
 };
 use crate::narrate::{Account, spell};
+use crate::pairs::listing::{self, Detail, listed};
+use crate::pairs::numbering::assemble;
+use crate::pairs::{membership, suite, suite_of};
 use crate::source::Code;
 use crate::theory::finite::Couple;
 use crate::value::{
-    self, DIGITS, Domain, Engine, Fault, Listing, MEMBERS, Number, Outcome, Stop, Value,
+    self, DIGITS, Domain, Engine, Fault, Listing, MEMBERS, Number, Outcome, Stop, Value, unpack,
 };
 
 const PAIR: &[Parameter] = &[required("pair", Pair)];
@@ -66,7 +66,7 @@ pub static TABLE: &[Builtin] = &[
         SUITE,
         Num,
         "For functions, the sum of the tests' costs: 1 each, unless a kill matrix gives them.",
-        |call| call.measure("cost", |_, suite| Ok(selection::cost(unpack!(&suite, Suite))?.into())),
+        |call| call.measure("cost", |_, suite| Ok(suite::cost(unpack!(&suite, Suite))?.into())),
     ),
     function(
         "disobs",
@@ -180,7 +180,7 @@ fn rate(suite: &value::Suite, call: &Call) -> Result<BigRational, Stop> {
         let digits = function.inputs.len() as f64 * (function.outputs.len() as f64).log10();
         DIGITS.admit(digits as usize)?;
         let passing = |tests: &value::Set| {
-            Ok::<_, Stop>(uniform.passing(&listing::numbers(&function.inputs, tests)?))
+            Ok::<_, Stop>(uniform.passing(&suite::numbers(&function.inputs, tests)?))
         };
         match passing(&suite.tests)?.zip(passing(&value::Set::new(Vec::new())?)?) {
             Some((_, all)) if all.is_zero() => return Ok(BigRational::one()),
@@ -195,7 +195,7 @@ fn rate(suite: &value::Suite, call: &Call) -> Result<BigRational, Stop> {
 
 fn disobs(call: &mut Call) -> Outcome {
     let pair = call.pair(0)?;
-    let both = listing::assemble(&pair, vec![call.value(1)?], vec![call.value(2)?], call.budget)?;
+    let both = assemble(&pair, vec![call.value(1)?], vec![call.value(2)?], call.budget)?;
     let from =
         call.given(3, |call, from| Ok(suite_of(&pair, call.set(from)?, Some(from))?.tests))?;
     if from.is_none() && pair.function().is_none() {
@@ -247,7 +247,7 @@ fn essential(call: &mut Call) -> Outcome {
     let (pair, budget) = (call.pair(0)?, call.budget);
     let listing = listed(&pair, Detail::StandIns, budget)?;
     let (correct, faulty) = listing.columns(&pair, None, budget)?.table.essential(budget)?;
-    budget.spend(faulty.len() * super::membership::weight(&pair.example))?;
+    budget.spend(faulty.len() * membership::weight(&pair.example))?;
     // Where nothing is faulty, there is no couple for a correct candidate to be essential to.
     let correct: Vec<Value> = if faulty.is_empty() {
         listing.correct.clone()
@@ -260,7 +260,7 @@ fn essential(call: &mut Call) -> Outcome {
         candidates: Domain::Listed(faulty[..].into()),
         correct: Domain::Listed(correct[..].into()),
         assumed: Vec::new(),
-        whole: Some(Arc::new(listing::assemble(&pair, correct, faulty, budget)?)),
+        whole: Some(Arc::new(assemble(&pair, correct, faulty, budget)?)),
         ..value::Pair::clone(&pair)
     })))
 }

@@ -1,23 +1,27 @@
 //! The cheapest and the best suites.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive};
 
-use super::judge::{self, escape};
-use super::listing::{self, Columns, Detail, listed};
-use super::{suite_of, tie_to};
 use crate::builtins::Call;
-use crate::builtins::call::{optimum_in, unpack};
+use crate::builtins::call::optimum_in;
 use crate::builtins::signature::{Builtin, Sig, Sig::*, function, optional, property, required};
 use crate::narrate::{Account, pairs, spell};
+use crate::pairs::columns::Columns;
+use crate::pairs::listing::{self, Detail, listed};
+use crate::pairs::mealy::for_decider;
+use crate::pairs::numbering::assemble;
+use crate::pairs::suite::{self, cost, costs};
+use crate::pairs::{Judged, escape, suite_of, tie_to};
 use crate::solve::{Budget, Optimum};
 use crate::source::{Code, counted};
 use crate::theory::finite::{Costs, Goal};
 use crate::theory::words::{Operation, Words};
-use crate::value::{self, Engine, Fault, Listing, Model, Number, Outcome, Stop, Unknown, Value};
+use crate::value::{
+    self, Engine, Fault, Listing, Model, Number, Outcome, Stop, Unknown, Value, unpack,
+};
 
 pub static TABLE: &[Builtin] = &[
     function(
@@ -47,27 +51,6 @@ pub static TABLE: &[Builtin] = &[
         is_minimum,
     ),
 ];
-
-/// What each input of a pair of functions costs.
-pub fn costs(pair: &value::Pair) -> Cow<'_, Costs> {
-    match pair.function().and_then(|function| function.matrix()) {
-        Some(matrix) => Cow::Borrowed(&matrix.costs),
-        None => Cow::Owned(Costs::uniform(listing::inputs(pair).len())),
-    }
-}
-
-pub fn cost(suite: &value::Suite) -> Result<Number, Stop> {
-    if let Some(function) = suite.pair.function() {
-        if function.inputs == value::Space::Naturals {
-            return Ok(suite.tests.size()?.into());
-        }
-        return Ok(costs(&suite.pair)
-            .of(&listing::numbers(&function.inputs, &suite.tests)?)
-            .into());
-    }
-    let (resets, inputs) = listing::words(&suite.tests).effort();
-    Ok((resets + inputs).into())
-}
 
 /// The results of the lambda at `position` for some values. None may be negative.
 pub fn weigh(
@@ -226,7 +209,7 @@ fn cheapest(
 ) -> Result<Optimum<value::Set>, Stop> {
     let empty = suite_of(pair, wishes.keep.clone(), None)?;
     if wishes.rate.is_one()
-        && judge::for_decider(&empty).is_some()
+        && for_decider(&empty).is_some()
         && listing::list(pair, Detail::Listed, budget)?.is_none()
     {
         return against_escapes(pair, wishes, budget);
@@ -246,12 +229,12 @@ fn cheapest_for(
         return among_columns(&listing.columns(pair, None, budget)?, &costs(pair), wishes, budget);
     };
     let (from, slack) = (
-        wishes.from.as_ref().map(listing::words),
+        wishes.from.as_ref().map(suite::words),
         wishes.slack(listing.correct.len() * listing.faulty.len()),
     );
     let found =
-        machines.cheapest_suite(from.as_deref(), &listing::words(&wishes.keep), slack, budget)?;
-    Ok(found.map(|words: Words| listing::word_set(pair, words)))
+        machines.cheapest_suite(from.as_deref(), &suite::words(&wishes.keep), slack, budget)?;
+    Ok(found.map(|words: Words| suite::word_set(pair, words)))
 }
 
 fn among_columns(
@@ -281,7 +264,7 @@ fn against_escapes(
 ) -> Result<Optimum<value::Set>, Stop> {
     let (mut escaped, mut lower) = (Vec::new(), Number::from(0));
     let mut search = || loop {
-        let known = listing::assemble(pair, vec![pair.example.clone()], escaped.clone(), budget)?;
+        let known = assemble(pair, vec![pair.example.clone()], escaped.clone(), budget)?;
         let suite = match cheapest_for(pair, &known, wishes, budget)? {
             Optimum::Exact(tests) => suite_of(pair, tests, None)?,
             Optimum::Impossible => return Ok(Optimum::Impossible),
@@ -368,5 +351,5 @@ fn is_minimum(call: &mut Call) -> Outcome {
         "set cover",
         format!("it is complete, and no complete suite costs less than {own}"),
     );
-    judge::Judged { account, ..judged }.claim(call)
+    Judged { account, ..judged }.claim(call)
 }

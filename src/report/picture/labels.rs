@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use unicode_width::UnicodeWidthStr;
 
 use super::diagram::{Edge, Line, Mark};
-use super::view::Step;
 use crate::report::excerpt::sanitize;
 use crate::source::grouped;
+use crate::theory::{State, Symbol};
 
 const NAME_COLUMNS: usize = 30;
 const LINE_COLUMNS: usize = 36;
@@ -16,6 +16,16 @@ const LINES: usize = 4;
 const MARKED_LINES: usize = 6;
 const TITLE_LINES: usize = 1_000;
 const BADGE_STEPS: usize = 3;
+
+/// A transition, from the state that it leaves.
+pub struct Step {
+    /// An input with its guard, or an action with its mark.
+    pub trigger: Symbol,
+    /// An output with its assignments.
+    pub answer: Option<Symbol>,
+    pub target: State,
+    pub is_internal: bool,
+}
 
 /// How a transition stands out.
 #[derive(Clone, Default)]

@@ -3,27 +3,18 @@
 use indexmap::IndexMap;
 
 use super::diagram::{Diagram, Kind, Node};
-use super::labels::{self, Emphasis};
+use super::labels::{self, Emphasis, Step};
 use crate::narrate::{Subject, extended};
 use crate::theory::extended::Extended;
 use crate::theory::lts::Lts;
 use crate::theory::machine::Machine;
-use crate::theory::{State, Symbol, SymbolSet};
+use crate::theory::{State, SymbolSet};
 
 #[derive(Clone, Copy)]
 pub enum View<'s> {
     Table(&'s Machine),
     Declared(&'s Extended),
     System(&'s Lts),
-}
-
-pub struct Step {
-    /// An input with its guard, or an action with its mark.
-    pub trigger: Symbol,
-    /// An output with its assignments.
-    pub answer: Option<Symbol>,
-    pub target: State,
-    pub is_internal: bool,
 }
 
 impl<'s> View<'s> {

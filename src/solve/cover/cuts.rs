@@ -7,7 +7,7 @@
 use rustc_hash::FxHashSet;
 
 use super::ENTRIES;
-use super::instance::{Fate, GONE, Instance};
+use super::instance::{Cuts, Instance};
 use super::lists::Lists;
 use crate::solve::{Budget, Halt};
 
@@ -19,48 +19,6 @@ const NOISE: f64 = 0.03;
 const WORTHWHILE_LOSS: f64 = 0.85;
 /// A sum that has lost this much is given up.
 const HOPELESS_LOSS: f64 = 3.0;
-
-/// Each cut demands so many of its columns. A column may count several times.
-#[derive(Clone, Default)]
-pub struct Cuts {
-    pub columns: Lists,
-    pub demands: Vec<u32>,
-    pub prices: Vec<f64>,
-}
-
-impl Cuts {
-    pub fn len(&self) -> usize {
-        self.demands.len()
-    }
-
-    /// Adds a cut over ascending columns. None needs to count for more than the demand.
-    pub fn add(&mut self, columns: &[u32], demand: u32, price: f64) {
-        let runs = columns.chunk_by(|a, b| a == b);
-        self.columns.push(runs.flat_map(|run| run.iter().take(demand as usize)).copied());
-        self.demands.push(demand);
-        self.prices.push(price);
-    }
-
-    /// What the cuts still demand of the columns that have new `numbers`.
-    pub fn after(&self, fates: &[Fate], numbers: &[u32]) -> Cuts {
-        let (mut cuts, mut left) = (Cuts::default(), Vec::new());
-        for (cut, columns) in self.columns.iter().enumerate() {
-            let taken = columns.iter().filter(|&&column| fates[column as usize] == Fate::Taken);
-            let demand = self.demands[cut].saturating_sub(taken.count() as u32);
-            if demand > 0 {
-                left.clear();
-                left.extend(
-                    columns
-                        .iter()
-                        .map(|&column| numbers[column as usize])
-                        .filter(|&column| column != GONE),
-                );
-                cuts.add(&left, demand, self.prices[cut]);
-            }
-        }
-        cuts
-    }
-}
 
 impl Instance {
     /// Replaces the cuts that have no price by some that the shares violate. Tells whether it found any.

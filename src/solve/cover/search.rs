@@ -2,8 +2,8 @@
 
 use super::Selection;
 use super::bound::Effort;
-use super::cuts::{Cuts, Rounds};
-use super::instance::{Fate, Instance};
+use super::cuts::Rounds;
+use super::instance::{Cuts, Fate, Instance};
 use crate::solve::{Budget, Halt, Limit, with_stack};
 
 const HELD: Limit =

@@ -3,8 +3,8 @@
 
 use num_traits::{One, Zero};
 
-use super::faults::{self, Faulty, Flaw};
-use super::{Stuck, delays};
+use super::faults::{Faulty, Flaw};
+use super::{Stuck, delays, edits, thresholds};
 use crate::solve::Budget;
 use crate::theory::extended::{
     Action, Equivalence, Extended, Space, Trigger, equivalence, tolerates,
@@ -106,7 +106,7 @@ impl Tolerant<'_> {
             let far = near.clone().max(raised(tests).floor() + Ratio::one());
             let mut base = machine.clone();
             let spare =
-                (machine.states.len() < self.states).then(|| faults::add_spare(&mut base, state));
+                (machine.states.len() < self.states).then(|| edits::add_spare(&mut base, state));
             for target in spare.into_iter().chain(0..machine.states.len() as State) {
                 let faulty = |threshold: &Ratio, probe: &[Symbol]| {
                     let mut faulty =
@@ -193,19 +193,19 @@ impl Tolerant<'_> {
                     if !self.rejects(machine, &word(&amount), answers, &wider, None)? {
                         continue;
                     }
-                    let mut room = faults::slack(machine, which, tests, self.floor);
+                    let mut room = thresholds::slack(machine, which, tests, self.floor);
                     if !before.is_zero() {
                         room = room.min(&margin / &before);
                     }
                     amount += (&ahead / room / &period).ceil() * &period;
                     let factor = (&before + &amount) / (&before + &amount + &ahead);
-                    let word = faults::stretched(
+                    let word = thresholds::stretched(
                         &word(&(amount + ahead)),
                         &machine.inputs,
                         &magnitude.name,
                         &factor,
                     );
-                    let faulty = faults::with_factor(machine, which, &factor);
+                    let faulty = thresholds::with_factor(machine, which, &factor);
                     return Ok(Some((faulty, Flaw::Scaled(magnitude.name.clone(), factor), word)));
                 }
             }

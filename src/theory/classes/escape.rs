@@ -3,17 +3,15 @@
 
 use std::ops::ControlFlow;
 
-use num_traits::{ToPrimitive, Zero};
+use num_traits::ToPrimitive;
 
-use super::deviations::{Tolerant, leaves_tolerance};
-use super::faults::{self, Faulty, Flaw};
-use super::{Formalism, Instance, Problem, Setting, Stuck, Thresholds, delays, variants};
+use super::faults::Flaw;
+use super::witness::{Escape, Question};
+use super::{Formalism, Instance, Problem, Setting, Stuck, delays, variants};
 use crate::solve::Budget;
 use crate::theory::completeness::{self, Proof};
-use crate::theory::extended::{Action, Exchange, Extended, first_difference, first_failure};
-use crate::theory::machine::Machine;
+use crate::theory::extended::{Action, Extended, first_difference, first_failure};
 use crate::theory::pair::{Domain, Family, Suite, Verdict};
-use crate::theory::ratio::{self, Ratio};
 use crate::theory::words::{Operation, WordSet};
 
 pub type Completeness = Verdict<Method, Box<Escape>, ()>;
@@ -30,29 +28,10 @@ pub enum Method {
     Enumeration(usize),
 }
 
-/// A candidate that no test of the suite tells from the specification, and that is faulty.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Escape {
-    pub machine: Extended,
-    pub flaw: Flaw,
-    /// The specification's answers first.
-    pub exchange: Exchange,
-}
-
 /// The shares of the budget for what is only worth a try.
 const STEPS_TO_DERIVE: u64 = 200_000_000;
 const STEPS_FOR_VARIANTS: u64 = 200_000_000;
 const MOST_ENUMERATED: usize = 40_000;
-
-struct Question<'q> {
-    setting: &'q Setting,
-    specification: &'q Extended,
-    tests: &'q WordSet,
-    rival: Option<&'q WordSet>,
-    horizon: Option<usize>,
-    budget: &'q Budget<'q>,
-}
 
 impl Setting {
     /// Finds a faulty candidate that passes the tests, and fails `rival` if one is given, or argues
@@ -98,32 +77,6 @@ impl Setting {
             _ => Ok(Verdict::Unknown(())),
         }
     }
-
-    /// The time up to which candidates are run.
-    pub fn horizon(&self) -> Option<usize> {
-        let horizon = |formalism: &Formalism| {
-            if let Formalism::Clocks { horizon, .. } = formalism { Some(*horizon) } else { None }
-        };
-        self.candidates.formalisms().into_iter().find_map(horizon)
-    }
-
-    /// A faulty candidate that passes the tests, from a family that has one for every suite.
-    pub(super) fn constructed(
-        &self,
-        tests: &WordSet,
-        budget: &Budget,
-    ) -> Result<Option<Escape>, Stuck> {
-        let specification = &self.specification.to_extended();
-        Question {
-            setting: self,
-            specification,
-            tests,
-            rival: None,
-            horizon: self.horizon(),
-            budget,
-        }
-        .constructed()
-    }
 }
 
 /// Whether each word of `others` starts a test.
@@ -134,154 +87,6 @@ fn holds_all(tests: &WordSet, others: &WordSet) -> Result<bool, Stuck> {
 }
 
 impl Question<'_> {
-    fn constructed(&self) -> Result<Option<Escape>, Stuck> {
-        if let Some(twin) = self
-            .setting
-            .lookalike(self.budget)?
-            .filter(|_| self.rival.is_none() && self.setting.tolerance.is_none())
-            && let Some(found) = self.replay(twin)?
-        {
-            return Ok(Some(found));
-        }
-        for formalism in self.setting.candidates.formalisms() {
-            if let Some(faulty) = self.construct(formalism)?
-                && let Some(found) = self.replay(faulty)?
-            {
-                return Ok(Some(found));
-            }
-        }
-        Ok(None)
-    }
-
-    fn construct(&self, formalism: &Formalism) -> Result<Option<Faulty>, Stuck> {
-        let Question { setting, tests, budget, .. } = *self;
-        let inputs = &self.specification.inputs;
-        let member =
-            match formalism.holds(&setting.specification, Some(&setting.specification), budget)? {
-                Some(true) => formalism.fit(self.specification, budget)?,
-                _ => None,
-            };
-        let zero = Ratio::zero();
-        Ok(match (formalism, member, &setting.tolerance) {
-            (Formalism::Magnitudes { states, thresholds }, Some(machine), tolerance) => {
-                let floor = match thresholds {
-                    Thresholds::Any => &zero,
-                    Thresholds::Above(floor) => floor,
-                    _ => return Ok(None),
-                };
-                if let Some(tolerance) = tolerance {
-                    Tolerant { machine: &machine, tolerance, states: *states, floor, budget }
-                        .escaping(tests)?
-                } else if let Some(live) = faults::live_magnitude(&machine, budget)? {
-                    Some(faults::scaled(&machine, live, tests, floor, budget)?)
-                } else {
-                    faults::late_trigger(&machine, tests, floor, budget)?
-                }
-            }
-            (_, _, Some(_)) => None,
-            (Formalism::Timeouts(_), Some(machine), _) if !inputs.is_empty() => {
-                let count = |action: &Action| action.delay().is_none().then(|| ratio::whole(1));
-                let depth = delays::reach(tests, inputs, count).to_usize().unwrap_or(usize::MAX);
-                Some(faults::late_answer(&machine, [0, 0], depth, None)?)
-            }
-            (Formalism::Intervals { .. }, Some(_), _) => {
-                faults::late_interval(&Extended::plain(&setting.specification), tests)
-            }
-            (Formalism::Nondeterministic, ..) if !setting.specification.is_timed() => {
-                faults::guessing(&Extended::plain(&setting.specification))
-            }
-            (Formalism::LateFaults(repeated, last), ..) => {
-                let (table, pair) = (
-                    setting.specification.table()?,
-                    faults::numbered(&setting.specification, [repeated, last])?,
-                );
-                let depth = tests.words.node_count()
-                    + self.rival.map_or(0, |rival| rival.words.node_count());
-                let starts = |tests: &WordSet| {
-                    let [repeated, last] = [repeated, last].map(|name| tests.alphabet.find(name));
-                    let words = &tests.words;
-                    let nodes = std::iter::successors(Some(words.root()), |&node| {
-                        words.child(node, repeated?)
-                    });
-                    nodes
-                        .map(|node| last.and_then(|last| words.child(node, last)).is_some())
-                        .collect::<Vec<_>>()
-                };
-                let (tested, wanted) = (starts(tests), self.rival.map(starts));
-                let is_open = |count: &usize| {
-                    tested.get(*count) != Some(&true)
-                        && wanted.as_ref().is_none_or(|wanted| wanted.get(*count) == Some(&true))
-                };
-                let counts = faults::late_counts(&table, pair, depth + 2 * table.state_count());
-                let total = faults::completed(&setting.specification)?;
-                counts
-                    .into_iter()
-                    .find(is_open)
-                    .map(|count| faults::late_answer(&total, pair, count, None))
-                    .transpose()?
-            }
-            _ => None,
-        })
-    }
-
-    /// Nothing if the machine is not known to be a candidate, or passes the rival.
-    ///
-    /// # Panics
-    /// If it fails the suite or is not faulty: a construction has a bug, and no verdict may come of it.
-    fn replay(&self, (machine, flaw, word): Faulty) -> Result<Option<Escape>, Stuck> {
-        let Question { setting, specification, budget, horizon, .. } = *self;
-        let is_candidate = match &setting.candidates {
-            // An interval is written as a guard on a clock.
-            Domain::Described(Formalism::Intervals { .. }) => true,
-            // A partial machine stands for any way to complete it.
-            Domain::Described(formalism) if formalism.is_timed() => {
-                formalism.fit(&machine, budget)?.is_some()
-            }
-            candidates => {
-                let machine = Machine::of_extended(machine.clone(), budget)?;
-                candidates.holds(&machine, Some(&setting.specification), budget)? == Some(true)
-            }
-        };
-        if !is_candidate || (flaw == Flaw::Guess && self.rival.is_some()) {
-            return Ok(None);
-        } else if flaw == Flaw::Guess {
-            let first = |machine: &Extended, rule: Option<&crate::theory::extended::Rule>| {
-                Vec::from_iter(rule.map(|rule| machine.outputs[rule.output].clone()))
-            };
-            let usual = machine.rules.iter().find(|rule| rule.source == machine.initial);
-            let answers = [first(&machine, usual), first(&machine, machine.rules.last())];
-            return Ok(Some(Escape { machine, flaw, exchange: Exchange { word, answers } }));
-        }
-        let machines = [specification, &machine];
-        if let Some(rival) = self.rival
-            && (setting.observer.is_some()
-                || first_failure(machines, rival, horizon, budget)?.is_none())
-        {
-            return Ok(None);
-        }
-        let exchange = Exchange::new(machines, word, budget)?;
-        assert!(
-            flaw == Flaw::Lookalike
-                || first_failure(machines, self.tests, horizon, budget)?.is_none(),
-            "the witness fails the suite"
-        );
-        let is_faulty = match &setting.tolerance {
-            Some(tolerance) => leaves_tolerance(
-                specification,
-                &exchange.word,
-                &exchange.answers[1],
-                tolerance,
-                budget,
-            )?,
-            None => exchange.answers[0] != exchange.answers[1],
-        };
-        assert!(
-            is_faulty && exchange.answers[0].len() == exchange.word.len(),
-            "the trace shows no fault"
-        );
-        Ok(Some(Escape { machine, flaw, exchange }))
-    }
-
     fn holds_derived(&self, instance: Option<&Instance>) -> Result<bool, Stuck> {
         let Some(derived) = self.setting.derive(self.budget)? else { return Ok(false) };
         let (inputs, budget) = (&self.specification.inputs, self.budget);

@@ -2,18 +2,17 @@
 
 use std::sync::Arc;
 
-use num_traits::{One, ToPrimitive, Zero};
+use num_traits::ToPrimitive;
 
+use super::edits::{completed, foreign_output, split, wrong_output};
 use super::{Setting, Stuck, delays};
 use crate::solve::{Budget, Limit};
 use crate::theory::extended::{
-    Action, Expression, Extended, Magnitude, Operator, Rule, Scalar, Space, Trigger, Variable,
-    first_difference,
+    Action, Expression, Extended, Operator, Rule, Scalar, Space, Variable,
 };
-use crate::theory::machine::{Machine, Mealy};
 use crate::theory::ratio::{self, Ratio};
 use crate::theory::words::WordSet;
-use crate::theory::{Input, Output, State, Symbol, SymbolSet, Word};
+use crate::theory::{Input, Output, Symbol, SymbolSet};
 
 /// What is wrong with a faulty machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,58 +36,6 @@ pub enum Flaw {
 
 /// A faulty machine, and a word that shows it.
 pub(super) type Faulty = (Extended, Flaw, Vec<Symbol>);
-
-/// An output other than `right`: the next one of the machine, or else a new one.
-pub(super) fn wrong_output(machine: &mut Extended, right: Output) -> Output {
-    match machine.outputs.len() {
-        1 => foreign_output(machine),
-        count => (right + 1) % count as Output,
-    }
-}
-
-pub(super) fn foreign_output(machine: &mut Extended) -> Output {
-    machine.add_output(&machine.outputs.unused("other", '_'))
-}
-
-/// Makes a rule hold only where `condition` does not, and adds a copy for where it does.
-pub(super) fn split(machine: &mut Extended, rule: usize, condition: Expression) -> &mut Rule {
-    let mut copy = machine.rules[rule].clone();
-    let narrow = |rule: &mut Rule, condition: Expression| {
-        rule.guard = Some(match rule.guard.take() {
-            Some(guard) => Operator::And.of([guard, condition]),
-            None => condition,
-        })
-    };
-    narrow(&mut machine.rules[rule], Operator::Not.of([condition.clone()]));
-    narrow(&mut copy, condition);
-    machine.rules.insert(rule + 1, copy);
-    &mut machine.rules[rule + 1]
-}
-
-/// The machine as it is when no delay reaches it.
-pub(super) fn frozen(machine: &Extended) -> Extended {
-    fn at_zero(expression: &Expression) -> Expression {
-        match expression {
-            Expression::Clock(_) => Expression::whole(0),
-            Expression::Apply(operator, operands) => {
-                Expression::Apply(*operator, operands.iter().map(at_zero).collect())
-            }
-            Expression::Among(member, set) => {
-                Expression::Among(at_zero(member).into(), set.clone())
-            }
-            other => other.clone(),
-        }
-    }
-    let still = |rule: &Rule| Rule {
-        guard: rule.guard.as_ref().map(at_zero),
-        updates: rule.updates.iter().map(|(variable, value)| (*variable, at_zero(value))).collect(),
-        zeroed_clocks: Vec::new(),
-        zeroed_counters: Vec::new(),
-        ..rule.clone()
-    };
-    let rules = machine.rules.iter().map(still).collect();
-    Extended { clocks: Vec::new(), magnitudes: Vec::new(), rules, ..machine.clone() }
-}
 
 /// The machine with a wrong answer to `last` when the inputs before were `count` times `repeated`.
 /// The answer is `wrong` if that is given.
@@ -132,61 +79,7 @@ pub(super) fn late_answer(
     Ok((faulty, Flaw::LateAnswer, machine.inputs.spell(&word)))
 }
 
-/// A deterministic machine with a self-loop wherever it is undefined.
-pub(super) fn completed(machine: &Machine) -> Result<Extended, Limit> {
-    let output = machine.outputs().iter().next().map_or("other", |output| output);
-    Ok(Extended::plain(&machine.completed(output)?))
-}
-
-pub(super) fn is_late_fault(
-    machine: &Machine,
-    original: &Machine,
-    names: [&Symbol; 2],
-    budget: &Budget,
-) -> Result<bool, Stuck> {
-    let (Ok(table), None) = (machine.table(), machine.unshared_input(original)) else {
-        return Ok(false);
-    };
-    let (inputs, [repeated, last]) = (original.inputs(), numbered(original, names)?);
-    let (own, right) = (Extended::plain(machine), Extended::plain(original));
-    let Some(word) = first_difference([&right, &own], inputs, None, budget)? else {
-        return Ok(false);
-    };
-    let Some(wrong) = own.run(&word, budget)?.get(word.len() - 1).cloned() else {
-        return Ok(false);
-    };
-    let (member, _, trace) = late_answer(&right, [repeated, last], word.len() - 1, Some(&wrong))?;
-    Ok(table.minimize().machine.is_total()
-        && word == trace
-        && first_difference([&member, &own], inputs, None, budget)?.is_none())
-}
-
-pub(super) fn numbered(machine: &Machine, names: [&Symbol; 2]) -> Result<[Input; 2], Stuck> {
-    let find = |name: &Symbol| {
-        machine.inputs().find(name).ok_or(crate::theory::words::Misspelt::Foreign(name.clone()))
-    };
-    Ok([find(names[0])?, find(names[1])?])
-}
-
 impl Setting {
-    /// The words of `late_faults` that the specification defines before it must repeat a state,
-    /// and whether it defines infinitely many.
-    pub(super) fn late_words(
-        &self,
-        table: &Mealy,
-        names: [&Symbol; 2],
-    ) -> Result<(Vec<Word>, bool), Stuck> {
-        let counts =
-            late_counts(table, numbered(&self.specification, names)?, 2 * table.state_count());
-        let [repeated, last] = numbered(&self.specification, names)?;
-        let is_endless = counts.last().is_some_and(|&count| count >= table.state_count());
-        let word = |&count: &usize| [vec![repeated; count], vec![last]].concat();
-        Ok((
-            counts.iter().take(if is_endless { 1 } else { usize::MAX }).map(word).collect(),
-            is_endless,
-        ))
-    }
-
     /// The specification with one answer changed to an output that looks the same.
     pub(super) fn lookalike(&self, budget: &Budget) -> Result<Option<Faulty>, Stuck> {
         let Some((outputs, relation)) = &self.observer else { return Ok(None) };
@@ -231,14 +124,6 @@ impl Setting {
     }
 }
 
-/// Each n below `end` for which the table defines `repeated` n times and then `last`.
-pub(super) fn late_counts(table: &Mealy, [repeated, last]: [Input; 2], end: usize) -> Vec<usize> {
-    let states =
-        std::iter::successors(Some(table.initial), |&state| table.after(state, &[repeated]));
-    let defined = (0..end).zip(states).filter(|&(_, state)| table.step(state, last).is_defined());
-    defined.map(|entry| entry.0).collect()
-}
-
 /// The machine with a second, new answer to one input in its initial state.
 pub(super) fn guessing(machine: &Extended) -> Option<Faulty> {
     let rule = machine.rules.iter().find(|rule| rule.source == machine.initial)?;
@@ -265,142 +150,4 @@ pub(super) fn late_interval(machine: &Extended, tests: &WordSet) -> Option<Fault
     split(&mut faulty, rule, within).output = output;
     let word = [Action::Wait(ratio::whole(start)), Action::Input(input)];
     Some((faulty, Flaw::LateInterval, word.map(|action| action.spell(&machine.inputs)).into()))
-}
-
-/// A magnitude that the machine's answers depend on, with a word that shows it.
-pub(super) fn live_magnitude(
-    machine: &Extended,
-    budget: &Budget,
-) -> Result<Option<(usize, Vec<Symbol>)>, Stuck> {
-    let alphabet = machine.alphabet(Extended::ticks(&[machine]));
-    for which in 0..machine.magnitudes.len() {
-        let mut deaf = machine.clone();
-        deaf.magnitudes[which].triggers.fill(None);
-        if let Some(word) = first_difference([machine, &deaf], &alphabet, None, budget)? {
-            return Ok(Some((which, word)));
-        }
-    }
-    Ok(None)
-}
-
-/// How far below 1 a factor on the thresholds can be without showing in the tests, which fall on
-/// a grid, and without taking a threshold down to `floor`.
-pub(super) fn slack(machine: &Extended, which: usize, tests: &WordSet, floor: &Ratio) -> Ratio {
-    let magnitude = &machine.magnitudes[which];
-    let amount = delays::amount_of(&magnitude.name);
-    let amounts: Vec<Ratio> =
-        delays::actions(tests, &machine.inputs).iter().flatten().filter_map(&amount).collect();
-    let unit = ratio::common_unit(magnitude.thresholds().chain(&amounts));
-    let unseen = &unit / (delays::reach(tests, &machine.inputs, amount) + &unit);
-    magnitude
-        .thresholds()
-        .map(|threshold| Ratio::one() - floor / threshold)
-        .fold(unseen, Ratio::min)
-}
-
-pub(super) fn with_factor(machine: &Extended, which: usize, factor: &Ratio) -> Extended {
-    let mut scaled = machine.clone();
-    scaled.magnitudes[which]
-        .triggers
-        .iter_mut()
-        .flatten()
-        .for_each(|trigger| trigger.threshold *= factor);
-    scaled
-}
-
-/// The word with each raise of `name` multiplied by `factor`.
-pub(super) fn stretched(
-    word: &[Symbol],
-    inputs: &SymbolSet,
-    name: &str,
-    factor: &Ratio,
-) -> Vec<Symbol> {
-    let stretch = |symbol: &Symbol| match Action::read(symbol, inputs) {
-        Some(action) if action.delay().is_some_and(|delay| delay.0 == name) => {
-            action.times(factor).spell(inputs)
-        }
-        _ => symbol.clone(),
-    };
-    word.iter().map(stretch).collect()
-}
-
-/// The machine with one magnitude's thresholds a hair lower. `word` is a word of ticks whose
-/// answers depend on that magnitude.
-pub(super) fn scaled(
-    machine: &Extended,
-    (which, word): (usize, Vec<Symbol>),
-    tests: &WordSet,
-    floor: &Ratio,
-    budget: &Budget,
-) -> Result<Faulty, Stuck> {
-    let name = &machine.magnitudes[which].name;
-    // As the word is shrunk its answers change only at fractions with denominators up to its
-    // length, and those lie this far apart at least.
-    let spacing = ratio::whole(word.len()).pow(-2);
-    let room = slack(machine, which, tests, floor).min(spacing / ratio::whole(4));
-    let mut hair = Ratio::one();
-    while hair >= room {
-        hair /= ratio::whole(10);
-    }
-    let factor = Ratio::one() - hair;
-    let at = |scale: &Ratio| stretched(&word, &machine.inputs, name, scale);
-    let whole = machine.run(&word, budget)?;
-    let (mut low, mut high, mut middle) = (Ratio::zero(), Ratio::one(), factor.clone());
-    while low < &high * &factor {
-        *(if machine.run(&at(&middle), budget)? == whole { &mut high } else { &mut low }) =
-            middle.clone();
-        middle = (&low + &high) / ratio::whole(2);
-    }
-    Ok((with_factor(machine, which, &factor), Flaw::Scaled(name.clone(), factor), at(&low)))
-}
-
-/// For a machine that takes no notice of its magnitudes: its minimal form, in which the initial
-/// state has a trigger to another state beyond the longest test. That takes two states.
-pub(super) fn late_trigger(
-    machine: &Extended,
-    tests: &WordSet,
-    floor: &Ratio,
-    budget: &Budget,
-) -> Result<Option<Faulty>, Stuck> {
-    let prompt = frozen(machine).unfold(&machine.inputs, None, budget)?;
-    let minimal = prompt.table()?.minimize();
-    let states = Arc::new(prompt.states().spell(&minimal.originals).into_iter().collect());
-    let mut faulty = Extended::plain(&Machine::named(
-        &minimal.machine,
-        prompt.inputs().clone(),
-        prompt.outputs().clone(),
-        states,
-    )?);
-    if faulty.states.len() == 1 {
-        add_spare(&mut faulty, 0);
-    }
-    let longest = delays::reach(tests, &machine.inputs, |action| Some(action.delay()?.1.clone()));
-    let threshold = longest.max(floor.clone()).floor() + Ratio::one();
-    let loops = (0..faulty.states.len() as State)
-        .map(|target| Some(Trigger { threshold: threshold.clone(), target }));
-    let idle = |magnitude: &Magnitude| Magnitude {
-        name: magnitude.name.clone(),
-        triggers: loops.clone().collect(),
-    };
-    faulty.magnitudes = machine.magnitudes.iter().map(idle).collect();
-    let Some(first) = faulty.magnitudes.first_mut() else { return Ok(None) };
-    first.triggers[0] = Some(Trigger { threshold: threshold.clone(), target: 1 });
-    let name = first.name.clone();
-    let alphabet = machine.alphabet([Action::Raise(name.clone(), threshold.clone())]);
-    let word = first_difference([machine, &faulty], &alphabet, None, budget)?;
-    Ok(word.map(|word| (faulty, Flaw::LateTrigger(name, threshold), word)))
-}
-
-/// Adds a state that no trigger leaves, and that answers each input with a new output.
-pub(super) fn add_spare(machine: &mut Extended, like: State) -> State {
-    let (spare, output) = (machine.add_copy(like), foreign_output(machine));
-    machine
-        .rules
-        .iter_mut()
-        .filter(|rule| rule.source == spare)
-        .for_each(|rule| rule.output = output);
-    for magnitude in &mut machine.magnitudes {
-        magnitude.triggers[spare as usize].iter_mut().for_each(|trigger| trigger.target = spare);
-    }
-    spare
 }

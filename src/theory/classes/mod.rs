@@ -1,32 +1,41 @@
 //! Testability classes, and the reductions between testing problems, after Rodríguez, Llana and
 //! Rabanal, "A General Testability Theory".
 
+mod candidates;
 mod chain;
+mod counterexample;
 mod delays;
 mod derive;
 mod deviations;
+mod edits;
 mod escape;
 mod facts;
 mod faults;
 mod formalism;
 mod inclusion;
+mod late_faults;
 mod reduction;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod thresholds;
 mod variants;
+mod witness;
 
 use std::sync::Arc;
 
+pub use candidates::Candidates;
 pub use chain::chain_rate;
+pub use counterexample::counterexample;
 pub use derive::{Derived, tolerance_suite};
-pub use escape::{Completeness, Escape, Method};
+pub use escape::{Completeness, Method};
 pub use facts::Reason;
 pub use faults::Flaw;
-pub use formalism::{Candidates, Formalism, Size, Thresholds};
-pub use inclusion::{Inclusion, counterexample, inclusion};
+pub use formalism::{Formalism, Size, Thresholds};
+pub use inclusion::{Inclusion, inclusion};
 pub use reduction::{Bounds, Instance, Problem, Reduction};
 pub use rules::{Class, Derivation, Fact, Rule, Statement, classify};
+pub use witness::Escape;
 
 use super::SymbolSet;
 use super::extended::{Extended, Space, Trouble};
@@ -60,6 +69,14 @@ impl Setting {
             Space::new(&machine, &alphabet, self.horizon(), budget)?.table()?;
         }
         Ok(())
+    }
+
+    /// The time up to which candidates are run.
+    pub fn horizon(&self) -> Option<usize> {
+        let horizon = |formalism: &Formalism| {
+            if let Formalism::Clocks { horizon, .. } = formalism { Some(*horizon) } else { None }
+        };
+        self.candidates.formalisms().into_iter().find_map(horizon)
     }
 
     /// Whether every wrong answer can be told from the right one.

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::faults::{self, foreign_output};
+use super::edits::{self, foreign_output};
 use super::{Stuck, Thresholds};
 use crate::solve::Budget;
 use crate::theory::extended::{
@@ -36,7 +36,7 @@ fn changes(rule: &Rule, machine: &mut Extended) -> Vec<Rule> {
         change(&mut changed);
         changed
     };
-    let output = faults::wrong_output(machine, rule.output);
+    let output = edits::wrong_output(machine, rule.output);
     let counters = (0..machine.magnitudes.len())
         .map(|which| changed(&|rule| toggle(&mut rule.zeroed_counters, which)));
     let clocks = (0..machine.clocks.len())
@@ -165,7 +165,7 @@ pub(super) fn with_clocks(
         let Some(here) = here.reduce(|all, next| Operator::And.of([all, next])) else { continue };
         for number in taken {
             let mut variant = base.clone();
-            let rule = faults::split(&mut variant, number, here.clone()).clone();
+            let rule = edits::split(&mut variant, number, here.clone()).clone();
             for changed in changes(&rule, &mut variant) {
                 variant.rules[number + 1] = changed;
                 visit!(visitor, &variant);

@@ -9,6 +9,7 @@ use num_traits::{CheckedAdd, CheckedDiv, CheckedMul, CheckedSub, Signed, Zero};
 use super::Variable;
 use crate::solve::with_stack;
 use crate::theory::Symbol;
+use crate::theory::ratio::{self, Ratio};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scalar {
@@ -210,4 +211,18 @@ impl Operator {
 
 fn absolute(number: Rational64) -> Result<Rational64, Arithmetic> {
     if number.is_negative() { Operator::Subtract.calculate(0.into(), number) } else { Ok(number) }
+}
+
+impl std::fmt::Display for Scalar {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Scalar::Bool(truth) => truth.fmt(formatter),
+            Scalar::Name(name) => formatter.write_str(name),
+            Scalar::Number(number) if number.is_integer() => number.numer().fmt(formatter),
+            Scalar::Number(number) => {
+                let ratio = Ratio::new((*number.numer()).into(), (*number.denom()).into());
+                formatter.write_str(&ratio::spell(&ratio))
+            }
+        }
+    }
 }

@@ -16,9 +16,8 @@ use rustc_hash::FxHashSet;
 pub use action::{Action, SILENCE};
 pub use compare::{Equivalence, Exchange, equivalence, first_difference, first_failure};
 pub use expression::{Arithmetic, Expression, Operator, Scalar};
-pub use space::Space;
+pub use space::{CONFIGURATIONS, Space};
 pub use tolerance::{Observation, tolerates};
-pub use unfold::CONFIGURATIONS;
 
 use super::machine::Machine;
 use super::ratio::Ratio;

@@ -9,12 +9,16 @@ use num_traits::{ToPrimitive, Zero};
 use rustc_hash::FxBuildHasher;
 
 use super::expression::Valuation;
-use super::{Action, Breakdown, CONFIGURATIONS, Cause, Extended, Rule, SILENCE, Trouble};
+use super::{Action, Breakdown, Cause, Extended, Rule, SILENCE, Trouble};
 use crate::solve::{Budget, Halt, Limit};
 use crate::theory::machine::Step;
 use crate::theory::ratio::{self, Ratio};
 use crate::theory::{Input, NONE, State, Symbol, SymbolSet};
 
+pub const CONFIGURATIONS: Limit = Limit {
+    counts: "configurations (states times the values of all variables, clocks and counters)",
+    most: 4_000_000,
+};
 const RESOLUTION: Limit = Limit {
     counts: "times that a threshold or delay holds the greatest common divisor of them all",
     most: 1 << 59,

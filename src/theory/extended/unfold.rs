@@ -3,17 +3,13 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::space::NEVER;
-use super::{Extended, Rule, Scalar, Space, Trigger, Trouble};
+use super::space::{CONFIGURATIONS, NEVER};
+use super::{Extended, Rule, Space, Trigger, Trouble};
 use crate::solve::{Budget, Limit};
 use crate::theory::machine::{Machine, Mealy, Step, Transition};
 use crate::theory::ratio::{self, Ratio};
 use crate::theory::{Alphabet, Input, State, SymbolSet};
 
-pub const CONFIGURATIONS: Limit = Limit {
-    counts: "configurations (states times the values of all variables, clocks and counters)",
-    most: 4_000_000,
-};
 const STEPS: Limit = Limit { counts: "transitions in an unfolded machine", most: 40_000_000 };
 
 impl Extended {
@@ -174,19 +170,5 @@ impl Space<'_> {
             }
         }
         names
-    }
-}
-
-impl std::fmt::Display for Scalar {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Scalar::Bool(truth) => truth.fmt(formatter),
-            Scalar::Name(name) => formatter.write_str(name),
-            Scalar::Number(number) if number.is_integer() => number.numer().fmt(formatter),
-            Scalar::Number(number) => {
-                let ratio = Ratio::new((*number.numer()).into(), (*number.denom()).into());
-                formatter.write_str(&ratio::spell(&ratio))
-            }
-        }
     }
 }

@@ -3,22 +3,13 @@
 
 use super::congruence::{Congruence, Sight};
 use super::graph::{Action, Graph, Transition};
+use super::observation::{Semantics, Witness};
 use super::rivals::Joint;
 use super::runs::{Move, Runs, observed};
-use super::{Observation, Rivals, lag, unary};
+use super::{Rivals, lag, unary};
 use crate::solve::{Budget, Halt};
 use crate::theory::State;
 use crate::theory::pair::Verdict;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Semantics {
-    /// The tester sends all inputs, and then collects the outputs.
-    Io,
-    /// It sends more inputs whenever the system has fallen quiet.
-    Block,
-    /// It sends and receives in any order, through two queues.
-    Queue,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Proof {
@@ -31,13 +22,6 @@ pub enum Proof {
     Lag(usize),
     /// With one input and one output, both relate the same counts.
     SameCounts,
-}
-
-/// A shortest observation that only the system at `side` has.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Witness {
-    pub side: usize,
-    pub observation: Observation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,7 +6,8 @@ use rustc_hash::FxHashSet;
 use super::side::Side;
 use super::way::Place;
 use crate::narrate::Changes;
-use crate::report::picture::view::{Step, View};
+use crate::report::picture::labels::Step;
+use crate::report::picture::view::View;
 use crate::theory::State;
 
 /// So many states are compared besides those on the trace.

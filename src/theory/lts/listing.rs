@@ -1,4 +1,4 @@
-//! What a tester can see of one system. In sets of traces, outputs are numbered after the inputs.
+//! Lists the observations of one system. In sets of traces, outputs are numbered after the inputs.
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
@@ -6,33 +6,15 @@ use std::hash::Hash;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::{Action, CONFIGURATIONS, Lists};
+use super::observation::{Block, Observation};
 use super::runs::{Move, Runs, observed};
 use super::{Lts, Semantics};
 use crate::solve::{Budget, Halt, Limit, with_stack};
 use crate::theory::words::{Builder, Edge, NodeId, Words};
-use crate::theory::{Input, Output, State};
+use crate::theory::{Input, State};
 
 const LENGTH: Limit = Limit { counts: "symbols in a listed observation", most: 100_000 };
 const LISTED: Limit = Limit { counts: "symbols in a list of block observations", most: 5_000_000 };
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Observation {
-    /// Given these inputs, the system gives these outputs and falls quiet.
-    Response(Block),
-    /// One response after another. Only the first may have no input, and only the last may leave
-    /// inputs unread.
-    Blocks(Vec<Block>),
-    /// What the tester sends to the queues and takes from them.
-    Trace(Vec<Action>),
-    /// A trace after which no output need ever come.
-    Deadlocked(Vec<Action>),
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Block {
-    pub inputs: Vec<Input>,
-    pub outputs: Vec<Output>,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Deadlock {

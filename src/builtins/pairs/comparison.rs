@@ -1,21 +1,16 @@
-//! The one question about a suite: does a faulty candidate escape it, and not its rival?
-//! Completeness, comparison and extension are written over it.
+//! Comparing suites, and making one stronger.
 
 use std::sync::Arc;
 
-use super::described::Described;
-use super::listing::{self, Detail};
-use super::programs::Programs;
-use super::{suite_of, tie_to};
 use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, property, required};
 use crate::builtins::{Call, generation};
-use crate::narrate::{Account, completeness, machines, pairs, spell, witness};
-use crate::solve::Budget;
-use crate::source::{Code, counted};
-use crate::theory::completeness::{self as mealy, Caveat};
-use crate::theory::pair::Verdict;
+use crate::narrate::{Account, pairs, spell};
+use crate::pairs::listing::{self, Detail};
+use crate::pairs::mealy::for_decider;
+use crate::pairs::{Judged, escape, suite, suite_of, tie_to};
+use crate::source::counted;
 use crate::theory::words::{Operation, Words};
-use crate::value::{self, Anchor, Engine, MachineSuite, Outcome, Stop, Value};
+use crate::value::{self, Anchor, Engine, Outcome, Stop};
 
 const ONE: &[Parameter] = &[required("suite", AnySuite)];
 const TWO: &[Parameter] = &[required("suite", AnySuite), required("other", Sig::TESTS)];
@@ -49,129 +44,6 @@ pub static TABLE: &[Builtin] = &[
         extend,
     ),
 ];
-
-/// The answer to the question. Its account takes the suite to be the call's first argument.
-pub struct Judged {
-    pub escapes: bool,
-    pub account: Account,
-    /// A test that tells the escaped candidate from a correct one, if any does.
-    pub remedy: Option<Value>,
-    pub warnings: Vec<(Code, String)>,
-}
-
-impl Judged {
-    /// The claim that nothing escapes.
-    pub fn claim(self, call: &mut Call) -> Outcome {
-        self.warnings.into_iter().for_each(|(code, message)| call.caller.warn(code, message));
-        let missing_test = self.remedy.filter(|_| self.escapes);
-        call.verdict(!self.escapes, || Account { missing_test, ..self.account })
-    }
-}
-
-/// The suite for the Mealy decider, unless its pair lists its candidates.
-pub fn for_decider(suite: &value::Suite) -> Option<MachineSuite> {
-    suite.pair.whole.is_none().then(|| suite.for_machine()).flatten()
-}
-
-/// The rival's tests must be those of a suite for the same pair.
-pub fn escape(
-    suite: &value::Suite,
-    rival: Option<&value::Set>,
-    budget: &Budget,
-) -> Result<Judged, Stop> {
-    if let Some(tied) = for_decider(suite) {
-        return escape_machine(&tied, rival.map(listing::words).as_deref(), None, budget);
-    }
-    let pair = &suite.pair;
-    let listing = match listing::list(pair, Detail::StandIns, budget)? {
-        Some(listing) => listing,
-        None if let Some(programs) = Programs::of(pair) => {
-            return programs.escape(&suite.tests, rival, budget);
-        }
-        None if let Some(described) = Described::of(pair, budget)? => {
-            return described.escape(pair, &suite.tests, rival, budget);
-        }
-        None => listing::listed(pair, Detail::StandIns, budget)?,
-    };
-    let score = listing.score(pair, &suite.tests, budget)?;
-    let escaped = match rival {
-        None => score.undistinguished().next(),
-        Some(rival) => score.escape_from(&listing.score(pair, rival, budget)?),
-    };
-    let Some(couple) = escaped else {
-        let account = pairs::nothing_escapes(&listing, &score, rival.is_some());
-        return Ok(Judged {
-            escapes: false,
-            account,
-            remedy: None,
-            warnings: caveats(&listing, score.couple_count()),
-        });
-    };
-    let mut separators = listing.separators(pair, couple, budget)?;
-    if let (Some(rival), Some(_)) = (rival, pair.function()) {
-        separators.retain(|test| rival.contains(test) == Ok(true));
-    }
-    let account = pairs::escaped(
-        &listing.couple(couple),
-        &suite.tests,
-        &separators,
-        rival.is_none().then_some((&*listing, &score)),
-    );
-    Ok(Judged {
-        escapes: true,
-        account,
-        remedy: separators.into_iter().next(),
-        warnings: Vec::new(),
-    })
-}
-
-/// What is suspicious about a claim that holds for a listing with so many couples.
-pub fn caveats(listing: &value::Listing, couples: usize) -> Vec<(Code, String)> {
-    match couples {
-        _ if listing.correct.is_empty() => {
-            vec![(Code::Vacuous, "this holds only because no correct candidate is left".into())]
-        }
-        0 => vec![completeness::caveat(Caveat::NoFaultyCandidate)],
-        _ => Vec::from_iter(
-            listing
-                .excludes_specification
-                .then(|| completeness::caveat(Caveat::ExcludesSpecification)),
-        ),
-    }
-}
-
-/// `repair` is a call that would make the suite complete.
-pub fn escape_machine(
-    tied: &MachineSuite,
-    rival: Option<&Words>,
-    repair: Option<String>,
-    budget: &Budget,
-) -> Result<Judged, Stop> {
-    match mealy::escape(&tied.suite, rival, budget)
-        .map_err(|why| machines::undecided(why, &tied.subject(), None))?
-    {
-        Verdict::Proved(proof) => {
-            let warnings =
-                proof.caveats.iter().map(|&caveat| completeness::caveat(caveat)).collect();
-            Ok(Judged {
-                escapes: false,
-                account: completeness::proof(&proof, &tied.suite.pair.candidates),
-                remedy: None,
-                warnings,
-            })
-        }
-        Verdict::Refuted(found) => {
-            let remedy = Some(Value::word(&found.machine.inputs().spell(&found.trace)));
-            Ok(Judged {
-                escapes: true,
-                account: witness::account(&found, tied, repair),
-                remedy,
-                warnings: Vec::new(),
-            })
-        }
-        Verdict::Unknown(progress) => Err(completeness::progress(&progress).into()),
-    }
-}
 
 /// The first suite must be as strong as the second. `beyond` is whether it must catch more, or must not.
 fn compare(call: &mut Call, beyond: Option<bool>) -> Outcome {
@@ -245,7 +117,7 @@ fn next_test(call: &mut Call) -> Outcome {
             (&suite.pair, listing::listed(&suite.pair, Detail::StandIns, budget)?);
         if let Engine::Machines(machines) = &listing.engine {
             let word = machines.next_test(&listing.score(pair, &suite.tests, budget)?, budget)?;
-            word.map(|word| listing::word_value(pair, &word))
+            word.map(|word| suite::word_value(pair, &word))
         } else {
             let columns = listing.columns(pair, None, budget)?;
             columns
@@ -263,27 +135,25 @@ fn extend(call: &mut Call) -> Outcome {
     if for_decider(&suite).is_some() {
         let given = suite.tests.clone();
         while let Some(test) = escape(&suite, None, budget)?.remedy {
-            budget.spend(40 * listing::words(&suite.tests).node_count())?;
+            budget.spend(40 * suite::words(&suite.tests).node_count())?;
             suite = Arc::new(suite_of(
                 &pair,
                 suite.tests.combine(Operation::Union, &value::Set::new(vec![test])?)?,
                 None,
             )?);
         }
-        let longest = listing::word_set(&pair, listing::words(&suite.tests).maximal()?);
+        let longest = suite::word_set(&pair, suite::words(&suite.tests).maximal()?);
         return tie_to(&pair, given.combine(Operation::Union, &longest)?, None);
     }
     let listing = listing::listed(&pair, Detail::StandIns, budget)?;
     let tests = if let Engine::Machines(machines) = &listing.engine {
         let added = machines.completion(&listing.score(&pair, &suite.tests, budget)?, budget)?;
-        suite
-            .tests
-            .combine(Operation::Union, &listing::word_set(&pair, Words::from_words(added)?))?
+        suite.tests.combine(Operation::Union, &suite::word_set(&pair, Words::from_words(added)?))?
     } else {
         let columns = listing.columns(&pair, None, budget)?;
         columns.set(&columns.table.extended(
             &columns.numbers(&suite.tests)?,
-            &super::selection::costs(&pair).multiples,
+            &suite::costs(&pair).multiples,
             budget,
         )?)?
     };

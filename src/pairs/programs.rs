@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::judge::Judged;
-use super::tie_to;
+use super::suite::admit_natural;
+use super::{Judged, tie_to};
 use crate::narrate::classes::Ground;
 use crate::narrate::{Account, completeness, pairs, spell};
 use crate::solve::Budget;
@@ -29,7 +29,7 @@ pub fn answer(function: &Function, input: &Value, budget: &Budget) -> Outcome {
     let Definition::Computed(rule) = &function.definition else {
         unreachable!("it is a function on Nat")
     };
-    admit(function, input)?;
+    admit_natural(function, input)?;
     let output = rule.0(input.clone(), budget)
         .map_err(|why| pairs::failed(why, &format!("`{}`", function.name), input))?;
     if function.outputs.position(&output)?.is_none() {
@@ -42,16 +42,6 @@ pub fn answer(function: &Function, input: &Value, budget: &Budget) -> Outcome {
         return Err(Fault::new(Code::OutOfRange, message).into());
     }
     Ok(output)
-}
-
-pub fn admit(function: &Function, input: &Value) -> Result<(), Fault> {
-    match input {
-        Value::Num(number) if number.is_whole() && !number.is_negative() => Ok(()),
-        _ => Err(Fault::new(
-            Code::OutOfRange,
-            format!("{} is not in `Nat`, the inputs of `{}`", spell::brief(input), function.name),
-        )),
-    }
 }
 
 /// The bound on agreement that a domain keeps to, and whether it is all functions within it.
@@ -142,12 +132,7 @@ impl<'p> Programs<'p> {
             counted(most, "input"),
             most + 1
         );
-        Some(Judged {
-            escapes: false,
-            account: Account::new("reduction", summary).note(note),
-            remedy: None,
-            warnings: Vec::new(),
-        })
+        Some(Judged::proved(Account::new("reduction", summary).note(note), Vec::new()))
     }
 
     pub fn derive(&self, pair: &Arc<Pair>) -> Result<Option<Value>, Stop> {
@@ -168,12 +153,7 @@ impl<'p> Programs<'p> {
         budget: &Budget,
     ) -> Result<Judged, Stop> {
         let proved = |summary: String, warnings| {
-            Ok(Judged {
-                escapes: false,
-                account: Account::new("counting", summary),
-                remedy: None,
-                warnings,
-            })
+            Ok(Judged::proved(Account::new("counting", summary), warnings))
         };
         let (name, mut count) = (&self.specification.name, 0usize);
         for test in tests.members()? {
@@ -234,6 +214,6 @@ impl<'p> Programs<'p> {
         )
         .note(format!("It answers {input_text} with {wrong}, where {name} answers {right}."))
         .help(help);
-        Ok(Judged { escapes: true, account, remedy: Some(input), warnings: Vec::new() })
+        Ok(Judged::refuted(account, Some(input)))
     }
 }

@@ -1,6 +1,7 @@
 //! What the classifier needs to know of a pair of transition systems. As in section 5.1 of the
 //! testability paper, a test is a trace, and a system answers it with its acceptance set there.
 
+use super::membership;
 use crate::narrate::systems;
 use crate::solve::Budget;
 use crate::theory::classes::Fact;
@@ -24,7 +25,7 @@ pub fn facts(pair: &Pair, budget: &Budget) -> Result<Vec<(Fact, String)>, Stop> 
         return Ok(facts);
     };
     let (lts, name) = (&system.lts, &system.origin.name);
-    budget.spend(super::membership::weight(specification))?;
+    budget.spend(membership::weight(specification))?;
     // A tree says nothing after a divergence, so its cycles need not matter.
     if lts.internal_cycle().is_some() {
         return Ok(facts);

@@ -1,12 +1,14 @@
 //! Whether one domain lies within another, which for hypotheses is refinement.
 
-use super::listing::{Detail, list};
-use super::membership::{admitted, chosen, members};
-use crate::builtins::{Call, formalisms};
-use crate::narrate::{Account, pairs, spell};
-use crate::solve::Budget;
-use crate::theory::pair::Family as Machines;
-use crate::value::{Domain, Family, Outcome, Set, Stop, Unknown, Value};
+use super::Call;
+use crate::narrate::{Account, extended, inclusions, machines, pairs, spell};
+use crate::pairs::listing::{Detail, list};
+use crate::pairs::membership::{admitted, chosen, members};
+use crate::solve::{Budget, Halt};
+use crate::theory::classes::{Candidates, Formalism, Stuck, counterexample, inclusion};
+use crate::theory::pair::{self, Family as Machines, Undecided};
+use crate::theory::{Alphabet, SymbolSet, machine};
+use crate::value::{Domain, Family, Model, Outcome, Set, Stop, Unknown, Value};
 
 /// `sides` are the positions of the smaller and the larger domain.
 pub fn included(call: &mut Call, sides: [usize; 2]) -> Outcome {
@@ -33,7 +35,7 @@ pub fn included(call: &mut Call, sides: [usize; 2]) -> Outcome {
         None => {
             if let (Some(small), Some(large)) = (small.of_formalisms(), large.of_formalisms())
                 && !small.formalisms().is_empty()
-                && let Some(truth) = formalisms::included(call, &small, &large, specification)?
+                && let Some(truth) = of_formalisms(call, &small, &large, specification)?
             {
                 return Ok(truth);
             }
@@ -148,4 +150,77 @@ fn families(small: &Family, large: &Family) -> Result<Inclusion, Stop> {
         }
         _ => None,
     })
+}
+
+/// Decides an inclusion between sets of machines, if a rule or a counterexample does.
+fn of_formalisms(
+    call: &mut Call,
+    small: &Candidates,
+    large: &Candidates,
+    specification: Option<&Value>,
+) -> Result<Option<Value>, Stop> {
+    let (budget, named) = (call.budget, named_inputs([small, large]));
+    // Some inclusions depend on how many inputs there are. They are those of the one machine in
+    // scope that the domains can be about.
+    let mut known: Vec<Alphabet> = match specification {
+        Some(Value::Machine(model)) => vec![model.machine.inputs().clone()],
+        _ => call.caller.input_alphabets().to_vec(),
+    };
+    known.retain(|inputs| named.iter().all(|symbol| inputs.contains(symbol)));
+    let is_settled = known.windows(2).all(|two| two[0].len() == two[1].len());
+    let smallest = known.iter().min_by_key(|inputs| inputs.len()).cloned();
+    let inputs = smallest.clone().filter(|_| is_settled);
+    let stop = |why: Stuck| match why {
+        Stuck::Undecided(Undecided::Halted(halt @ Halt::TooLarge(_))) => Unknown::from(halt).into(),
+        Stuck::Running(trouble) => extended::trouble(trouble, "a listed machine"),
+        Stuck::Undecided(why) => {
+            let nothing = machine::Machine::new(
+                Alphabet::new(named.clone()),
+                Alphabet::default(),
+                Alphabet::default(),
+                0,
+                Vec::new(),
+            );
+            machines::undecided(
+                why,
+                &Model::new(nothing.expect("it is empty"), "the domains", None),
+                None,
+            )
+        }
+    };
+    for inputs in [None].into_iter().chain(inputs.as_ref().map(Some)) {
+        if let Some(proof) = inclusion(small, large, inputs, budget).map_err(stop)? {
+            return call
+                .verdict(true, || inclusions::inclusion(&proof, inputs.map(|inputs| &**inputs)))
+                .map(Some);
+        }
+    }
+    let inputs = smallest.unwrap_or_else(|| {
+        Alphabet::new(if named.is_empty() { SymbolSet::from_iter(["a"]) } else { named.clone() })
+    });
+    match counterexample(small, large, &inputs, budget) {
+        Ok(Some(machine)) => call.verdict(false, || inclusions::outsider(machine)).map(Some),
+        Ok(None) | Err(Stuck::Undecided(Undecided::Misfit(pair::Misfit::NoSpecification))) => {
+            Ok(None)
+        }
+        Err(why) => Err(stop(why)),
+    }
+}
+
+fn named_inputs(domains: [&Candidates; 2]) -> SymbolSet {
+    let (mut pending, mut named) = (domains.to_vec(), Vec::new());
+    while let Some(domain) = pending.pop() {
+        match domain {
+            pair::Domain::Union(parts)
+            | pair::Domain::Intersection(parts)
+            | pair::Domain::Without(parts) => pending.extend(&**parts),
+            pair::Domain::Listed(members) => named
+                .extend(members.iter().take(1).flat_map(|member| member.inputs().iter().cloned())),
+            pair::Domain::Described(Formalism::Mealy(
+                Machines::Near(access, _) | Machines::Merging(access),
+            )) => named.extend(access.alphabet.iter().cloned()),
+            _ => {}
+        }
+    }
+    named.into_iter().collect()
 }

@@ -1,24 +1,16 @@
 //! Pairs of described machines with one specification: their facts, reductions and suites.
 
-use std::sync::Arc;
-
-use super::judge::{Judged, escape_machine};
-use super::tie_to;
-use crate::builtins::Call;
-use crate::builtins::extended::{admit_action, leaves};
+use super::Judged;
+use super::mealy::escape_machine;
 use crate::narrate::classes::{self, Ground};
-use crate::narrate::{Account, completeness, extended};
-use crate::solve::{Budget, Halt};
+use crate::narrate::{Account, completeness, escapes, extended, reductions, spell};
+use crate::solve::Budget;
 use crate::source::Code;
 use crate::theory::classes::{Fact, Flaw, Formalism, Problem, Reason, Setting, Stuck, Thresholds};
 use crate::theory::completeness::Caveat;
 use crate::theory::pair::{self, Undecided, Verdict};
 use crate::theory::words::WordSet;
-use crate::theory::{Symbol, SymbolSet};
 use crate::value::{Domain, Family, Fault, MachineSuite, Model, Pair, Set, Stop, Unknown, Value};
-
-/// A derived suite with more steps than this is pointed out as too large to run.
-const RUNNABLE_STEPS: u64 = 1_000_000_000;
 
 pub struct Described {
     pub setting: Setting,
@@ -40,9 +32,7 @@ impl Described {
             pair.relation.as_ref().filter(|relation| !relation.table.is_inequality()).map(
                 |relation| {
                     let spelling = |output: Value| {
-                        output
-                            .spelling()
-                            .unwrap_or_else(|| crate::narrate::spell::brief(&output).into())
+                        output.spelling().unwrap_or_else(|| spell::brief(&output).into())
                     };
                     (relation.outputs.members().map(spelling).collect(), relation.table.clone())
                 },
@@ -131,12 +121,9 @@ impl Described {
             .escape(&tests, rival.as_ref(), budget)
             .map_err(|why| self.undecided(why))?
         {
-            Verdict::Proved(method) => Ok(Judged {
-                escapes: false,
-                account: classes::method(&method, &pair.name),
-                remedy: None,
-                warnings: self.caveats(budget)?,
-            }),
+            Verdict::Proved(method) => {
+                Ok(Judged::proved(reductions::method(&method, &pair.name), self.caveats(budget)?))
+            }
             Verdict::Refuted(found) => {
                 let is_curable = matches!(found.flaw, Flaw::Variant | Flaw::Listed);
                 let help = if is_curable {
@@ -149,13 +136,8 @@ impl Described {
                     self.remedy()
                 };
                 let is_seen = !matches!(found.flaw, Flaw::Guess | Flaw::Lookalike);
-                let account = Account { help, ..classes::escape(&found, &self.setting, name) };
-                Ok(Judged {
-                    escapes: true,
-                    account,
-                    remedy: is_seen.then(|| Value::word(&found.exchange.word)),
-                    warnings: Vec::new(),
-                })
+                let account = Account { help, ..escapes::escape(&found, &self.setting, name) };
+                Ok(Judged::refuted(account, is_seen.then(|| Value::word(&found.exchange.word))))
             }
             Verdict::Unknown(()) => Err(Unknown {
                 reason: "no reduction proves it, and no machine that was tried escapes it".into(),
@@ -186,45 +168,7 @@ impl Described {
         let Some(chain) = instance.reduce_to(goal, budget).map_err(undecided)? else {
             return Ok(None);
         };
-        Ok(Some(Judged {
-            escapes: false,
-            account: classes::chain(&instance, &chain),
-            remedy: None,
-            warnings: self.caveats(budget)?,
-        }))
-    }
-
-    pub fn derive(&self, call: &mut Call, pair: &Arc<Pair>) -> Result<Option<Value>, Stop> {
-        let smaller = format!(
-            "`complete_suite(unfold({}), extra: 1)` is k-A-complete for the unfolded machine, and far smaller",
-            pair.name
-        );
-        let derived = self.setting.derive(call.budget).map_err(|why| {
-            match (
-                matches!(why, Stuck::Undecided(Undecided::Halted(Halt::TooLarge(_)))),
-                self.stuck(why),
-            ) {
-                (true, Stop::Fault(fault)) => fault.help(&smaller).into(),
-                (_, stop) => stop,
-            }
-        })?;
-        let Some(derived) = derived else { return Ok(None) };
-        let size = classes::suite_size(&derived.tests);
-        if derived.tests.words.effort().1 > RUNNABLE_STEPS.into() {
-            call.caller.warn(
-                Code::TooLargeToRun,
-                format!("this suite is too large to run, at {size}; {smaller}"),
-            );
-        }
-        call.remark(|| {
-            let chain = self
-                .setting
-                .instance()
-                .filter(|_| !derived.chain.is_empty())
-                .map(|instance| classes::chain(&instance, &derived.chain));
-            chain.unwrap_or_default().note(format!("It has {size}."))
-        });
-        tie_to(pair, Set::Words(derived.tests), None).map(Some)
+        Ok(Some(Judged::proved(reductions::chain(&instance, &chain), self.caveats(budget)?)))
     }
 }
 
@@ -259,48 +203,9 @@ fn admit(formalism: &Formalism, setting: &Setting, model: &Model) -> Result<(), 
         _ => format!(
             "`{name}` has {}, and {} have none",
             if clocks > 0 { "clocks" } else { "magnitudes" },
-            classes::formalism(formalism)
+            spell::formalism(formalism)
         ),
     };
     Err(Fault::new(Code::Inapplicable, problem)
         .help("`tefsms` is for machines with clocks, and `icms` for those with magnitudes"))
-}
-
-/// The tests of a pair whose machines take delays, once each step is known to fit.
-pub fn timed_tests(
-    pair: &Pair,
-    model: &Model,
-    tests: &WordSet,
-    argument: Option<usize>,
-) -> Result<Set, Stop> {
-    let candidates = pair.narrowed().of_formalisms();
-    let formalisms = candidates.as_ref().map(|all| all.formalisms()).unwrap_or_default();
-    let is_dense = formalisms.iter().any(|each| matches!(each, Formalism::Intervals { .. }));
-    let has_time =
-        is_dense || formalisms.iter().any(|each| matches!(each, Formalism::Clocks { .. }));
-    let is_visible = formalisms.iter().any(|each| each.has_visible_triggers());
-    let (machine, used) =
-        (model.machine.to_extended(), tests.words.used_inputs(tests.alphabet.len()));
-    let steps: Vec<&Symbol> =
-        tests.alphabet.iter().zip(used).filter(|entry| entry.1).map(|entry| entry.0).collect();
-    for symbol in &steps {
-        admit_action(model, symbol, has_time, is_dense)
-            .map_err(|fault| Fault { argument, ..fault })?;
-        if &***symbol == "increase" && !is_visible && !machine.inputs.contains(symbol) {
-            let fault =
-                Fault::new(Code::Inapplicable, "`increase` needs candidates with visible triggers");
-            return Err(
-                Fault { argument, ..fault.help("use `icms(states: …, visible: true)`") }.into()
-            );
-        }
-    }
-    let undefined = machine
-        .first_undefined(tests, &Budget::default())
-        .map_err(|trouble| extended::trouble(trouble, &model.origin.name))?;
-    if let Some(word) = undefined {
-        return Err(Fault { argument, ..leaves(model, &word) }.into());
-    }
-    let alphabet: SymbolSet = machine.inputs.iter().chain(steps).cloned().collect();
-    let words = tests.over(&alphabet).map_err(|why| classes::stuck(why.into(), model))?;
-    Ok(Set::Words(WordSet { alphabet: alphabet.into(), words }))
 }

@@ -1,0 +1,181 @@
+//! `run`, `equivalent to` and `passes`, for machines that take notice of delays.
+
+use num_traits::Zero;
+
+use super::Call;
+use crate::narrate::{Account, Exhibit, extended, reductions};
+use crate::pairs::described::Described;
+use crate::pairs::numbering::share_inputs;
+use crate::pairs::timed::{admit_action, leaves};
+use crate::solve::{Budget, Halt};
+use crate::source::{Code, list};
+use crate::theory::Symbol as Name;
+use crate::theory::extended::{self as theory, Action, Equivalence, Exchange, Extended, Trouble};
+use crate::theory::ratio::{self, Ratio};
+use crate::value::{self, Fault, Model, Outcome, Stop, Unknown, Value};
+
+pub fn run(call: &mut Call, model: &Model) -> Outcome {
+    let (machine, word) = (model.machine.to_extended(), word(call, 1, model)?);
+    let answers = machine.run(&word, call.budget).map_err(running(model))?;
+    if answers.len() < word.len() {
+        return Err(leaves(model, &word[..=answers.len()]).at(1).into());
+    }
+    Ok(Value::word(&machine.answers_to_inputs(&word, &answers)))
+}
+
+pub fn is_equivalent(call: &mut Call, models: [&Model; 2]) -> Outcome {
+    let [left, right] = models.map(|model| model.machine.to_extended());
+    let names = models.map(|model| &*model.origin.name);
+    let verdict =
+        theory::equivalence([&left, &right], call.budget).map_err(|trouble| match trouble {
+            Trouble::Halted(halt @ Halt::TooLarge(_)) => Unknown::from(halt).into(),
+            trouble => running(models[0])(trouble),
+        })?;
+    match verdict {
+        Equivalence::Equivalent(ticks) => call.verdict(true, || {
+            let ticks: Vec<String> =
+                ticks.iter().map(|tick| tick.spell(&left.inputs).to_string()).collect();
+            Account::new(
+                "bisimulation",
+                format!(
+                    "they agree on all words with steps of {}, and so on all others",
+                    list(&ticks, "and")
+                ),
+            )
+        }),
+        Equivalence::Different(found) => call.verdict(false, || {
+            let last =
+                |answers: &Vec<Name>| (!answers.is_empty()).then(|| answers.join(" or ").into());
+            let answers = found
+                .last
+                .each_ref()
+                .map(|own| found.shared.iter().cloned().chain(last(own)).collect());
+            let summary =
+                format!("they answer {} differently", extended::word(&found.inputs, &left.inputs));
+            shown(
+                Account::new("distinguishing trace", summary),
+                Exchange { word: found.inputs, answers },
+                models,
+                names,
+            )
+        }),
+        Equivalence::Open => {
+            let reason = "they agree at half steps, which settles nothing for nondeterministic machines with magnitudes".into();
+            Err(Unknown { reason, ..Unknown::default() }.into())
+        }
+    }
+}
+
+/// `passes`, where delays or a tolerance play a part.
+pub fn passes(
+    call: &mut Call,
+    model: &Model,
+    suite: &value::Suite,
+    tolerance: Option<Ratio>,
+) -> Outcome {
+    let budget = call.budget;
+    let Some(Described { setting, model: subject }) =
+        Described::of(&suite.pair, budget)?.filter(|found| found.setting.observer.is_none())
+    else {
+        return Err(Fault::new(
+            Code::Inapplicable,
+            "this needs a suite for one machine, whose outputs can all be told apart",
+        )
+        .at(1)
+        .into());
+    };
+    let (right, own) = (subject.machine.to_extended(), model.machine.to_extended());
+    // A suite for an unfolded machine has the ticks among its inputs.
+    let is_tick =
+        |symbol: &Name| model.machine.is_timed() && Action::read(symbol, &own.inputs).is_some();
+    if !(own.inputs.iter().all(|input| right.inputs.contains(input))
+        && right.inputs.iter().all(is_tick))
+    {
+        share_inputs([model, &subject])?;
+    }
+    let (tests, machines) =
+        (suite.tests.as_words().expect("a machine's tests are words"), [&*right, &*own]);
+    let mut failure = theory::first_failure(machines, &tests, setting.horizon(), budget)
+        .map_err(running(model))?;
+    let tolerance = tolerance.or(setting.tolerance).filter(|tolerance| !tolerance.is_zero());
+    if let (Some(_), Some(tolerance)) = (&failure, &tolerance) {
+        let (centre, longest) = (tolerant(&subject, 1, budget)?, tests.words.maximal()?);
+        failure = None;
+        for test in longest.iter().map(|word| tests.alphabet.spell(&word)) {
+            let outputs =
+                own.answers_to_inputs(&test, &own.run(&test, budget).map_err(running(model))?);
+            let run = centre.observations(&test, outputs).map_err(running(&subject))?;
+            let inputs = test.iter().filter(|symbol| centre.inputs.contains(symbol)).count();
+            if theory::tolerates(&centre, &run, tolerance, budget).map_err(running(&subject))?
+                < inputs
+            {
+                failure = Some(test);
+                break;
+            }
+        }
+    }
+    let at = tolerance
+        .map(|tolerance| format!(", at a tolerance of {}", ratio::spell(&tolerance)))
+        .unwrap_or_default();
+    let Some(word) = failure else {
+        return call.verdict(true, || {
+            Account::evaluated(format!(
+                "it answers {} as specified{at}",
+                reductions::suite_size(&tests)
+            ))
+        });
+    };
+    let summary =
+        format!("it fails the tests that start with {}{at}", extended::word(&word, &own.inputs));
+    let exchange = Exchange::new(machines, word, budget).map_err(running(model))?;
+    call.verdict(false, || {
+        shown(Account::evaluated(summary), exchange, [&subject, model], ["expected", "actual"])
+    })
+}
+
+fn shown(
+    account: Account,
+    exchange: Exchange,
+    models: [&Model; 2],
+    headings: [&str; 2],
+) -> Account {
+    let account = account.note(extended::exchange(&exchange, models[0].machine.inputs(), headings));
+    Account { exhibit: Some(Exhibit::between(models, exchange.word)), ..account }
+}
+
+/// The machine over its own ticks, which meets all that can happen to it.
+pub fn on_own_grid(model: &Model, budget: &Budget) -> Result<Model, Stop> {
+    let Some(machine) = model.machine.extended().filter(|machine| machine.is_timed()) else {
+        return Ok(model.clone());
+    };
+    let alphabet = machine.alphabet(Extended::ticks(&[machine])).into();
+    Ok(Model {
+        machine: machine.unfold(&alphabet, None, budget).map_err(running(model))?,
+        ..model.clone()
+    })
+}
+
+/// A machine as the judge takes it. An error is reported at `position`.
+pub fn tolerant(model: &Model, position: usize, budget: &Budget) -> Result<Extended, Stop> {
+    let machine = model.machine.to_extended();
+    if machine.magnitudes.is_empty() || !machine.clocks.is_empty() {
+        let message = format!(
+            "a tolerance is for a machine with magnitudes and no clocks, which `{}` is not",
+            model.origin.name
+        );
+        return Err(Fault::new(Code::Inapplicable, message).at(position).into());
+    }
+    machine.without_variables(budget).map_err(running(model))
+}
+
+pub fn word(call: &mut Call, position: usize, model: &Model) -> Result<Vec<Name>, Stop> {
+    let word: Vec<_> = call.sequence(position)?.iter().filter_map(Value::spelling).collect();
+    word.iter()
+        .try_for_each(|symbol| admit_action(model, symbol, false, false))
+        .map_err(|fault| fault.at(position))?;
+    Ok(word)
+}
+
+pub fn running(model: &Model) -> impl Fn(Trouble) -> Stop {
+    |trouble| extended::trouble(trouble, &model.origin.name)
+}

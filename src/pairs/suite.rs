@@ -1,0 +1,150 @@
+//! Tests tied to a pair.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::timed::timed_tests;
+use crate::narrate::{machines, pairs, spell, systems};
+use crate::source::Code;
+use crate::theory::Word;
+use crate::theory::finite::{Bits, Costs};
+use crate::theory::pair::{self, Misfit, Undecided};
+use crate::theory::words::{WordSet, Words};
+use crate::value::{
+    Fault, Function, MachineSuite, Model, Number, Outcome, Pair, Set, Space, Stop, Suite, Value,
+    unpack,
+};
+
+/// Makes a set of tests a suite for `pair`. An error in the tests is reported at `argument`.
+pub fn tie_to(pair: &Arc<Pair>, tests: Set, argument: Option<usize>) -> Outcome {
+    Ok(Value::Suite(Arc::new(suite_of(pair, tests, argument)?)))
+}
+
+pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Result<Suite, Stop> {
+    match &pair.example {
+        Value::Machine(model) if pair.is_timed() => {
+            let words = tests.as_words().expect("a machine's tests are words");
+            tests = timed_tests(pair, model, &words, argument)?;
+        }
+        Value::Function(function) if function.admit_table().is_err() => {
+            let admit = |test: Value| {
+                admit_natural(function, &test).map_err(|fault| Fault { argument, ..fault })
+            };
+            tests.members()?.try_for_each(admit)?;
+        }
+        Value::Machine(model) => {
+            let (words, inputs) =
+                (tests.as_words().expect("a machine's tests are words"), model.machine.inputs());
+            // Only a deterministic specification confines the tests to the words that it defines.
+            let numbered = match pair::Suite::for_machine(&model.machine, &words) {
+                Err(Undecided::Misfit(Misfit::Nondeterministic(_))) => {
+                    words.over(inputs).map_err(Undecided::from)
+                }
+                Err(Undecided::Misfit(Misfit::Undefined(_))) if pair.specification().is_none() => {
+                    words.over(inputs).map_err(Undecided::from)
+                }
+                checked => checked.map(|suite| suite.tests),
+            };
+            let words = numbered.map_err(|why| machines::undecided(why, model, argument))?;
+            tests = Set::Words(WordSet { alphabet: inputs.clone(), words });
+        }
+        Value::Function(function) => {
+            for test in tests.members()? {
+                if function.inputs.position(&test)?.is_none() {
+                    return Err(Fault {
+                        argument,
+                        ..pairs::foreign(&test, &pair.name, &function.inputs)
+                    }
+                    .into());
+                }
+            }
+        }
+        Value::System(_) => return Err(systems::no_suites().into()),
+        other => unreachable!("{other:?} is no behaviour"),
+    }
+    Ok(Suite { pair: pair.clone(), tests })
+}
+
+/// The suite at an argument, which must be for one deterministic machine.
+pub fn for_machine(suite: &Suite, argument: usize) -> Result<MachineSuite, Stop> {
+    let message = || {
+        format!(
+            "this needs a suite for one deterministic machine and its usual faults, which {} is not",
+            suite.pair.name
+        )
+    };
+    Ok(suite.for_machine().ok_or_else(|| Fault::new(Code::Inapplicable, message()).at(argument))?)
+}
+
+/// Makes a set of words a suite for `model`. An error in the words is reported at `argument`.
+pub fn tie(model: &Model, tests: &WordSet, argument: Option<usize>) -> Outcome {
+    tie_to(&subject(Value::Machine(model.clone()))?, Set::Words(tests.clone()), argument)
+}
+
+/// A pair, or the one that a machine stands for.
+pub fn subject(value: Value) -> Result<Arc<Pair>, Stop> {
+    match value {
+        Value::Machine(model) => match model.machine.table() {
+            Ok(_) => Ok(Arc::new(Pair::of_machine(&model))),
+            Err(clash) => Err(machines::nondeterministic(&model, clash).into()),
+        },
+        other => Ok(unpack!(other, Pair)),
+    }
+}
+
+pub fn cost(suite: &Suite) -> Result<Number, Stop> {
+    if let Some(function) = suite.pair.function() {
+        if function.inputs == Space::Naturals {
+            return Ok(suite.tests.size()?.into());
+        }
+        return Ok(costs(&suite.pair).of(&numbers(&function.inputs, &suite.tests)?).into());
+    }
+    let (resets, inputs) = words(&suite.tests).effort();
+    Ok((resets + inputs).into())
+}
+
+/// What each input of a pair of functions costs.
+pub fn costs(pair: &Pair) -> Cow<'_, Costs> {
+    match pair.function().and_then(|function| function.matrix()) {
+        Some(matrix) => Cow::Borrowed(&matrix.costs),
+        None => Cow::Owned(Costs::uniform(inputs(pair).len())),
+    }
+}
+
+/// The inputs of a pair of functions.
+pub fn inputs(pair: &Pair) -> &Space {
+    &pair.function().expect("only functions have a table of all tests").inputs
+}
+
+pub fn numbers(space: &Space, tests: &Set) -> Result<Bits, Stop> {
+    let mut numbers = Bits::with_capacity(space.len());
+    for test in tests.members()? {
+        numbers.extend(space.position(&test)?);
+    }
+    Ok(numbers)
+}
+
+/// The words of a suite for a pair of machines.
+pub fn words(tests: &Set) -> Arc<Words> {
+    tests.as_words().expect("a machine's tests are words").words
+}
+
+pub fn word_set(pair: &Pair, words: Words) -> Set {
+    let model = unpack!(&pair.example, Machine);
+    Set::Words(WordSet::new(model.machine.inputs().clone(), words))
+}
+
+pub fn word_value(pair: &Pair, word: &Word) -> Value {
+    Value::word(&unpack!(&pair.example, Machine).machine.inputs().spell(word))
+}
+
+/// Refuses what is no input of a function on `Nat`.
+pub fn admit_natural(function: &Function, input: &Value) -> Result<(), Fault> {
+    match input {
+        Value::Num(number) if number.is_whole() && !number.is_negative() => Ok(()),
+        _ => Err(Fault::new(
+            Code::OutOfRange,
+            format!("{} is not in `Nat`, the inputs of `{}`", spell::brief(input), function.name),
+        )),
+    }
+}

@@ -1,0 +1,91 @@
+//! Tests that hold delays as well as inputs.
+
+use crate::narrate::{classes, extended, machines};
+use crate::solve::Budget;
+use crate::source::Code;
+use crate::theory::classes::Formalism;
+use crate::theory::extended::Action;
+use crate::theory::words::WordSet;
+use crate::theory::{Symbol, SymbolSet};
+use crate::value::{Fault, Model, Pair, Set, Stop};
+
+/// The tests of a pair whose machines take delays, once each step is known to fit.
+pub fn timed_tests(
+    pair: &Pair,
+    model: &Model,
+    tests: &WordSet,
+    argument: Option<usize>,
+) -> Result<Set, Stop> {
+    let candidates = pair.narrowed().of_formalisms();
+    let formalisms = candidates.as_ref().map(|all| all.formalisms()).unwrap_or_default();
+    let is_dense = formalisms.iter().any(|each| matches!(each, Formalism::Intervals { .. }));
+    let has_time =
+        is_dense || formalisms.iter().any(|each| matches!(each, Formalism::Clocks { .. }));
+    let is_visible = formalisms.iter().any(|each| each.has_visible_triggers());
+    let (machine, used) =
+        (model.machine.to_extended(), tests.words.used_inputs(tests.alphabet.len()));
+    let steps: Vec<&Symbol> =
+        tests.alphabet.iter().zip(used).filter(|entry| entry.1).map(|entry| entry.0).collect();
+    for symbol in &steps {
+        admit_action(model, symbol, has_time, is_dense)
+            .map_err(|fault| Fault { argument, ..fault })?;
+        if &***symbol == "increase" && !is_visible && !machine.inputs.contains(symbol) {
+            let fault =
+                Fault::new(Code::Inapplicable, "`increase` needs candidates with visible triggers");
+            return Err(
+                Fault { argument, ..fault.help("use `icms(states: …, visible: true)`") }.into()
+            );
+        }
+    }
+    let undefined = machine
+        .first_undefined(tests, &Budget::default())
+        .map_err(|trouble| extended::trouble(trouble, &model.origin.name))?;
+    if let Some(word) = undefined {
+        return Err(Fault { argument, ..leaves(model, &word) }.into());
+    }
+    let alphabet: SymbolSet = machine.inputs.iter().chain(steps).cloned().collect();
+    let words = tests.over(&alphabet).map_err(|why| classes::stuck(why.into(), model))?;
+    Ok(Set::Words(WordSet { alphabet: alphabet.into(), words }))
+}
+
+/// Refuses a symbol that is neither an input nor one of the machine's own delays. With `has_time`
+/// a machine without clocks can wait too, and with `is_dense` for any time.
+pub fn admit_action(
+    model: &Model,
+    symbol: &Symbol,
+    has_time: bool,
+    is_dense: bool,
+) -> Result<(), Fault> {
+    let declared = model.machine.extended();
+    let fits = match Action::read(symbol, model.machine.inputs()) {
+        Some(Action::Input(_)) => true,
+        Some(Action::Wait(time)) if !time.is_integer() && !is_dense => {
+            let fault = Fault::new(
+                Code::OutOfRange,
+                format!("clocks are discrete, so `{symbol}` must wait a whole number"),
+            );
+            return Err(Fault { symbol: Some(symbol.clone()), ..fault });
+        }
+        Some(Action::Wait(_)) => {
+            has_time || declared.is_some_and(|machine| !machine.clocks.is_empty())
+        }
+        Some(Action::Raise(name, _)) => {
+            declared.is_some_and(|machine| machine.magnitude(&name).is_some())
+        }
+        Some(Action::Increase) => declared.is_some_and(|machine| machine.magnitudes.len() == 1),
+        None => false,
+    };
+    if fits {
+        Ok(())
+    } else {
+        Err(machines::foreign(model, "an input or a delay", symbol, model.machine.inputs()))
+    }
+}
+
+pub fn leaves(model: &Model, word: &[Symbol]) -> Fault {
+    let word = extended::word(word, model.machine.inputs());
+    Fault::new(
+        Code::Undefined,
+        format!("{word} leaves `{}`: no transition takes its last input", model.origin.name),
+    )
+}
