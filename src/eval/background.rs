@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{CancellationToken, Database as _};
 
 use super::findings::{self, Finding};
-use super::interpreter::Binding;
+use super::frame::Binding;
 use super::order::{needs, needs_first};
 use super::queries::{Evaluated, evaluate};
 use crate::check::{Database, File, ItemKey, Monitor, locate, reach};

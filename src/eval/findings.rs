@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::interpreter::Binding;
+use super::frame::{Binding, Explanation};
 use super::order::needs_first;
-use super::queries::{Explanation, evaluate};
+use super::queries::evaluate;
 use crate::check::{self, Db, File, ItemKey, imported_file, locate, spans_of};
 use crate::narrate::{Account, Exhibit, machines, spell, systems};
 use crate::solve::with_stack;

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::interpreter::{Binding, Frame, Interpreter};
+use super::frame::{Binding, Frame};
+use super::interpreter::Interpreter;
 use super::queries::evaluate;
 use super::{Finding, Judgement, Report, Session, findings, workers};
 use crate::check::{

@@ -2,124 +2,24 @@
 
 use std::sync::Arc;
 
+use super::frame::{Binding, Explanation, Frame};
+use super::guards::admit;
 use super::machine;
-use super::queries::Explanation;
 use crate::builtins::{Call, Caller};
-use crate::check::{Body, Checked, Clause, Guard, ItemKey, Need, Place, Term, TermId};
-use crate::narrate::{Account, spell};
+use crate::check::{Clause, Place, Term, TermId};
+use crate::narrate::Account;
 use crate::pairs;
 use crate::solve::{Budget, Halt, with_stack};
-use crate::source::{Code, Diagnostic, FileId, Label};
+use crate::source::{Code, Diagnostic, Label};
 use crate::syntax::tree::ItemKind;
 use crate::theory::Symbol;
 use crate::theory::pair::Undecided;
-use crate::value::{Anchor, Closure, Fault, Gathered, Outcome, Pair, Set, Stop, Value};
+use crate::value::{Closure, Fault, Gathered, Outcome, Pair, Set, Stop, Value};
 
 /// What evaluating one term costs of the budget.
 const STEPS_PER_TERM: usize = 6;
 /// What calling a helper costs besides its terms.
 const STEPS_PER_CALL: usize = 30;
-
-/// A checked item with the values of its needs.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Frame {
-    pub key: ItemKey,
-    pub file: FileId,
-    pub checked: Arc<Checked>,
-    pub needs: Vec<Binding>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Binding {
-    Outcome(Outcome),
-    Helper(Arc<Frame>),
-}
-
-/// Helpers are compared by address: they nest, and comparing them deeply could take for ever.
-impl PartialEq for Binding {
-    fn eq(&self, other: &Binding) -> bool {
-        match (self, other) {
-            (Binding::Outcome(a), Binding::Outcome(b)) => a == b,
-            (Binding::Helper(a), Binding::Helper(b)) => Arc::ptr_eq(a, b),
-            _ => false,
-        }
-    }
-}
-
-impl Eq for Binding {}
-
-impl Frame {
-    pub fn body(&self) -> &Body {
-        self.checked.body.as_ref().expect("only a sound item gets a frame")
-    }
-
-    pub fn place(&self, term: TermId) -> Place {
-        Place::Node(self.key, self.body().node(term))
-    }
-
-    /// The name that the item declares.
-    pub fn name(&self) -> Symbol {
-        let item = &self.checked.syntax;
-        item.name().map(|name| item.text(name).clone()).unwrap_or_default()
-    }
-
-    /// The declaration that a term is, perhaps narrowed by `under`.
-    fn declaration(&self, term: TermId) -> Option<(ItemKey, &Symbol)> {
-        match self.body().term(term) {
-            Term::Need(need) => {
-                if let Need::Declaration(key, name) = &self.body().needs[*need] {
-                    Some((*key, name))
-                } else {
-                    None
-                }
-            }
-            Term::Builtin { builtin, arguments, .. } if builtin.name == "under" => {
-                self.declaration(arguments[0]?)
-            }
-            _ => None,
-        }
-    }
-
-    fn anchor(&self, anchor: Anchor, arguments: &[Option<TermId>]) -> Option<Place> {
-        Some(match anchor {
-            Anchor::Argument(position) => self.place(arguments[position]?),
-            Anchor::Declaration(position) => {
-                let argument = arguments[position]?;
-                self.declaration(argument)
-                    .map_or_else(|| self.place(argument), |(key, _)| Place::Name(key))
-            }
-            Anchor::State(source, state) => Place::State(source, state),
-            Anchor::Transition { source, state, input } => {
-                Place::Transition { source, state, input }
-            }
-        })
-    }
-
-    fn labels(
-        &self,
-        labels: Vec<Label<Anchor>>,
-        arguments: &[Option<TermId>],
-    ) -> impl Iterator<Item = Label<Place>> {
-        labels.into_iter().filter_map(move |label| {
-            Some(Label::new(self.anchor(label.place, arguments)?, label.message))
-        })
-    }
-
-    /// The literal for `symbol` within a term, if there is one.
-    fn find_symbol(&self, term: TermId, symbol: &Symbol) -> Option<TermId> {
-        let (wanted, mut pending) = (Term::Constant(Value::symbol(symbol)), vec![term]);
-        while let Some(term) = pending.pop() {
-            match self.body().term(term) {
-                Term::Sequence(parts) | Term::Set(parts) => pending.extend(parts.iter().rev()),
-                Term::Builtin { arguments, .. } => pending.extend(arguments.iter().rev().flatten()),
-                Term::Comprehension { element, .. } => pending.push(*element),
-                other if *other == wanted => return Some(term),
-                _ => {}
-            }
-        }
-        None
-    }
-}
 
 pub struct Interpreter<'b> {
     pub(super) frame: &'b Arc<Frame>,
@@ -361,44 +261,6 @@ impl<'b> Interpreter<'b> {
         diagnostic.labels.extend(self.frame.labels(labels, arguments));
         self.diagnostics.push(diagnostic);
         Stop::Failed
-    }
-}
-
-fn admit(helper: &Frame, guard: &Guard, value: &Value) -> Result<(), Stop> {
-    let refuse = |wanted: String| {
-        Err(Fault::new(
-            Code::OutOfRange,
-            format!("expected {wanted}, but this has {}", spell::brief(value)),
-        )
-        .into())
-    };
-    match (guard, value) {
-        (Guard::Whole, Value::Num(number)) if !number.is_whole() => refuse("a whole number".into()),
-        (Guard::In(need), _) => match (&helper.needs[*need], &helper.body().needs[*need]) {
-            (Binding::Outcome(alphabet), Need::Declaration(_, name))
-                if !alphabet
-                    .clone()?
-                    .as_set()
-                    .expect("an alphabet is a set")
-                    .contains(value)? =>
-            {
-                refuse(format!("a member of `{name}`"))
-            }
-            _ => Ok(()),
-        },
-        (Guard::Each(inner), Value::Seq(items)) => {
-            items.iter().try_for_each(|item| admit(helper, inner, item))
-        }
-        (Guard::Each(inner), _) => match value.as_set().expect("the argument is a set") {
-            // Checking the symbols is enough, and possible however many words there are.
-            Set::Words(set) => set
-                .canonical()?
-                .alphabet
-                .iter()
-                .try_for_each(|symbol| admit(helper, inner, &Value::word([symbol]))),
-            listed => listed.members()?.try_for_each(|member| admit(helper, inner, &member)),
-        },
-        _ => Ok(()),
     }
 }
 

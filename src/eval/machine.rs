@@ -1,6 +1,6 @@
 //! Declarations of machines and transition systems.
 
-use super::interpreter::Frame;
+use super::frame::Frame;
 use crate::check::{Place, block_alphabets, foreign_symbol};
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId, Side};

@@ -2,17 +2,16 @@ use std::io::{self, Read};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
-use super::interpreter::{Binding, Frame, Interpreter};
+use super::frame::{Binding, Explanation, Frame};
+use super::interpreter::Interpreter;
 use crate::check::{
     Db, File, ItemKey, Need, Place, Slot, checked, loaded_machine, loaded_matrix, loaded_system,
     unreadable,
 };
 use crate::formats::{self, FormatError};
-use crate::narrate::Account;
 use crate::pairs;
 use crate::solve::{Budget, Watch, with_stack};
-use crate::source::{Diagnostic, Label};
-use crate::syntax::tree::NodeId;
+use crate::source::Diagnostic;
 use crate::theory::words::WordSet;
 use crate::value::{Model, Set, Source, Stop, Value};
 
@@ -23,15 +22,6 @@ pub struct Evaluated {
     /// Why an assertion is true or false, or remarks on a value that is shown.
     pub explanation: Option<Explanation>,
     pub diagnostics: Vec<Diagnostic<Place>>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Explanation {
-    /// The part of the claim that it is about.
-    pub node: NodeId,
-    pub account: Account,
-    /// The account's labels, located.
-    pub labels: Vec<Label<Place>>,
 }
 
 #[salsa::tracked]

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::findings::{self, Finding, Report};
-use super::interpreter::Binding;
+use super::frame::Binding;
 use super::order::needs_first;
 use super::queries::evaluate;
 use super::selection::Selection;

@@ -1,0 +1,45 @@
+//! What a helper asks of its arguments beyond their types.
+
+use super::frame::{Binding, Frame};
+use crate::check::{Guard, Need};
+use crate::narrate::spell;
+use crate::source::Code;
+use crate::value::{Fault, Set, Stop, Value};
+
+pub fn admit(helper: &Frame, guard: &Guard, value: &Value) -> Result<(), Stop> {
+    let refuse = |wanted: String| {
+        Err(Fault::new(
+            Code::OutOfRange,
+            format!("expected {wanted}, but this has {}", spell::brief(value)),
+        )
+        .into())
+    };
+    match (guard, value) {
+        (Guard::Whole, Value::Num(number)) if !number.is_whole() => refuse("a whole number".into()),
+        (Guard::In(need), _) => match (&helper.needs[*need], &helper.body().needs[*need]) {
+            (Binding::Outcome(alphabet), Need::Declaration(_, name))
+                if !alphabet
+                    .clone()?
+                    .as_set()
+                    .expect("an alphabet is a set")
+                    .contains(value)? =>
+            {
+                refuse(format!("a member of `{name}`"))
+            }
+            _ => Ok(()),
+        },
+        (Guard::Each(inner), Value::Seq(items)) => {
+            items.iter().try_for_each(|item| admit(helper, inner, item))
+        }
+        (Guard::Each(inner), _) => match value.as_set().expect("the argument is a set") {
+            // Checking the symbols is enough, and possible however many words there are.
+            Set::Words(set) => set
+                .canonical()?
+                .alphabet
+                .iter()
+                .try_for_each(|symbol| admit(helper, inner, &Value::word([symbol]))),
+            listed => listed.members()?.try_for_each(|member| admit(helper, inner, &member)),
+        },
+        _ => Ok(()),
+    }
+}
