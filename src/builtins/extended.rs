@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Call;
 use super::signature::{Builtin, Sig, Sig::*, function, operator, required};
-use super::timed::{on_own_grid, running, tolerant, word};
+use super::timed::{on_own_grid, running, searching, tolerant, word};
 use crate::narrate::{Account, spell};
 use crate::pairs;
 use crate::pairs::described::Described;
@@ -118,7 +118,7 @@ fn judge(call: &mut Call) -> Outcome {
     }
     let run = machine.observations(&word, outputs).map_err(running(&model))?;
     let matched =
-        theory::tolerates(&machine, &run, &tolerance, call.budget).map_err(running(&model))?;
+        theory::tolerates(&machine, &run, &tolerance, call.budget).map_err(searching(&model))?;
     call.verdict(matched == inputs, || {
         let shift = format!("shift of the inputs by less than {}", ratio::spell(&tolerance));
         Account::new(

@@ -4,7 +4,8 @@ use super::Call;
 use crate::narrate::{Account, extended, inclusions, machines, pairs, spell};
 use crate::pairs::listing::{Detail, list};
 use crate::pairs::membership::{admitted, chosen, members};
-use crate::solve::{Budget, Halt};
+use crate::pairs::open;
+use crate::solve::Budget;
 use crate::theory::classes::{Candidates, Formalism, Stuck, counterexample, inclusion};
 use crate::theory::pair::{self, Family as Machines, Undecided};
 use crate::theory::{Alphabet, SymbolSet, machine};
@@ -171,7 +172,7 @@ fn of_formalisms(
     let smallest = known.iter().min_by_key(|inputs| inputs.len()).cloned();
     let inputs = smallest.clone().filter(|_| is_settled);
     let stop = |why: Stuck| match why {
-        Stuck::Undecided(Undecided::Halted(halt @ Halt::TooLarge(_))) => Unknown::from(halt).into(),
+        Stuck::Undecided(Undecided::Halted(halt)) => open(halt),
         Stuck::Running(trouble) => extended::trouble(trouble, "a listed machine"),
         Stuck::Undecided(why) => {
             let nothing = machine::Machine::new(

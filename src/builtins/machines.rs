@@ -8,6 +8,7 @@ use super::signature::{
 use super::{Call, timed};
 use crate::narrate::{Account, Exhibit, machines, spell};
 use crate::pairs::numbering::share_inputs;
+use crate::pairs::open;
 use crate::source::counted;
 use crate::theory::completeness::first_failure;
 use crate::theory::machine::{self, Cover};
@@ -198,7 +199,7 @@ fn is_equivalent(call: &mut Call) -> Outcome {
     if models.iter().any(|model| model.machine.is_timed()) {
         return timed::is_equivalent(call, models);
     }
-    let divergence = models[0].machine.divergence(&models[1].machine)?;
+    let divergence = models[0].machine.divergence(&models[1].machine).map_err(open)?;
     call.verdict(divergence.is_none(), || match divergence {
         Some(divergence) => machines::divergence(&divergence, models),
         None => Account::new(

@@ -6,8 +6,9 @@ use super::Call;
 use crate::narrate::{Account, Exhibit, extended, reductions};
 use crate::pairs::described::Described;
 use crate::pairs::numbering::share_inputs;
+use crate::pairs::open;
 use crate::pairs::timed::{admit_action, leaves};
-use crate::solve::{Budget, Halt};
+use crate::solve::Budget;
 use crate::source::{Code, list};
 use crate::theory::Symbol as Name;
 use crate::theory::extended::{self as theory, Action, Equivalence, Exchange, Extended, Trouble};
@@ -27,10 +28,7 @@ pub fn is_equivalent(call: &mut Call, models: [&Model; 2]) -> Outcome {
     let [left, right] = models.map(|model| model.machine.to_extended());
     let names = models.map(|model| &*model.origin.name);
     let verdict =
-        theory::equivalence([&left, &right], call.budget).map_err(|trouble| match trouble {
-            Trouble::Halted(halt @ Halt::TooLarge(_)) => Unknown::from(halt).into(),
-            trouble => running(models[0])(trouble),
-        })?;
+        theory::equivalence([&left, &right], call.budget).map_err(searching(models[0]))?;
     match verdict {
         Equivalence::Equivalent(ticks) => call.verdict(true, || {
             let ticks: Vec<String> =
@@ -96,7 +94,7 @@ pub fn passes(
     let (tests, machines) =
         (suite.tests.as_words().expect("a machine's tests are words"), [&*right, &*own]);
     let mut failure = theory::first_failure(machines, &tests, setting.horizon(), budget)
-        .map_err(running(model))?;
+        .map_err(searching(model))?;
     let tolerance = tolerance.or(setting.tolerance).filter(|tolerance| !tolerance.is_zero());
     if let (Some(_), Some(tolerance)) = (&failure, &tolerance) {
         let (centre, longest) = (tolerant(&subject, 1, budget)?, tests.words.maximal()?);
@@ -106,7 +104,7 @@ pub fn passes(
                 own.answers_to_inputs(&test, &own.run(&test, budget).map_err(running(model))?);
             let run = centre.observations(&test, outputs).map_err(running(&subject))?;
             let inputs = test.iter().filter(|symbol| centre.inputs.contains(symbol)).count();
-            if theory::tolerates(&centre, &run, tolerance, budget).map_err(running(&subject))?
+            if theory::tolerates(&centre, &run, tolerance, budget).map_err(searching(&subject))?
                 < inputs
             {
                 failure = Some(test);
@@ -178,4 +176,12 @@ pub fn word(call: &mut Call, position: usize, model: &Model) -> Result<Vec<Name>
 
 pub fn running(model: &Model) -> impl Fn(Trouble) -> Stop {
     |trouble| extended::trouble(trouble, &model.origin.name)
+}
+
+/// Like [`running`], where a limit leaves the question open.
+pub fn searching(model: &Model) -> impl Fn(Trouble) -> Stop {
+    |trouble| match trouble {
+        Trouble::Halted(halt) => open(halt),
+        trouble => running(model)(trouble),
+    }
 }

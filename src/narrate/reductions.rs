@@ -41,7 +41,7 @@ pub fn chain(instance: &Instance, chain: &[Reduction]) -> Account {
     }
 }
 
-pub fn bounds(bounds: &Bounds) -> String {
+fn bounds(bounds: &Bounds) -> String {
     let variables = format!(
         ", {} of {}",
         counted(bounds.variables, "variable"),

@@ -9,7 +9,7 @@ use super::{Judged, caveats, trees};
 use crate::narrate::classes::{self, Ground};
 use crate::narrate::{Account, pairs};
 use crate::solve::Budget;
-use crate::theory::classes::{Class, classify};
+use crate::theory::classes::{Class, Fact, classify};
 use crate::value::{self, Stop, Unknown};
 
 /// Decides whether a pair is in Class I (1) to V (5). It is unless something `escapes`.
@@ -21,7 +21,7 @@ pub fn in_class(pair: &Arc<value::Pair>, class: usize, budget: &Budget) -> Resul
         ));
     }
     let Some(listing) = list(pair, Detail::StandIns, budget)? else {
-        return by_rules(pair, class, budget);
+        return by_rules(pair, class, None, budget);
     };
     // With finitely many candidates, Classes I to IV are one: a test for each couple is a finite suite.
     match listing.inseparable(pair, budget)? {
@@ -35,9 +35,30 @@ pub fn in_class(pair: &Arc<value::Pair>, class: usize, budget: &Budget) -> Resul
     }
 }
 
-/// Decides Class I (1) to IV (4) by the rules.
-fn by_rules(pair: &value::Pair, class: usize, budget: &Budget) -> Result<Judged, Stop> {
-    let (grounds, remedy) = if let Some(described) = Described::of(pair, budget)? {
+/// Carries an argument for Class I over to `class`. Only Class II asks for more: that the
+/// candidates are countable.
+pub fn from_class_one(
+    pair: &value::Pair,
+    class: usize,
+    argument: Judged,
+    budget: &Budget,
+) -> Result<Judged, Stop> {
+    if class != 2 || argument.escapes || list(pair, Detail::StandIns, budget)?.is_some() {
+        return Ok(argument);
+    }
+    let known = Ground::new(Fact::FiniteSuite, &argument.account.summary);
+    let judged = by_rules(pair, class, Some(known), budget)?;
+    Ok(if judged.escapes { judged } else { argument })
+}
+
+/// Decides Class I (1) to IV (4) by the rules, from the pair's own facts and one that is `known`.
+fn by_rules(
+    pair: &value::Pair,
+    class: usize,
+    known: Option<Ground>,
+    budget: &Budget,
+) -> Result<Judged, Stop> {
+    let (mut grounds, remedy) = if let Some(described) = Described::of(pair, budget)? {
         (described.grounds(budget)?, described.remedy())
     } else if let Some(programs) = Programs::of(pair) {
         (
@@ -53,6 +74,7 @@ fn by_rules(pair: &value::Pair, class: usize, budget: &Budget) -> Result<Judged,
             None,
         )
     };
+    grounds.extend(known);
     let (facts, class) = (
         Vec::from_iter(grounds.iter().map(|ground| ground.fact)),
         [Class::I, Class::II, Class::III, Class::IV][class - 1],

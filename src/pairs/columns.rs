@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::open;
 use super::suite::{inputs, numbers, word_set, word_value, words};
 use crate::narrate::spell;
 use crate::solve::Budget;
@@ -37,7 +38,7 @@ impl Listing {
         Ok(match &self.engine {
             Engine::Table(table) => table.score(&numbers(inputs(pair), tests)?, budget)?,
             Engine::Uniform(uniform) => uniform.score(&numbers(inputs(pair), tests)?),
-            Engine::Machines(machines) => machines.score(&words(tests), budget)?,
+            Engine::Machines(machines) => machines.score(&words(tests), budget).map_err(open)?,
         })
     }
 
@@ -51,13 +52,17 @@ impl Listing {
     ) -> Result<Columns, Stop> {
         let table = match (&self.engine, among) {
             (Engine::Table(table), _) => table.clone(),
-            (Engine::Uniform(uniform), _) => Arc::new(uniform.table()?),
+            (Engine::Uniform(uniform), _) => Arc::new(uniform.table().map_err(open)?),
             (Engine::Machines(machines), _) => {
-                let words = among.map_or_else(
-                    || Ok::<_, Stop>(Arc::new(machines.pool(&[], budget)?.whole()?)),
-                    |among| Ok(words(among)),
-                )?;
-                return Columns::of_words(pair, &words, machines.table(&words, budget)?);
+                let words = match among {
+                    Some(among) => words(among),
+                    None => Arc::new(machines.whole_pool(&[], budget).map_err(open)?),
+                };
+                return Columns::of_words(
+                    pair,
+                    &words,
+                    machines.table(&words, budget).map_err(open)?,
+                );
             }
         };
         Ok(Columns { tests: inputs(pair).clone(), table })
@@ -96,7 +101,8 @@ impl Listing {
             }
             Engine::Machines(machines) => {
                 return Ok(machines
-                    .separator(couple, budget)?
+                    .separator(couple, budget)
+                    .map_err(open)?
                     .iter()
                     .map(|word| word_value(pair, word))
                     .collect());
@@ -116,7 +122,8 @@ impl Listing {
                 uniform.score(&everything(inputs(pair).len())).undistinguished().next()
             }
             Engine::Machines(machines) => {
-                machines.inseparable(&machines.score(&Words::default(), budget)?, budget)?
+                let untested = machines.score(&Words::default(), budget).map_err(open)?;
+                machines.inseparable(&untested, budget).map_err(open)?
             }
         })
     }

@@ -1,7 +1,7 @@
 //! Pairs of described machines with one specification: their facts, reductions and suites.
 
-use super::Judged;
 use super::mealy::escape_machine;
+use super::{Judged, open};
 use crate::narrate::classes::{self, Ground};
 use crate::narrate::{Account, completeness, escapes, extended, reductions, spell};
 use crate::solve::Budget;
@@ -54,10 +54,9 @@ impl Described {
         classes::stuck(why, &self.model)
     }
 
-    /// A question that meets a limit is open, not wrong.
     fn undecided(&self, why: Stuck) -> Stop {
         match why {
-            Stuck::Undecided(Undecided::Halted(halt)) => Unknown::from(halt).into(),
+            Stuck::Undecided(Undecided::Halted(halt)) => open(halt),
             why => self.stuck(why),
         }
     }

@@ -1,9 +1,10 @@
 //! The answer to the one question about a suite.
 
 use crate::narrate::{Account, completeness};
+use crate::solve::Halt;
 use crate::source::Code;
 use crate::theory::completeness::Caveat;
-use crate::value::{Listing, Value};
+use crate::value::{Listing, Stop, Unknown, Value};
 
 /// Its account takes the suite to be the call's first argument.
 pub struct Judged {
@@ -37,4 +38,9 @@ pub fn caveats(listing: &Listing, couples: usize) -> Vec<(Code, String)> {
                 .then(|| completeness::caveat(Caveat::ExcludesSpecification)),
         ),
     }
+}
+
+/// A search that meets a limit leaves its question open. Only a value past one is an error.
+pub fn open(halt: impl Into<Halt>) -> Stop {
+    Unknown::from(halt.into()).into()
 }

@@ -162,7 +162,7 @@ fn lookalikes(
     Ok((!groups.contains_key(&None)).then(|| groups.into_values().collect()))
 }
 
-pub fn uniform(pair: &Pair, candidates: &Domain, budget: &Budget) -> Result<Option<Listing>, Stop> {
+fn uniform(pair: &Pair, candidates: &Domain, budget: &Budget) -> Result<Option<Listing>, Stop> {
     let Some(correct @ Value::Function(function)) = pair.specification() else { return Ok(None) };
     budget.spend(40 * function.inputs.len())?;
     let table = function.table();

@@ -18,5 +18,5 @@ mod trees;
 
 pub use declare::{admit_criterion, declare, of_matrix, settle};
 pub use escape::escape;
-pub use judged::{Judged, caveats};
+pub use judged::{Judged, caveats, open};
 pub use suite::{cost, for_machine, subject, suite_of, tie, tie_to};

@@ -1,6 +1,8 @@
 //! A value that would grow past all use is refused by a limit with a name.
 
-use crate::common::{check, texts_in};
+use tspec::Format;
+
+use crate::common::{check, rendered, texts_in};
 
 #[track_caller]
 fn refused(source: &str, limit: &str) {
@@ -32,6 +34,34 @@ fn a_value_doubled_forty_times() {
     refused(&doubled("Set<Seq<Bool>>", "x ++ x", "{ [true], [false] }"), "5,000,000 members");
     let nested: String = (0..30).map(|n| format!("let s{} = {{ [s{n}, s{n}] }};", n + 1)).collect();
     refused(&format!("let s0 = {{ a }}; {nested} show size(s30);"), "20,000,000 values inside");
+}
+
+#[test]
+fn a_search_that_meets_a_limit_is_unknown() {
+    let states = (0..40).map(|n| {
+        let [a, b] = [(n + 1) % 40, n * n % 40];
+        format!("state s{n} {{ a / {} -> s{a}; b / {} -> s{b}; }}", n / 39, n % 3)
+    });
+    let hypotheses = Vec::from_iter((0..17).map(|n| format!("H{n}")));
+    let declared = (hypotheses.iter().zip(40..))
+        .map(|(name, most)| format!("hypothesis {name} assumes fsms(states: {most});"));
+    let start = format!(
+        "machine M {{ initial {} }} pair P = (mutants(M), {{ M }}); {}
+        machine Mute {{ initial state s {{ a / 0 -> s; b / 0 -> s; }} }}
+        pair Either = (mutants(M), {{ M, Mute }}); suite T for M = {{ [a] }};",
+        String::from_iter(states),
+        String::from_iter(declared),
+    );
+    for question in [
+        "lower_bound(P)",
+        "adaptive_suite(Either)",
+        "minimum_suite(P, from: exactly(M.inputs, 30))",
+        &format!("fewest_hypotheses(T, {{ {} }})", hypotheses.join(", ")),
+    ] {
+        let report = check(&format!("{start} assert exists({question});"), &[]);
+        let told = rendered(&report, Format::Short);
+        assert!(told.contains("unknown") && told.contains("the search would pass"), "{told}");
+    }
 }
 
 #[test]

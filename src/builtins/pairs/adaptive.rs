@@ -9,7 +9,7 @@ use crate::narrate::strategy::Plan;
 use crate::pairs::columns::Columns;
 use crate::pairs::listing::{Detail, listed};
 use crate::pairs::numbering::numbered;
-use crate::pairs::suite;
+use crate::pairs::{open, suite};
 use crate::solve::Optimum;
 use crate::theory::finite::Branches;
 use crate::value::{Engine, Number, Outcome, Unknown, Value};
@@ -37,14 +37,15 @@ fn adaptive_suite(call: &mut Call) -> Outcome {
     };
     let (columns, found) = if is_chain {
         let columns = listing.columns(&pair, None, budget)?;
-        let found = columns.table.shortest_chain(budget)?;
+        let found = columns.table.shortest_chain(budget).map_err(open)?;
         (columns, found)
     } else {
         listing = listed(&pair, Detail::All, budget)?;
         let (columns, branches) = if let Engine::Machines(machines) = &listing.engine {
             let reason = "adapting is worked out only for one deterministic correct machine, or for machines that are all deterministic and total";
             let (words, table, branches) = machines
-                .branches(budget)?
+                .branches(budget)
+                .map_err(open)?
                 .ok_or_else(|| Unknown { reason: reason.into(), ..Unknown::default() })?;
             (Columns::of_words(&pair, &words, table)?, branches)
         } else {
@@ -53,10 +54,11 @@ fn adaptive_suite(call: &mut Call) -> Outcome {
             let tables = Vec::from_iter(tables.iter().map(|table| &**table));
             (
                 listing.columns(&pair, None, budget)?,
-                Branches::of_functions(suite::inputs(&pair).len(), &tables, &relation, budget)?,
+                Branches::of_functions(suite::inputs(&pair).len(), &tables, &relation, budget)
+                    .map_err(open)?,
             )
         };
-        let found = columns.table.adaptive_suite(&branches, budget)?;
+        let found = columns.table.adaptive_suite(&branches, budget).map_err(open)?;
         (columns, found)
     };
     let tree = found.map(|strategy| {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::builtins::signature::{Builtin, Sig, Sig::*, function, operator, property, required};
 use crate::narrate::{Account, pairs, spell};
-use crate::pairs::class::in_class;
+use crate::pairs::class::{from_class_one, in_class};
 use crate::pairs::listing::{Detail, listed};
 use crate::pairs::{Judged, caveats, escape, suite_of, tie_to};
 use crate::solve::Budget;
@@ -26,11 +26,11 @@ pub static TABLE: &[Builtin] = &[
         "via",
         &[required("pair", Pair), required("class", Num), required("suite", Sig::TESTS)],
         Bool,
-        "The suite is complete, so the pair is in every class.",
+        "The suite is complete, so the pair is in every class; in Class II only if its candidates are countable.",
         |call| {
-            escape(&suite_of(&call.pair(0)?, call.set(2)?, Some(2))?, None, call.budget)
-                .map(unlabelled)?
-                .claim(call)
+            let (pair, class, budget) = (call.pair(0)?, call.count(1)?, call.budget);
+            let judged = escape(&suite_of(&pair, call.set(2)?, Some(2))?, None, budget)?;
+            from_class_one(&pair, class, unlabelled(judged), budget)?.claim(call)
         },
     ),
     operator(

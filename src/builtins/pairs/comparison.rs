@@ -7,7 +7,7 @@ use crate::builtins::{Call, generation};
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::listing::{self, Detail};
 use crate::pairs::mealy::for_decider;
-use crate::pairs::{Judged, escape, suite, suite_of, tie_to};
+use crate::pairs::{Judged, escape, open, suite, suite_of, tie_to};
 use crate::source::counted;
 use crate::theory::words::{Operation, Words};
 use crate::value::{self, Anchor, Engine, Outcome, Stop};
@@ -116,7 +116,9 @@ fn next_test(call: &mut Call) -> Outcome {
         let (pair, listing) =
             (&suite.pair, listing::listed(&suite.pair, Detail::StandIns, budget)?);
         if let Engine::Machines(machines) = &listing.engine {
-            let word = machines.next_test(&listing.score(pair, &suite.tests, budget)?, budget)?;
+            let word = machines
+                .next_test(&listing.score(pair, &suite.tests, budget)?, budget)
+                .map_err(open)?;
             word.map(|word| suite::word_value(pair, &word))
         } else {
             let columns = listing.columns(pair, None, budget)?;
@@ -147,7 +149,9 @@ fn extend(call: &mut Call) -> Outcome {
     }
     let listing = listing::listed(&pair, Detail::StandIns, budget)?;
     let tests = if let Engine::Machines(machines) = &listing.engine {
-        let added = machines.completion(&listing.score(&pair, &suite.tests, budget)?, budget)?;
+        let added = machines
+            .completion(&listing.score(&pair, &suite.tests, budget)?, budget)
+            .map_err(open)?;
         suite.tests.combine(Operation::Union, &suite::word_set(&pair, Words::from_words(added)?))?
     } else {
         let columns = listing.columns(&pair, None, budget)?;

@@ -9,7 +9,7 @@ use crate::narrate::{Account, pairs, spell};
 use crate::pairs::columns::Columns;
 use crate::pairs::listing::{self, Detail, listed};
 use crate::pairs::numbering::assemble;
-use crate::pairs::{Judged, caveats, escape, membership, suite, suite_of};
+use crate::pairs::{Judged, caveats, escape, membership, open, suite, suite_of};
 use crate::solve::Budget;
 use crate::source::{Code, counted};
 use crate::theory::finite::{self, BitMatrix, Bits};
@@ -165,7 +165,7 @@ fn common(
             let marked = suite::words(&mentioned).concat(&Words::all(inputs, 0, 1)?)?;
             let marked = Space::new(&suite::word_set(pair, marked.clone()))
                 .map(|_| Vec::from_iter(marked.iter()))?;
-            let pool = suite::word_set(pair, machines.pool(&marked, budget)?.whole()?);
+            let pool = suite::word_set(pair, machines.whole_pool(&marked, budget).map_err(open)?);
             let words = suite_of(pair, pool.combine(Operation::Union, &mentioned)?, None)?.tests;
             (Space::new(&words)?, Some(words))
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::builtins::Call;
 use crate::builtins::signature::{Builtin, Sig::*, function, operator, required};
 use crate::narrate::reductions;
-use crate::pairs::class::in_class;
+use crate::pairs::class::{from_class_one, in_class};
 use crate::pairs::described::Described;
 use crate::pairs::listing::{Detail, list};
 use crate::pairs::programs::Programs;
@@ -66,13 +66,8 @@ fn via_reduction(call: &mut Call) -> Outcome {
         (Some(described), _) => described.reduce(goal, budget)?,
         (_, programs) => programs.and_then(|programs| programs.reduce(goal)),
     };
-    // Each of the problems lies in Class I, which lies in all others but Class II.
     match chain {
-        Some(chain) if class != 2 => chain.claim(call),
-        Some(chain) => Some(in_class(&pair, class, budget)?)
-            .filter(|judged| judged.escapes)
-            .unwrap_or(chain)
-            .claim(call),
+        Some(chain) => from_class_one(&pair, class, chain, budget)?.claim(call),
         None => match in_class(&pair, 1, budget)? {
             judged if judged.escapes => judged.claim(call),
             _ => {

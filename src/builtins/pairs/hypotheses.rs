@@ -14,7 +14,7 @@ use crate::narrate::{Account, pairs};
 use crate::pairs::class::in_class;
 use crate::pairs::listing::{self, Detail, listed};
 use crate::pairs::membership::admitted;
-use crate::pairs::{Judged, escape};
+use crate::pairs::{Judged, escape, open};
 use crate::solve::{Budget, Limit, Optimum};
 use crate::theory::finite::{Bits, Costs, Score};
 use crate::value::{self, Listing, Outcome, Stop, Value, unpack};
@@ -79,7 +79,7 @@ pub static TABLE: &[Builtin] = &[
                 listing.score(&suite.pair, &suite.tests, budget)?,
                 removals(&suite.pair, &listing, &hypotheses, budget)?,
             );
-            let found = score.weakest_hypotheses(&removals, budget)?;
+            let found = score.weakest_hypotheses(&removals, budget).map_err(open)?;
             choice(found, &hypotheses, "number of removed candidates", &BigRational::one(), || {
                 beyond_help(&listing, &score, &removals)
             })
@@ -175,7 +175,7 @@ fn function_removal(call: &mut Call) -> Outcome {
     let weights = call.given(1, |call, weight| weigh(call, weight, all))?;
     let weights =
         weights.unwrap_or_else(|| Costs::uniform(listing.correct.len() + listing.faulty.len()));
-    candidates(&listing, &score.function_removal(&weights.multiples, call.budget)?)
+    candidates(&listing, &score.function_removal(&weights.multiples, call.budget).map_err(open)?)
 }
 
 fn beyond_help(listing: &Listing, score: &Score, removals: &[Bits]) -> String {
@@ -225,7 +225,7 @@ fn fewest_hypotheses(call: &mut Call) -> Outcome {
         listing.score(&suite.pair, &suite.tests, budget)?,
         removals(&suite.pair, &listing, &hypotheses, budget)?,
     );
-    let found = score.fewest_hypotheses(&removals, &weights.multiples, budget)?;
+    let found = score.fewest_hypotheses(&removals, &weights.multiples, budget).map_err(open)?;
     choice(found, &hypotheses, objective, &weights.unit, || {
         beyond_help(&listing, &score, &removals)
     })
@@ -238,7 +238,7 @@ fn by_trial(
     weights: &Costs,
     budget: &Budget,
 ) -> Result<Optimum<Vec<u32>>, Stop> {
-    TRIED.admit(hypotheses.len())?;
+    TRIED.admit(hypotheses.len()).map_err(open)?;
     let members = |set: u32| (0..hypotheses.len() as u32).filter(move |one| set >> one & 1 == 1);
     let suffices = |set: u32| {
         let narrowed = members(set)

@@ -14,7 +14,7 @@ use crate::pairs::listing::{self, Detail, listed};
 use crate::pairs::mealy::for_decider;
 use crate::pairs::numbering::assemble;
 use crate::pairs::suite::{self, cost, costs};
-use crate::pairs::{Judged, escape, suite_of, tie_to};
+use crate::pairs::{Judged, escape, open, suite_of, tie_to};
 use crate::solve::{Budget, Optimum};
 use crate::source::{Code, counted};
 use crate::theory::finite::{Costs, Goal};
@@ -232,8 +232,9 @@ fn cheapest_for(
         wishes.from.as_ref().map(suite::words),
         wishes.slack(listing.correct.len() * listing.faulty.len()),
     );
-    let found =
-        machines.cheapest_suite(from.as_deref(), &suite::words(&wishes.keep), slack, budget)?;
+    let found = machines
+        .cheapest_suite(from.as_deref(), &suite::words(&wishes.keep), slack, budget)
+        .map_err(open)?;
     Ok(found.map(|words: Words| suite::word_set(pair, words)))
 }
 
@@ -252,7 +253,7 @@ fn among_columns(
         kept: &columns.numbers(&wishes.keep)?,
         slack: wishes.slack(table.couple_count()),
     };
-    table.minimum_suite(&goal, budget)?.try_map(|tests| columns.set(&tests))
+    table.minimum_suite(&goal, budget).map_err(open)?.try_map(|tests| columns.set(&tests))
 }
 
 /// For a described domain: the cheapest suite that catches the machines that escaped so far costs
@@ -293,14 +294,15 @@ fn best_suite(call: &mut Call) -> Outcome {
     let listing = listed(&pair, Detail::All, budget)?;
     let (columns, cut) = match (&listing.engine, &from) {
         (Engine::Machines(machines), None) => {
-            let pool = machines.pool(&[], budget)?;
-            let (words, table) = machines.tabulate(&pool, &Words::default(), budget)?;
+            let pool = machines.pool(&[], budget).map_err(open)?;
+            let (words, table) =
+                machines.tabulate(&pool, &Words::default(), budget).map_err(open)?;
             (Columns::of_words(&pair, &words, table)?, pool.cut)
         }
         _ => (listing.columns(&pair, from.as_ref(), budget)?, None),
     };
     let allowed = from.map_or(Ok(columns.table.all_tests()), |from| columns.numbers(&from))?;
-    let mut found = columns.table.best_suite(size, &allowed, budget)?;
+    let mut found = columns.table.best_suite(size, &allowed, budget).map_err(open)?;
     // Among words that were not all seen, only a suite that misses nothing is known to be the best.
     if let (Optimum::Exact(best) | Optimum::Open { best: Some(best), .. }, Some((halt, _))) =
         (&found, cut)

@@ -21,18 +21,17 @@ pub struct Pool {
     pub cut: Option<(Halt, usize)>,
 }
 
-impl Pool {
-    /// The words, if they stand for all.
-    pub fn whole(self) -> Result<Words, Halt> {
-        self.cut.map_or_else(|| Ok(Words::from_words(&self.words)?), |(halt, _)| Err(halt))
-    }
-}
-
 impl Machines {
     /// Words also differ in which of the `marked` words they begin with.
     pub fn pool(&self, marked: &[Word], budget: &Budget) -> Result<Pool, Halt> {
         let observers = self.couples().map(|couple| self.observer(couple));
         self.pool_of(observers, marked, budget)
+    }
+
+    /// The words of the pool, if they stand for all.
+    pub fn whole_pool(&self, marked: &[Word], budget: &Budget) -> Result<Words, Halt> {
+        let pool = self.pool(marked, budget)?;
+        pool.cut.map_or_else(|| Ok(Words::from_words(&pool.words)?), |(halt, _)| Err(halt))
     }
 
     fn pool_of<'m>(
@@ -220,6 +219,8 @@ impl Machines {
         if !all.iter().all(|machine| machine.is_definite()) {
             return Ok(None);
         }
+        // No use comes of a pool that is cut short, so one with no room for a few runs is not begun.
+        JOINT_STATES.admit(all.len().saturating_pow(2).saturating_mul(4))?;
         let observer = |a: usize, b: usize| Observer::new(all[a], all[b], &self.relation);
         let pool = self.pool_of(
             (0..all.len()).flat_map(|a| (0..a).map(move |b| observer(a, b))),
