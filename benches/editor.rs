@@ -22,7 +22,8 @@ assert 0 < size(Model.states);
 machine Edited { initial state s { a / x0 -> s; } }
 machine Model = load(\"model.dot\");
 assert machine Model is deterministic;
-assert transition_tour(Service0) is 2-complete;
+suite Short for Model = exactly(Model.inputs, 1);
+assert suite Short is complete under output_faults();
 ";
 
 /// The line to replace, and its text for each number.

@@ -3,7 +3,8 @@
 
 use std::sync::Arc;
 
-use super::checker::{Checker, FileChecker};
+use super::checker::Checker;
+use super::files::FileChecker;
 use super::{Db, File, ItemKey, Local};
 use crate::builtins::{Builtin, Form};
 use crate::syntax::tree::{Item, ItemKind, Node, NodeId};

@@ -12,6 +12,7 @@ mod database;
 mod declarations;
 mod expressions;
 mod extended;
+mod files;
 mod load_calls;
 mod loads;
 mod meanings;
@@ -26,9 +27,10 @@ mod term;
 mod vocabulary;
 
 pub use blocks::foreign_symbol;
-pub use checker::{Checked, Declared, Local, checked};
+pub use checker::{Checked, Declared, Local};
 pub use database::{Database, Db, File, Monitor};
 pub use declarations::TYPE_NAMES;
+pub use files::checked;
 pub use loads::{
     loaded, loaded_machine, loaded_matrix, loaded_system, open_text, text_upto, unreadable,
 };

@@ -6,8 +6,25 @@ use gen_lsp_types as lsp;
 use lsp_server::{ErrorCode, Message, Notification, Request};
 use serde_json::{Value, json};
 
-use super::convert::{MODIFIERS, TOKEN_TYPES};
 use super::lines::Encoding;
+
+pub const TOKEN_TYPES: [&str; 14] = [
+    "enum",
+    "class",
+    "function",
+    "variable",
+    "parameter",
+    "enumMember",
+    "struct",
+    "property",
+    "macro",
+    "type",
+    "keyword",
+    "comment",
+    "string",
+    "number",
+];
+pub const MODIFIERS: [&str; 2] = ["declaration", "defaultLibrary"];
 
 /// What the client said of itself in `initialize`.
 pub struct Abilities(pub Value);

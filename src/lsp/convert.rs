@@ -2,32 +2,14 @@
 
 use gen_lsp_types::{self as lsp, Uri};
 use indexmap::IndexMap;
-use rustc_hash::FxHashMap;
 
+use super::client::Abilities;
 use super::lines::Lines;
 use super::uri;
 use super::workspace::Workspace;
 use crate::check::{Db, text_upto};
 use crate::ide::{Edit, Kind, Problem};
-use crate::source::{FileId, Severity, Span};
-
-pub const TOKEN_TYPES: [&str; 14] = [
-    "enum",
-    "class",
-    "function",
-    "variable",
-    "parameter",
-    "enumMember",
-    "struct",
-    "property",
-    "macro",
-    "type",
-    "keyword",
-    "comment",
-    "string",
-    "number",
-];
-pub const MODIFIERS: [&str; 2] = ["declaration", "defaultLibrary"];
+use crate::source::{Severity, Span};
 
 /// How an editor is to colour, complete and outline a thing of this kind.
 pub fn looks(kind: Kind) -> (&'static str, lsp::CompletionItemKind, lsp::SymbolKind) {
@@ -53,45 +35,35 @@ pub fn looks(kind: Kind) -> (&'static str, lsp::CompletionItemKind, lsp::SymbolK
     }
 }
 
-/// It remembers what it has read of files that are not open.
-pub struct Locator<'w> {
-    workspace: &'w Workspace,
-    closed: FxHashMap<FileId, (Uri, Lines)>,
+/// A client that does not list the kinds that it knows has only the first eighteen of each.
+pub fn kind_for<K: Copy + Into<u32>>(abilities: &Abilities, list: &str, kind: K, plain: K) -> K {
+    if kind.into() <= 18 || abilities.0.pointer(list).is_some() { kind } else { plain }
 }
 
-impl<'w> Locator<'w> {
-    pub fn new(workspace: &'w Workspace) -> Self {
-        Locator { workspace, closed: FxHashMap::default() }
-    }
-
-    pub fn location(&mut self, Span { file: id, bytes }: &Span) -> lsp::Location {
-        let (db, documents) = (self.workspace.db(), &self.workspace.documents);
-        let file = db.file_by_id(*id);
-        if let Some((uri, document)) = documents.iter().find(|entry| entry.1.file == file) {
+impl Workspace {
+    pub fn location(&self, Span { file, bytes }: &Span) -> lsp::Location {
+        let (db, mut closed) = (self.db(), self.closed.borrow_mut());
+        let file = db.file_by_id(*file);
+        if let Some((uri, document)) = self.documents.iter().find(|entry| entry.1.file == file) {
             return lsp::Location { uri: uri.clone(), range: document.lines.range(bytes) };
         }
-        // A data file may be huge.
-        if self.closed.get(id).is_none_or(|(_, lines)| lines.content().len() < bytes.end) {
-            let text = text_upto(db, file, 2 * bytes.end).into();
-            self.closed.insert(
-                *id,
-                (
-                    uri::from_path(file.path(db)),
-                    Lines::new(text, self.workspace.abilities.encoding().1),
-                ),
-            );
+        if closed.get(&file).is_none_or(|(_, lines)| lines.content().len() < bytes.end) {
+            // A data file may be huge.
+            let lines =
+                Lines::new(text_upto(db, file, 2 * bytes.end).into(), self.abilities.encoding().1);
+            closed.insert(file, (uri::from_path(file.path(db)), lines));
         }
-        let (uri, lines) = &self.closed[id];
+        let (uri, lines) = &closed[&file];
         lsp::Location { uri: uri.clone(), range: lines.range(bytes) }
     }
 
     pub fn diagnostic(
-        &mut self,
+        &self,
         Problem { severity, code, message, labels }: Problem,
     ) -> lsp::Diagnostic {
         let range = self.location(&labels[0].place).range;
         let takes_related =
-            self.workspace.abilities.has("/textDocument/publishDiagnostics/relatedInformation");
+            self.abilities.has("/textDocument/publishDiagnostics/relatedInformation");
         let related = labels.into_iter().skip(1).map(|label| lsp::DiagnosticRelatedInformation {
             location: self.location(&label.place),
             message: label.message,
@@ -114,20 +86,20 @@ impl<'w> Locator<'w> {
     }
 
     /// Where it can, this names the versions that the edits are for, so that the client applies none to a later one.
-    pub fn workspace_edit(&mut self, edits: Vec<Edit>) -> lsp::WorkspaceEdit {
+    pub fn workspace_edit(&self, edits: Vec<Edit>) -> lsp::WorkspaceEdit {
         let mut by_file: IndexMap<Uri, Vec<lsp::TextEdit>> = IndexMap::new();
         for Edit { span, text } in edits {
             let lsp::Location { uri, range } = self.location(&span);
             by_file.entry(uri).or_default().push(lsp::TextEdit { range, new_text: text });
         }
-        if !self.workspace.abilities.has("/workspace/workspaceEdit/documentChanges") {
+        if !self.abilities.has("/workspace/workspaceEdit/documentChanges") {
             return lsp::WorkspaceEdit {
                 changes: Some(by_file.into_iter().collect()),
                 ..Default::default()
             };
         }
         let change = |(uri, edits): (Uri, Vec<lsp::TextEdit>)| {
-            let version = self.workspace.documents.get(&uri).map(|document| document.version);
+            let version = self.documents.get(&uri).map(|document| document.version);
             lsp::DocumentChange::TextDocumentEdit(lsp::TextDocumentEdit {
                 text_document: lsp::OptionalVersionedTextDocumentIdentifier {
                     version,

@@ -4,9 +4,12 @@ mod client;
 mod convert;
 mod lines;
 mod markdown;
+mod outline;
 mod requests;
 mod server;
+mod start;
 mod uri;
 mod workspace;
 
-pub use server::{Options, serve};
+pub use start::serve;
+pub use workspace::Options;

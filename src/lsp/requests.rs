@@ -7,10 +7,12 @@ use gen_lsp_types::{self as lsp, Uri};
 use lsp_server::{ErrorCode, Request, Response};
 use serde_json::Value;
 
-use super::convert::{Locator, TOKEN_TYPES, looks};
+use super::client::TOKEN_TYPES;
+use super::convert::{kind_for, looks};
 use super::markdown::markup;
+use super::outline::outline;
 use super::workspace::{Document, Workspace};
-use crate::ide::{self, Completion, Heading, Highlight, Kind};
+use crate::ide::{self, Completion, Highlight, Kind};
 use crate::syntax::{Unformatted, format};
 
 pub type Answer<T> = Result<T, (ErrorCode, String)>;
@@ -26,7 +28,11 @@ pub fn answer(workspace: &Workspace, method: &str, parameters: Value) -> Answer<
         TextDocumentPrepareRename => call.to::<lsp::PrepareRenameRequest, _>(prepare_rename),
         TextDocumentRename => call.to::<lsp::RenameRequest, _>(rename),
         TextDocumentCompletion => call.to::<lsp::CompletionRequest, _>(completion),
-        TextDocumentDocumentSymbol => call.to::<lsp::DocumentSymbolRequest, _>(outline),
+        TextDocumentDocumentSymbol => {
+            call.to::<lsp::DocumentSymbolRequest, _>(|workspace, document, parameters| {
+                Ok(Some(outline(workspace, document, &parameters.text_document.uri)))
+            })
+        }
         TextDocumentSemanticTokensFull => {
             call.to::<lsp::SemanticTokensRequest, _>(|workspace, document, _| {
                 Ok(tokens(workspace, document, 0..usize::MAX))
@@ -82,7 +88,7 @@ impl Call<'_> {
             self.parameters.pointer("/textDocument/uri").and_then(Value::as_str).map(Uri::from);
         let (document, parameters) =
             (uri.and_then(|uri| self.workspace.documents.get(&uri)), read(self.parameters)?);
-        let Some(document) = document.filter(|document| document.is_spec) else {
+        let Some(document) = document.filter(|document| self.workspace.serves(document)) else {
             return Ok(Value::Null);
         };
         serde_json::to_value(handler(self.workspace, document, parameters)?).map_err(refusal)
@@ -123,7 +129,7 @@ fn definition(
         document.file,
         document.cursor(&parameters.text_document_position_params),
     );
-    Ok(span.map(|span| lsp::Definition::Location(Locator::new(workspace).location(&span)).into()))
+    Ok(span.map(|span| lsp::Definition::Location(workspace.location(&span)).into()))
 }
 
 fn references(
@@ -131,12 +137,11 @@ fn references(
     document: &Document,
     parameters: lsp::ReferenceParams,
 ) -> Answer<Option<Vec<lsp::Location>>> {
-    let (specs, mut locator) =
-        (workspace.specs(document.file).map_err(refusal)?, Locator::new(workspace));
+    let specs = workspace.specs(document.file).map_err(refusal)?;
     let cursor = document.cursor(&parameters.text_document_position_params);
     let mut places = ide::references(workspace.db(), document.file, cursor, Some(&specs));
     places.retain(|(_, is_definition)| parameters.context.include_declaration || !is_definition);
-    Ok(Some(places.iter().map(|(span, _)| locator.location(span)).collect()))
+    Ok(Some(places.iter().map(|(span, _)| workspace.location(span)).collect()))
 }
 
 fn highlight(
@@ -188,7 +193,7 @@ fn rename(
         cursor,
         &parameters.new_name,
     );
-    Ok(Some(Locator::new(workspace).workspace_edit(edits.map_err(refusal)?)))
+    Ok(Some(workspace.workspace_edit(edits.map_err(refusal)?)))
 }
 
 fn completion(
@@ -209,7 +214,12 @@ fn completion(
     );
     let item = |(rank, Completion { label, text, kind, detail, docs }): (usize, Completion)| {
         lsp::CompletionItem {
-            kind: Some(looks(kind).1),
+            kind: Some(kind_for(
+                &workspace.abilities,
+                "/textDocument/completion/completionItemKind/valueSet",
+                looks(kind).1,
+                lsp::CompletionItemKind::Value,
+            )),
             detail,
             documentation: docs.map(|docs| markup(&[docs], is_markdown).into()),
             sort_text: Some(format!("{rank:04}")),
@@ -223,58 +233,6 @@ fn completion(
     let items = found.list.into_iter().enumerate().map(item).collect();
     // Only what matches the letters so far is listed, so the client must ask again.
     Ok(Some(lsp::CompletionList { is_incomplete: true, items, ..Default::default() }.into()))
-}
-
-#[expect(deprecated, reason = "the structures have a field that is no longer used")]
-fn outline(
-    workspace: &Workspace,
-    document: &Document,
-    parameters: lsp::DocumentSymbolParams,
-) -> Answer<Option<lsp::DocumentSymbolResponse>> {
-    fn nested(
-        Heading { name, of_type, kind, whole, focus, children }: Heading,
-        document: &Document,
-    ) -> lsp::DocumentSymbol {
-        let (range, selection_range) = (document.lines.range(&whole), document.lines.range(&focus));
-        let children = Some(children.into_iter().map(|child| nested(child, document)).collect());
-        lsp::DocumentSymbol {
-            name,
-            detail: of_type,
-            kind: looks(kind).2,
-            tags: None,
-            deprecated: None,
-            range,
-            selection_range,
-            children,
-        }
-    }
-    let flat = |heading: &Heading, container: Option<&Heading>| lsp::SymbolInformation {
-        deprecated: None,
-        location: lsp::Location {
-            uri: parameters.text_document.uri.clone(),
-            range: document.lines.range(&heading.whole),
-        },
-        base_symbol_information: lsp::BaseSymbolInformation {
-            name: heading.name.clone(),
-            kind: looks(heading.kind).2,
-            tags: None,
-            container_name: container.map(|container| container.name.clone()),
-        },
-    };
-    let headings = ide::outline(workspace.db(), document.file);
-    Ok(Some(
-        if workspace.abilities.has("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport")
-        {
-            headings.into_iter().map(|heading| nested(heading, document)).collect::<Vec<_>>().into()
-        } else {
-            let all = headings.iter().flat_map(|top| {
-                [flat(top, None)]
-                    .into_iter()
-                    .chain(top.children.iter().map(move |child| flat(child, Some(top))))
-            });
-            all.collect::<Vec<_>>().into()
-        },
-    ))
 }
 
 fn tokens(
@@ -338,16 +296,15 @@ fn code_actions(
     {
         return Ok(None);
     }
-    let mut locator = Locator::new(workspace);
     let fixes =
         ide::fixes(&workspace.background, document.file, document.lines.bytes(parameters.range))
             .into_iter();
     let actions = fixes.map(|fix| lsp::CodeAction {
         title: fix.title,
         kind: Some(QuickFix),
-        diagnostics: Some(vec![locator.diagnostic(fix.problem)]),
+        diagnostics: Some(vec![workspace.diagnostic(fix.problem)]),
         is_preferred: Some(true),
-        edit: Some(locator.workspace_edit(fix.edits)),
+        edit: Some(workspace.workspace_edit(fix.edits)),
         ..Default::default()
     });
     Ok(Some(actions.map(Into::into).collect()))

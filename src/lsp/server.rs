@@ -4,16 +4,14 @@
 use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use gen_lsp_types::{self as lsp, LspNotificationMethod as Method, Uri};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
 use serde_json::Value;
 
-use super::client::{self, Abilities};
-use super::convert::Locator;
+use super::client;
 use super::requests::{self, Answer, read, respond};
 use super::workspace::Workspace;
 use crate::ide;
@@ -26,80 +24,7 @@ const REPORT_EVERY: Duration = Duration::from_millis(100);
 /// Many clients watch no files, and none knows which ones a spec loads.
 const POLL_EVERY: Duration = Duration::from_millis(500);
 
-pub struct Options {
-    pub budget: u64,
-    pub jobs: usize,
-    /// The specs in a folder.
-    pub find_specs: fn(&Path) -> io::Result<Vec<PathBuf>>,
-}
-
-/// Serves one client on standard input and output. Yields whether it asked to shut down before it left.
-pub fn serve(options: Options) -> io::Result<bool> {
-    // A message, or nothing when solvers have ended.
-    let (sender, events) = mpsc::channel::<Option<Message>>();
-    let inbox = sender.clone();
-    std::thread::spawn(move || {
-        let mut input = io::stdin().lock();
-        while let Ok(Some(message)) = client::receive(&mut input) {
-            let _ = inbox.send(Some(message));
-        }
-        let _ = inbox.send(Some(Notification::new(Method::Exit.into(), ()).into()));
-    });
-    let workspace = loop {
-        match events.recv().ok().flatten() {
-            Some(Message::Request(request)) => {
-                let mut workspace = None;
-                client::send(respond(request, |method, parameters| {
-                    Ok(workspace
-                        .insert(initialize(method, parameters, &options)?)
-                        .0
-                        .abilities
-                        .offer())
-                }))?;
-                if let Some(workspace) = workspace {
-                    break workspace;
-                }
-            }
-            Some(Message::Notification(notification))
-                if notification.method == Method::Exit.as_str() =>
-            {
-                return Ok(false);
-            }
-            _ => {}
-        }
-    };
-    // It is never dropped: the process ends sooner than its memory could be freed.
-    let server = Box::leak(Box::new(Server::new(workspace, sender)));
-    while !server.has_exited {
-        let first = events.recv_timeout(server.patience()).ok();
-        for message in first.into_iter().chain(events.try_iter()).flatten() {
-            server.take(message)?;
-        }
-        // The panic hook has told of a bug. The next edit may well go round it.
-        catch_unwind(AssertUnwindSafe(|| server.step())).unwrap_or(Ok(()))?;
-    }
-    Ok(server.is_shut_down)
-}
-
-/// The workspace, and whether the client wants a trace.
-fn initialize(method: &str, mut parameters: Value, options: &Options) -> Answer<(Workspace, bool)> {
-    if method != lsp::LspRequestMethod::Initialize.as_str() {
-        return Err((ErrorCode::ServerNotInitialized, "`initialize` must come first".into()));
-    }
-    // Only what is used is read, so that an odd field elsewhere turns no client away.
-    let mut field = |name: &str| parameters.get_mut(name).map(Value::take).unwrap_or_default();
-    let folders: Vec<Uri> =
-        match read::<Option<Vec<lsp::WorkspaceFolder>>>(field("workspaceFolders"))? {
-            Some(folders) => folders.into_iter().map(|folder| folder.uri).collect(),
-            None => Vec::from_iter(read::<Option<Uri>>(field("rootUri"))?),
-        };
-    Ok((
-        Workspace::new(Abilities(field("capabilities")), &folders, options),
-        wants_trace(&field("trace")),
-    ))
-}
-
-fn wants_trace(level: &Value) -> bool {
+pub fn wants_trace(level: &Value) -> bool {
     level.as_str().is_some_and(|level| level != "off")
 }
 
@@ -110,7 +35,7 @@ enum Task {
     Poll,
 }
 
-struct Server {
+pub struct Server {
     workspace: Workspace,
     queue: VecDeque<Task>,
     wake: Sender<Option<Message>>,
@@ -132,7 +57,10 @@ struct Server {
 }
 
 impl Server {
-    fn new((workspace, is_tracing): (Workspace, bool), wake: Sender<Option<Message>>) -> Server {
+    pub fn new(
+        (workspace, is_tracing): (Workspace, bool),
+        wake: Sender<Option<Message>>,
+    ) -> Server {
         Server {
             workspace,
             queue: VecDeque::new(),
@@ -149,6 +77,19 @@ impl Server {
             is_shut_down: false,
             has_exited: false,
         }
+    }
+
+    /// An event is a message, or nothing when solvers have ended. Yields whether there was a `shutdown`.
+    pub fn run(&mut self, events: &Receiver<Option<Message>>) -> io::Result<bool> {
+        while !self.has_exited {
+            let first = events.recv_timeout(self.patience()).ok();
+            for message in first.into_iter().chain(events.try_iter()).flatten() {
+                self.take(message)?;
+            }
+            // The panic hook has told of a bug. The next edit may well go round it.
+            catch_unwind(AssertUnwindSafe(|| self.step())).unwrap_or(Ok(()))?;
+        }
+        Ok(self.is_shut_down)
     }
 
     /// How long there is nothing to do unless a message comes.
@@ -210,7 +151,7 @@ impl Server {
         if self.is_waiting {
             return Ok(());
         } else if self.is_shut_down {
-            return self.queue.pop_front().map_or(Ok(()), |task| self.run(task));
+            return self.queue.pop_front().map_or(Ok(()), |task| self.perform(task));
         }
         // Of several edits in a row, only the last gets diagnostics.
         if !self.queue.front().is_some_and(is_edit) {
@@ -231,18 +172,18 @@ impl Server {
             }
         }
         if let Some(task) = self.queue.pop_front() {
-            self.run(task)?;
+            self.perform(task)?;
         } else if !self.workspace.background.is_running()
             && self.solve_at.take_if(|at| Instant::now() >= *at).is_some()
         {
             self.solve()?;
         } else if Instant::now() >= self.poll_at {
-            self.run(Task::Poll)?;
+            self.perform(Task::Poll)?;
         }
         Ok(())
     }
 
-    fn run(&mut self, task: Task) -> io::Result<()> {
+    fn perform(&mut self, task: Task) -> io::Result<()> {
         let changed = if matches!(task, Task::Poll) {
             self.workspace.db().changed_files()
         } else {
@@ -265,7 +206,7 @@ impl Server {
                 changed
                     .into_iter()
                     .filter(|_| writes)
-                    .for_each(|file| self.workspace.background.refresh(file));
+                    .for_each(|file| self.workspace.refresh(file));
                 self.poll_at = Instant::now() + POLL_EVERY;
                 Ok(())
             }
@@ -372,15 +313,18 @@ impl Server {
 
     fn publish(&mut self) -> io::Result<()> {
         for position in 0..self.workspace.documents.len() {
-            let (workspace, mut locator) = (&self.workspace, Locator::new(&self.workspace));
+            let workspace = &self.workspace;
             let Some((uri, document)) =
                 workspace.documents.get_index(position).filter(|entry| entry.1.is_spec)
             else {
                 continue;
             };
-            let problems = ide::problems(&workspace.background, document.file).into_iter();
-            let diagnostics: Vec<lsp::Diagnostic> =
-                problems.map(|problem| locator.diagnostic(problem)).collect();
+            let problems = workspace
+                .serves(document)
+                .then(|| ide::problems(&workspace.background, document.file));
+            let diagnostics = Vec::from_iter(
+                problems.into_iter().flatten().map(|problem| workspace.diagnostic(problem)),
+            );
             if document.published.as_ref() != Some(&diagnostics) {
                 publish(uri.clone(), Some(document.version), diagnostics.clone())?;
                 self.workspace.documents[position].published = Some(diagnostics);

@@ -1,19 +1,28 @@
 //! The open documents, laid over the disk.
 
+use std::cell::RefCell;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change, Uri};
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 
 use super::client::Abilities;
 use super::lines::Lines;
-use super::{Options, uri};
+use super::uri;
 use crate::check::{Database, Db, File};
 use crate::eval::Background;
 use crate::ide::Overlay;
 use crate::source::Disk;
+
+pub struct Options {
+    pub budget: u64,
+    pub jobs: usize,
+    /// The specs in a folder.
+    pub find_specs: fn(&Path) -> io::Result<Vec<PathBuf>>,
+}
 
 pub struct Workspace {
     pub abilities: Abilities,
@@ -21,6 +30,8 @@ pub struct Workspace {
     pub files: Arc<Overlay>,
     /// The one that was edited last comes first.
     pub documents: IndexMap<Uri, Document>,
+    /// What has been read of other files, to give positions in them.
+    pub closed: RefCell<FxHashMap<File, (Uri, Lines)>>,
     folders: Vec<PathBuf>,
     /// Where a buffer without a file is taken to be.
     root: PathBuf,
@@ -51,6 +62,7 @@ impl Workspace {
             background,
             files,
             documents: IndexMap::new(),
+            closed: RefCell::default(),
             folders,
             root,
             find_specs,
@@ -72,14 +84,12 @@ impl Workspace {
             || file.extension(self.db()) == "tspec"
             || String::from(language_id) == "tspec";
         let lines = Lines::new(text.into(), self.abilities.encoding().1);
-        // One file has one text, also if the client knows it by two names.
-        self.documents.retain(|_, other| other.file != file);
-        self.overlay(file, Some(lines.text().clone()));
         self.documents.shift_insert(
             0,
             uri,
             Document { file, version, lines, is_spec, published: None },
         );
+        self.overlay(file);
     }
 
     pub fn change(&mut self, uri: &Uri, version: i32, changes: Vec<Change>) {
@@ -95,20 +105,38 @@ impl Workspace {
             };
         }
         (document.version, document.published) = (version, None);
-        let (file, text) = (document.file, document.lines.text().clone());
+        let file = document.file;
         self.documents.move_index(position, 0);
-        self.overlay(file, Some(text));
+        self.overlay(file);
     }
 
     pub fn close(&mut self, uri: &Uri) {
         if let Some(document) = self.documents.shift_remove(uri) {
-            self.overlay(document.file, None);
+            self.overlay(document.file);
         }
     }
 
-    fn overlay(&mut self, file: File, text: Option<Arc<str>>) {
-        self.files.set(file.path(self.db()), text);
+    fn overlay(&mut self, file: File) {
+        self.files.set(file.path(self.db()), self.text_of(file).cloned());
+        self.refresh(file);
+    }
+
+    pub fn refresh(&mut self, file: File) {
+        self.closed.get_mut().remove(&file);
         self.background.refresh(file);
+    }
+
+    /// A client may have one file open by two names. The text that counts is the one edited last.
+    fn text_of(&self, file: File) -> Option<&Arc<str>> {
+        self.documents
+            .values()
+            .find(|document| document.file == file)
+            .map(|document| document.lines.text())
+    }
+
+    /// Whether the answers about a document's file are about its text.
+    pub fn serves(&self, document: &Document) -> bool {
+        document.is_spec && self.text_of(document.file) == Some(document.lines.text())
     }
 
     pub fn change_folders(

@@ -186,3 +186,13 @@ fn no_request_fails_on_an_example_that_is_cut_short() {
         }
     }
 }
+
+#[test]
+fn a_file_that_is_open_by_two_names_has_the_text_edited_last() {
+    let mut editor = Editor::open("show oops;", &[]);
+    let other = format!("{}/./{MAIN}", editor.client.root);
+    assert_eq!(editor.client.open(&other, "\n\nshow 1;"), json!([]));
+    assert_eq!(editor.settled(), json!([]));
+    editor.set("show 1 + true;");
+    assert_eq!(codes(&editor.first), ["E0301"]);
+}

@@ -1,0 +1,168 @@
+//! The type checker's walk over a file's items.
+
+use std::cell::{Cell, OnceCell};
+use std::collections::hash_map::Entry;
+use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::checker::{Checked, Checker, Declared};
+use super::parsing::Items;
+use super::scopes::Scope;
+use super::{Db, File, ItemKey, Known, Place, Slot, items, scope};
+use crate::solve::with_stack;
+use crate::source::Diagnostic;
+use crate::syntax::tree::{Item, Node, NodeId};
+use crate::value::Type;
+
+/// Beyond this, a chain of declarations is followed without recursion.
+const DEEP: usize = 32;
+/// Without a bound, the suggestions for a file would take its mistakes times its names.
+const COMPARISONS: usize = 100_000;
+
+/// The file is checked as a whole, since types and names decide each other; this query lets
+/// evaluation depend on one item alone.
+#[salsa::tracked(returns(clone))]
+pub fn checked(db: &dyn Db, file: File, slot: Slot) -> Option<Arc<Checked>> {
+    checked_file(db, file).get(&slot).cloned()
+}
+
+impl ItemKey {
+    /// This depends on the whole file, so it is not for the queries that evaluate.
+    pub fn checked(self, db: &dyn Db) -> &Arc<Checked> {
+        &checked_file(db, self.file)[&self.slot]
+    }
+}
+
+#[salsa::tracked]
+fn checked_file(db: &dyn Db, file: File) -> FxHashMap<Slot, Arc<Checked>> {
+    let mut checker = FileChecker::new(db, file);
+    let items = checker.items;
+    checker.done.reserve(items.0.len());
+    for (slot, error) in &checker.scope.errors {
+        checker.scope_errors.entry(*slot).or_default().push(error.clone());
+    }
+    for &slot in items.0.keys() {
+        checker.check(slot);
+    }
+    checker.done.into_iter().filter_map(|(slot, checked)| Some((slot, checked?))).collect()
+}
+
+pub(super) struct FileChecker<'db> {
+    pub db: &'db dyn Db,
+    file: File,
+    items: &'db Items,
+    pub scope: &'db Scope,
+    /// `None` while the item is being checked.
+    done: FxHashMap<Slot, Option<Arc<Checked>>>,
+    /// Whether the file has been checked, and one item is only looked at again.
+    is_revisit: bool,
+    /// How many items are being checked, each for the one before.
+    depth: usize,
+    /// The items that `check_needs_first` has come across.
+    surveyed: FxHashSet<Slot>,
+    /// How many more names may be compared with misspelt ones.
+    comparisons: Cell<usize>,
+    known: OnceCell<Known<'db>>,
+    scope_errors: FxHashMap<Slot, Vec<Diagnostic<Place>>>,
+}
+
+impl<'db> FileChecker<'db> {
+    fn new(db: &'db dyn Db, file: File) -> Self {
+        FileChecker {
+            db,
+            file,
+            items: items(db, file),
+            scope: scope(db, file),
+            done: FxHashMap::default(),
+            is_revisit: false,
+            depth: 0,
+            surveyed: FxHashSet::default(),
+            comparisons: Cell::new(COMPARISONS),
+            known: OnceCell::new(),
+            scope_errors: FxHashMap::default(),
+        }
+    }
+
+    pub fn revisit(db: &'db dyn Db, file: File) -> Self {
+        FileChecker { is_revisit: true, comparisons: Cell::new(0), ..FileChecker::new(db, file) }
+    }
+
+    pub fn known(&self) -> &Known<'db> {
+        self.known.get_or_init(|| Known::new(self.db, self.file))
+    }
+
+    /// The names that a misspelt one is to be compared with: none, if they are many and the file
+    /// has had its share.
+    pub fn suspects<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
+        const FEW: usize = 64;
+        let left = self.comparisons.get();
+        let mut names: Vec<&str> =
+            names.take(if left > 0 { usize::MAX } else { FEW + 1 }).collect();
+        self.comparisons.set(left.saturating_sub(names.len()));
+        names.truncate(if left == 0 && names.len() > FEW { 0 } else { usize::MAX });
+        names
+    }
+
+    pub fn syntax(&self, key: ItemKey) -> &'db Item {
+        if key.file == self.file { &self.items.0[&key.slot] } else { key.syntax(self.db) }
+    }
+
+    /// Checks a declaration if that is still to do. Yields nothing if it is being checked: a cycle.
+    pub fn declared(&mut self, key: ItemKey) -> Option<Declared> {
+        if key.file != self.file || self.is_revisit {
+            return Some(with_stack(|| key.checked(self.db)).declared.clone());
+        }
+        self.check(key.slot);
+        self.done[&key.slot].as_ref().map(|checked| checked.declared.clone())
+    }
+
+    fn check(&mut self, slot: Slot) {
+        if self.depth > DEEP {
+            self.check_needs_first(slot);
+        }
+        let Entry::Vacant(entry) = self.done.entry(slot) else { return };
+        entry.insert(None);
+        self.depth += 1;
+        let (key, item) = (ItemKey { file: self.file, slot }, &self.items.0[&slot]);
+        let errors = self.scope_errors.remove(&slot).unwrap_or_default();
+        let mut checker = Checker::new(self, key, item);
+        (checker.is_sound, checker.diagnostics) = (errors.is_empty(), errors);
+        let declared = with_stack(|| checker.item());
+        let Checker { mut body, diagnostics, is_sound, .. } = checker;
+        self.depth -= 1;
+        body.terms.shrink_to_fit();
+        body.needs.shrink_to_fit();
+        let declared = if is_sound { declared } else { Type::Error.into() };
+        let body = Some(body).filter(|body| is_sound && !body.terms.is_empty());
+        let checked = Checked { syntax: item.clone(), body, diagnostics, declared };
+        self.done.insert(slot, Some(Arc::new(checked)));
+    }
+
+    /// Checks the declarations that an item may use, the last of a chain first. What may be part of
+    /// a cycle is left, since the place of that error depends on the order.
+    fn check_needs_first(&mut self, slot: Slot) {
+        let (file, items, scope) = (self.file, self.items, self.scope);
+        let mentions = |slot: Slot| {
+            let item = &items.0[&slot];
+            let uses =
+                (0..).map(NodeId).zip(&item.nodes).filter(|entry| Some(entry.0) != item.name());
+            let keys =
+                uses.filter_map(
+                    |(_, node)| if let Node::Name(name) = node { scope.find(name) } else { None },
+                );
+            keys.filter(|key| key.file == file).map(|key| key.slot)
+        };
+        let mut pending = vec![(slot, false)];
+        while let Some((slot, is_expanded)) = pending.pop() {
+            if !is_expanded && !self.done.contains_key(&slot) && self.surveyed.insert(slot) {
+                pending.push((slot, true));
+                pending.extend(mentions(slot).map(|used| (used, false)));
+            } else if is_expanded
+                && mentions(slot).all(|used| matches!(self.done.get(&used), Some(Some(_))))
+            {
+                self.check(slot);
+            }
+        }
+    }
+}
