@@ -1,7 +1,6 @@
 //! The type checker's walk over a file's items.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::checker::{Checked, Checker, Declared};
 use super::parsing::Items;
 use super::scopes::Scope;
+use super::slots::BySlot;
 use super::{Db, File, ItemKey, Known, Place, Slot, items, scope};
 use crate::solve::with_stack;
 use crate::source::Diagnostic;
@@ -24,28 +24,26 @@ const COMPARISONS: usize = 100_000;
 /// evaluation depend on one item alone.
 #[salsa::tracked(returns(clone))]
 pub fn checked(db: &dyn Db, file: File, slot: Slot) -> Option<Arc<Checked>> {
-    checked_file(db, file).get(&slot).cloned()
+    checked_file(db, file).get(slot).cloned()
 }
 
 impl ItemKey {
     /// This depends on the whole file, so it is not for the queries that evaluate.
     pub fn checked(self, db: &dyn Db) -> &Arc<Checked> {
-        &checked_file(db, self.file)[&self.slot]
+        checked_file(db, self.file).get(self.slot).expect("the file has the item")
     }
 }
 
 #[salsa::tracked]
-fn checked_file(db: &dyn Db, file: File) -> FxHashMap<Slot, Arc<Checked>> {
+fn checked_file(db: &dyn Db, file: File) -> BySlot<Arc<Checked>> {
     let mut checker = FileChecker::new(db, file);
-    let items = checker.items;
-    checker.done.reserve(items.0.len());
     for (slot, error) in &checker.scope.errors {
         checker.scope_errors.entry(*slot).or_default().push(error.clone());
     }
-    for &slot in items.0.keys() {
+    for &(slot, _) in &checker.items.list {
         checker.check(slot);
     }
-    checker.done.into_iter().filter_map(|(slot, checked)| Some((slot, checked?))).collect()
+    checker.done
 }
 
 pub(super) struct FileChecker<'db> {
@@ -53,8 +51,8 @@ pub(super) struct FileChecker<'db> {
     file: File,
     items: &'db Items,
     pub scope: &'db Scope,
-    /// `None` while the item is being checked.
-    done: FxHashMap<Slot, Option<Arc<Checked>>>,
+    started: BySlot<()>,
+    done: BySlot<Arc<Checked>>,
     /// Whether the file has been checked, and one item is only looked at again.
     is_revisit: bool,
     /// How many items are being checked, each for the one before.
@@ -74,7 +72,8 @@ impl<'db> FileChecker<'db> {
             file,
             items: items(db, file),
             scope: scope(db, file),
-            done: FxHashMap::default(),
+            started: BySlot::default(),
+            done: BySlot::default(),
             is_revisit: false,
             depth: 0,
             surveyed: FxHashSet::default(),
@@ -105,7 +104,7 @@ impl<'db> FileChecker<'db> {
     }
 
     pub fn syntax(&self, key: ItemKey) -> &'db Item {
-        if key.file == self.file { &self.items.0[&key.slot] } else { key.syntax(self.db) }
+        if key.file == self.file { &self.items[key.slot] } else { key.syntax(self.db) }
     }
 
     /// Checks a declaration if that is still to do. Yields nothing if it is being checked: a cycle.
@@ -114,17 +113,19 @@ impl<'db> FileChecker<'db> {
             return Some(with_stack(|| key.checked(self.db)).declared.clone());
         }
         self.check(key.slot);
-        self.done[&key.slot].as_ref().map(|checked| checked.declared.clone())
+        self.done.get(key.slot).map(|checked| checked.declared.clone())
     }
 
     fn check(&mut self, slot: Slot) {
-        if self.depth > DEEP {
+        if self.depth > DEEP && !self.surveyed.contains(&slot) {
             self.check_needs_first(slot);
         }
-        let Entry::Vacant(entry) = self.done.entry(slot) else { return };
-        entry.insert(None);
+        if self.started.get(slot).is_some() {
+            return;
+        }
+        self.started.insert(slot, ());
         self.depth += 1;
-        let (key, item) = (ItemKey { file: self.file, slot }, &self.items.0[&slot]);
+        let (key, item) = (ItemKey { file: self.file, slot }, &self.items[slot]);
         let errors = self.scope_errors.remove(&slot).unwrap_or_default();
         let mut checker = Checker::new(self, key, item);
         (checker.is_sound, checker.diagnostics) = (errors.is_empty(), errors);
@@ -136,7 +137,7 @@ impl<'db> FileChecker<'db> {
         let declared = if is_sound { declared } else { Type::Error.into() };
         let body = Some(body).filter(|body| is_sound && !body.terms.is_empty());
         let checked = Checked { syntax: item.clone(), body, diagnostics, declared };
-        self.done.insert(slot, Some(Arc::new(checked)));
+        self.done.insert(slot, Arc::new(checked));
     }
 
     /// Checks the declarations that an item may use, the last of a chain first. What may be part of
@@ -144,7 +145,7 @@ impl<'db> FileChecker<'db> {
     fn check_needs_first(&mut self, slot: Slot) {
         let (file, items, scope) = (self.file, self.items, self.scope);
         let mentions = |slot: Slot| {
-            let item = &items.0[&slot];
+            let item = &items[slot];
             let uses =
                 (0..).map(NodeId).zip(&item.nodes).filter(|entry| Some(entry.0) != item.name());
             let keys =
@@ -155,12 +156,10 @@ impl<'db> FileChecker<'db> {
         };
         let mut pending = vec![(slot, false)];
         while let Some((slot, is_expanded)) = pending.pop() {
-            if !is_expanded && !self.done.contains_key(&slot) && self.surveyed.insert(slot) {
+            if !is_expanded && self.started.get(slot).is_none() && self.surveyed.insert(slot) {
                 pending.push((slot, true));
                 pending.extend(mentions(slot).map(|used| (used, false)));
-            } else if is_expanded
-                && mentions(slot).all(|used| matches!(self.done.get(&used), Some(Some(_))))
-            {
+            } else if is_expanded && mentions(slot).all(|used| self.done.get(used).is_some()) {
                 self.check(slot);
             }
         }

@@ -1,9 +1,10 @@
 use std::hash::BuildHasher;
+use std::ops::Index;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
+use super::slots::BySlot;
 use super::{Db, File, Slot, open_text};
 use crate::formats::FormatError;
 use crate::syntax::tree::Item;
@@ -29,16 +30,25 @@ pub fn parse(db: &dyn Db, file: File) -> Result<Parsed, FormatError> {
 }
 
 /// A file's items, in the order of [`parse`].
-#[derive(Debug, Default)]
-pub struct Items(pub IndexMap<Slot, Arc<Item>, FxBuildHasher>);
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Items {
+    pub list: Vec<(Slot, Arc<Item>)>,
+    positions: BySlot<u32>,
+}
 
-impl PartialEq for Items {
-    fn eq(&self, other: &Items) -> bool {
-        self.0.as_slice() == other.0.as_slice()
+impl Items {
+    pub fn position(&self, slot: Slot) -> Option<usize> {
+        self.positions.get(slot).map(|&position| position as usize)
     }
 }
 
-impl Eq for Items {}
+impl Index<Slot> for Items {
+    type Output = Arc<Item>;
+
+    fn index(&self, slot: Slot) -> &Arc<Item> {
+        &self.list[self.position(slot).expect("the file has the item")].1
+    }
+}
 
 #[salsa::tracked]
 pub fn items(db: &dyn Db, file: File) -> Items {
@@ -48,25 +58,34 @@ pub fn items(db: &dyn Db, file: File) -> Items {
         Some(name) => FxBuildHasher.hash_one(item.text(name)),
         None => FxBuildHasher.hash_one(item),
     });
-    Items(db.slots(file, digests.collect()).into_iter().zip(all.cloned()).collect())
+    let (slots, mut positions) = (db.slots(file, digests.collect()), BySlot::default());
+    slots.iter().zip(0..).for_each(|(&slot, position)| positions.insert(slot, position));
+    Items { list: slots.into_iter().zip(all.cloned()).collect(), positions }
 }
 
 impl File {
     /// Its items, in the order of the text.
+    pub fn items(self, db: &dyn Db) -> impl ExactSizeIterator<Item = (ItemKey, &Item)> + Clone {
+        items(db, self)
+            .list
+            .iter()
+            .map(move |(slot, item)| (ItemKey { file: self, slot: *slot }, &**item))
+    }
+
     pub fn keys(self, db: &dyn Db) -> impl ExactSizeIterator<Item = ItemKey> + Clone {
-        items(db, self).0.keys().map(move |&slot| ItemKey { file: self, slot })
+        self.items(db).map(|(key, _)| key)
     }
 }
 
 impl ItemKey {
     /// This depends on the whole file, so it is not for the queries that evaluate.
     pub fn syntax(self, db: &dyn Db) -> &Arc<Item> {
-        &items(db, self.file).0[&self.slot]
+        &items(db, self.file)[self.slot]
     }
 
     /// The item with its spans, and the text that they are in.
     pub fn parsed(self, db: &dyn Db) -> Option<(&ParsedItem, &str)> {
         let parsed = parse(db, self.file).as_ref().ok()?;
-        Some((&parsed.items[items(db, self.file).0.get_index_of(&self.slot)?], &parsed.text))
+        Some((&parsed.items[items(db, self.file).position(self.slot)?], &parsed.text))
     }
 }

@@ -5,7 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 use rpds::{HashTrieMap, HashTrieSet};
 use rustc_hash::FxBuildHasher;
 
-use super::{Db, File, ItemKey, Place, Slot, items, locate, parse, unreadable};
+use super::{Db, File, ItemKey, Place, Slot, locate, parse, unreadable};
 use crate::solve::with_stack;
 use crate::source::{Code, Diagnostic, Label, counted};
 use crate::syntax::tree::ItemKind;
@@ -37,9 +37,8 @@ pub fn scope(db: &dyn Db, file: File) -> Scope {
         (found.imported, found.has_holes) =
             (exports(db, *context).clone(), scope(db, *context).has_holes);
     }
-    let items = &items(db, file).0;
-    for (&slot, item) in items {
-        let key = ItemKey { file, slot };
+    let items = file.items(db);
+    for (key, item) in items.clone() {
         match &item.kind {
             ItemKind::Import(path) => found.import(db, key, Place::Node(key, *path)),
             ItemKind::Broken { keyword, .. } => {
@@ -49,9 +48,8 @@ pub fn scope(db: &dyn Db, file: File) -> Scope {
         }
     }
     found.own.reserve(items.len());
-    for (&slot, item) in items {
+    for (key, item) in items {
         let Some(name) = item.name().map(|name| item.text(name)) else { continue };
-        let key = ItemKey { file, slot };
         let imported = found.imported.names.get(name).copied();
         let first = imported.unwrap_or_else(|| *found.own.entry(name.clone()).or_insert(key));
         let is_sound = |key: ItemKey| !matches!(key.syntax(db).kind, ItemKind::Broken { .. });
@@ -63,7 +61,7 @@ pub fn scope(db: &dyn Db, file: File) -> Scope {
             );
             found
                 .errors
-                .push((slot, error.label("again here").also(Place::Name(first), "first here")));
+                .push((key.slot, error.label("again here").also(Place::Name(first), "first here")));
         }
     }
     found
@@ -157,7 +155,7 @@ pub fn broken_import(db: &dyn Db, key: ItemKey, errors: &[Diagnostic]) -> Option
 
 #[salsa::tracked]
 fn imports(db: &dyn Db, file: File) -> Vec<File> {
-    let paths = items(db, file).0.values().filter_map(|item| match item.kind {
+    let paths = file.items(db).filter_map(|(_, item)| match item.kind {
         ItemKind::Import(path) => Some(file.relative(db, item.text(path))),
         _ => None,
     });

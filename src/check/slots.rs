@@ -10,6 +10,28 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot(u32);
 
+/// A table with a place for each slot of a file. Neighbours in the text mostly are so here too,
+/// which a hash table's are not.
+#[derive(Debug, PartialEq, Eq)]
+pub struct BySlot<T>(Vec<Option<T>>);
+
+impl<T> BySlot<T> {
+    pub fn get(&self, slot: Slot) -> Option<&T> {
+        self.0.get(slot.0 as usize)?.as_ref()
+    }
+
+    pub fn insert(&mut self, slot: Slot, value: T) {
+        self.0.resize_with(self.0.len().max(slot.0 as usize + 1), || None);
+        self.0[slot.0 as usize] = Some(value);
+    }
+}
+
+impl<T> Default for BySlot<T> {
+    fn default() -> Self {
+        BySlot(Vec::new())
+    }
+}
+
 /// For so many versions of the file, an item that comes back finds its results.
 const PATIENCE: u64 = 100;
 

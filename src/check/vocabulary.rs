@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use super::{Db, File, items, loaded_machine, loaded_matrix, loaded_system, reach};
+use super::{Db, File, loaded_machine, loaded_matrix, loaded_system, reach};
 use crate::builtins::{self, Form, Sig};
 use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId, Side};
 use crate::theory::{Alphabet, SymbolSet};
@@ -77,7 +77,7 @@ struct Listed {
 #[salsa::tracked]
 fn listed(db: &dyn Db, file: File) -> [Listed; 2] {
     let mut both: [Listed; 2] = Default::default();
-    for item in items(db, file).0.values() {
+    for (_, item) in file.items(db) {
         let listed = &mut both[usize::from(item.is_statement())];
         listed.add_declared(item);
         for (node, content) in (0..).map(NodeId).zip(&item.nodes) {

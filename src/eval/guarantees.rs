@@ -7,9 +7,7 @@ use super::frame::{Binding, Frame};
 use super::interpreter::Interpreter;
 use super::queries::evaluate;
 use super::{Finding, Judgement, Report, Session, findings, workers};
-use crate::check::{
-    Database, Db, ItemKey, Need, Place, Term, TermId, checked, items, scope, spans_of,
-};
+use crate::check::{Database, Db, ItemKey, Need, Place, Term, TermId, checked, scope, spans_of};
 use crate::narrate::guarantee::Guarantee;
 use crate::solve::Budget;
 use crate::source::{Code, Diagnostic, Label, Span, clip};
@@ -29,8 +27,7 @@ impl Session {
     /// The errors of a spec that show without evaluating it.
     pub fn mistakes(&self, spec: &Path) -> Report {
         let (db, file) = (&self.db, self.db.file(spec));
-        let keys = items(db, file).0.keys().map(|&slot| ItemKey { file, slot });
-        let errors = keys.flat_map(|key| key.diagnostics(db)).filter(Diagnostic::is_error);
+        let errors = file.keys(db).flat_map(|key| key.diagnostics(db)).filter(Diagnostic::is_error);
         self.with_sources(Report { diagnostics: errors.collect(), ..Report::default() })
     }
 
@@ -74,9 +71,9 @@ impl Session {
     /// and its notes are the conditions.
     pub fn guarantees(&self, spec: &Path, suite: &Arc<Suite>) -> Report {
         let (file, suite) = (self.db.file(spec), suite.clone());
-        let items = items(&self.db, file).0.iter();
+        let items = file.items(&self.db);
         let claims = items.filter(|(_, item)| matches!(item.kind, ItemKind::Assert(_)));
-        let keys: Vec<ItemKey> = claims.map(|(&slot, _)| ItemKey { file, slot }).collect();
+        let keys: Vec<ItemKey> = claims.map(|(key, _)| key).collect();
         let work = move |db: &Database, &key: &ItemKey| guarantee(db, key, &suite);
         let results = workers::run(&self.db, 1, keys, work);
         let is_cut_short = results.iter().any(Option::is_none);

@@ -10,7 +10,7 @@ use super::queries::evaluate;
 use super::selection::Selection;
 use super::workers;
 use crate::check::{
-    Database, Db, File, ItemKey, Monitor, Place, imported_file, items, locate, parse, text_upto,
+    Database, Db, File, ItemKey, Monitor, Place, imported_file, locate, parse, text_upto,
     unreadable,
 };
 use crate::solve::Halt;
@@ -167,8 +167,7 @@ impl Session {
                 report.diagnostics.push(error);
                 return (None, report);
             }
-            let Some(key) = items(db, file).0.keys().next().map(|&slot| ItemKey { file, slot })
-            else {
+            let Some(key) = file.keys(db).next() else {
                 return (None, report);
             };
             report.diagnostics = findings::notes_on_files(db, key);
@@ -201,9 +200,14 @@ impl Session {
             .iter()
             .flat_map(|finding| &finding.labels)
             .chain(report.diagnostics.iter().flat_map(|diagnostic| &diagnostic.labels));
-        let whole = report.specs.iter().map(|&spec| (spec, usize::MAX));
-        let mut needed = std::collections::BTreeMap::from_iter(whole);
-        for Span { file, bytes } in labels.map(|label| &label.place) {
+        for &id in &report.specs {
+            let file = self.db.file_by_id(id);
+            let text = parse(&self.db, file).as_ref().map_or("", |parsed| &parsed.text);
+            report.sources.insert(id, (self.db.display(file), text.into()));
+        }
+        let mut needed = std::collections::BTreeMap::new();
+        let places = labels.map(|label| &label.place);
+        for Span { file, bytes } in places.filter(|span| !report.sources.contains_key(&span.file)) {
             needed
                 .entry(*file)
                 .and_modify(|end: &mut usize| *end = bytes.end.max(*end))
@@ -213,7 +217,7 @@ impl Session {
             // A data file may be huge, and only the lines up to the last label are shown.
             const REST_OF_LINE: usize = 4096;
             let file = self.db.file_by_id(id);
-            let text = text_upto(&self.db, file, end.saturating_add(REST_OF_LINE));
+            let text = text_upto(&self.db, file, end + REST_OF_LINE);
             report.sources.insert(id, (self.db.display(file), text.into()));
         }
         report

@@ -50,10 +50,7 @@ pub(super) fn involved(db: &dyn Db, word: &Word, specs: &[File]) -> IndexSet<Fil
 
 /// The items that have a word of this spelling.
 pub(super) fn mentions(db: &dyn Db, file: File, spelling: &str) -> impl Iterator<Item = ItemKey> {
-    let items = crate::check::items(db, file).0.iter();
-    items
-        .filter(move |(_, item)| item.mentions(spelling))
-        .map(move |(&slot, _)| ItemKey { file, slot })
+    file.items(db).filter(move |(_, item)| item.mentions(spelling)).map(|(key, _)| key)
 }
 
 pub(super) fn spelt_like(

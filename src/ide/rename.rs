@@ -83,6 +83,11 @@ pub fn rename(
             || !matches!(&word.meaning, Meaning::Symbol(Some(alphabet)) if alphabet.is_states)
         {
             refuse_data(db, &involved, [&word.text, name])?;
+            // Such as the verdicts of a kill matrix.
+            let is_unwritten = spelt_like(db, &involved, name).next().is_none();
+            if is_unwritten && involved.iter().any(|&file| Known::new(db, file).has_symbol(name)) {
+                return Err(format!("`{name}` is already a symbol of a loaded file"));
+            }
         }
     }
     let edit = |word: Word| {
@@ -225,11 +230,7 @@ enum Sense {
 
 fn sense(db: &dyn Db, word: &Word) -> Sense {
     let declared = |key: ItemKey, binder| {
-        Sense::Declared(
-            key.file.path(db).into(),
-            items(db, key.file).0.get_index_of(&key.slot),
-            binder,
-        )
+        Sense::Declared(key.file.path(db).into(), items(db, key.file).position(key.slot), binder)
     };
     match &word.meaning {
         Meaning::Declaration(key) => declared(*key, None),

@@ -56,10 +56,8 @@ pub fn items_in(
     let all = parse(db, file).as_ref().map_or(&[][..], |parsed| &parsed.items);
     let start = all.partition_point(|parsed| parsed.whole().end < within.start);
     let end = all.partition_point(|parsed| parsed.whole().start <= within.end);
-    let slots = items(db, file).0.as_slice();
-    (start..end).map(move |at| {
-        (ItemKey { file, slot: *slots.get_index(at).expect("each item has a slot").0 }, &all[at])
-    })
+    let list = &items(db, file).list;
+    (start..end).map(move |at| (ItemKey { file, slot: list[at].0 }, &all[at]))
 }
 
 pub fn source(db: &dyn Db, file: File) -> &str {
