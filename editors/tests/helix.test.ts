@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Running, saved } from "./scratch.ts";
 
-test("Helix, set up by the manual, highlights a spec, marks a refutation and formats", async () => {
+test("Helix, set up by the manual, highlights a spec, shows a verdict and formats", async () => {
   const [spec] = saved(["assert 1==2;\n"]);
   // `script` gives it a terminal.
   const helix = new Running(
@@ -12,8 +12,7 @@ test("Helix, set up by the manual, highlights a spec, marks a refutation and for
       env: { ...process.env, TERM: "xterm-256color", SPEC: spec },
     },
   );
-  // The mark in the gutter for the refuted assertion.
-  await helix.until((screen) => screen.includes("●"));
+  await helix.until((screen) => screen.includes("refuted"));
   helix.child.stdin.write(":tree-sitter-highlight-name\r");
   await helix.until((screen) => screen.includes("keyword"));
   helix.child.stdin.write(":format\r");

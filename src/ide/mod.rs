@@ -26,7 +26,7 @@ pub use overlay::Overlay;
 pub use problems::{Problem, problems};
 pub use references::references;
 pub use rename::{renamable, rename};
-pub use verdicts::hints;
+pub use verdicts::{has_pending, hints};
 pub use words::Kind;
 
 use crate::source::Span;

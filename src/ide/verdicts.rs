@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Passage;
 use super::words::items_in;
-use crate::check::File;
+use crate::check::{File, ItemKey};
 use crate::eval::{Background, Finding, Judgement, Standing};
 use crate::source::clip;
 
@@ -13,6 +13,7 @@ pub struct Hint {
     pub at: usize,
     pub label: String,
     pub story: Vec<Passage>,
+    pub is_pending: bool,
 }
 
 pub fn hints(background: &Background, file: File, within: Range<usize>) -> Vec<Hint> {
@@ -28,19 +29,25 @@ pub fn hints(background: &Background, file: File, within: Range<usize>) -> Vec<H
                 Judgement::Assert { standing: Standing::Refuted, .. } => "✗ refuted".into(),
                 _ => "? unknown".into(),
             };
-            hints.push(Hint { at, label, story: story(finding) });
-        } else if background.is_running()
-            && key.checked(db).body.is_some()
-            && !background.is_evaluated(key)
-        {
-            hints.push(Hint {
-                at,
-                label: "…".into(),
-                story: vec![Passage::Text("Still being worked out.".into())],
-            });
+            hints.push(Hint { at, label, story: story(finding), is_pending: false });
+        } else if is_pending(background, key) {
+            let story = vec![Passage::Text("Still being worked out.".into())];
+            hints.push(Hint { at, label: "…".into(), story, is_pending: true });
         }
     }
     hints
+}
+
+/// Whether a part of a file has a statement whose result is still to come.
+pub fn has_pending(background: &Background, file: File, within: Range<usize>) -> bool {
+    items_in(background.db(), file, within)
+        .any(|(key, parsed)| parsed.item.is_statement() && is_pending(background, key))
+}
+
+fn is_pending(background: &Background, key: ItemKey) -> bool {
+    key.checked(background.db()).body.is_some()
+        && !background.is_evaluated(key)
+        && !background.has_crashed(key)
 }
 
 /// The verdict with its argument or witness.

@@ -5,6 +5,7 @@ mod convert;
 mod lines;
 mod markdown;
 mod outline;
+mod queue;
 mod requests;
 mod server;
 mod start;

@@ -310,6 +310,25 @@ fn code_actions(
     Ok(Some(actions.map(Into::into).collect()))
 }
 
+pub const HINTS_REFRESH: &str = "/workspace/inlayHint/refreshSupport";
+
+/// Whether it asks for hints that are still to come, for a client that cannot be told to ask again.
+pub fn awaits_verdicts(workspace: &Workspace, request: &Request) -> bool {
+    if request.method != lsp::LspRequestMethod::TextDocumentInlayHint.as_str()
+        || workspace.abilities.has(HINTS_REFRESH)
+    {
+        return false;
+    }
+    let Ok(lsp::InlayHintParams { text_document, range, .. }) = read(request.params.clone()) else {
+        return false;
+    };
+    let document =
+        workspace.documents.get(&text_document.uri).filter(|document| workspace.serves(document));
+    document.is_some_and(|document| {
+        ide::has_pending(&workspace.background, document.file, document.lines.bytes(range))
+    })
+}
+
 fn inlay_hints(
     workspace: &Workspace,
     document: &Document,
@@ -319,6 +338,8 @@ fn inlay_hints(
     let hints =
         ide::hints(&workspace.background, document.file, document.lines.bytes(parameters.range))
             .into_iter();
+    // A mark for what is pending would stay for good.
+    let hints = hints.filter(|hint| !hint.is_pending || workspace.abilities.has(HINTS_REFRESH));
     let hints = hints.map(|hint| lsp::InlayHint {
         position: document.lines.position(hint.at),
         label: hint.label.into(),

@@ -1,17 +1,17 @@
 //! The main loop. It takes the client's messages in order, and never waits for a solver: an edit
 //! asks the solvers to stop, and stays in the queue until they have.
 
-use std::collections::VecDeque;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
 use gen_lsp_types::{self as lsp, LspNotificationMethod as Method, Uri};
-use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response};
+use lsp_server::{ErrorCode, Message, Notification, Request};
 use serde_json::Value;
 
 use super::client;
+use super::queue::{Queue, Task};
 use super::requests::{self, Answer, read, respond};
 use super::workspace::Workspace;
 use crate::ide;
@@ -21,6 +21,8 @@ use crate::source::counted;
 const PAUSE: Duration = Duration::from_millis(150);
 /// How often verdicts are passed on while more are to come.
 const REPORT_EVERY: Duration = Duration::from_millis(100);
+/// Well within the time that editors give a request.
+const HOLD_FOR: Duration = Duration::from_secs(5);
 /// Many clients watch no files, and none knows which ones a spec loads.
 const POLL_EVERY: Duration = Duration::from_millis(500);
 
@@ -28,16 +30,9 @@ pub fn wants_trace(level: &Value) -> bool {
     level.as_str().is_some_and(|level| level != "off")
 }
 
-enum Task {
-    Request(Request),
-    Notification(Notification),
-    /// Takes note of the files that have changed on disk.
-    Poll,
-}
-
 pub struct Server {
     workspace: Workspace,
-    queue: VecDeque<Task>,
+    queue: Queue,
     wake: Sender<Option<Message>>,
     /// Whether the first task is waiting for the solvers to stop.
     is_waiting: bool,
@@ -63,7 +58,7 @@ impl Server {
     ) -> Server {
         Server {
             workspace,
-            queue: VecDeque::new(),
+            queue: Queue::default(),
             wake,
             is_waiting: false,
             is_edited: false,
@@ -84,7 +79,7 @@ impl Server {
         while !self.has_exited {
             let first = events.recv_timeout(self.patience()).ok();
             for message in first.into_iter().chain(events.try_iter()).flatten() {
-                self.take(message)?;
+                self.queue.take(message)?;
             }
             // The panic hook has told of a bug. The next edit may well go round it.
             catch_unwind(AssertUnwindSafe(|| self.step())).unwrap_or(Ok(()))?;
@@ -94,54 +89,15 @@ impl Server {
 
     /// How long there is nothing to do unless a message comes.
     fn patience(&self) -> Duration {
-        if self.is_waiting || (self.is_shut_down && self.queue.is_empty()) {
+        if self.is_waiting || (self.is_shut_down && self.queue.tasks.is_empty()) {
             return POLL_EVERY;
-        } else if !self.queue.is_empty() || self.is_edited {
+        } else if !self.queue.tasks.is_empty() || self.is_edited {
             return Duration::ZERO;
         }
         let report_at = self.workspace.background.is_running().then_some(self.report_at);
         let next =
             [self.solve_at, report_at].into_iter().flatten().fold(self.poll_at, Instant::min);
         next.saturating_duration_since(Instant::now())
-    }
-
-    fn take(&mut self, message: Message) -> io::Result<()> {
-        match message {
-            Message::Notification(Notification { method, mut params })
-                if method == Method::CancelRequest.as_str() =>
-            {
-                let id = params.get_mut("id").and_then(|id| read::<RequestId>(id.take()).ok());
-                let is_it = |task: &Task| matches!(task, Task::Request(request) if Some(&request.id) == id.as_ref());
-                if let Some(Task::Request(request)) =
-                    self.queue.iter().position(is_it).and_then(|at| self.queue.remove(at))
-                {
-                    client::send(Response::new_err(
-                        request.id,
-                        ErrorCode::RequestCanceled as i32,
-                        "cancelled".into(),
-                    ))?;
-                }
-            }
-            Message::Notification(notification) => {
-                self.queue.push_back(Task::Notification(notification))
-            }
-            Message::Request(request) => {
-                // These give places in closed files, which must be as the editor will find them.
-                use lsp::LspRequestMethod::*;
-                if matches!(
-                    request.method.as_str().into(),
-                    TextDocumentRename
-                        | TextDocumentReferences
-                        | TextDocumentDefinition
-                        | TextDocumentCodeAction
-                ) {
-                    self.queue.push_back(Task::Poll);
-                }
-                self.queue.push_back(Task::Request(request));
-            }
-            Message::Response(_) => {}
-        }
-        Ok(())
     }
 
     fn step(&mut self) -> io::Result<()> {
@@ -151,10 +107,10 @@ impl Server {
         if self.is_waiting {
             return Ok(());
         } else if self.is_shut_down {
-            return self.queue.pop_front().map_or(Ok(()), |task| self.perform(task));
+            return self.queue.tasks.pop_front().map_or(Ok(()), |task| self.perform(task));
         }
         // Of several edits in a row, only the last gets diagnostics.
-        if !self.queue.front().is_some_and(is_edit) {
+        if !self.queue.tasks.front().is_some_and(Task::is_edit) {
             let is_due = news.ended_after.is_some() || Instant::now() >= self.report_at;
             if std::mem::take(&mut self.is_edited) {
                 self.publish()?;
@@ -171,7 +127,8 @@ impl Server {
                 })?;
             }
         }
-        if let Some(task) = self.queue.pop_front() {
+        self.release(false)?;
+        if let Some(task) = self.queue.tasks.pop_front() {
             self.perform(task)?;
         } else if !self.workspace.background.is_running()
             && self.solve_at.take_if(|at| Instant::now() >= *at).is_some()
@@ -189,13 +146,17 @@ impl Server {
         } else {
             Vec::new()
         };
-        let writes = !self.is_shut_down && (is_edit(&task) || !changed.is_empty());
+        let writes = !self.is_shut_down && (task.is_edit() || !changed.is_empty());
+        let is_shutdown = matches!(&task, Task::Request(request) if request.method == lsp::LspRequestMethod::Shutdown.as_str());
+        if task.is_edit() || is_shutdown {
+            self.release(true)?;
+        }
         if writes {
             self.solve_at = Some(Instant::now() + PAUSE);
             if self.workspace.background.is_running() {
                 self.workspace.background.cancel();
                 self.is_waiting = true;
-                self.queue.push_front(task);
+                self.queue.tasks.push_front(task);
                 return Ok(());
             }
             self.is_edited = true;
@@ -210,11 +171,29 @@ impl Server {
                 self.poll_at = Instant::now() + POLL_EVERY;
                 Ok(())
             }
-            Task::Request(request) => {
-                client::send(respond(request, |method, parameters| self.answer(method, parameters)))
+            Task::Request(request)
+                if !self.is_shut_down && requests::awaits_verdicts(&self.workspace, &request) =>
+            {
+                self.queue.held.push((request, Instant::now() + HOLD_FOR));
+                Ok(())
             }
+            Task::Request(request) => self.reply(request),
             Task::Notification(notification) => self.notice(notification),
         }
+    }
+
+    /// Answers the held requests that have nothing more to wait for, or else `all`.
+    fn release(&mut self, all: bool) -> io::Result<()> {
+        let is_due = |(request, deadline): &mut (Request, Instant)| {
+            all || Instant::now() >= *deadline
+                || !requests::awaits_verdicts(&self.workspace, request)
+        };
+        let due: Vec<_> = self.queue.held.extract_if(.., is_due).collect();
+        due.into_iter().try_for_each(|(request, _)| self.reply(request))
+    }
+
+    fn reply(&mut self, request: Request) -> io::Result<()> {
+        client::send(respond(request, |method, parameters| self.answer(method, parameters)))
     }
 
     fn answer(&mut self, method: &str, parameters: Value) -> Answer<Value> {
@@ -265,7 +244,7 @@ impl Server {
                 return publish(text_document.uri, None, Vec::new());
             }
             Method::TextDocumentDidSave | Method::WorkspaceDidChangeWatchedFiles => {
-                self.queue.push_front(Task::Poll)
+                self.queue.tasks.push_front(Task::Poll)
             }
             Method::WorkspaceDidChangeWorkspaceFolders
                 if let Ok(lsp::DidChangeWorkspaceFoldersParams { event }) =
@@ -297,7 +276,7 @@ impl Server {
         self.report_at = Instant::now() + REPORT_EVERY;
         if std::mem::take(&mut self.has_results) {
             self.publish()?;
-            self.refresh::<lsp::InlayHintRefreshRequest>("/workspace/inlayHint/refreshSupport")?;
+            self.refresh::<lsp::InlayHintRefreshRequest>(requests::HINTS_REFRESH)?;
         }
         Ok(())
     }
@@ -340,12 +319,4 @@ fn publish(uri: Uri, version: Option<i32>, diagnostics: Vec<lsp::Diagnostic>) ->
         version,
         diagnostics,
     })
-}
-
-fn is_edit(task: &Task) -> bool {
-    let Task::Notification(notification) = task else { return false };
-    matches!(
-        notification.method.as_str().into(),
-        Method::TextDocumentDidOpen | Method::TextDocumentDidChange | Method::TextDocumentDidClose
-    )
 }

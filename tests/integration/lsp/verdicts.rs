@@ -127,3 +127,22 @@ fn a_circle_of_imports_comes_and_goes() {
     editor.client.change("b.tspec", json!([{ "text": "let b = 1;" }]));
     assert_eq!((editor.settled(), editor.hints()), (json!([]), vec!["2: ✓ proved".to_string()]));
 }
+
+#[test]
+fn hints_wait_for_verdicts_if_the_editor_cannot_be_told_to_ask_again() {
+    let folder = Folder::with(&[]);
+    let mut client = Client::spawn(folder.path(), &["--budget", "1e15"]);
+    client.initialize(json!({}));
+    client.open(MAIN, "");
+    client.change(MAIN, json!([{ "text": format!("assert 1 == 2;\n\n{ENDLESS}") }]));
+    let lines = |end| json!({ "textDocument": { "uri": client.uri(MAIN) }, "range": range([0, 0, end, 0]) });
+    let (first, all) = (lines(1), lines(9));
+    let ask =
+        |id| json!({ "id": id, "method": "textDocument/inlayHint", "params": all }).to_string();
+    client.write(&[ask("kept"), ask("dropped")]);
+    assert_eq!(client.request("textDocument/inlayHint", first).unwrap()[0]["label"], "✗ refuted");
+    client.notify("$/cancelRequest", json!({ "id": "dropped" }));
+    assert_eq!(client.wait(|message| message["id"] == "dropped")["error"]["code"], -32800);
+    client.request("shutdown", Value::Null).unwrap();
+    assert_eq!(each(&client.wait(|message| message["id"] == "kept")["result"]).count(), 1);
+}
