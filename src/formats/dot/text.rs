@@ -83,11 +83,15 @@ pub fn decode(text: &str) -> Cow<'_, str> {
 }
 
 fn entity(name: &str) -> Option<String> {
-    let Some(number) = name.strip_prefix('#') else {
-        let found = NAMED_ENTITIES.binary_search_by_key(&name.as_bytes(), |entity| entity.0);
-        return Some(NAMED_ENTITIES[found.ok()?].1.into());
+    let hex = ["#x", "#X", "U+"].into_iter().find_map(|mark| name.strip_prefix(mark));
+    let (digits, radix) = match (hex, name.strip_prefix('#')) {
+        (Some(digits), _) => (digits, 16),
+        (None, Some(digits)) => (digits, 10),
+        (None, None) => {
+            let found = NAMED_ENTITIES.binary_search_by_key(&name.as_bytes(), |entity| entity.0);
+            return Some(NAMED_ENTITIES[found.ok()?].1.into());
+        }
     };
-    let (digits, radix) = number.strip_prefix(['x', 'X']).map_or((number, 10), |hex| (hex, 16));
     char::from_u32(u32::from_str_radix(digits, radix).ok()?).map(String::from)
 }
 
@@ -97,13 +101,15 @@ pub fn encode(name: &str) -> String {
     for (at, char) in name.char_indices() {
         let at_edge = at == 0 || at + char.len_utf8() == name.len();
         let special = matches!(char, '"' | '/' | '&' | '\n' | '\t')
-            || is_hazard(char)
             || (at_edge && char.is_whitespace())
             || (at == 0 && name.starts_with(super::START_MARKER))
             || (char == ':' && super::is_probability(&name[at + 1..]));
         if char == '\\' {
             // Graphviz would decode an entity first, and then see an escape.
             encoded.push_str("\\\\");
+        } else if is_hazard(char) {
+            // Graphviz would put the character itself into a drawing, and so break an SVG file.
+            let _ = write!(encoded, "&U+{:X};", u32::from(char));
         } else if special {
             let _ = write!(encoded, "&#{};", u32::from(char));
         } else {
