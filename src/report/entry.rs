@@ -69,7 +69,7 @@ impl<'r> Entry<'r> {
             (Entry::Finding(Finding { judgement: Judgement::Show(Some(value)), .. }), _) => {
                 format!("{} = {value}", self.message())
             }
-            (_, reason) if reason.is_empty() => self.message().into(),
+            (_, reason) if self.message().ends_with(reason) => self.message().into(),
             (_, reason) => format!("{}: {reason}", self.message()),
         }
     }

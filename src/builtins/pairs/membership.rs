@@ -3,9 +3,11 @@
 use crate::narrate::{classes, machines, pairs, spell};
 use crate::solve::Budget;
 use crate::source::Code;
+use crate::theory::classes::Stuck;
 use crate::theory::finite::{self, Partition, PartitionFlaw};
-use crate::theory::pair::{self, Behaviour};
-use crate::value::{Domain, Family, Fault, Function, Set, Space, Stop, Unknown, Value};
+use crate::theory::machine::Machine;
+use crate::theory::pair::{self, Behaviour, Misfit, Undecided};
+use crate::value::{Domain, Family, Fault, Function, Model, Set, Space, Stop, Unknown, Value};
 
 /// `functions()` and `uniform` are spelt out only if all functions together have this many answers.
 const SPELT_OUT_ANSWERS: usize = 4_000_000;
@@ -57,11 +59,7 @@ pub fn admitted(
                         if model.machine.is_timed()
                             || matches!(family, Family::Formalism(_) | Family::Within(..)) =>
                     {
-                        let right = if let Some(Value::Machine(right)) = specification {
-                            Some(&right.machine)
-                        } else {
-                            None
-                        };
+                        let right = machine_of(specification);
                         let holds = domain.of_formalisms().map_or(Ok(Some(false)), |all| {
                             all.holds(&model.machine, right, budget)
                         });
@@ -73,7 +71,10 @@ pub fn admitted(
                             )
                         };
                         holds
-                            .map_err(|why| classes::stuck(why, model))?
+                            .map_err(|why| match why {
+                                Stuck::Undecided(why) => undecided(why, model, specification),
+                                why => classes::stuck(why, model),
+                            })?
                             .ok_or_else(|| Unknown { reason: reason(), ..Unknown::default() })?
                     }
                     (Family::Agreeing(most), Value::Function(function)) => {
@@ -102,23 +103,17 @@ pub fn admitted(
                                 <= *most
                     }
                     (Family::Machines(family), Value::Machine(model)) => {
-                        let specification = specification.and_then(|right| {
-                            if let Value::Machine(right) = right {
-                                Some(&right.machine)
-                            } else {
-                                None
-                            }
-                        });
+                        let right = machine_of(specification);
                         // Beside a partial specification, a candidate may be partial too.
                         let may_be_partial =
-                            specification.is_some_and(|right| right.missing_transition().is_some());
+                            right.is_some_and(|right| right.missing_transition().is_some());
                         (may_be_partial
                             && *family == pair::Family::All
                             && model.machine.table().is_ok())
                             || model
                                 .machine
-                                .belongs_to(family, specification)
-                                .map_err(|why| machines::undecided(why, model, None))?
+                                .belongs_to(family, right)
+                                .map_err(|why| undecided(why, model, specification))?
                     }
                     (Family::AcceptanceTrees, Value::System(system)) => {
                         system.lts.internal_cycle().is_none()
@@ -150,6 +145,23 @@ pub fn admitted(
         Domain::Intersection(parts) => refine(parts, true, true),
         Domain::Without(parts) => refine(parts, true, false),
     }
+}
+
+fn machine_of(specification: Option<&Value>) -> Option<&Machine> {
+    if let Value::Machine(model) = specification? { Some(&model.machine) } else { None }
+}
+
+/// A family may need a deterministic specification, and then the fault is not the candidate's.
+fn undecided(why: Undecided, candidate: &Model, specification: Option<&Value>) -> Stop {
+    let model = match (&why, specification) {
+        (Undecided::Misfit(Misfit::Nondeterministic(clash)), Some(Value::Machine(right)))
+            if right.machine.table().err() == Some(*clash) =>
+        {
+            right
+        }
+        _ => candidate,
+    };
+    machines::undecided(why, model, None)
 }
 
 /// The candidates whose verdict is the `wanted` one.
