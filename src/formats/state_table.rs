@@ -1,5 +1,6 @@
 //! CSV state tables: a column for each input, a row for each state, and `target/output` cells.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 
 use super::cells::{self, DELIMITERS};
@@ -109,8 +110,8 @@ fn split_header(rows: &[Vec<Cell>]) -> Result<(&[Cell], &[Vec<Cell>]), FormatErr
     }
     let (inputs, body) = (&rows[header], &rows[header + 1..]);
     // Without this check, a table that lacks its header would lose its first state.
-    let names: SymbolSet =
-        rows[header..].iter().flat_map(|row| row.first()).map(|c| &*c.text).collect();
+    let first_column = rows[header..].iter().flat_map(|row| row.first());
+    let names = LazyCell::new(|| SymbolSet::from_iter(first_column.map(|cell| &*cell.text)));
     let leads_on = |cell: &&Cell| cell.halves().any(|(target, _)| names.contains(target));
     let mut cells = inputs[1..].iter().filter(|cell| cell.is_transition()).peekable();
     match cells.peek().copied() {
@@ -128,7 +129,9 @@ fn state_rows<'r>(rows: &'r [Vec<Cell>], draft: &mut Draft) -> Vec<&'r [Cell]> {
     let last = rows.iter().rposition(|row| row.iter().skip(1).any(Cell::is_filled)).unwrap_or(0);
     let footer = (last..rows.len()).find(|&row| is_blank(&rows[row])).unwrap_or(rows.len());
     let cells = rows.iter().flat_map(|row| row.iter().skip(1));
-    let targets: SymbolSet = cells.flat_map(Cell::halves).map(|(target, _)| target).collect();
+    let targets = LazyCell::new(|| {
+        SymbolSet::from_iter(cells.flat_map(Cell::halves).map(|(target, _)| target))
+    });
     let mut kept = Vec::new();
     for (position, row) in rows.iter().enumerate().filter(|(_, row)| !is_blank(row)) {
         if (row.len() == 1 || position > footer) && !targets.contains(&row[0].text) {

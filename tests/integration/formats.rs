@@ -85,6 +85,18 @@ fn suites_come_back_as_they_were_with_or_without_their_machine() {
 }
 
 #[test]
+fn inputs_that_mislead_the_guess_at_a_layout_come_back() {
+    for tests in [
+        r#"[["f(2", "13) g"]]"#,
+        r#"[["SYN(V,0", "x\n2,b,no"]]"#,
+        r#"[["\"SYN(V,o", "0\")"], ["\"b\""]]"#,
+        r#"[["test;input;output"], ["a"]]"#,
+    ] {
+        round_trip(&files(&[("t.json", tests)]), Kind::Words, "t.json").unwrap();
+    }
+}
+
+#[test]
 fn systems_come_back_as_they_were() {
     round_trips(&[Kind::System], "l.tspec", &[Export::Aut], |rng, files| {
         let [states, inputs, outputs] = [(); 3].map(|()| {

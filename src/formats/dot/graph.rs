@@ -19,7 +19,7 @@ pub struct Graph {
 }
 
 /// An identifier or string without its delimiters. Backslashes are still in it.
-#[derive(Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Text<S = String> {
     pub raw: S,
     pub html: bool,
@@ -71,6 +71,12 @@ impl Edge {
 }
 
 impl Graph {
+    /// The label's position, after adding it if it is new.
+    pub fn label(&mut self, text: &Text) -> u32 {
+        self.labels.get_index_of(text).unwrap_or_else(|| self.labels.insert_full(text.clone()).0)
+            as u32
+    }
+
     pub fn label_of(&self, node: &Node) -> Option<&Text> {
         self.labels.get_index(node.attributes.label? as usize)
     }

@@ -8,7 +8,7 @@ use super::{INPUTS_ATTRIBUTE, OUTPUTS_ATTRIBUTE, START_MARKER, is_probability};
 use crate::formats::draft::TRANSITIONS;
 use crate::formats::{Draft, FormatError, LoadedMachine};
 use crate::theory::machine::Transition;
-use crate::theory::{Input, NONE, Output, State};
+use crate::theory::{Input, NONE, Output, State, SymbolSet};
 
 pub fn machine(graph: Graph) -> Result<LoadedMachine, FormatError> {
     let mut draft = Draft::default();
@@ -124,6 +124,7 @@ fn states(graph: &Graph, draft: &mut Draft) -> Result<Vec<State>, FormatError> {
         role[edge.source as usize] = true;
         takes_part[edge.target as usize] = true;
     }
+    draft.states = SymbolSet::with_capacity(graph.nodes.len());
     let state = |(node, name): (usize, &String)| {
         let marker = name.starts_with(START_MARKER) || (points[node] && !takes_part[node]);
         // Two identifiers are two nodes, even if they spell one name.

@@ -6,7 +6,6 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::graph::{Attributes, Edge, Graph, Node, Text};
 use super::lexer::Token;
 use super::plain;
-use super::text::without_continuations;
 use super::tokens::Tokens;
 use crate::formats::draft::TRANSITIONS;
 use crate::formats::{FormatError, Pieces};
@@ -23,6 +22,8 @@ pub fn parse(source: Pieces) -> Result<Graph, FormatError> {
         subgraphs: vec![Subgraph::default()],
         named: FxHashMap::default(),
         open: Vec::new(),
+        name: Text::default(),
+        value: Text::default(),
     };
     let outcome = parser.graph();
     parser.tokens.fault.map_or(outcome, Err).map(|()| parser.graph)
@@ -36,6 +37,9 @@ struct Parser<'s> {
     named: FxHashMap<(usize, String), usize>,
     /// The subgraphs around the current statement, outermost first.
     open: Vec<usize>,
+    /// The last name and value read. Most are known already, and need no memory of their own.
+    name: Text,
+    value: Text,
 }
 
 #[derive(Default)]
@@ -47,7 +51,8 @@ struct Subgraph {
 
 /// What stands on one side of an arrow.
 enum Ends {
-    Nodes(Vec<u32>),
+    /// The first of a list, which mostly has no others.
+    Nodes(u32, Vec<u32>),
     Subgraph(usize),
 }
 
@@ -74,7 +79,9 @@ impl Parser<'_> {
     /// The name of a graph or subgraph, if it has one.
     fn name(&mut self) -> Result<Option<String>, FormatError> {
         let is_named = self.tokens.current != Token::OpenBrace;
-        is_named.then(|| Ok(self.text("`{`")?.raw)).transpose()
+        is_named
+            .then(|| self.tokens.read("`{`", &mut self.name).map(|()| self.name.raw.clone()))
+            .transpose()
     }
 
     fn body(&mut self, subgraph: usize) -> Result<(), FormatError> {
@@ -106,11 +113,14 @@ impl Parser<'_> {
             self.subgraphs[within].edge_defaults = defaults;
             return Ok(());
         } else if self.tokens.keyword("graph") {
-            return self.assignments(|graph, name, value| graph.attributes.push((name, value.raw)));
+            return self.assignments(|graph, name, value| {
+                graph.attributes.push((name.into(), value.raw.clone()))
+            });
         }
         let start = self.tokens.place().start;
         let Some(first) = self.ends(within)? else { return Ok(()) };
-        let mut chain = vec![first];
+        let mut chain = Vec::with_capacity(2);
+        chain.push(first);
         while self.tokens.take(Token::Arrow) {
             chain.push(self.ends(within)?.ok_or_else(|| self.tokens.expected("a node"))?);
         }
@@ -118,8 +128,8 @@ impl Parser<'_> {
             return Err(self.undirected());
         }
         let attributes = self.attributes()?;
-        if let [Ends::Nodes(nodes)] = &chain[..] {
-            for &node in nodes {
+        if let [Ends::Nodes(first, others)] = &chain[..] {
+            for &node in [first].into_iter().chain(others) {
                 let own = &mut self.graph.nodes[node as usize].attributes;
                 *own = attributes.or(*own);
             }
@@ -138,11 +148,11 @@ impl Parser<'_> {
         let label = own.or(self.inherited(|outer| outer.edge_defaults)).label.unwrap_or(NONE);
         let bytes = start as u32..self.tokens.taken_to as u32;
         let count = |ends: &Ends| match ends {
-            Ends::Nodes(nodes) => nodes.len(),
+            Ends::Nodes(_, others) => 1 + others.len(),
             Ends::Subgraph(subgraph) => self.subgraphs[*subgraph].nodes.len(),
         };
         let node = |ends: &Ends, position: usize| match ends {
-            Ends::Nodes(nodes) => nodes[position],
+            Ends::Nodes(first, others) => position.checked_sub(1).map_or(*first, |at| others[at]),
             Ends::Subgraph(subgraph) => self.subgraphs[*subgraph].nodes[position],
         };
         for [from, to] in chain.array_windows() {
@@ -168,30 +178,33 @@ impl Parser<'_> {
             self.subgraphs.extend((subgraph == new).then(Subgraph::default));
             return self.body(subgraph).map(|()| Some(Ends::Subgraph(subgraph)));
         }
-        let mut nodes = Vec::new();
-        loop {
-            let place = self.tokens.place();
-            let name = self.text("a node, an edge or `}`")?.raw;
-            if self.tokens.take(Token::Equals) {
-                let value = self.text("a value")?.raw;
-                self.graph.attributes.push((name, value));
-                return Ok(None);
-            }
-            while self.tokens.take(Token::Colon) {
-                self.text("a port")?;
-            }
-            let attributes = self.inherited(|outer| outer.node_defaults);
-            let entry = self.graph.nodes.entry(name);
-            let node = entry.index() as u32;
-            entry.or_insert(Node { attributes, place });
-            for &subgraph in &self.open[1..] {
-                self.subgraphs[subgraph].nodes.insert(node);
-            }
-            nodes.push(node);
-            if !self.tokens.take(Token::Comma) {
-                return Ok(Some(Ends::Nodes(nodes)));
-            }
+        let Some(first) = self.node()? else { return Ok(None) };
+        let mut others = Vec::new();
+        while self.tokens.take(Token::Comma) {
+            others.push(self.node()?.ok_or_else(|| self.tokens.expected("a node"))?);
         }
+        Ok(Some(Ends::Nodes(first, others)))
+    }
+
+    fn node(&mut self) -> Result<Option<u32>, FormatError> {
+        let place = self.tokens.place();
+        self.tokens.read("a node, an edge or `}`", &mut self.name)?;
+        if self.tokens.take(Token::Equals) {
+            self.tokens.read("a value", &mut self.value)?;
+            self.graph.attributes.push((self.name.raw.clone(), self.value.raw.clone()));
+            return Ok(None);
+        }
+        while self.tokens.take(Token::Colon) {
+            self.tokens.read("a port", &mut self.value)?;
+        }
+        let node = self.graph.nodes.get_index_of(&self.name.raw).unwrap_or_else(|| {
+            let attributes = self.inherited(|outer| outer.node_defaults);
+            self.graph.nodes.insert_full(self.name.raw.clone(), Node { attributes, place }).0
+        }) as u32;
+        for &subgraph in &self.open[1..] {
+            self.subgraphs[subgraph].nodes.insert(node);
+        }
+        Ok(Some(node))
     }
 
     fn inherited(&self, defaults: fn(&Subgraph) -> Attributes) -> Attributes {
@@ -201,9 +214,9 @@ impl Parser<'_> {
 
     fn attributes(&mut self) -> Result<Attributes, FormatError> {
         let mut set = Attributes::default();
-        self.assignments(|graph, name, value| match &*name {
+        self.assignments(|graph, name, value| match name {
             "label" if value.raw.trim_ascii().is_empty() => set.label = Some(NONE),
-            "label" => set.label = Some(graph.labels.insert_full(value).0 as u32),
+            "label" => set.label = Some(graph.label(value)),
             "shape" => set.double_circle = Some(value.raw == "doublecircle"),
             _ => {}
         })?;
@@ -212,40 +225,18 @@ impl Parser<'_> {
 
     fn assignments(
         &mut self,
-        mut each: impl FnMut(&mut Graph, String, Text),
+        mut each: impl FnMut(&mut Graph, &str, &Text),
     ) -> Result<(), FormatError> {
         while self.tokens.take(Token::OpenBracket) {
             while !self.tokens.take(Token::CloseBracket) {
-                let name = self.text("an attribute or `]`")?.raw;
+                self.tokens.read("an attribute or `]`", &mut self.name)?;
                 self.tokens.require(Token::Equals, "`=`")?;
-                let value = self.text("a value")?;
-                each(&mut self.graph, name, value);
+                self.tokens.read("a value", &mut self.value)?;
+                each(&mut self.graph, &self.name.raw, &self.value);
                 let _ = self.tokens.take(Token::Comma) || self.tokens.take(Token::Semicolon);
             }
         }
         Ok(())
-    }
-
-    fn text(&mut self, wanted: &str) -> Result<Text, FormatError> {
-        fn inner(delimited: &str) -> &str {
-            &delimited[1..delimited.len() - 1]
-        }
-        let (token, text) = (self.tokens.current, self.tokens.text());
-        let mut raw = match token {
-            Token::Name => text.into(),
-            Token::Html => inner(text).into(),
-            Token::Quoted => without_continuations(inner(text)),
-            _ => return Err(self.tokens.expected(wanted)),
-        };
-        self.tokens.advance();
-        while token == Token::Quoted && self.tokens.take(Token::Plus) {
-            if self.tokens.current != Token::Quoted {
-                return Err(self.tokens.expected("a string after `+`"));
-            }
-            raw.push_str(&without_continuations(inner(self.tokens.text())));
-            self.tokens.advance();
-        }
-        Ok(Text { raw, html: token == Token::Html })
     }
 
     fn undirected(&self) -> FormatError {

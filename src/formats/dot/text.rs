@@ -24,12 +24,12 @@ pub fn name(raw: &str) -> String {
 }
 
 /// A quoted string goes on after a backslash at the end of a line.
-pub fn without_continuations(raw: &str) -> String {
+pub fn without_continuations(raw: &str) -> Cow<'_, str> {
     if !raw.contains('\\') {
         return raw.into();
     }
     let joined = |piece: &str| piece.replace("\\\r\n", "").replace("\\\n", "").replace("\\\r", "");
-    Vec::from_iter(raw.split("\\\\").map(joined)).join("\\\\")
+    Vec::from_iter(raw.split("\\\\").map(joined)).join("\\\\").into()
 }
 
 fn without_backslashes(raw: &str, line_breaks: bool) -> Cow<'_, str> {

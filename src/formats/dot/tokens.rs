@@ -5,7 +5,9 @@ use std::ops::Range;
 
 use logos::Logos;
 
+use super::graph::Text;
 use super::lexer::Token;
+use super::text::without_continuations;
 use crate::formats::{FormatError, Pieces};
 
 pub struct Tokens<'s> {
@@ -39,7 +41,7 @@ impl<'s> Tokens<'s> {
         tokens
     }
 
-    pub fn text(&self) -> &str {
+    fn text(&self) -> &str {
         &self.window[self.span.clone()]
     }
 
@@ -84,6 +86,28 @@ impl<'s> Tokens<'s> {
             match source.append_to(&mut self.window) {
                 Ok(true) => {}
                 ended => (self.source, self.fault) = (None, ended.err()),
+            }
+        }
+    }
+
+    /// Takes an identifier or a string.
+    pub fn read(&mut self, wanted: &str, into: &mut Text) -> Result<(), FormatError> {
+        into.raw.clear();
+        into.html = self.current == Token::Html;
+        loop {
+            let (token, text) = (self.current, self.text());
+            let inner = || &text[1..text.len() - 1];
+            match token {
+                Token::Name => into.raw.push_str(text),
+                Token::Html => into.raw.push_str(inner()),
+                Token::Quoted => into.raw.push_str(&without_continuations(inner())),
+                _ => return Err(self.expected(wanted)),
+            }
+            self.advance();
+            if token != Token::Quoted || !self.take(Token::Plus) {
+                return Ok(());
+            } else if self.current != Token::Quoted {
+                return Err(self.expected("a string after `+`"));
             }
         }
     }

@@ -18,7 +18,7 @@ pub fn read_rows(
     let inputs_with = |delimiter: &u8| -> usize {
         let fits = |cell: &&str| match tests.has_subject() {
             true => tests.knows(cells::restore(cell.trim())),
-            false => cell.matches('(').count() == cell.matches(')').count(),
+            false => is_balanced(cell),
         };
         cells::reader(sample, *delimiter)
             .into_records()
@@ -39,6 +39,10 @@ pub fn read_rows(
             tests.end_test(false)
         },
     )
+}
+
+pub fn is_balanced(cell: &str) -> bool {
+    cell.matches('(').count() == cell.matches(')').count()
 }
 
 /// A test's steps are consecutive rows with its name, or with none after the first.

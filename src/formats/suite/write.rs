@@ -1,15 +1,15 @@
 use std::io::{self, Write};
 
 use super::STEP_COLUMNS;
+use super::tables::is_balanced;
 use crate::formats::{cannot_hold, cells};
 use crate::theory::machine::{Machine, Mealy};
 use crate::theory::words::WordSet;
 
 /// One test a line, with tabs between the inputs.
 pub fn write_lines(tests: &WordSet, out: &mut dyn Write) -> io::Result<()> {
-    refuse_unless(tests, |input| {
-        can_start_row(input, tests) && !input.contains(['\t', '\n', '\r'])
-    })?;
+    let can_start_row = row_starter(tests);
+    refuse_unless(tests, |input| can_start_row(input) && !input.contains(['\t', '\n', '\r']))?;
     let spellings: Vec<String> =
         tests.alphabet.iter().map(|input| cells::defuse(input).into()).collect();
     write_joined(tests, &spellings, ["", "\t", "\n", "\n"], out)
@@ -67,8 +67,13 @@ fn write_joined(
 
 /// CSV with a row for each test.
 pub fn write_rows(tests: &WordSet, out: &mut dyn Write) -> io::Result<()> {
-    refuse_unless(tests, |input| can_start_row(input, tests))?;
-    if tests.alphabet.iter().any(|input| input.contains([';', '\t']) || input.starts_with("sep=")) {
+    refuse_unless(tests, row_starter(tests))?;
+    let hides_the_separator = |input: &str| {
+        input.contains([';', '\t', '"', '\n', '\r'])
+            || input.starts_with("sep=")
+            || !is_balanced(input)
+    };
+    if tests.alphabet.iter().any(|input| hides_the_separator(input)) {
         writeln!(out, "sep=,")?;
     }
     let mut writer = cells::writer(out, b',');
@@ -108,13 +113,19 @@ pub fn write_steps(
 
 /// Whether a reader that knows no machine takes the input for none of a comment, a byte-order
 /// mark and a header.
-fn can_start_row(input: &str, tests: &WordSet) -> bool {
-    let has = |column: &&str| tests.alphabet.iter().any(|input| input.eq_ignore_ascii_case(column));
-    let may_head = input.eq_ignore_ascii_case(STEP_COLUMNS[0]) && STEP_COLUMNS.iter().all(has);
-    cells::can_hold(input)
-        && !input.starts_with("# ")
-        && !input.starts_with('\u{feff}')
-        && !may_head
+fn row_starter(tests: &WordSet) -> impl Fn(&str) -> bool {
+    let says = |input: &str, column: &str| {
+        let mut cells = input.split([',', ';', '\t', '\n', '\r']);
+        cells.any(|cell| cell.replace('"', "").trim_ascii().eq_ignore_ascii_case(column))
+    };
+    let may_head =
+        STEP_COLUMNS.iter().all(|column| tests.alphabet.iter().any(|input| says(input, column)));
+    move |input| {
+        let is_special = input.starts_with("# ")
+            || input.starts_with('\u{feff}')
+            || (may_head && says(input, STEP_COLUMNS[0]));
+        cells::can_hold(input) && !is_special
+    }
 }
 
 /// Refuses a set that would not read back as it is.
