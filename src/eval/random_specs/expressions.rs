@@ -2,30 +2,8 @@
 
 use fastrand::Rng;
 
-use super::worlds::World;
-use crate::builtins::{Builtin, Form, GROUPS, Sig};
-
-/// A type within one world, which has one kind of behaviour and one alphabet.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Type {
-    Bool,
-    Num,
-    Input,
-    Output,
-    State,
-    Seq(Box<Type>),
-    Set(Box<Type>),
-    Behaviour,
-    Suite,
-    Domain,
-    Hypothesis,
-    Pair,
-    Criterion,
-    Reduction,
-    Report,
-    Tree,
-    Lambda(Box<Type>, Box<Type>),
-}
+use super::worlds::{Type, World, settle};
+use crate::builtins::{Builtin, Form, GROUPS};
 
 /// A built-in with its types settled.
 #[derive(Clone)]
@@ -183,49 +161,4 @@ impl Instance {
         *form == Form::Property
             || ["under", "via", "in Class"].iter().any(|word| name.starts_with(word))
     }
-}
-
-impl Type {
-    pub fn set(self) -> Type {
-        Type::Set(self.into())
-    }
-}
-
-/// The type in this world when `T` is `t`, unless it belongs to another world.
-fn settle(sig: Sig, t: &Type, world: World) -> Option<Type> {
-    let inner = |sig: &Sig| settle(*sig, t, world).map(Box::new);
-    Some(match sig {
-        Sig::Machine | Sig::Unfolded | Sig::Suite | Sig::Domain if !world.has_machines() => {
-            return None;
-        }
-        Sig::Function | Sig::FunctionTo(_) | Sig::Functions if !world.has_functions() => {
-            return None;
-        }
-        Sig::Lts | Sig::Systems if world != World::Systems => return None,
-        Sig::Bool => Type::Bool,
-        Sig::Num => Type::Num,
-        Sig::Symbol | Sig::Input => Type::Input,
-        Sig::Output | Sig::NewSymbol => Type::Output,
-        Sig::State => Type::State,
-        Sig::T | Sig::SameT => t.clone(),
-        Sig::Seq(item) => Type::Seq(inner(item)?),
-        Sig::Set(member) => Type::Set(inner(member)?),
-        Sig::Test | Sig::TargetTest => world.test(),
-        Sig::Machine
-        | Sig::Unfolded
-        | Sig::Lts
-        | Sig::Behaviour
-        | Sig::Function
-        | Sig::FunctionTo(_) => Type::Behaviour,
-        Sig::Suite | Sig::AnySuite => Type::Suite,
-        Sig::Domain | Sig::AnyDomain | Sig::Functions | Sig::Systems => Type::Domain,
-        Sig::Hypothesis => Type::Hypothesis,
-        Sig::Pair => Type::Pair,
-        Sig::Criterion => Type::Criterion,
-        Sig::Reduction => Type::Reduction,
-        Sig::Report => Type::Report,
-        Sig::Tree => Type::Tree,
-        Sig::Tied(tied) => *inner(tied)?,
-        Sig::Lambda(parameter, result) => Type::Lambda(inner(parameter)?, inner(result)?),
-    })
 }

@@ -1,6 +1,7 @@
 //! Claims that hang together. Different deciders answer them, so a wrong verdict shows as a broken law.
 
-use super::expressions::{Type, Writer};
+use super::expressions::Writer;
+use super::worlds::Type;
 
 /// Where all claims but the last are proved, the last is not refuted. `$T` is a suite, `$D` and `$E`
 /// domains, `$P` a pair, `$X`, `$Y` and `$Z` behaviours, `$C` a criterion, `$S` tests and `$w` one of them.
@@ -23,7 +24,7 @@ pub const LAWS: &[&[&str]] = &[
     &["$T is stronger than $S", "$T is not equivalent to $S"],
     &["$T is adequate for $C", "$T | $S is adequate for $C"],
     &["extend($T) is complete"],
-    &["$T | { next_test($T) } is stronger than $T"],
+    &["d_rate($T | { next_test($T) }) > d_rate($T)"],
     &["trim($T, $D) is as-strong as $T under $D"],
     &["d_rate($T) <= d_rate($T | $S)"],
     &["$X in $D", "$D <= $E", "$X in $E"],
@@ -59,6 +60,11 @@ pub const LAWS: &[&[&str]] = &[
 impl Writer {
     pub fn instance_of(&mut self, law: &[&str]) -> Vec<String> {
         let mut claims = Vec::from_iter(law.iter().map(ToString::to_string));
+        // Refinement of hypotheses speaks only of their own pair's candidates.
+        let scope = self.names.clone();
+        if law.iter().any(|claim| ["$D <= $E", "$E <= $D"].contains(claim)) {
+            self.names.retain(|(_, of_type)| *of_type != Type::Hypothesis);
+        }
         for (holes, of_type) in [
             (&["$T"][..], Type::Suite),
             (&["$D", "$E"], Type::Domain),
@@ -73,6 +79,7 @@ impl Writer {
                 claims.iter_mut().for_each(|claim| *claim = claim.replace(hole, &filling));
             }
         }
+        self.names = scope;
         claims
     }
 }

@@ -1,5 +1,6 @@
 //! The checker on random, mostly well-typed specs: it must end, not panic, and not contradict itself.
 
+mod declarations;
 mod expressions;
 mod laws;
 mod worlds;
@@ -8,10 +9,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
-use expressions::{Type, Writer};
+use expressions::Writer;
 use fastrand::Rng;
 use laws::LAWS;
-use worlds::World;
+use worlds::{Type, World};
 
 use crate::builtins::GROUPS;
 use crate::eval::{Finding, Session, Standing};

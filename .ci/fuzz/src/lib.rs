@@ -1,6 +1,6 @@
 //! What the targets do with their bytes. Each goes through `Session`, as the command line does.
 
-#[path = "../../tests/integration/common/round_trip.rs"]
+#[path = "../../../tests/integration/common/round_trip.rs"]
 mod round_trip;
 
 use std::sync::Arc;
@@ -33,9 +33,9 @@ pub fn matrix(bytes: &[u8]) {
 
 pub fn spec(bytes: &[u8]) {
     let files = files(&[
-        ("login.dot", include_bytes!("../../examples/login.dot")),
-        ("login.txt", include_bytes!("../../examples/login.txt")),
-        ("kills.csv", include_bytes!("../../examples/kills.csv")),
+        ("login.dot", include_bytes!("../../../examples/login.dot")),
+        ("login.txt", include_bytes!("../../../examples/login.txt")),
+        ("kills.csv", include_bytes!("../../../examples/kills.csv")),
         ("spec.tspec", bytes),
     ]);
     assert_harmless(&session(&files).check(&["spec.tspec"]));
