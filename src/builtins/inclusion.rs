@@ -19,9 +19,9 @@ pub fn included(call: &mut Call, sides: [usize; 2]) -> Outcome {
     let subject = values.iter().find_map(|value| {
         if let Value::Hypothesis(hypothesis) = value { hypothesis.subject.clone() } else { None }
     });
-    // Hypotheses for a finite pair speak of its candidates only.
-    let listing =
-        subject.as_ref().map(|pair| list(pair, Detail::Listed, budget)).transpose()?.flatten();
+    // Hypotheses for a finite pair speak of its candidates only, but a set means all its members.
+    let among = subject.as_ref().filter(|_| values[0].as_set().is_none());
+    let listing = among.map(|pair| list(pair, Detail::Listed, budget)).transpose()?.flatten();
     let specification = subject.as_ref().and_then(|pair| pair.specification());
     let found = match listing {
         Some(listing) => {

@@ -33,7 +33,7 @@ pub static TABLE: &[Builtin] = &[
         "next_test",
         ONE,
         Test,
-        "A test that makes the suite stronger; for functions, the one that catches most. Absent if there is none.",
+        "A test that distinguishes more than the suite does; for functions, the one that catches most. Absent if there is none.",
         next_test,
     ),
     function(
