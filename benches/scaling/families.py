@@ -12,7 +12,7 @@ Step = Callable[[int, int], tuple[int, int]]
 class Family:
     name: str
     usual_size: int
-    # The files for a size. The declarations are in `main.tspec`.
+    # The files for a size. The declarations are in `main.tspec`, each at the start of a line.
     files: Callable[[int], dict[str, str]]
     statements: list[str]
 
@@ -173,7 +173,6 @@ ON_PAIRS = lines("""
     show sum(P.faulty, |f| sum(P.correct, |g| size(disobs(P, f, g))))
     assert extend(T) is adequate for Killing
     assert subsumes(Killing, Hitting)
-    assert Killing is as-strong as Hitting
     show enables(Caught, T)
     show exists(fewest_hypotheses(T, { Caught, Anything }))
     show exists(weakest_hypotheses(T, { Caught, Anything }))
@@ -199,7 +198,7 @@ def matrix(mutants: int) -> dict[str, str]:
         start, width = dice.randrange(mutants), dice.randrange(mutants // 4)
         kills = ((m - start) % mutants < width and dice.random() < 0.3 for m in range(mutants))
         rows.append(f"t{test}," + ",".join(str(int(kill)) for kill in kills))
-    spec = 'pair P = load("kills.csv"); suite T for P = { t0, t1, t2, t3 };' + ABOUT_A_PAIR
+    spec = 'pair P = load("kills.csv");\nsuite T for P = { t0, t1, t2, t3 };' + ABOUT_A_PAIR
     return {"main.tspec": spec, "kills.csv": "\n".join(rows)}
 
 
@@ -265,7 +264,7 @@ ON_VALUES = lines("""
 
 
 def values(count: int) -> dict[str, str]:
-    return {"main.tspec": f"let S = 1..={count}; let Words = {{ [x % 100, x] for x in S }};"}
+    return {"main.tspec": f"let S = 1..={count};\nlet Words = {{ [x % 100, x] for x in S }};"}
 
 
 ON_SYSTEMS = lines("""
@@ -301,7 +300,7 @@ def systems(states: int, is_chain: bool) -> dict[str, str]:
                 rows.append(f'({busy}, "!{output}", {other if slot else (state + 1) % states})')
         return f"des (0, {len(rows)}, {3 * states})\n" + "\n".join(rows)
 
-    spec = 'lts L = load("l.aut"); lts K = load("k.aut");'
+    spec = 'lts L = load("l.aut");\nlts K = load("k.aut");'
     return {"main.tspec": spec, "l.aut": aut("x"), "k.aut": aut("y")}
 
 
@@ -365,7 +364,7 @@ FAMILIES = [
     Family("one-input", 1000, one_input, ON_MACHINES),
     Family("many-inputs", 100, lambda inputs: random_machine(20, inputs), ON_MACHINES),
     Family("mutants", 10, random_machine, ON_MUTANTS),
-    Family("matrix", 1000, matrix, ON_PAIRS),
+    Family("matrix", 1000, matrix, [*ON_PAIRS, "assert Killing is as-strong as Hitting"]),
     Family("thresholds", 200, thresholds, ON_PAIRS),
     Family("functions", 10_000, functions, ON_FUNCTIONS),
     Family("values", 20_000, values, ON_VALUES),

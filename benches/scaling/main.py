@@ -1,71 +1,41 @@
 """Times each built-in and property on generated inputs, at a usual size and at ten times that.
 
-    cargo build --release && python3 benches/scaling/main.py [PATTERN]
-
-It prints CPU times of the whole process, the peak memory, and the outcome at the larger size.
+It prints the CPU time of the whole process at both sizes, and the peak memory and the outcome at the
+larger one.
 """
 
 import argparse
-import json
-import os
 import re
-import resource
-import subprocess
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
 from families import FAMILIES, Family
+from measure import measure
 
-MEMORY_CAP = 2 << 30
-
-
-@dataclass(frozen=True)
-class Measurement:
-    seconds: float
-    megabytes: int
-    outcome: str
+DECLARATION = r"^ *(?:let|machine|lts|suite|pair|criterion|hypothesis|reduction|function|formula|inputs|outputs) (\w+)"
 
 
-def measure(tspec: str, spec: Path, cpu_cap: int) -> Measurement:
-    def cap() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (cpu_cap, cpu_cap))
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-    # The filter leaves the declarations that the statement does not need unevaluated.
-    command = [tspec, "check", "--format", "json", "--filter", "/*timed*/", str(spec)]
-    with tempfile.TemporaryFile() as output:
-        child = subprocess.Popen(command, stdout=output, stderr=subprocess.DEVNULL, preexec_fn=cap)
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        outcome = outcome_of(output.read()) if 0 <= child.returncode <= 3 else f"KILLED {child.returncode}"
-    return Measurement(usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10, outcome)
+def spec_for(statement: str, declarations: str) -> str:
+    """The statement with the declarations that it needs, since a check evaluates all that it finds."""
+    starts = list(re.finditer(DECLARATION, declarations, re.MULTILINE))
+    ends = [start.start() for start in starts[1:]] + [len(declarations)]
+    unused = {start[1]: declarations[start.start() : end] for start, end in zip(starts, ends)}
+    parts = [f"{statement};\n"]
+    for part in parts:
+        parts += [unused.pop(word) for word in re.findall(r"\w+", part) if word in unused]
+    return "\n".join(parts)
 
 
-def outcome_of(document: bytes) -> str:
-    report = json.loads(document)
-    if not report["results"]:
-        return "error: " + str(next(d["message"] for d in report["diagnostics"] if d["severity"] == "error"))
-    result = report["results"][0]
-    if result.get("verdict") == "unknown":
-        return f"unknown: {result['message']}"
-    return str(result.get("verdict", result.get("value")))
-
-
-def time_family(family: Family, statements: list[str], tspec: str, cpu_cap: int, root: Path) -> None:
-    folders = [root / f"{family.name}-{scale}" for scale in (1, 10)]
-    for folder, scale in zip(folders, (1, 10)):
+def time_family(family: Family, statements: list[str], root: Path, options: argparse.Namespace) -> None:
+    sizes = {root / f"{family.name}-{scale}": family.usual_size * scale for scale in (1, 10)}
+    for folder, size in sizes.items():
         folder.mkdir(parents=True, exist_ok=True)
-        for name, text in family.files(family.usual_size * scale).items():
+        for name, text in family.files(size).items():
             (folder / name).write_text(text)
     for statement in statements:
-        keyword, rest = statement.split(" ", 1)
-        for folder in folders:
-            declarations = (folder / "main.tspec").read_text()
-            (folder / "case.tspec").write_text(f"{declarations}\n{keyword} /*timed*/ {rest};\n")
-        small, large = (measure(tspec, folder / "case.tspec", cpu_cap) for folder in folders)
+        for folder in sizes:
+            (folder / "case.tspec").write_text(spec_for(statement, (folder / "main.tspec").read_text()))
+        small, large = (measure(options.tspec, f / "case.tspec", options.seconds, options.server) for f in sizes)
         print(
             f"{family.name:12} {small.seconds * 1000:6.0f} ms {large.seconds * 1000:6.0f} ms"
             f" {large.megabytes:5} MB  {statement[:60]:60}  {large.outcome[:70]}",
@@ -77,6 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pattern", nargs="?", default="", help="a regex for `family statement`")
     parser.add_argument("--tspec", default="target/release/tspec")
+    parser.add_argument("--server", action="store_true", help="go through the language server")
     parser.add_argument("--seconds", type=int, default=10, help="the CPU time for each run")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave the inputs")
     options = parser.parse_args()
@@ -84,7 +55,7 @@ def main() -> None:
         for family in FAMILIES:
             wanted = [s for s in family.statements if re.search(options.pattern, f"{family.name} {s}")]
             if wanted:
-                time_family(family, wanted, options.tspec, options.seconds, options.keep or Path(scratch))
+                time_family(family, wanted, options.keep or Path(scratch), options)
 
 
 if __name__ == "__main__":

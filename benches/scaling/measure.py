@@ -1,0 +1,78 @@
+"""Checks one spec in a process of its own, through the command line or the language server."""
+
+import json
+import os
+import resource
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+MEMORY_CAP = 2 << 30
+
+
+@dataclass(frozen=True)
+class Measurement:
+    seconds: float
+    megabytes: int
+    outcome: str
+
+
+def measure(tspec: str, spec: Path, cpu_cap: int, through_server: bool) -> Measurement:
+    def cap() -> None:
+        resource.setrlimit(resource.RLIMIT_CPU, (cpu_cap, cpu_cap))
+        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+    command = [tspec, "lsp"] if through_server else [tspec, "check", "--format", "json", str(spec)]
+    child = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, preexec_fn=cap
+    )
+    assert child.stdin and child.stdout
+    outcome = hint_for(spec, child.stdin, child.stdout) if through_server else outcome_of(child.stdout.read())
+    child.stdin.close()
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = os.waitstatus_to_exitcode(status)
+    if not 0 <= child.returncode <= 3:
+        outcome = f"KILLED {child.returncode}"
+    return Measurement(usage.ru_utime + usage.ru_stime, usage.ru_maxrss >> 10, outcome)
+
+
+def outcome_of(document: bytes) -> str:
+    if not document:
+        return "no report"
+    report = json.loads(document)
+    if not report["results"]:
+        errors = (problem for problem in report["diagnostics"] if problem["severity"] == "error")
+        return f"error: {next(errors)['message']}"
+    result = report["results"][0]
+    if result.get("verdict") == "unknown":
+        return f"unknown: {result['message']}"
+    return str(result.get("verdict", result.get("value")))
+
+
+def hint_for(spec: Path, requests: IO[bytes], replies: IO[bytes]) -> str:
+    """Opens the spec as an editor would, and waits for the hint beside its statement."""
+
+    def send(method: str, params: object, **more: int) -> None:
+        body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **more}).encode()
+        requests.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+        requests.flush()
+
+    text, document = spec.read_text(), {"uri": spec.resolve().as_uri()}
+    send("initialize", {"capabilities": {}, "trace": "messages"}, id=1)
+    send("textDocument/didOpen", {"textDocument": {**document, "languageId": "tspec", "version": 1, "text": text}})
+    for message in messages(replies):
+        if message.get("method") == "$/logTrace":
+            whole = {"start": {"line": 0, "character": 0}, "end": {"line": text.count("\n"), "character": 0}}
+            send("textDocument/inlayHint", {"textDocument": document, "range": whole}, id=2)
+        elif message.get("id") == 2 and "result" in message:
+            return str(message["result"][0]["label"]) if message["result"] else "error"
+    return "no hint"
+
+
+def messages(stream: IO[bytes]) -> Iterator[dict[str, Any]]:
+    while header := stream.readline():
+        stream.readline()
+        yield json.loads(stream.read(int(header.split(b":")[1])))
