@@ -2,10 +2,12 @@
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::effort::Effort;
+use super::noted::Noted;
 use super::shard::Shard;
 use super::status::Status;
 use super::streams::{has_colour, to_stdout};
@@ -21,7 +23,7 @@ pub struct Check {
     /// Specs, or folders to search for .tspec files.
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
-    /// [default: by the extension of the output file, or else pretty]
+    /// How to write the report [default: by the extension of the output file, or else pretty]
     #[arg(long, value_enum)]
     format: Option<Format>,
     /// Write the report to this file, as well as showing it.
@@ -46,14 +48,16 @@ pub fn check(options: &Check) -> io::Result<Status> {
     {
         return Err(io::Error::other(format!("a report may not replace {}", spec.display())));
     }
+    let files = Arc::new(Noted::default());
+    let show = |report: &Report| options.show(report, &files);
     if options.watch {
         let check = |session: &Session, specs: &[PathBuf]| options.report(session, specs);
-        return watch::watch(&options.paths, &options.effort, check, |report| options.show(report));
+        return watch::watch(&options.paths, &options.effort, &files, check, show);
     }
-    let (session, progress) = options.effort.start();
+    let (session, progress) = options.effort.start_on(files.clone());
     let report = options.report(session, &disk::specs(&options.paths)?)?;
     progress.finish();
-    options.show(&report)?;
+    show(&report)?;
     Ok(if progress.was_cancelled() { Status::Interrupted } else { Status::of(&report) })
 }
 
@@ -71,7 +75,7 @@ impl Check {
         })
     }
 
-    fn show(&self, report: &Report) -> io::Result<()> {
+    fn show(&self, report: &Report, files: &Noted) -> io::Result<()> {
         let format =
             self.format.or(self.output.as_deref().map(format_of)).unwrap_or(Format::Pretty);
         let shown = if self.output.is_some() { Format::Pretty } else { format };
@@ -80,6 +84,7 @@ impl Check {
             writeln!(io::stderr(), "{}", summary(report))?;
         }
         let Some(path) = &self.output else { return Ok(()) };
+        files.protect(path)?;
         disk::write_whole(path, |out| write(report, format, false, out))
     }
 }

@@ -1,10 +1,12 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 
 use super::disk;
 use super::effort::Effort;
+use super::noted::Noted;
 use super::status::Status;
 use super::streams::{data_to_stdout, has_colour};
 use crate::eval::Evaluation;
@@ -13,12 +15,13 @@ use crate::report::{Format, render};
 
 #[derive(Args)]
 pub struct Evaluate {
+    /// Such as `minimize(M)`.
     #[arg(allow_hyphen_values = true)]
     expression: String,
     /// The spec whose declarations the expression may use.
     #[arg(long = "in", value_name = "FILE")]
     context: Option<PathBuf>,
-    /// [default: by the extension of the output file, or else text]
+    /// How to write the value [default: by the extension of the output file, or else text]
     #[arg(long, value_enum)]
     format: Option<Export>,
     /// Write to this file, which is replaced only once all is written.
@@ -31,7 +34,8 @@ pub struct Evaluate {
 pub fn eval(
     Evaluate { expression, context, format, output, effort }: &Evaluate,
 ) -> io::Result<Status> {
-    let (session, progress) = effort.start();
+    let files = Arc::new(Noted::default());
+    let (session, progress) = effort.start_on(files.clone());
     let Evaluation { value, report } = session.evaluate(expression, context.as_deref());
     progress.finish();
     let colour = has_colour(&io::stderr());
@@ -46,6 +50,10 @@ pub fn eval(
             Status::of(&report)
         });
     };
+    // A suite or model may well be updated in place, but one value is no substitute for a spec.
+    let is_spec =
+        |path: &&PathBuf| disk::has_extension(path, disk::SPEC) || Some(*path) == context.as_ref();
+    output.as_ref().filter(is_spec).map_or(Ok(()), |spec| files.protect(spec))?;
     let extension = output
         .as_deref()
         .and_then(Path::extension)

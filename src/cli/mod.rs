@@ -7,6 +7,7 @@ mod eval;
 mod explain;
 mod fmt;
 mod lsp;
+mod noted;
 mod progress;
 #[cfg(unix)]
 mod run;
@@ -91,8 +92,13 @@ pub fn main() -> Status {
 }
 
 fn completions(shell: clap_complete::Shell) -> io::Result<Status> {
-    // The generator panics if it cannot write.
+    // The generator would offer hidden commands too.
+    let all = Arguments::command();
+    let shown = all.get_subcommands().filter(|command| !command.is_hide_set()).cloned();
+    let mut command =
+        clap::Command::new("tspec").version(env!("CARGO_PKG_VERSION")).subcommands(shown);
+    // It panics if it cannot write.
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Arguments::command(), "tspec", &mut script);
+    clap_complete::generate(shell, &mut command, "tspec", &mut script);
     streams::to_stdout(|out| out.write_all(&script)).map(|()| Status::Proved)
 }

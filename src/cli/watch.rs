@@ -1,20 +1,19 @@
 //! Checks again whenever a spec, or a file that one reads, changes.
 
-use std::collections::HashMap;
-use std::io::{self, IsTerminal, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::disk;
 use super::effort::Effort;
+use super::noted::Noted;
 use super::progress::Progress;
 use super::status::Status;
 use crate::check::Monitor;
 use crate::eval::{Report, Session};
 use crate::solve::Watch;
-use crate::source::{Disk, Files, Stamp};
 
 /// Polling follows loaded files wherever they are, and sees through every editor's way of saving.
 const POLL: Duration = Duration::from_millis(100);
@@ -22,12 +21,13 @@ const POLL: Duration = Duration::from_millis(100);
 pub fn watch(
     paths: &[PathBuf],
     effort: &Effort,
+    files: &Arc<Noted>,
     check: impl Fn(&Session, &[PathBuf]) -> io::Result<Report>,
     show: impl Fn(&Report) -> io::Result<()>,
 ) -> io::Result<Status> {
     // A wrong path ends the command at the start. Later it may come right again.
     disk::specs(paths)?;
-    let files = Arc::new(Noted::default());
+
     let mut session = effort.session(files.clone());
     loop {
         let round = Arc::new(Round {
@@ -61,32 +61,6 @@ pub fn watch(
     }
 }
 
-/// The file system, with the stamp that the session last saw for each file.
-#[derive(Default)]
-struct Noted(Mutex<HashMap<PathBuf, Option<Stamp>>>);
-
-impl Noted {
-    fn stamps(&self) -> MutexGuard<'_, HashMap<PathBuf, Option<Stamp>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Files for Noted {
-    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        Disk.open(path)
-    }
-
-    fn stamp(&self, path: &Path) -> Option<Stamp> {
-        let stamp = Disk.stamp(path);
-        self.stamps().insert(path.into(), stamp);
-        stamp
-    }
-
-    fn identity(&self, path: &Path) -> PathBuf {
-        Disk.identity(path)
-    }
-}
-
 /// One check, which a change cuts short.
 struct Round {
     progress: Arc<Progress>,
@@ -98,8 +72,7 @@ struct Round {
 impl Round {
     /// Whether a file has changed since the round began.
     fn look(&self) -> bool {
-        let has_changed =
-            self.files.stamps().iter().any(|(path, stamp)| Disk.stamp(path) != *stamp);
+        let has_changed = self.files.has_changed();
         self.is_stale.fetch_or(has_changed, Ordering::Relaxed) || has_changed
     }
 }

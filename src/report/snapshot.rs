@@ -6,35 +6,35 @@ use std::path::{Path, PathBuf};
 use super::entry::{Entry, entries};
 use super::excerpt::sanitize;
 use crate::eval::{Judgement, Report, Standing};
-use crate::source::{Disk, Files, Stamp};
+use crate::source::{Disk, Files, Stamp, clip};
+use crate::syntax::{TokenClass, classify, format, parse_file};
 
 /// What the first line of a snapshot starts with. The number of its format follows.
 pub const MARK: &str = "# tspec snapshot";
 
 /// The report should come from a session over [`Pathless`].
 pub fn text(report: &Report) -> String {
-    let mut blocks: Vec<String> = entries(report).map(block).collect();
+    let mut blocks: Vec<String> = entries(report).map(|entry| block(entry, report)).collect();
     // Sorted, so that statements can move.
     blocks.sort();
     format!("{MARK} 1\n{}", blocks.concat())
 }
 
 /// The method of a proof is left out: a faster one may take its place.
-fn block(entry: Entry) -> String {
+fn block(entry: Entry, report: &Report) -> String {
     let (title, details) = match entry {
         Entry::Diagnostic(_) => (format!("{}: {}", entry.heading(), entry.message()), Vec::new()),
         Entry::Finding(finding) => {
             let explained = || format!("{}: {}", entry.heading(), finding.summary);
-            let (keyword, outcome, notes) = match &finding.judgement {
-                Judgement::Show(Some(value)) => ("show", value.clone(), &[][..]),
-                Judgement::Show(None) => ("show", entry.heading(), &[][..]),
+            let (outcome, notes) = match &finding.judgement {
+                Judgement::Show(Some(value)) => (value.clone(), &[][..]),
+                Judgement::Show(None) => (entry.heading(), &[][..]),
                 Judgement::Assert { standing: Standing::Refuted, .. }
-                | Judgement::Assert { witness: Some(_), .. } => {
-                    ("assert", explained(), &*finding.notes)
-                }
-                Judgement::Assert { .. } => ("assert", entry.heading(), &[][..]),
+                | Judgement::Assert { witness: Some(_), .. } => (explained(), &*finding.notes),
+                Judgement::Assert { .. } => (entry.heading(), &[][..]),
             };
-            (format!("{keyword} {}", finding.text), [&[outcome], notes].concat())
+            let source = report.sources[&finding.span.file].1.get(finding.span.bytes.clone());
+            (title(source.unwrap_or(&finding.text)), [&[outcome], notes].concat())
         }
     };
     let mut block = format!("\n{}\n", title.replace('\n', " "));
@@ -44,6 +44,15 @@ fn block(entry: Entry) -> String {
         block.push('\n');
     }
     sanitize(&block)
+}
+
+/// A statement on one line, the same however it is laid out and commented.
+fn title(statement: &str) -> String {
+    let tokens = classify(statement, &parse_file(statement)).into_iter();
+    let code =
+        tokens.filter(|token| token.1 != TokenClass::Comment).map(|token| &statement[token.0]);
+    let bare = code.collect::<Vec<_>>().join(" ");
+    clip(format(&bare).unwrap_or(bare).trim_end().trim_end_matches(';'), 200)
 }
 
 /// The file system, with messages that name a file without its folder.

@@ -132,6 +132,7 @@ fn completions_know_the_commands() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         let (status, script) = Folder::with(&[]).run(&["completions", shell]);
         assert!(status == 0 && script.contains("shard") && script.contains("explain"), "{shell}");
+        assert!(!script.contains("syntax"), "{shell}");
     }
 }
 
@@ -146,4 +147,19 @@ fn a_place_is_right_on_a_long_line_and_past_the_last_frame() {
         );
         assert!(output.contains("a.tspec:1:4222: it is false"), "{format}");
     }
+}
+
+#[test]
+fn an_output_does_not_replace_what_it_is_made_from() {
+    let (spec, model) =
+        ("import \"b.tspec\"; machine M = load(\"m.dot\");", "digraph { s -> s [label=\"a/0\"] }");
+    let folder = Folder::with(&[("a.tspec", spec), ("b.tspec", "let b = 1;"), ("m.dot", model)]);
+    assert_eq!(folder.run(&["check", "-o", "./m.dot"]).0, 2);
+    let export = |output| folder.run(&["eval", "M", "--in", "a.tspec", "-o", output]).0;
+    assert_eq!(["a.tspec", "b.tspec"].map(export), [2, 2]);
+    assert_eq!(
+        ["a.tspec", "b.tspec", "m.dot"].map(|name| folder.read(name)),
+        [spec, "let b = 1;", model]
+    );
+    assert_eq!(["c.tspec", "m.dot"].map(export), [0, 0]);
 }

@@ -40,8 +40,12 @@ fn a_missing_snapshot_fails_until_it_is_accepted() {
 #[test]
 fn a_snapshot_does_not_depend_on_places() {
     let folder = accepted();
-    let moved: Vec<&str> = SPEC.lines().rev().collect();
-    folder.write("specs/login.tspec", format!("// a comment\n\n{}", moved.join("\r\n\r\n")));
+    let reflowed = SPEC.replace("cost(Tour) > 3", "cost( // of all\rTour,\r)>3");
+    let moved: Vec<&str> = reflowed.lines().rev().collect();
+    folder.write(
+        "specs/login.tspec",
+        format!("// a comment\n\n{}", moved.join("\n\n").replace('\r', "\r\n")),
+    );
     folder.write("models/login.dot", format!("\n\n{}", folder.read("models/login.dot")));
     let saved_on_windows =
         format!("\u{FEFF}{}", folder.read("specs/login.snap").replace('\n', "\r\n"));
