@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
 use super::{Key, Stop, Value};
+use crate::theory::machine::distinct_mutants;
 
 /// Members in the order of their first appearance.
 #[derive(Debug)]
@@ -22,7 +23,11 @@ enum Index {
     Range(i64),
     /// The position of the first item with each key.
     Keyed(IndexMap<Key, usize, FxBuildHasher>),
+    /// The same positions among mutants of one machine, whose costly keys are seldom needed.
+    Mutants(Vec<usize>, OnceLock<Keys>),
 }
+
+type Keys = IndexSet<Key, FxBuildHasher>;
 
 /// The members without repeats, numbered from 0.
 #[derive(Clone, Copy)]
@@ -63,6 +68,13 @@ impl Index {
         {
             return Ok(Index::Range(first));
         }
+        let machines = items.iter().map(|item| match item {
+            Value::Machine(model) => Some(&model.machine),
+            _ => None,
+        });
+        if let Some(positions) = distinct_mutants(machines) {
+            return Ok(Index::Mutants(positions, OnceLock::new()));
+        }
         let mut positions = IndexMap::with_capacity_and_hasher(items.len(), FxBuildHasher);
         for (position, item) in items.iter().enumerate() {
             positions.entry(Key::of(item)?).or_insert(position);
@@ -76,6 +88,7 @@ impl<'l> Distinct<'l> {
         match self.index {
             Index::Range(_) => self.items.len(),
             Index::Keyed(positions) => positions.len(),
+            Index::Mutants(positions, _) => positions.len(),
         }
     }
 
@@ -83,6 +96,7 @@ impl<'l> Distinct<'l> {
         match self.index {
             Index::Range(_) => &self.items[number],
             Index::Keyed(positions) => &self.items[positions[number]],
+            Index::Mutants(positions, _) => &self.items[positions[number]],
         }
     }
 
@@ -92,6 +106,7 @@ impl<'l> Distinct<'l> {
             Index::Keyed(positions) => {
                 positions.get_index(number).expect("it is a member").0.clone()
             }
+            Index::Mutants(_, keys) => self.keys(keys)[number].clone(),
         }
     }
 
@@ -104,6 +119,12 @@ impl<'l> Distinct<'l> {
             }
             (Index::Range(_), _) => None,
             (Index::Keyed(positions), _) => positions.get_index_of(key),
+            (Index::Mutants(_, keys), _) => self.keys(keys).get_index_of(key),
         }
+    }
+
+    fn keys(self, keys: &OnceLock<Keys>) -> &Keys {
+        let key = |number| Key::of(self.member(number)).expect("a deterministic machine has a key");
+        keys.get_or_init(|| (0..self.len()).map(key).collect())
     }
 }

@@ -54,9 +54,9 @@ impl Mealy {
     /// A shortest word that this machine defines and `other` answers differently or not at all.
     pub fn disagreement(&self, other: &Mealy) -> Option<Word> {
         let mut search = Trace::new((self.initial, other.initial));
-        let mut seen = FxHashSet::from_iter(search.get(0));
         // Most states meet one partner only, which spares the hashing.
-        let mut partner = vec![NONE; other.state_count()];
+        let (mut partner, mut seen) = (vec![NONE; other.state_count()], FxHashSet::default());
+        partner[other.initial as usize] = self.initial;
         for index in 0.. {
             let (own, theirs) = search.get(index)?;
             for (input, expected) in self.moves(own) {
@@ -65,9 +65,11 @@ impl Mealy {
                     return Some(search.word_then(index, input));
                 }
                 let pair = (expected.target, actual.target);
-                if std::mem::replace(&mut partner[pair.1 as usize], pair.0) != pair.0
-                    && seen.insert(pair)
-                {
+                let first = &mut partner[actual.target as usize];
+                if *first == NONE {
+                    *first = expected.target;
+                    search.push(index, input, pair);
+                } else if *first != expected.target && seen.insert(pair) {
                     search.push(index, input, pair);
                 }
             }
