@@ -6,8 +6,7 @@ use super::signature::{Builtin, Parameter, Sig, Sig::*, function, member, option
 use super::{Call, optimum};
 use crate::narrate::{Account, identification as narrate, machines, spell};
 use crate::solve::Optimum;
-use crate::theory::generation::Obstacle;
-use crate::theory::identification::{self as theory, Ads, Stranded};
+use crate::theory::identification::{self as theory, Ads, Stranded, Unseparated};
 use crate::theory::machine::Mealy;
 use crate::theory::words::{WordSet, Words};
 use crate::theory::{self as ids, Word};
@@ -130,12 +129,10 @@ fn characterizing_set(call: &mut Call) -> Outcome {
     let (model, table) = call.deterministic(0)?;
     match theory::characterizing_set(&table, call.budget) {
         Ok(words) => Ok(word_set(&model, words)),
-        Err(Obstacle::Halted(halt)) => Err(halt.into()),
-        Err(Obstacle::Inseparable(a, b)) => {
-            let both = narrate::states(&model.machine, &[a, b]);
-            Err(Stop::Absent(format!("no word that both define tells states {both} apart").into()))
+        Err(Unseparated::Halted(halt)) => Err(halt.into()),
+        Err(Unseparated::Inseparable(a, b)) => {
+            Err(Stop::Absent(narrate::inseparable(&model.machine, &[a, b]).into()))
         }
-        Err(other) => unreachable!("separators do not meet {other:?}"),
     }
 }
 

@@ -1,7 +1,7 @@
 //! Why a method makes no suite, and which tests a suite can do without.
 
-use super::{Account, Exhibit, completeness, spell};
-use crate::source::{Code, counted, grouped, list};
+use super::{Account, Exhibit, completeness, identification, spell};
+use crate::source::{Code, counted, grouped};
 use crate::theory::completeness::Progress;
 use crate::theory::generation::Obstacle;
 use crate::theory::machine::Minimal;
@@ -9,29 +9,24 @@ use crate::theory::words::Words;
 use crate::theory::{Input, State};
 use crate::value::{Fault, MachineSuite, Model, Stop, Unknown};
 
-const STATES_NAMED: usize = 10;
-
 /// The obstacle's states are those of the model's minimal form.
 pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usize) -> Stop {
-    let name = &model.origin.name;
-    let states = |states: &[State]| {
+    let (name, machine) = (&model.origin.name, &model.machine);
+    let declared = |states: &[State]| {
         let mut declared =
             Vec::from_iter(states.iter().map(|&state| minimal.originals[state as usize]));
         declared.sort_unstable();
-        let named = declared
-            .iter()
-            .take(STATES_NAMED)
-            .map(|&state| spell::state(&model.machine, state).into_owned());
-        let others = states.len().checked_sub(STATES_NAMED).filter(|&others| others > 0);
-        let all =
-            Vec::from_iter(named.chain(others.map(|others| format!("{} more", grouped(others)))));
-        format!("state{} {}", if states.len() == 1 { "" } else { "s" }, list(&all, "and"))
+        declared
+    };
+    let states = |states: &[State]| {
+        let plural = if states.len() == 1 { "" } else { "s" };
+        format!("state{plural} {}", identification::states(machine, &declared(states)))
     };
     let completed = format!("`completed({name}, output: …)` adds the missing transitions");
     let (message, help) = match obstacle {
         Obstacle::Halted(halt) => return halt.into(),
         Obstacle::Inseparable(a, b) => {
-            (format!("no word that both define tells {} apart", states(&[a, b])), completed)
+            (identification::inseparable(machine, &declared(&[a, b])), completed)
         }
         Obstacle::WithoutUio(lacking) => (
             format!("`{name}` has no UIO for {}", states(&lacking)),
@@ -39,9 +34,8 @@ pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usi
         ),
         Obstacle::WithoutAds(blocking) => (
             format!(
-                "`{name}` has no adaptive distinguishing sequence: before a word tells any of {} apart, it merges two{}",
-                states(&blocking),
-                if minimal.machine.is_total() { "" } else { " or is undefined in one" }
+                "`{name}` has no adaptive distinguishing sequence: {}",
+                identification::blocked(machine, &minimal.machine, &declared(&blocking))
             ),
             "`complete_suite` and `hybrid_ads_method` need none".into(),
         ),
@@ -49,7 +43,7 @@ pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usi
             format!(
                 "no suite of practical size is complete near these words: {} has no transition for {}, and an implementation may keep an extra state behind every such gap",
                 states(&[state]),
-                spell::symbol(&model.machine.inputs()[input])
+                spell::symbol(&machine.inputs()[input])
             ),
             format!(
                 "bound the states with `states: {}`; or {completed}",

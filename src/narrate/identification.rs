@@ -79,12 +79,21 @@ pub fn without_ads(machine: &Machine, table: &Mealy, blocking: &[State]) -> Stri
     by_class.sort_by_key(|&state| classes[state as usize]);
     match by_class.windows(2).find(|pair| classes[pair[0] as usize] == classes[pair[1] as usize]) {
         Some(twins) => format!("states {} are equivalent", states(machine, twins)),
-        None => format!(
-            "before a word tells any of the states {} apart, it takes two of them to one state{}",
-            states(machine, blocking),
-            or_undefined(table)
-        ),
+        None => blocked(machine, table, blocking),
     }
+}
+
+/// Why states that are not equivalent keep a machine from having an adaptive sequence.
+pub fn blocked(machine: &Machine, table: &Mealy, blocking: &[State]) -> String {
+    format!(
+        "before a word tells any of the states {} apart, it takes two of them to one state{}",
+        states(machine, blocking),
+        or_undefined(table)
+    )
+}
+
+pub fn inseparable(machine: &Machine, pair: &[State]) -> String {
+    format!("no word that both define tells states {} apart", states(machine, pair))
 }
 
 fn or_undefined(table: &Mealy) -> &'static str {

@@ -92,7 +92,7 @@ fn trimming_leaves_a_subset_that_cannot_be_reduced() {
 #[test]
 fn a_refusal_names_the_declared_states() {
     fails_with("uiov_method(M, extra: 0)", "no UIO for state idle");
-    fails_with("ads_method(M, extra: 0)", "any of states done, busy and idle apart");
+    fails_with("ads_method(M, extra: 0)", "any of the states done, busy and idle apart");
     fails_with("complete_suite(Vague, states: 2)", "tells states p and q apart");
     fails_with("complete_suite(Gaps, extra: 8)", "state q has no transition for b");
 }

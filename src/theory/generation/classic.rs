@@ -2,13 +2,12 @@
 
 use rustc_hash::FxHashMap;
 
-use super::separators::{Separators, overlay, overlay_nodes};
 use super::{Method, Obstacle};
 use crate::solve::{Budget, Halt, Limit, with_stack};
-use crate::theory::State;
-use crate::theory::identification::{Ads, MissingUios, uios};
+use crate::theory::identification::{Ads, MissingUios, Separators, uios};
 use crate::theory::machine::{Cover, Mealy};
-use crate::theory::words::{Builder, EDGES, Edge, NodeId, Operation, Words};
+use crate::theory::words::{Builder, EDGES, Edge, NodeId, Words};
+use crate::theory::{Input, State};
 
 pub fn suite(
     machine: &Mealy,
@@ -21,19 +20,16 @@ pub fn suite(
     let separators = Separators::new(machine, &mut builder, budget)?;
     let mut own = vec![Words::LEAF; machine.state_count()];
     match method {
-        Method::Uiov => {
-            for (own, uio) in own.iter_mut().zip(uios(machine, budget)?) {
-                *own = overlay(&mut builder, [uio])?;
-            }
-        }
+        Method::Uiov => own = uios(machine, &mut builder, budget)?,
         Method::Ads | Method::HybridAds => {
             let ads = Ads::new(machine, budget)?;
             if let (Method::Ads, Some(blocking)) = (method, ads.blocking()) {
                 return Err(Obstacle::WithoutAds(blocking.to_vec()));
             }
             for state in machine.states().filter(|&state| ads.confused_with(state)[0] == state) {
-                let (leaf, trace) =
-                    (ads.confused_with(state), overlay(&mut builder, [ads.trace(state)])?);
+                let (leaf, trace) = (ads.confused_with(state), ads.trace(state));
+                budget.spend(2 * trace.len())?;
+                let trace = builder.prepend(&trace, Words::LEAF)?;
                 for (state, identifier) in
                     separators.identifiers(leaf, trace, &mut builder, budget)?
                 {
@@ -46,7 +42,10 @@ pub fn suite(
     if !matches!(method, Method::W | Method::Wp | Method::Uiov) {
         return traverse(machine, &mut builder, extra, &own, &own, budget);
     }
-    let all = overlay_nodes(&mut builder, own.iter().copied())?;
+    let all = match method {
+        Method::Uiov => builder.overlay(own.iter().copied())?,
+        _ => separators.characterizing_set(&mut builder)?,
+    };
     let mut whole = vec![all; machine.state_count()];
     if !machine.is_total() {
         let mut known = FxHashMap::default();
@@ -79,24 +78,28 @@ fn traverse(
     last: &[NodeId],
     budget: &Budget,
 ) -> Result<Words, Obstacle> {
-    let mut branch = |state: State, below: &dyn Fn(Edge) -> NodeId| -> Result<NodeId, Obstacle> {
+    // `below` gives the words after a transition, and the suffixes that are among them.
+    let mut branch = |state: State, below: &dyn Fn(Input, State) -> [NodeId; 2]| {
         budget.spend(machine.input_count())?;
-        let moves = machine.moves(state).map(|(input, step)| Edge { input, target: step.target });
-        let onward = builder.node(false, moves.map(|edge| Edge { target: below(edge), ..edge }))?;
-        Ok(builder.combine(Operation::Overlay, inner[state as usize], onward)?)
+        let below = |input| below(input, machine.step(state, input).target);
+        let edges = machine.moves(state).map(|(input, _)| Edge { input, target: below(input)[0] });
+        let node = builder.graft(edges.collect(), inner[state as usize], |input| below(input)[1]);
+        Ok::<_, Obstacle>(node?)
     };
-    let mut tails = last.to_vec();
+    let mut tails = Vec::from_iter(last.iter().map(|&last| [last; 2]));
     for _ in 0..extra {
-        let longer =
-            machine.states().map(|state| branch(state, &|edge| tails[edge.target as usize]));
-        tails = longer.collect::<Result<_, _>>()?;
+        let longer = machine.states().map(|state| {
+            Ok([branch(state, &|_, target| tails[target as usize])?, inner[state as usize]])
+        });
+        tails = longer.collect::<Result<_, Obstacle>>()?;
     }
     let cover = Cover::of(machine);
     let mut covered = vec![Words::EMPTY; machine.state_count()];
     for &state in cover.order.iter().rev() {
-        let in_cover = |edge: Edge| cover.parent(edge.target) == Some((state, edge.input));
-        let below =
-            |edge: Edge| if in_cover(edge) { &covered } else { &tails }[edge.target as usize];
+        let below = |input, target: State| match cover.parent(target) == Some((state, input)) {
+            true => [covered[target as usize], inner[target as usize]],
+            false => tails[target as usize],
+        };
         covered[state as usize] = branch(state, &below)?;
     }
     Ok(builder.finish(covered[machine.initial as usize]))

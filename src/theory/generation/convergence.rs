@@ -6,6 +6,7 @@
 
 use super::folded::Folded;
 use super::forest::Node;
+use super::separation::separate;
 use crate::solve::{Halt, with_stack};
 use crate::theory::{Input, State, Word};
 
@@ -56,7 +57,14 @@ pub fn is_verified(
             word: &[Input],
         ) -> Result<(), Option<Halt>> {
             let (class, []) = suite.follow(from, word) else { return Err(None) };
-            suite.spec.machine.states().try_for_each(|rival| self.separate(suite, class, rival))
+            let mut rivals = suite.rivals(class);
+            suite.sift(class, &mut rivals)?;
+            for rival in rivals.ones() {
+                if suite.confuses_with(class, rival as State)? {
+                    return Err(None);
+                }
+            }
+            Ok(())
         }
 
         fn separate(&mut self, suite: &mut Folded, a: Node, b: Node) -> Result<(), Option<Halt>> {
@@ -114,84 +122,4 @@ impl<T: Tactic> Verification<'_, '_, T> {
         }
         Ok(())
     }
-}
-
-/// Makes the basis pairwise apart.
-pub fn separate_basis(suite: &mut Folded) -> Result<(), Halt> {
-    for high in suite.spec.machine.states() {
-        (0..high).try_for_each(|low| separate(suite, low, high))?;
-    }
-    suite.basis_is_apart = true;
-    Ok(())
-}
-
-/// Makes a class apart from the basis words of other states, the most similar first: the long
-/// separators that those need often serve for the others too.
-pub fn separate_all(suite: &mut Folded, class: Node, mut rivals: Vec<State>) -> Result<(), Halt> {
-    let (spec, state) = (suite.spec, suite.classes[class].state);
-    while let Some(&hardest) = rivals.iter().max_by_key(|&&rival| spec.distance(state, rival)) {
-        separate(suite, class, hardest)?;
-        rivals = suite.confused(class, rivals)?;
-    }
-    Ok(())
-}
-
-/// Makes two classes apart if their states differ, by the word that adds least to the suite.
-pub fn separate(suite: &mut Folded, a: Node, b: Node) -> Result<(), Halt> {
-    if !suite.confuses(a, b)? {
-        return Ok(());
-    }
-    let spec = suite.spec;
-    let mut best = (u64::MAX, Word::new());
-    let start = |class| Side { class: Some(class), state: suite.classes[class].state, price: 0 };
-    let mut pending = vec![([a, b].map(start), Word::new())];
-    while let Some((sides, word)) = pending.pop() {
-        let outside = sides.iter().filter(|side| side.class.is_none()).count() as u64;
-        let distance = u64::from(spec.distance(sides[0].state, sides[1].state));
-        if total(sides) + outside * distance >= best.0 {
-            continue;
-        }
-        suite.budget.spend(4 * (spec.machine.input_count() + distance as usize))?;
-        let mut advance = |sides: [Side; 2], input| sides.map(|side| side.advance(suite, input));
-        let rest = || spec.separator(sides[0].state, sides[1].state);
-        let price = total(rest().fold(sides, &mut advance));
-        if price < best.0 {
-            best = (price, word.iter().copied().chain(rest()).collect());
-        }
-        for (input, own) in spec.machine.moves(sides[0].state) {
-            let other = spec.machine.step(sides[1].state, input);
-            if !other.is_defined() || own == other {
-                continue;
-            }
-            let next = advance(sides, input);
-            if own.output != other.output && total(next) < best.0 {
-                best = (total(next), [&word[..], &[input]].concat());
-            } else if own.output == other.output && next.iter().any(|side| side.class.is_some()) {
-                pending.push((next, [&word[..], &[input]].concat()));
-            }
-        }
-    }
-    suite.require(a, &best.1)?;
-    suite.require(b, &best.1)
-}
-
-/// A word after one of two classes: the class that it reaches if it is tested, and else its price.
-#[derive(Clone, Copy)]
-struct Side {
-    class: Option<Node>,
-    state: State,
-    price: u64,
-}
-
-impl Side {
-    fn advance(self, suite: &mut Folded, input: Input) -> Side {
-        let state = suite.spec.machine.step(self.state, input).target;
-        let class = self.class.and_then(|class| suite.classes.child(class, input));
-        let price = self.class.map_or(self.price + 1, |class| suite.price(class, &[input]));
-        Side { class, state, price }
-    }
-}
-
-fn total(sides: [Side; 2]) -> u64 {
-    sides[0].price + sides[1].price
 }

@@ -1,9 +1,10 @@
 //! The H, SPY and SPYH methods, which add to a suite one transition at a time.
 
-use super::convergence::{Tactic, separate_all, separate_basis, verify};
+use super::convergence::{Tactic, verify};
 use super::folded::Folded;
 use super::forest::NODES;
-use super::separators::{Identifier, Specification};
+use super::separation::{separate, separate_all, separate_basis};
+use super::specification::{Identifiers, Specification};
 use super::{Method, Obstacle};
 use crate::solve::{Budget, Halt};
 use crate::theory::machine::Mealy;
@@ -20,12 +21,14 @@ pub fn suite(
     NODES.admit(extra.max(branching.saturating_pow(extra.min(64) as u32 + 1)))?;
     let spec = Specification::new(machine, budget)?;
     let mut suite = Folded::new(&spec, 1, budget);
-    let mut suffixes = Suffixes::Fitted;
+    let mut suffixes;
     if method == Method::Spy {
         suffixes = Suffixes::Harmonised(spec.shortest_identifiers(budget)?);
         machine.states().try_for_each(|state| suffixes.identify(&mut suite, state, &[]))?;
         suite.basis_is_apart = true;
     } else {
+        let similar = machine.states().map(|state| spec.separators.most_similar(state, budget));
+        suffixes = Suffixes::Fitted(similar.collect::<Result<_, _>>()?);
         separate_basis(&mut suite)?;
     }
     for transition in suite.open_transitions() {
@@ -38,9 +41,9 @@ pub fn suite(
 }
 
 enum Suffixes {
-    Harmonised(Vec<Identifier>),
-    /// For each rival, the separator that adds least.
-    Fitted,
+    Harmonised(Identifiers),
+    /// For each rival, the separator that adds least. It knows the first rival of each state.
+    Fitted(Vec<Option<State>>),
 }
 
 impl Tactic for Suffixes {
@@ -51,13 +54,17 @@ impl Tactic for Suffixes {
         let class = suite.follow(from, word).0;
         match self {
             Suffixes::Harmonised(identifiers) => {
-                let own = &identifiers[suite.classes[class].state as usize];
-                own.iter().try_for_each(|suffix| suite.require(class, suffix))
+                let mut own = identifiers.of(suite.classes[class].state);
+                while let Some(suffix) = own.advance() {
+                    suite.require(class, suffix)?;
+                }
+                Ok(())
             }
-            Suffixes::Fitted => {
-                let state = suite.classes[class].state;
-                let rivals = suite.spec.machine.states().filter(|&rival| rival != state);
-                separate_all(suite, class, rivals.collect())
+            Suffixes::Fitted(first) => {
+                let Some(first) = first[suite.classes[class].state as usize] else { return Ok(()) };
+                // This word spares the ranking of most rivals.
+                separate(suite, class, first)?;
+                separate_all(suite, class, suite.rivals(class))
             }
         }
     }

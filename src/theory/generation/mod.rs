@@ -1,24 +1,27 @@
 //! Methods that make complete suites. All but the transition tour want a minimal machine.
 
+mod apartness;
 mod classic;
 mod convergence;
 mod folded;
 mod forest;
 mod incremental;
-mod separators;
+mod routes;
+mod separation;
+mod sieve;
 mod smallest;
-mod splitting;
+mod specification;
 #[cfg(test)]
 mod tests;
 mod tour;
 mod trim;
 
 use rustc_hash::FxHashMap;
-pub use separators::Separators;
 pub use smallest::{Promise, Request, complete_suite};
 pub use tour::transition_tour;
 pub use trim::{Irreducibility, Trimmed, non_reducible, trim};
 
+use super::identification::Unseparated;
 use super::machine::{Mealy, Step};
 use super::words::Words;
 use super::{Input, Output, State};
@@ -82,8 +85,16 @@ pub fn generate(
     budget: &Budget,
 ) -> Result<Words, Obstacle> {
     let machine = &with_outputs_in_order(machine);
+    let is_harmonised = !matches!(method, Method::W | Method::Wp | Method::Uiov);
+    let method = if is_harmonised && leaves_no_choice(machine) { Method::Hsi } else { method };
     let suite = if Method::FIXED.contains(&method) { classic::suite } else { incremental::suite };
     suite(machine, method, extra, budget)
+}
+
+/// With one input, all that tells two states apart starts with their shortest separator. Then no
+/// suite is cheaper than that of the HSI method, and searching for one takes quadratic time or more.
+fn leaves_no_choice(machine: &Mealy) -> bool {
+    machine.input_count() == 1 && machine.is_total()
 }
 
 /// Outputs are numbered as a file first mentions them. Renumbering them keeps a suite independent
@@ -105,6 +116,15 @@ fn with_outputs_in_order(machine: &Mealy) -> Mealy {
 impl From<Halt> for Obstacle {
     fn from(halt: Halt) -> Self {
         Obstacle::Halted(halt)
+    }
+}
+
+impl From<Unseparated> for Obstacle {
+    fn from(why: Unseparated) -> Self {
+        match why {
+            Unseparated::Inseparable(a, b) => Obstacle::Inseparable(a, b),
+            Unseparated::Halted(halt) => Obstacle::Halted(halt),
+        }
     }
 }
 

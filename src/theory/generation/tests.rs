@@ -179,6 +179,63 @@ fn large_machines_and_small_budgets_get_complete_suites_too() {
 }
 
 #[test]
+fn a_suite_without_a_plan_keeps_its_promise_and_the_given_tests() {
+    let mut checked = 0;
+    for mut rng in random::seeds(100) {
+        let (case, extra) = (Case::random(&mut rng, 9), rng.usize(..2));
+        let (keep, access) = (case.random_tests(&mut rng, 5, 9), case.random_tests(&mut rng, 4, 4));
+        let near = if case.minimal.is_total() { extra } else { 0 };
+        for promise in [case.bound(extra), Promise::Extra(near), Promise::Near(&access, near)] {
+            // The least budget that makes any suite has no room for a plan.
+            let request = Request { promise, keep: &keep, reset_cost: 1 };
+            let mut outcomes = (1..).map(|steps| {
+                complete_suite(&case.minimal, &request, &Budget::new(steps * steps * 4))
+            });
+            if let Some(Ok(tests)) = outcomes.find(|made| *made != Err(Halt::Exhausted.into())) {
+                case.assert_keeps(&tests, promise);
+                assert!(keep.iter().all(|test| tests.follow(&test).is_some()));
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked > 200);
+}
+
+#[test]
+fn with_one_input_no_search_finds_a_cheaper_suite() {
+    for mut rng in random::seeds(200) {
+        let (machine, extra) = (random::machine(&mut rng, 30, 1, 2, false), rng.usize(..3));
+        let case = Case::new(&machine);
+        for method in [Ads, HybridAds, H, Spy, Spyh] {
+            let suite =
+                if Method::FIXED.contains(&method) { classic::suite } else { incremental::suite };
+            let searched = suite(&case.minimal, method, extra, &Budget::default());
+            assert_eq!(searched, case.generate(method, extra));
+        }
+    }
+}
+
+#[test]
+fn a_long_counter_takes_work_and_nodes_in_proportion() {
+    let (counter, budget) = (ring(5000).minimal, Budget::new(1_000_000));
+    for method in [W, Wp, Hsi] {
+        assert!(generate(&counter, method, 0, &budget).unwrap().node_count() < 20_000);
+    }
+}
+
+#[test]
+fn a_lock_whose_identifiers_cannot_be_listed_still_gets_a_suite() {
+    let mut rng = Rng::with_seed(0);
+    let lock = Case::listed(&Vec::from_iter((1..=1000).map(|next| {
+        let mut row = [(u32::from(next == 1000), next % 1000), (0, 0)];
+        rng.shuffle(&mut row);
+        row
+    })));
+    let tests = lock.complete(Promise::Extra(0), &Words::default()).unwrap();
+    assert_eq!(tests, lock.generate(Uiov, 0).unwrap());
+}
+
+#[test]
 fn a_complete_suite_is_never_dearer_than_a_published_method() {
     for mut rng in random::seeds(300) {
         let (case, extra) = (Case::random(&mut rng, 12), rng.usize(..3));

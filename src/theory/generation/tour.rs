@@ -6,7 +6,7 @@ use crate::theory::machine::{Cover, Mealy};
 use crate::theory::words::Words;
 use crate::theory::{Input, Word};
 
-const LENGTH: Limit = Limit { counts: "inputs in a transition tour", most: 40_000_000 };
+const LENGTH: Limit = Limit { counts: "inputs in a transition tour", most: 15_000_000 };
 
 /// Takes every reachable transition at the least cost in resets and inputs. Without a price for a
 /// reset it has as few tests as the machine allows, and then as few inputs.
@@ -69,7 +69,11 @@ pub fn transition_tour(
             tests.push(std::mem::take(&mut test));
         }
     }
-    Ok(Words::from_words(tests)?.maximal()?)
+    drop(path);
+    // In this order, a test that is a prefix of others comes just after one of them.
+    tests.sort_unstable_by(|a, b| b.cmp(a));
+    tests.dedup_by(|shorter, longer| longer.starts_with(shorter));
+    Ok(Words::from_words(tests)?)
 }
 
 #[derive(Clone)]

@@ -5,11 +5,10 @@ use std::collections::VecDeque;
 use super::invertible::invertible_part;
 use super::runners::{Runner, advance, groups, line_up};
 use super::shortest_uio;
-use crate::solve::{Budget, Halt, Limit, Optimum, with_stack};
+use crate::solve::{Budget, Halt, Optimum, with_stack};
 use crate::theory::machine::{Incoming, Mealy, Step};
-use crate::theory::{State, Word};
-
-const INPUTS: Limit = Limit { counts: "inputs in the UIOs of all states", most: 100_000_000 };
+use crate::theory::words::{Builder, NodeId, Words};
+use crate::theory::{Input, State, Word};
 
 /// The steps that trying all short words may take: for each transition, and in all.
 const SWEEP_STEPS: u64 = 1000;
@@ -29,23 +28,27 @@ pub struct MissingUios {
     pub halt: Option<Halt>,
 }
 
-/// A short UIO for each state, though not always a shortest one.
+/// A short UIO for each state, though not always a shortest one, as a node of `builder`.
 ///
 /// All states try the short words together. After that, each UIO found serves every state with an
 /// invertible walk to its owner, and only the rest are searched for, with ever more patience.
-pub fn uios(machine: &Mealy, budget: &Budget) -> Result<Vec<Word>, MissingUios> {
-    let mut finder = Finder::new(machine, budget);
+pub fn uios(
+    machine: &Mealy,
+    builder: &mut Builder,
+    budget: &Budget,
+) -> Result<Vec<NodeId>, MissingUios> {
+    let mut finder = Finder::new(machine, builder, budget);
     let halt = finder.run().err();
     let with = |wanted| machine.states().filter(|&s| finder.fates[s as usize] == wanted).collect();
     let missing = MissingUios { lacking: with(Fate::Lacks), undecided: with(Fate::Open), halt };
-    let word = |fate| if let Fate::Has(word) = fate { Some(word) } else { None };
+    let word = |fate| if let Fate::Has { word, .. } = fate { Some(word) } else { None };
     finder.fates.into_iter().map(word).collect::<Option<_>>().ok_or(missing)
 }
 
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Fate {
     Open,
-    Has(Word),
+    Has { word: NodeId, length: usize },
     Lacks,
 }
 
@@ -57,11 +60,11 @@ struct Finder<'m> {
     invertible: Mealy,
     incoming: Incoming,
     fates: Vec<Fate>,
-    inputs_stored: usize,
+    builder: &'m mut Builder,
 }
 
 impl<'m> Finder<'m> {
-    fn new(machine: &'m Mealy, budget: &'m Budget<'m>) -> Self {
+    fn new(machine: &'m Mealy, builder: &'m mut Builder, budget: &'m Budget<'m>) -> Self {
         let mut invertible = invertible_part(machine);
         for input in machine.inputs() {
             if machine.states().any(|state| !machine.step(state, input).is_defined()) {
@@ -72,7 +75,7 @@ impl<'m> Finder<'m> {
         }
         let (incoming, fates) =
             (Incoming::of(&invertible), vec![Fate::Open; machine.state_count()]);
-        Finder { machine, budget, invertible, incoming, fates, inputs_stored: 0 }
+        Finder { machine, budget, invertible, incoming, fates, builder }
     }
 
     fn run(&mut self) -> Result<(), Halt> {
@@ -114,13 +117,12 @@ impl<'m> Finder<'m> {
     }
 
     fn length(&self, state: State) -> usize {
-        if let Fate::Has(word) = &self.fates[state as usize] { word.len() } else { 0 }
+        if let Fate::Has { length, .. } = self.fates[state as usize] { length } else { 0 }
     }
 
-    fn record(&mut self, state: State, word: Word) -> Result<(), Halt> {
-        self.inputs_stored += word.len();
-        INPUTS.admit(self.inputs_stored)?;
-        self.fates[state as usize] = Fate::Has(word);
+    fn record(&mut self, state: State, word: &[Input]) -> Result<(), Halt> {
+        let node = self.builder.prepend(word, Words::LEAF)?;
+        self.fates[state as usize] = Fate::Has { word: node, length: word.len() };
         Ok(())
     }
 
@@ -129,7 +131,7 @@ impl<'m> Finder<'m> {
     fn sweep(&mut self, runners: &[Runner], word: &mut Word, left: usize) -> Result<bool, Halt> {
         match runners {
             _ if !runners.iter().any(|runner| self.is_open(runner.origin)) => return Ok(false),
-            [alone] => return self.record(alone.origin, word.clone()).map(|()| false),
+            [alone] => return self.record(alone.origin, word).map(|()| false),
             _ if left == 0 => return Ok(true),
             _ => {}
         }
@@ -150,11 +152,12 @@ impl<'m> Finder<'m> {
     /// Passes the UIOs of these states back along invertible walks.
     fn extend(&mut self, mut owners: VecDeque<State>) -> Result<(), Halt> {
         while let Some(owner) = owners.pop_front() {
-            let Fate::Has(word) = self.fates[owner as usize].clone() else { continue };
-            for (input, source) in self.incoming.to(owner).to_vec() {
+            let Fate::Has { word, length } = self.fates[owner as usize] else { continue };
+            for &(input, source) in self.incoming.to(owner) {
                 if self.is_open(source) {
-                    self.budget.spend(1 + word.len() / 8)?;
-                    self.record(source, [&[input], &word[..]].concat())?;
+                    self.budget.spend(4)?;
+                    let word = self.builder.prepend(&[input], word)?;
+                    self.fates[source as usize] = Fate::Has { word, length: length + 1 };
                     owners.push_back(source);
                 }
             }
@@ -176,7 +179,7 @@ impl<'m> Finder<'m> {
             match self.budget.attempt(patience, search)? {
                 None => {}
                 Some(Optimum::Exact(word) | Optimum::Open { best: Some(word), .. }) => {
-                    self.record(state, word)?;
+                    self.record(state, &word)?;
                     self.extend([state].into())?;
                 }
                 Some(Optimum::Open { halt, .. }) => return Err(halt),
@@ -206,6 +209,12 @@ mod tests {
     use super::super::cases::{self, identifies};
     use super::*;
 
+    fn listed(machine: &Mealy, steps: u64) -> Result<Vec<Word>, MissingUios> {
+        let mut builder = Builder::default();
+        let nodes = uios(machine, &mut builder, &Budget::new(steps))?;
+        Ok(nodes.into_iter().flat_map(|node| Vec::from_iter(builder.finish(node).iter())).collect())
+    }
+
     #[test]
     fn every_state_gets_a_uio_unless_some_are_rightly_named() {
         for machine in cases::machines(1500, 9) {
@@ -215,7 +224,7 @@ mod tests {
             let lacking: Vec<State> = machine.states().filter(lacks).collect();
             // Small budgets cut the sweep short, and leave more to the other two means.
             for steps in [300, 2000, Budget::DEFAULT_STEPS] {
-                match uios(&machine, &Budget::new(steps)) {
+                match listed(&machine, steps) {
                     Ok(words) => {
                         assert_eq!(words.len(), machine.state_count());
                         assert!((0..).zip(&words).all(|(s, word)| identifies(&machine, s, word)));
@@ -239,7 +248,7 @@ mod tests {
         for state in ring.states() {
             ring.set(state, 0, Step { output: (state == 0).into(), target: (state + 1) % 2000 });
         }
-        let words = uios(&ring, &Budget::new(1_000_000)).unwrap();
+        let words = listed(&ring, 1_000_000).unwrap();
         assert!([0, 1, 1999].iter().all(|&state| identifies(&ring, state, &words[state as usize])));
     }
 }

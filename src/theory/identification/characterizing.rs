@@ -1,14 +1,14 @@
 //! Characterising sets: words that together tell all states apart.
 
+use super::{Separators, Unseparated};
 use crate::solve::Budget;
-use crate::theory::generation::{Obstacle, Separators};
 use crate::theory::machine::{Mealy, Step};
 use crate::theory::words::{Builder, Words};
 use crate::theory::{NONE, State};
 
 /// Words among whose prefixes each two states that are not equivalent have a shortest separator.
 /// Only in a partial machine can two such states be inseparable.
-pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Obstacle> {
+pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Unseparated> {
     let classes = machine.equivalence_classes();
     let mut numbers = vec![NONE; machine.state_count()];
     let mut originals = Vec::new();
@@ -29,13 +29,13 @@ pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Obs
     let mut builder = Builder::default();
     match Separators::new(&quotient, &mut builder, budget) {
         Ok(separators) => {
-            let all = separators.characterizing_set(&mut builder, budget)?;
+            let all = separators.characterizing_set(&mut builder)?;
             Ok(builder.finish(all))
         }
-        Err(Obstacle::Inseparable(a, b)) => {
-            Err(Obstacle::Inseparable(originals[a as usize], originals[b as usize]))
+        Err(Unseparated::Inseparable(a, b)) => {
+            Err(Unseparated::Inseparable(originals[a as usize], originals[b as usize]))
         }
-        Err(obstacle) => Err(obstacle),
+        Err(halted) => Err(halted),
     }
 }
 
@@ -63,7 +63,7 @@ mod tests {
                         assert_eq!(found.is_none(), classes[a as usize] == classes[b as usize]);
                     }
                 }
-                Err(Obstacle::Inseparable(a, b)) => {
+                Err(Unseparated::Inseparable(a, b)) => {
                     assert!(shortest(a, b).is_none() && classes[a as usize] != classes[b as usize]);
                 }
                 Err(other) => panic!("{other:?}"),

@@ -5,14 +5,18 @@
 
 mod ads;
 mod all_uios;
+mod blocks;
 #[cfg(test)]
 mod cases;
 mod characterizing;
 mod invertible;
 mod longest;
+mod pairwise;
 mod preset;
 mod runners;
 mod search;
+mod separators;
+mod shortest;
 mod spanning;
 mod splitting;
 mod subtours;
@@ -24,6 +28,6 @@ pub use characterizing::characterizing_set;
 pub use invertible::{first_uninvertible, joiner};
 pub use longest::{Walk, longest_proper_invertible};
 pub use preset::{reaching_invertible, shortest_pds};
+pub use separators::{Separators, Unseparated};
 pub use spanning::{Stranded, spanning_invertible};
-pub use splitting::SplittingTree;
 pub use uio::{lookalike, shortest_uio};

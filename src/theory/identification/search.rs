@@ -94,6 +94,8 @@ struct Search<P> {
     /// Each node's number, after the hash of its position.
     known: HashTable<(u32, u32)>,
     open: BinaryHeap<Reverse<(u64, u32)>>,
+    /// The size of the position at which all earlier ones were last forgotten.
+    forgot_at: usize,
     spent: u64,
 }
 
@@ -111,7 +113,16 @@ impl<P: Puzzle> Search<P> {
         let end = positions.len() as u32;
         let nodes = vec![Node { start: 0, end, parent: NONE, input: NONE, depth: 0 }];
         let open = BinaryHeap::from([Reverse((0, 0))]);
-        Search { puzzle, order, positions, nodes, known: HashTable::new(), open, spent: 0 }
+        Search {
+            puzzle,
+            order,
+            positions,
+            nodes,
+            known: HashTable::new(),
+            open,
+            forgot_at: usize::MAX,
+            spent: 0,
+        }
     }
 
     fn next_depth(&self) -> Option<u64> {
@@ -126,6 +137,11 @@ impl<P: Puzzle> Search<P> {
     fn expand(&mut self, budget: &Budget) -> Result<Progress, Halt> {
         let Some(Reverse((_, parent))) = self.open.pop() else { return Ok(Progress::NoWayLeft) };
         let (position, before) = (self.position(parent).to_vec(), budget.left());
+        // Positions never grow, so the larger ones that lie behind a bottleneck cannot come again.
+        if self.open.is_empty() && position.len() < self.forgot_at {
+            (self.forgot_at, self.known) = (position.len(), HashTable::new());
+            self.positions.clear();
+        }
         let depth = self.nodes[parent as usize].depth + 1;
         let mut next = Vec::with_capacity(position.len());
         for input in self.puzzle.inputs() {

@@ -15,6 +15,9 @@ use crate::theory::{NONE, State, Word};
 const SERVED: Limit =
     Limit { counts: "states in the sets that invertible words serve", most: 10_000_000 };
 
+/// What a set costs beyond its states, in remembered numbers.
+const OVERHEAD: usize = 8;
+
 /// A state that has no invertible walk to the targets without repeating a state.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stranded(pub State);
@@ -89,6 +92,7 @@ impl<'m> Spanner<'m> {
     fn serve_each(&mut self, targets: &[State]) -> Result<Option<Stranded>, Halt> {
         let part = invertible_part(self.machine);
         let proper = distances(&part, targets);
+        let mut inputs = 0;
         let mut by_word = IndexMap::<Word, Vec<State>, FxBuildHasher>::default();
         for &state in self.others.iter().filter(|&&state| proper[state as usize] != NONE) {
             let closer = |at: State| {
@@ -97,6 +101,8 @@ impl<'m> Spanner<'m> {
             let way = std::iter::successors(closer(state), |(_, step)| closer(step.target));
             let word: Word = way.map(|(input, _)| input).collect();
             self.budget.spend(word.len() * part.input_count())?;
+            inputs += if by_word.contains_key(&word) { 0 } else { word.len() };
+            SERVED.admit(inputs)?;
             by_word.entry(word).or_default().push(state);
         }
         by_word.into_iter().try_for_each(|(word, states)| self.record(states, &word))?;
@@ -204,7 +210,7 @@ impl<'m> Spanner<'m> {
 
     fn list(&mut self, runners: &[Runner], word: &mut Word, length: usize) -> Result<(), Halt> {
         for input in self.machine.inputs() {
-            self.budget.spend(20 + runners.len() * (4 + word.len() / 16))?;
+            self.budget.spend(20 + runners.len() * (6 + word.len() / 16))?;
             word.push(input);
             let mut next = advance(self.machine, runners, input);
             let (mut alive, mut arrived) = (Vec::new(), Vec::new());
@@ -231,7 +237,7 @@ impl<'m> Spanner<'m> {
                 if word.len() < length {
                     with_stack(|| self.list(&next, word, length))?;
                 } else if SERVED.admit(self.sizes.1).is_ok() {
-                    let size = alive.len();
+                    let size = OVERHEAD + alive.len();
                     self.sizes.1 += if self.hopes.insert(alive) { size } else { 0 };
                 }
             }
@@ -251,7 +257,7 @@ impl<'m> Spanner<'m> {
     }
 
     fn record(&mut self, states: Vec<State>, word: &Word) -> Result<(), Halt> {
-        self.sizes.0 += states.len() + word.len();
+        self.sizes.0 += OVERHEAD + states.len() + word.len();
         SERVED.admit(self.sizes.0)?;
         let set = self.served.len() as u32;
         states.iter().for_each(|&state| self.sets_with[state as usize].push(set));

@@ -2,56 +2,37 @@
 //! and verification".
 
 use std::collections::VecDeque;
-use std::ops::Range;
 
+use super::blocks::{Block, Blocks};
 use crate::solve::{Budget, Halt};
 use crate::theory::machine::{Mealy, Step};
-use crate::theory::{Input, State};
+use crate::theory::{Input, NONE, State};
 
 /// Blocks of states, each split by a word that is *valid* for it: defined in all its states, and
 /// never merging two that have answered alike. All leaves are single states exactly when the
 /// machine has an adaptive distinguishing sequence.
-pub struct SplittingTree {
-    /// The states, arranged so that each block is a range.
-    states: Vec<State>,
-    position_of: Vec<usize>,
-    leaf_of: Vec<usize>,
-    blocks: Vec<Block>,
-}
-
-struct Block {
-    states: Range<usize>,
-    parent: usize,
-    children: Range<usize>,
-    splitter: Option<Splitter>,
-}
+pub struct SplittingTree(Blocks<Splitter>);
 
 /// A word: an input, and then the splitter of the block that it leads into, unless the input's
 /// own outputs differ.
 #[derive(Clone, Copy)]
 struct Splitter {
     input: Input,
-    onward: Option<usize>,
+    onward: Option<Block>,
     length: usize,
 }
 
 impl SplittingTree {
     pub fn new(machine: &Mealy, budget: &Budget) -> Result<SplittingTree, Halt> {
-        let count = machine.state_count();
-        let mut tree = SplittingTree {
-            states: machine.states().collect(),
-            position_of: (0..count).collect(),
-            leaf_of: vec![0; count],
-            blocks: vec![Block { states: 0..count, parent: 0, children: 0..0, splitter: None }],
-        };
+        let mut tree = SplittingTree(Blocks::new(machine.states()));
         let mut trial = Trial::new(machine);
         // For each leaf, the blocks that a valid input leads into it: they may split once it has.
-        let mut waiting: Vec<Vec<usize>> = vec![Vec::new()];
+        let mut waiting: Vec<Vec<Block>> = vec![Vec::new()];
         let (mut queue, mut queued) = (VecDeque::from([0]), vec![true]);
         while let Some(block) = queue.pop_front() {
-            queued[block] = false;
-            let states = tree.states_of(block);
-            if states.len() < 2 || tree.blocks[block].splitter.is_some() {
+            queued[block as usize] = false;
+            let states = tree.0.states(block);
+            if states.len() < 2 || tree.0.splitter(block).is_some() {
                 continue;
             }
             let mut best = trial.best_split(states, budget)?.map(|input| Splitter {
@@ -64,8 +45,8 @@ impl SplittingTree {
                 budget.spend(states.len())?;
                 let targets = states.iter().map(|&state| machine.step(state, input).target);
                 let onward = tree.lowest_block_of(targets, budget)?;
-                match tree.blocks[onward].splitter {
-                    None => waiting[onward].push(block),
+                match tree.0.splitter(onward) {
+                    None => waiting[onward as usize].push(block),
                     Some(rest) if best.is_some_and(|best| best.length <= rest.length + 1) => {}
                     Some(rest) => {
                         best =
@@ -75,70 +56,41 @@ impl SplittingTree {
             }
             let Some(splitter) = best else { continue };
             budget.spend(2 * states.len())?;
-            let children = tree.split(machine, block, splitter);
-            waiting.resize(children.end, Vec::new());
-            queued.resize(children.end, false);
-            let woken = children.chain(std::mem::take(&mut waiting[block]));
-            queue.extend(woken.filter(|&block| !std::mem::replace(&mut queued[block], true)));
+            let answer =
+                |state| tree.0.answer(machine.step(state, splitter.input), splitter.onward);
+            let mut answers = Vec::from_iter(states.iter().map(|&state| (answer(state), state)));
+            answers.sort();
+            let children = tree.0.split(block, splitter, &answers, NONE);
+            waiting.resize(children.end as usize, Vec::new());
+            queued.resize(children.end as usize, false);
+            let woken = children.chain(std::mem::take(&mut waiting[block as usize]));
+            queue.extend(
+                woken.filter(|&block| !std::mem::replace(&mut queued[block as usize], true)),
+            );
         }
         Ok(tree)
     }
 
     /// The blocks that no valid word was found to split.
     pub fn leaves(&self) -> impl Iterator<Item = &[State]> {
-        let leaves = (0..self.blocks.len()).filter(|&block| self.blocks[block].splitter.is_none());
-        leaves.map(|block| self.states_of(block))
+        let leaves = self.0.all().filter(|&block| self.0.splitter(block).is_none());
+        leaves.map(|block| self.0.states(block))
     }
 
     /// The first input of a valid word that splits these states, unless they share a leaf.
     pub fn first_input(&self, states: &[State], budget: &Budget) -> Result<Option<Input>, Halt> {
         let block = self.lowest_block_of(states.iter().copied(), budget)?;
-        Ok(self.blocks[block].splitter.map(|splitter| splitter.input))
-    }
-
-    fn states_of(&self, block: usize) -> &[State] {
-        &self.states[self.blocks[block].states.clone()]
+        Ok(self.0.splitter(block).map(|splitter| splitter.input))
     }
 
     fn lowest_block_of(
         &self,
         states: impl Iterator<Item = State>,
         budget: &Budget,
-    ) -> Result<usize, Halt> {
-        let positions = states.map(|state| self.position_of[state as usize]);
-        let (low, high) =
-            positions.fold((usize::MAX, 0), |(low, high), at| (low.min(at), high.max(at)));
-        let mut block = self.leaf_of[self.states[low] as usize];
-        while self.blocks[block].states.end <= high {
-            budget.spend(1)?;
-            block = self.blocks[block].parent;
-        }
+    ) -> Result<Block, Halt> {
+        let (block, height) = self.0.around(states);
+        budget.spend(height)?;
         Ok(block)
-    }
-
-    fn split(&mut self, machine: &Mealy, block: usize, splitter: Splitter) -> Range<usize> {
-        let answer = |state: State| {
-            let step = machine.step(state, splitter.input);
-            let Some(onward) = splitter.onward else { return step.output as usize };
-            let parts = &self.blocks[self.blocks[onward].children.clone()];
-            parts.partition_point(|part| part.states.end <= self.position_of[step.target as usize])
-        };
-        let mut answers: Vec<_> = self.states_of(block).iter().map(|&s| (answer(s), s)).collect();
-        answers.sort();
-        let (first_child, mut position) = (self.blocks.len(), self.blocks[block].states.start);
-        for part in answers.chunk_by(|a, b| a.0 == b.0) {
-            let states = position..position + part.len();
-            for &(_, state) in part {
-                self.states[position] = state;
-                self.position_of[state as usize] = position;
-                self.leaf_of[state as usize] = self.blocks.len();
-                position += 1;
-            }
-            self.blocks.push(Block { states, parent: block, children: 0..0, splitter: None });
-        }
-        self.blocks[block].splitter = Some(splitter);
-        self.blocks[block].children = first_child..self.blocks.len();
-        first_child..self.blocks.len()
     }
 }
 

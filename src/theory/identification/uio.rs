@@ -38,14 +38,18 @@ struct Rivals<'m> {
     distances: Option<&'m [u32]>,
     /// For each state, the smallest sets of rivals that it has been seen with.
     fewest: Vec<Vec<Vec<State>>>,
+    /// How many more rivals those sets may have in all.
+    room: usize,
 }
 
 /// Comparing with more sets than this costs more than it prunes.
 const SETS_COMPARED: usize = 16;
+const RIVALS_KEPT: usize = 4_000_000;
 
 impl<'m> Rivals<'m> {
     fn new(machine: &'m Mealy, state: State, distances: Option<&'m [u32]>) -> Self {
-        Rivals { machine, state, distances, fewest: vec![Vec::new(); machine.state_count()] }
+        let fewest = vec![Vec::new(); machine.state_count()];
+        Rivals { machine, state, distances, fewest, room: RIVALS_KEPT }
     }
 }
 
@@ -99,7 +103,9 @@ impl Puzzle for Rivals<'_> {
         if sets[..smaller].iter().any(|set| set.iter().all(among_rivals)) {
             return Ok(true);
         }
-        if smaller < SETS_COMPARED {
+        if smaller < SETS_COMPARED && rivals.len() <= self.room {
+            self.room += sets.get(SETS_COMPARED - 1).map_or(0, Vec::len);
+            self.room -= rivals.len();
             sets.truncate(SETS_COMPARED - 1);
             sets.insert(smaller, rivals.to_vec());
         }

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Mealy, Step};
-use crate::theory::{Input, NONE, Output, State};
+use super::{Incoming, Mealy, Step};
+use crate::theory::{NONE, Output, State};
 
 /// The smallest machine with the same defined words and answers. Its states are numbered breadth
 /// first, so equivalent machines have equal minimal forms.
@@ -65,33 +65,6 @@ impl Mealy {
             splitters.extend(known..partition.blocks.len());
         }
         partition.block_of
-    }
-}
-
-/// The transitions into each state.
-pub(crate) struct Incoming {
-    starts: Vec<u32>,
-    arrivals: Vec<(Input, State)>,
-}
-
-impl Incoming {
-    pub fn of(machine: &Mealy) -> Incoming {
-        let mut starts = vec![0u32; machine.state_count() + 2];
-        machine.transitions().for_each(|(_, _, step)| starts[step.target as usize + 2] += 1);
-        (1..starts.len()).for_each(|state| starts[state] += starts[state - 1]);
-        let mut arrivals = vec![(NONE, NONE); starts[starts.len() - 1] as usize];
-        machine.transitions().for_each(|(source, input, step)| {
-            let next = &mut starts[step.target as usize + 1];
-            arrivals[*next as usize] = (input, source);
-            *next += 1;
-        });
-        Incoming { starts, arrivals }
-    }
-
-    /// The input and source of each transition into `state`.
-    pub fn to(&self, state: State) -> &[(Input, State)] {
-        &self.arrivals
-            [self.starts[state as usize] as usize..self.starts[state as usize + 1] as usize]
     }
 }
 

@@ -3,6 +3,7 @@
 mod declared;
 mod equivalence;
 mod fingerprints;
+mod incoming;
 mod mealy;
 mod minimize;
 mod reach;
@@ -10,7 +11,7 @@ mod reach;
 pub use declared::{MUTANTS, Machine, Nondeterminism, TRANSITIONS, Transition};
 pub use equivalence::{Divergence, Trace};
 pub use fingerprints::distinct_mutants;
+pub(crate) use incoming::Incoming;
 pub use mealy::{Mealy, Step};
-pub(crate) use minimize::Incoming;
 pub use minimize::Minimal;
 pub use reach::Cover;

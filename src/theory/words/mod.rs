@@ -5,6 +5,7 @@ mod bulk;
 mod by_length;
 mod count;
 mod named;
+mod overlay;
 
 pub use builder::{Builder, EDGES, Operation};
 pub use bulk::Bulk;
@@ -141,7 +142,12 @@ impl Words {
 
     /// The members in lexicographic order, without allocating for each.
     pub fn walk(&self) -> Walk<'_> {
-        Walk { words: self, word: Vec::new(), pending: Vec::new(), kept: 0, started: false }
+        self.walk_from(self.root)
+    }
+
+    /// The same for the set at a node.
+    pub fn walk_from(&self, start: NodeId) -> Walk<'_> {
+        Walk { words: self, start: Some(start), word: Vec::new(), pending: Vec::new(), kept: 0 }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Word> {
@@ -193,20 +199,21 @@ impl Words {
 /// A position in the list of a set's members.
 pub struct Walk<'w> {
     words: &'w Words,
+    /// Where it begins, until it has.
+    start: Option<NodeId>,
     word: Word,
     /// The edges not yet taken at each prefix of `word`.
     pending: Vec<&'w [Edge]>,
     kept: usize,
-    started: bool,
 }
 
 impl Walk<'_> {
     #[inline]
     pub fn advance(&mut self) -> Option<&[Input]> {
         self.kept = self.word.len();
-        if !std::mem::replace(&mut self.started, true) {
-            self.pending.push(self.words.edges(self.words.root));
-            if self.words.is_member(self.words.root) {
+        if let Some(start) = self.start.take() {
+            self.pending.push(self.words.edges(start));
+            if self.words.is_member(start) {
                 return Some(&[]);
             }
         }

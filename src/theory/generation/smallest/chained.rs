@@ -5,9 +5,10 @@ use super::plan::Plan;
 use super::schedule::{Order, Schedule};
 use super::{Job, optional};
 use crate::solve::Halt;
-use crate::theory::generation::convergence::{is_verified, separate_basis, verify};
+use crate::theory::generation::convergence::{is_verified, verify};
 use crate::theory::generation::folded::Folded;
-use crate::theory::generation::separators::Identifier;
+use crate::theory::generation::separation::separate_basis;
+use crate::theory::generation::specification::Identifier;
 use crate::theory::words::Words;
 
 /// The steps for strategies after the first.
@@ -97,7 +98,7 @@ fn chain<'a>(
     let is_thorough = is_thorough(job, plan);
     let start = match (is_thorough, job.keep.is_empty()) {
         (false, _) => Start::Harmonised,
-        (true, false) if basis_is_apart(&suite)? => Start::Nothing,
+        (true, false) if basis_is_apart(&mut suite)? => Start::Nothing,
         _ => strategy.start,
     };
     let interior = if start == Start::PlannedPrefixes { plan.interior() } else { Vec::new() };
@@ -143,9 +144,9 @@ fn is_thorough(job: &Job, plan: &Plan) -> bool {
     !plan.is_harmonised || !job.keep.is_empty()
 }
 
-fn basis_is_apart(suite: &Folded) -> Result<bool, Halt> {
+fn basis_is_apart(suite: &mut Folded) -> Result<bool, Halt> {
     for high in suite.spec.machine.states() {
-        if !suite.confused(high, 0..high)?.is_empty() {
+        if !suite.confused(high)?.is_clear() {
             return Ok(false);
         }
     }

@@ -1,15 +1,18 @@
 //! Picks, for each word to identify, the identifier that best fits the tests so far.
 
+use fixedbitset::FixedBitSet;
+
 use super::layers::Demand;
 use super::optional;
 use super::plan::Plan;
 use super::schedule::continuations;
 use super::search::Search;
 use crate::solve::{Budget, Halt};
-use crate::theory::generation::convergence::{Tactic, separate_all};
+use crate::theory::generation::convergence::Tactic;
 use crate::theory::generation::folded::Folded;
 use crate::theory::generation::forest::Node;
-use crate::theory::generation::separators::{Identifier, separating_prefix};
+use crate::theory::generation::separation::separate_all;
+use crate::theory::generation::specification::{Identifier, separating_prefix};
 use crate::theory::{Input, State, Word};
 
 const ALTERNATIVES: usize = 8;
@@ -135,8 +138,9 @@ impl<'a> Chooser<'a> {
         for state in machine.states() {
             let open =
                 machine.moves(state).filter(|&(input, _)| suite.is_open((state, input))).count();
-            let is_wanted = open as f64 * self.continuations > suite.ends(state).into();
-            self.worth[state as usize] = if is_wanted { suite.opening(state) as f64 } else { 0.0 };
+            let is_wanted = open as f64 * self.continuations > suite.routes.ends(state).into();
+            self.worth[state as usize] =
+                if is_wanted { suite.routes.opening(state) as f64 } else { 0.0 };
         }
         for (state, _, step) in (0..3).flat_map(|_| machine.transitions()) {
             self.worth[state as usize] =
@@ -198,12 +202,12 @@ impl<'a> Chooser<'a> {
         &self,
         suite: &mut Folded,
         class: Node,
-        rivals: &[State],
+        rivals: &FixedBitSet,
     ) -> Result<(), Halt> {
         let state = suite.classes[class].state;
         let mut best = (f64::INFINITY, Vec::new());
         for Choice { words, .. } in &self.choices[state as usize] {
-            let cuts = cuts(suite, state, rivals.iter().copied(), words)?;
+            let cuts = cuts(suite, state, rivals.ones().map(|rival| rival as State), words)?;
             let mut price = cuts.iter().map(|cut| cut.price as f64).sum::<f64>();
             let mut needed = Vec::new();
             for (number, word) in words.iter().enumerate() {
@@ -240,8 +244,8 @@ impl Tactic for Chooser<'_> {
                 machine.after(suite.classes[class].state, missing).expect("the word is defined");
             return self.identify_afresh(suite, class, missing, state);
         }
-        let rivals = suite.confused(class, machine.states())?;
-        if rivals.len() <= self.taste.few_rivals {
+        let rivals = suite.confused(class)?;
+        if rivals.count_ones(..) <= self.taste.few_rivals {
             separate_all(suite, class, rivals)
         } else {
             self.identify_further(suite, class, &rivals)

@@ -5,13 +5,14 @@ use rustc_hash::FxHashSet;
 use super::plan::Plan;
 use super::skeleton::{Role, Skeleton};
 use crate::solve::{Budget, Halt, Limit};
-use crate::theory::generation::separators::{overlay, overlay_nodes, separating_prefix};
+use crate::theory::generation::Obstacle;
+use crate::theory::generation::specification::separating_prefix;
+use crate::theory::identification::Separators;
 use crate::theory::words::{Builder, Edge, NodeId, Operation, Words};
 use crate::theory::{Input, State};
 
 pub struct Draft<'a> {
     skeleton: &'a Skeleton<'a>,
-    plan: &'a Plan<'a>,
     builder: Builder,
     /// For each class, the suffixes that it has besides its children.
     added: Vec<NodeId>,
@@ -19,30 +20,26 @@ pub struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     /// Starts from the tests that the skeleton was made to keep.
-    pub fn new(
-        skeleton: &'a Skeleton<'a>,
-        plan: &'a Plan<'a>,
-        keep: &Words,
-    ) -> Result<Draft<'a>, Limit> {
+    pub fn new(skeleton: &'a Skeleton<'a>, keep: &Words) -> Result<Draft<'a>, Limit> {
         let mut builder = Builder::default();
         // A canonical graph keeps its numbers in an empty builder.
         builder.import(keep)?;
         let added = skeleton.classes.iter().map(|class| class.kept).collect();
-        Ok(Draft { skeleton, plan, builder, added })
+        Ok(Draft { skeleton, builder, added })
     }
 
     /// Gives the frontier its identifiers, and the interior the prefixes that they rely on.
-    pub fn follow_plan(&mut self) -> Result<(), Limit> {
+    pub fn follow(&mut self, plan: &Plan) -> Result<(), Limit> {
         let (builder, machine, classes) =
-            (&mut self.builder, self.plan.spec.machine, &self.skeleton.classes);
+            (&mut self.builder, plan.spec.machine, &self.skeleton.classes);
         let mut outer = vec![vec![Words::LEAF; machine.input_count()]; machine.state_count()];
-        for group in &self.plan.groups {
-            let identifier = overlay(builder, &group.identifier)?;
+        for group in &plan.groups {
+            let identifier = builder.overlay_words(&group.identifier)?;
             for &(host, input) in &group.arrivals {
                 outer[host as usize][input as usize] = identifier;
             }
         }
-        let inner = self.plan.interior().into_iter().map(|words| overlay(builder, words));
+        let inner = plan.interior().into_iter().map(|words| builder.overlay_words(words));
         let inner = inner.collect::<Result<Vec<_>, _>>()?;
         let is_frontier = |edge: &&Edge| classes[edge.target as usize].role == Role::Frontier;
         for (class, added) in classes.iter().zip(&mut self.added) {
@@ -51,18 +48,30 @@ impl<'a> Draft<'a> {
                 let identified = |edge: &Edge| Edge { target: outer[edge.input as usize], ..*edge };
                 let frontier = builder
                     .node(false, class.children.iter().filter(is_frontier).map(identified))?;
-                *added = overlay_nodes(builder, [*added, inner, frontier])?;
+                *added = builder.overlay([*added, inner, frontier])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives the interior and the frontier the harmonised identifiers of shortest separators.
+    pub fn identify_all(&mut self, budget: &Budget) -> Result<(), Obstacle> {
+        let separators = Separators::new(self.skeleton.machine, &mut self.builder, budget)?;
+        let own = separators.all_identifiers(&mut self.builder, budget)?;
+        for (class, added) in self.skeleton.classes.iter().zip(&mut self.added) {
+            if class.role != Role::Passage {
+                *added = self.builder.overlay([*added, own[class.state as usize]])?;
             }
         }
         Ok(())
     }
 
     /// Gives its identifier to each frontier word that no kept test goes beyond.
-    pub fn identify_bare_frontier(&mut self) -> Result<(), Limit> {
+    pub fn identify_bare_frontier(&mut self, plan: &Plan) -> Result<(), Limit> {
         for (class, added) in self.skeleton.classes.iter().zip(&mut self.added) {
-            let group = &self.plan.groups[class.state as usize];
+            let group = &plan.groups[class.state as usize];
             if class.role == Role::Frontier && *added <= Words::LEAF && !group.arrivals.is_empty() {
-                *added = overlay(&mut self.builder, &group.identifier)?;
+                *added = self.builder.overlay_words(&group.identifier)?;
             }
         }
         Ok(())
@@ -71,6 +80,7 @@ impl<'a> Draft<'a> {
     /// Gives each pair of classes that needs one the separator that adds least.
     pub fn separate(
         &mut self,
+        plan: &Plan,
         pairs: impl Iterator<Item = (usize, usize)>,
         budget: &Budget,
     ) -> Result<(), Halt> {
@@ -78,7 +88,7 @@ impl<'a> Draft<'a> {
         if pairs.peek().is_none() {
             return Ok(());
         }
-        let (plan, mut nodes) = (self.plan, self.nodes()?);
+        let mut nodes = self.nodes()?;
         for (a, b) in pairs {
             let (s, t) = (self.skeleton.classes[a].state, self.skeleton.classes[b].state);
             if s == t || self.apart((nodes[a], s), (nodes[b], t), budget)? {
@@ -116,8 +126,11 @@ impl<'a> Draft<'a> {
                 .children
                 .iter()
                 .map(|edge| Edge { target: nodes[edge.target as usize], ..*edge });
-            let onward = self.builder.node(class.children.is_empty(), edges)?;
-            nodes.push(self.builder.combine(Operation::Overlay, onward, added)?);
+            let held = |input| {
+                Edge::follow(&class.children, input)
+                    .map_or(Words::LEAF, |child| self.added[child as usize])
+            };
+            nodes.push(self.builder.graft(edges.collect(), added, held)?);
         }
         Ok(nodes)
     }
@@ -144,10 +157,10 @@ impl<'a> Draft<'a> {
     }
 
     fn apart(&self, a: (NodeId, State), b: (NodeId, State), budget: &Budget) -> Result<bool, Halt> {
-        let (machine, graph) = (self.plan.spec.machine, self.builder.graph());
+        let (machine, graph) = (self.skeleton.machine, self.builder.graph());
         let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
-        let mut next = Some((a, b));
-        while let Some(((left, s), (right, t))) = next {
+        let (mut next, mut has_forked) = (Some((a, b)), false);
+        while let Some(((left, s), (right, t))) = next.take().or_else(|| pending.pop()) {
             budget.spend(1 + graph.edges(left).len())?;
             for edge in graph.edges(left) {
                 let Some(other) = graph.child(right, edge.input) else { continue };
@@ -155,15 +168,20 @@ impl<'a> Draft<'a> {
                 if own.output != theirs.output {
                     return Ok(true);
                 }
-                // Only where the graph branches can a second visit cost much.
-                let pair = ((edge.target, own.target), (other, theirs.target));
-                if own.target != theirs.target
-                    && (graph.edges(edge.target).len() < 2 || seen.insert(pair))
-                {
-                    pending.push(pair);
+                if own.target == theirs.target {
+                    continue;
                 }
+                // Only after a fork can there be a second visit, and only at one can it cost much.
+                let pair = ((edge.target, own.target), (other, theirs.target));
+                has_forked |= next.is_some();
+                if has_forked && graph.edges(edge.target).len() > 1 {
+                    budget.spend(4)?;
+                    if !seen.insert(pair) {
+                        continue;
+                    }
+                }
+                pending.extend(next.replace(pair));
             }
-            next = pending.pop();
         }
         Ok(false)
     }

@@ -8,8 +8,11 @@ use std::collections::VecDeque;
 use super::layers::{Demand, Layers};
 use super::log2;
 use crate::solve::{Budget, Halt};
-use crate::theory::generation::separators::{Identifier, Specification};
+use crate::theory::generation::specification::{Identifier, LISTED, Specification};
 use crate::theory::{Input, Output, State, Word};
+
+/// Looking for longer overlaps would take cubic time in a counter.
+const LONGEST_OVERLAP: usize = 100;
 
 /// A state that the experiment has not told from the others of its block, and where it is now.
 #[derive(Clone, Copy)]
@@ -56,7 +59,7 @@ pub fn identifiers(
         .collect();
     let identifiers = vec![Identifier::new(); layers.hosts.len()];
     let mut experiment =
-        Experiment { spec, hosts: &layers.hosts, demands, outlook, identifiers, budget };
+        Experiment { spec, hosts: &layers.hosts, demands, outlook, identifiers, listed: 0, budget };
     let everyone =
         spec.machine.states().map(|state| Member { origin: state, at: state, answer: 0 });
     let mut blocks = VecDeque::from([Vec::from_iter(everyone)]);
@@ -77,6 +80,8 @@ struct Experiment<'a> {
     outlook: Outlook,
     /// The last word of each is still growing.
     identifiers: Vec<Identifier>,
+    /// The inputs that they have in all.
+    listed: usize,
     budget: &'a Budget<'a>,
 }
 
@@ -100,6 +105,8 @@ impl Experiment<'_> {
                     .for_each(|member| self.identifiers[member.origin as usize].push(Word::new()));
             }
         }
+        self.listed += block.len() * inputs.len();
+        LISTED.admit(self.listed)?;
         inputs.iter().for_each(|&input| _ = self.give(block, input));
         for member in block.iter() {
             let word = self.identifiers[member.origin as usize].last_mut();
@@ -151,7 +158,7 @@ impl Experiment<'_> {
     /// An interior word needs no test of its own for a word that its child's identifier goes on
     /// with. If `given` is such a word so far: how that goes on, and what the test would cost.
     fn overlap(&self, state: State, given: &[Input]) -> Option<(&[Input], f64)> {
-        let (&first, rest) = given.split_first()?;
+        let (&first, rest) = given.split_first().filter(|_| given.len() <= LONGEST_OVERLAP)?;
         let child = self.spec.machine.step(state, first).target;
         let onward =
             self.identifiers[child as usize].iter().find_map(|word| word.strip_prefix(rest))?;

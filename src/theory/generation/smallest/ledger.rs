@@ -9,6 +9,7 @@ use crate::theory::{Input, NONE, State, Word};
 /// is the root for state `s`.
 pub struct Ledger {
     forest: Forest<Entry>,
+    hosts: Vec<Demand>,
     pub total: f64,
 }
 
@@ -16,7 +17,9 @@ struct Entry {
     /// The words that pass through here. A node without any is as good as absent.
     words: u32,
     branches: u32,
-    demand: Demand,
+    /// The nearest root above, and how far above it is.
+    host: State,
+    depth: u32,
 }
 
 /// The end of a word that may be added, and what adding it would cost.
@@ -30,8 +33,10 @@ pub struct Quote {
 impl Ledger {
     pub fn new(inputs: usize, hosts: &[Demand]) -> Ledger {
         let mut forest = Forest::new(inputs);
-        hosts.iter().for_each(|&demand| _ = forest.add(Entry { words: 1, branches: 0, demand }));
-        Ledger { forest, total: 0.0 }
+        for host in 0..hosts.len() as State {
+            forest.add(Entry { words: 1, branches: 0, host, depth: 0 });
+        }
+        Ledger { forest, hosts: hosts.to_vec(), total: 0.0 }
     }
 
     /// Says that the word of `child` is that of `parent` and one input more.
@@ -47,8 +52,9 @@ impl Ledger {
     pub fn add(&mut self, state: State, word: impl IntoIterator<Item = Input>) {
         word.into_iter().fold(state, |node, input| {
             let child = self.forest.child(node, input).unwrap_or_else(|| {
-                let demand = self.forest[node].demand.deeper();
-                let child = self.forest.add(Entry { words: 0, branches: 0, demand });
+                let Entry { host, depth, .. } = self.forest[node];
+                let child =
+                    self.forest.add(Entry { words: 0, branches: 0, host, depth: depth + 1 });
                 self.forest.link(node, input, child);
                 child
             });
@@ -76,7 +82,7 @@ impl Ledger {
 
     /// The quote for the empty word after `state`.
     pub fn start(&self, state: State) -> Quote {
-        Quote { node: state, price: 0.0, per_input: self.forest[state].demand.count as f32 }
+        Quote { node: state, price: 0.0, per_input: self.hosts[state as usize].count as f32 }
     }
 
     /// The maximal words that are there after one input from a state.
@@ -110,7 +116,8 @@ impl Ledger {
     /// A first branch makes tests longer; any other opens new ones.
     #[inline]
     fn branch_price(&self, node: Node) -> f64 {
-        let Entry { branches, demand, .. } = self.forest[node];
-        if branches == 0 { demand.count } else { demand.count + demand.opening }
+        let Entry { branches, host, depth, .. } = self.forest[node];
+        let tests = usize::from(branches > 0);
+        self.hosts[host as usize].price(tests, 1 + tests * depth as usize)
     }
 }

@@ -10,7 +10,7 @@ use super::layers::Layers;
 use super::ledger::Ledger;
 use super::optional;
 use crate::solve::{Budget, Halt};
-use crate::theory::generation::separators::{Identifier, Specification};
+use crate::theory::generation::specification::{Identifier, Specification};
 use crate::theory::{Input, State, Word};
 
 /// The steps for trying further outlooks.
@@ -53,7 +53,8 @@ impl<'a> Plan<'a> {
         budget: &Budget,
     ) -> Result<Plan<'a>, Halt> {
         if !spec.machine.is_total() {
-            return Plan::new(spec, layers, spec.shortest_identifiers(budget)?, budget);
+            let shared = spec.shortest_identifiers(budget)?.listed(budget)?;
+            return Plan::new(spec, layers, shared, budget);
         }
         let plan = |outlook| {
             Plan::new(spec, layers, harmonised::identifiers(spec, layers, outlook, budget)?, budget)

@@ -60,7 +60,7 @@ impl Schedule {
             .copied()
             .filter(|transition| order != Order::Plain && uses(transition) > 1)
             .collect();
-        shallow.sort_by_key(|&(state, _)| std::cmp::Reverse(suite.opening(state)));
+        shallow.sort_by_key(|&(state, _)| std::cmp::Reverse(suite.routes.opening(state)));
         Schedule {
             order,
             urgent,
@@ -75,7 +75,7 @@ impl Schedule {
         let mut credited = std::mem::take(&mut suite.credited);
         credited.sort_unstable();
         credited.dedup();
-        self.crowded.extend(credited.into_iter().map(|state| (suite.ends(state), state)));
+        self.crowded.extend(credited.into_iter().map(|state| (suite.routes.ends(state), state)));
         let next_open = |list: &mut Vec<_>| {
             std::iter::from_fn(|| list.pop()).find(|&transition| suite.is_open(transition))
         };
@@ -88,7 +88,7 @@ impl Schedule {
 
     fn where_tests_end(&mut self, suite: &Folded) -> Option<(State, Input)> {
         while let Some((entered, state)) = self.crowded.pop() {
-            let (inputs, ends) = (&mut self.inputs[state as usize], suite.ends(state));
+            let (inputs, ends) = (&mut self.inputs[state as usize], suite.routes.ends(state));
             while inputs.pop_if(|input| !suite.is_open((state, *input))).is_some() {}
             if inputs.is_empty() || ends > entered || f64::from(ends) < self.enough {
                 continue;

@@ -8,7 +8,7 @@ use super::layers::Demand;
 use super::ledger::{Ledger, Quote};
 use super::log2;
 use crate::solve::{Budget, Halt};
-use crate::theory::generation::separators::{Identifier, Specification};
+use crate::theory::generation::specification::{Identifier, Specification};
 use crate::theory::{Input, State, Word};
 
 /// A guess at how many more words it takes to halve the rivals that one word has lost.

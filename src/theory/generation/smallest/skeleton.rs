@@ -14,7 +14,7 @@ use crate::theory::{Input, State};
 /// Those of the words that the machine defines, and their prefixes, as a graph. Words share a class
 /// when nothing after them sets them apart.
 pub struct Skeleton<'a> {
-    machine: &'a Mealy,
+    pub machine: &'a Mealy,
     /// Children first, so the last is the empty word's.
     pub classes: Vec<Class>,
     /// The words of each class.

@@ -7,7 +7,7 @@ use super::plan::{Group, Plan, Prefix};
 use super::search::Search;
 use crate::solve::cover::SetCover;
 use crate::solve::{Budget, Halt, Optimum};
-use crate::theory::generation::separators::{Identifier, separating_prefix};
+use crate::theory::generation::specification::{Identifier, separating_prefix};
 use crate::theory::{Input, Output, State, Word};
 
 /// The steps for each pass.
