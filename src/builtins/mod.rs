@@ -25,7 +25,7 @@ use std::sync::LazyLock;
 
 pub use call::{Call, Caller, optimum};
 use rustc_hash::FxHashMap;
-pub use signature::{Bindings, Builtin, Form, Parameter, Sig};
+pub use signature::{Bindings, Builtin, Form, Sig};
 
 /// The groups, in the order of the reference. Of several entries with one name, the first that fits
 /// the arguments is taken.

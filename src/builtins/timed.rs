@@ -7,6 +7,7 @@ use crate::narrate::{Account, Exhibit, extended, reductions};
 use crate::pairs::described::Described;
 use crate::pairs::numbering::share_inputs;
 use crate::pairs::open;
+use crate::pairs::suite::spelt;
 use crate::pairs::timed::{admit_action, leaves};
 use crate::solve::Budget;
 use crate::source::{Code, list};
@@ -91,8 +92,7 @@ pub fn passes(
     {
         share_inputs([model, &subject])?;
     }
-    let (tests, machines) =
-        (suite.tests.as_words().expect("a machine's tests are words"), [&*right, &*own]);
+    let (tests, machines) = (spelt(&suite.tests), [&*right, &*own]);
     let mut failure = theory::first_failure(machines, &tests, setting.horizon(), budget)
         .map_err(searching(model))?;
     let tolerance = tolerance.or(setting.tolerance).filter(|tolerance| !tolerance.is_zero());

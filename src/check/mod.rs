@@ -40,4 +40,4 @@ pub use place::{Place, locate, spans_of};
 pub use scopes::{broken_import, imported_file, reach, scope};
 pub use slots::Slot;
 pub use term::{Answer, Body, Clause, Guard, Need, Term, TermId};
-pub use vocabulary::{Known, block_alphabets, load_arguments};
+pub use vocabulary::{Known, block_alphabets};

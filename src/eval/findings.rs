@@ -65,6 +65,16 @@ pub enum Standing {
     Unknown,
 }
 
+impl Standing {
+    pub fn word(self) -> &'static str {
+        match self {
+            Standing::Proved => "proved",
+            Standing::Refuted => "refuted",
+            Standing::Unknown => "unknown",
+        }
+    }
+}
+
 impl Finding {
     /// Nothing for a value that was shown.
     pub fn standing(&self) -> Option<Standing> {

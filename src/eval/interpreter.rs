@@ -7,7 +7,7 @@ use super::guards::admit;
 use super::machine;
 use crate::builtins::{Call, Caller};
 use crate::check::{Clause, Place, Term, TermId};
-use crate::narrate::Account;
+use crate::narrate::{Account, spell};
 use crate::pairs;
 use crate::solve::{Budget, Halt, with_stack};
 use crate::source::{Code, Diagnostic, Label};
@@ -244,6 +244,17 @@ impl<'b> Interpreter<'b> {
                 }
             })
         }))
+    }
+
+    pub(super) fn refuse<T>(&mut self, fault: Fault, at: TermId) -> Result<T, Stop> {
+        Err(self.report(fault.into(), at, &[]))
+    }
+
+    /// Says for which input the last error arose.
+    pub(super) fn blame(&mut self, input: &Value) {
+        if let Some(error) = self.diagnostics.last_mut().filter(|last| last.is_error()) {
+            error.message += &format!(", for the input {}", spell::brief(input));
+        }
     }
 
     /// Gives an error its place, and passes any other stop on.

@@ -1,15 +1,16 @@
 //! The queries for values and assertions, and the way from their results back to spans.
 
 mod background;
-mod declarations;
 mod extended;
 mod findings;
 mod frame;
+mod functions;
 mod guarantees;
 mod guards;
 mod interpreter;
 mod machine;
 mod order;
+mod pairs;
 mod queries;
 #[cfg(test)]
 mod random_specs;

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::fixes::{quoted, symbol_in};
+use super::fixes::symbol_in;
 use super::hover::{LOAD, documentation, signature};
 use super::words::{items_in, kind_of, source};
 use super::{Kind, Passage};
@@ -11,6 +11,7 @@ use crate::builtins::{self, Bindings, Builtin, Form};
 use crate::check::{
     Db, Expectation, File, ItemKey, Known, Local, Meaning, TYPE_NAMES, annotate, scope,
 };
+use crate::narrate::spell::quoted;
 use crate::syntax::tree::{Item, ItemKind, Node, NodeId};
 use crate::syntax::unfinished::{keywords_after, mend, next_item, word_around};
 use crate::value::{Type, Vocabulary};

@@ -8,7 +8,7 @@ use super::{Edit, Problem, meets};
 use crate::builtins::Form;
 use crate::check::{Body, Db, File, ItemKey, Known, Need, Term, TermId, scope};
 use crate::eval::{Background, Standing};
-use crate::narrate::spell;
+use crate::narrate::spell::{self, quoted};
 use crate::source::{Code, Diagnostic, Misspelling, Span, clip};
 use crate::syntax::is_name;
 use crate::syntax::tree::{ItemKind, Node, NodeId};
@@ -189,8 +189,4 @@ pub(super) fn symbol_in<'s>(
     } else {
         spell::symbol(symbol)
     }
-}
-
-pub(super) fn quoted(symbol: &str) -> String {
-    serde_json::Value::from(symbol).to_string()
 }

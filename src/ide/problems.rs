@@ -85,15 +85,16 @@ impl From<Diagnostic> for Problem {
 
 impl Problem {
     pub(super) fn of_finding(finding: Finding) -> Option<Problem> {
-        let (severity, code, claim) = match (finding.standing()?, finding.judgement) {
+        let standing = finding.standing()?;
+        let (severity, claim) = match (standing, finding.judgement) {
             (Standing::Proved, _) => return None,
             (Standing::Refuted, Judgement::Assert { statement, .. }) => {
-                (Severity::Error, "refuted", statement)
+                (Severity::Error, statement)
             }
-            _ => (Severity::Warning, "unknown", finding.text),
+            _ => (Severity::Warning, finding.text),
         };
         let message = with_help(format!("{claim}: {}", finding.summary), finding.help);
-        Some(Problem { severity, code, message, labels: finding.labels })
+        Some(Problem { severity, code: standing.word(), message, labels: finding.labels })
     }
 }
 

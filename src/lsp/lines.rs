@@ -6,6 +6,8 @@ use std::sync::Arc;
 
 use gen_lsp_types::{self as lsp, Position};
 
+use crate::source::line_starts;
+
 /// What a column counts.
 #[derive(Clone, Copy)]
 pub enum Encoding {
@@ -40,10 +42,7 @@ pub struct Lines {
 
 impl Lines {
     pub fn new(text: Arc<str>, encoding: Encoding) -> Lines {
-        let bytes = text.as_bytes();
-        let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-            .filter(|&at| !bytes[at..].starts_with(b"\r\n"));
-        let starts = std::iter::once(0).chain(ends.map(|end| end + 1)).collect();
+        let starts = line_starts(&text);
         let skipped = text.len() - text.strip_prefix('\u{feff}').unwrap_or(&text).len();
         Lines { text, encoding, skipped, starts, last: Cell::default() }
     }

@@ -1,6 +1,7 @@
 //! Pairs of described machines with one specification: their facts, reductions and suites.
 
 use super::mealy::escape_machine;
+use super::suite::spelt;
 use super::{Judged, open};
 use crate::narrate::classes::{self, Ground};
 use crate::narrate::{Account, completeness, escapes, extended, reductions, spell};
@@ -28,15 +29,11 @@ impl Described {
             _ => return Ok(None),
         };
         let Some(candidates) = pair.narrowed().of_formalisms() else { return Ok(None) };
-        let observer =
-            pair.relation.as_ref().filter(|relation| !relation.table.is_inequality()).map(
-                |relation| {
-                    let spelling = |output: Value| {
-                        output.spelling().unwrap_or_else(|| spell::brief(&output).into())
-                    };
-                    (relation.outputs.members().map(spelling).collect(), relation.table.clone())
-                },
-            );
+        let observer = pair.confusing_relation().map(|relation| {
+            let spelling =
+                |output: Value| output.spelling().unwrap_or_else(|| spell::brief(&output).into());
+            (relation.outputs.members().map(spelling).collect(), relation.table.clone())
+        });
         let stuck = |why| classes::stuck(why, model);
         let candidates = candidates.simplified(budget).map_err(stuck)?;
         let setting =
@@ -106,8 +103,7 @@ impl Described {
         rival: Option<&Set>,
         budget: &Budget,
     ) -> Result<Judged, Stop> {
-        let words = |tests: &Set| tests.as_words().expect("a machine's tests are words");
-        let (tests, rival, name) = (words(tests), rival.map(words), &self.model.origin.name);
+        let (tests, rival, name) = (spelt(tests), rival.map(spelt), &self.model.origin.name);
         if self.setting.is_clear(budget).map_err(|why| self.undecided(why))?
             && let Some(suite) = self.for_decider(&tests)
             && let Ok(rival) =

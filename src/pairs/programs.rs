@@ -66,7 +66,7 @@ impl<'p> Programs<'p> {
     pub fn of(pair: &'p Pair) -> Option<Programs<'p>> {
         let Value::Function(specification) = pair.specification()? else { return None };
         let (agreeing, is_whole) = extent(&pair.narrowed());
-        let is_plain = pair.relation.as_ref().is_none_or(|relation| relation.table.is_inequality());
+        let is_plain = pair.confusing_relation().is_none();
         (specification.inputs == Space::Naturals && is_plain).then_some(Programs {
             specification,
             agreeing,

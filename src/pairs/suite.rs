@@ -23,7 +23,7 @@ pub fn tie_to(pair: &Arc<Pair>, tests: Set, argument: Option<usize>) -> Outcome 
 pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Result<Suite, Stop> {
     match &pair.example {
         Value::Machine(model) if pair.is_timed() => {
-            let words = tests.as_words().expect("a machine's tests are words");
+            let words = spelt(&tests);
             tests = timed_tests(pair, model, &words, argument)?;
         }
         Value::Function(function) if function.admit_table().is_err() => {
@@ -33,8 +33,7 @@ pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Re
             tests.members()?.try_for_each(admit)?;
         }
         Value::Machine(model) => {
-            let (words, inputs) =
-                (tests.as_words().expect("a machine's tests are words"), model.machine.inputs());
+            let (words, inputs) = (spelt(&tests), model.machine.inputs());
             // Only a deterministic specification confines the tests to the words that it defines.
             let numbered = match pair::Suite::for_machine(&model.machine, &words) {
                 Err(Undecided::Misfit(Misfit::Nondeterministic(_))) => {
@@ -125,8 +124,12 @@ pub fn numbers(space: &Space, tests: &Set) -> Result<Bits, Stop> {
 }
 
 /// The words of a suite for a pair of machines.
+pub fn spelt(tests: &Set) -> WordSet {
+    tests.as_words().expect("a machine's tests are words")
+}
+
 pub fn words(tests: &Set) -> Arc<Words> {
-    tests.as_words().expect("a machine's tests are words").words
+    spelt(tests).words
 }
 
 pub fn word_set(pair: &Pair, words: Words) -> Set {

@@ -22,10 +22,7 @@ pub fn timed_tests(
     let has_time =
         is_dense || formalisms.iter().any(|each| matches!(each, Formalism::Clocks { .. }));
     let is_visible = formalisms.iter().any(|each| each.has_visible_triggers());
-    let (machine, used) =
-        (model.machine.to_extended(), tests.words.used_inputs(tests.alphabet.len()));
-    let steps: Vec<&Symbol> =
-        tests.alphabet.iter().zip(used).filter(|entry| entry.1).map(|entry| entry.0).collect();
+    let (machine, steps) = (model.machine.to_extended(), Vec::from_iter(tests.used_symbols()));
     for symbol in &steps {
         admit_action(model, symbol, has_time, is_dense)
             .map_err(|fault| Fault { argument, ..fault })?;

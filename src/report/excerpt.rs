@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use crate::eval::Report;
-use crate::source::{FileId, Span, is_hazard};
+use crate::source::{FileId, Span, is_hazard, line_starts};
 
 /// The files of a report, with their lines found.
 pub struct Sources<'r>(BTreeMap<FileId, Lines<'r>>);
@@ -18,16 +18,11 @@ pub struct Lines<'r> {
 
 impl<'r> Sources<'r> {
     pub fn new(report: &'r Report) -> Self {
-        let lines = |(name, text): &'r (String, std::sync::Arc<str>)| {
-            let bytes = text.as_bytes();
-            let ends = memchr::memchr2_iter(b'\n', b'\r', bytes)
-                .filter(|&at| bytes[at] == b'\n' || bytes.get(at + 1) != Some(&b'\n'));
-            Lines {
-                name,
-                text,
-                is_ascii: text.is_ascii(),
-                starts: std::iter::once(0).chain(ends.map(|end| end + 1)).collect(),
-            }
+        let lines = |(name, text): &'r (String, std::sync::Arc<str>)| Lines {
+            name,
+            text,
+            is_ascii: text.is_ascii(),
+            starts: line_starts(text),
         };
         Sources(report.sources.iter().map(|(&file, source)| (file, lines(source))).collect())
     }

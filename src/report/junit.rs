@@ -7,7 +7,8 @@ use indexmap::IndexMap;
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
 use super::entry::{Entry, entries};
-use super::excerpt::{Sources, sanitize};
+use super::excerpt::Sources;
+use super::markup::legal;
 use super::text::{self, Style};
 use crate::eval::{Report, Standing};
 
@@ -69,7 +70,7 @@ fn status(outcome: Outcome) -> TestCaseStatus {
 
 /// The library drops tabs, and would write the two characters that XML forbids.
 fn as_xml(text: &str) -> String {
-    sanitize(text).replace('\t', " ").replace(['\u{FFFE}', '\u{FFFF}'], "\u{FFFD}")
+    legal(text).replace('\t', " ")
 }
 
 /// A case for each assertion and error. What is unknown is an error, never a pass or a skip.
@@ -99,8 +100,10 @@ pub(super) fn cases(report: &Report) -> io::Result<Vec<Case>> {
                 match finding.standing() {
                     None => continue,
                     Some(Standing::Proved) => Outcome::Passed,
-                    Some(Standing::Refuted) => Outcome::Failed(trouble("refuted")?),
-                    Some(Standing::Unknown) => Outcome::Error(trouble("unknown")?),
+                    Some(standing @ Standing::Refuted) => {
+                        Outcome::Failed(trouble(standing.word())?)
+                    }
+                    Some(standing @ Standing::Unknown) => Outcome::Error(trouble(standing.word())?),
                 },
             ),
         };
@@ -112,7 +115,7 @@ pub(super) fn cases(report: &Report) -> io::Result<Vec<Case>> {
         name: "the check ends".into(),
         line: None,
         outcome: Outcome::Error(Trouble {
-            kind: "unknown",
+            kind: Standing::Unknown.word(),
             message: text::summary(report),
             details: String::new(),
         }),

@@ -9,11 +9,15 @@ pub struct Text<'t>(pub &'t str);
 
 impl Display for Text<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        // XML has no way to write these two, even by number.
-        let legal = self.0.chars().map(|char| match char {
-            '\u{FFFE}' | '\u{FFFF}' => char::REPLACEMENT_CHARACTER,
-            other => harmless(other),
-        });
-        formatter.write_str(&quick_xml::escape::escape(String::from_iter(legal)))
+        formatter.write_str(&quick_xml::escape::escape(legal(self.0)))
     }
+}
+
+/// The text without what would steer a terminal, or what XML cannot write even by number.
+pub fn legal(text: &str) -> String {
+    let legal = |char| match char {
+        '\u{FFFE}' | '\u{FFFF}' => char::REPLACEMENT_CHARACTER,
+        other => harmless(other),
+    };
+    text.chars().map(legal).collect()
 }

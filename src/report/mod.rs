@@ -59,7 +59,6 @@ pub fn render(
     }
 }
 
-pub use excerpt::sanitize;
 pub use text::{Style, summary};
 
 /// A report as text, without colour.

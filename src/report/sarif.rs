@@ -68,8 +68,12 @@ impl Rule {
             }
             Entry::Finding(finding) => match finding.standing()? {
                 Standing::Proved => return None,
-                Standing::Refuted => ("refuted", "the assertion is false", json!("error")),
-                Standing::Unknown => ("unknown", "this was not decided", json!("warning")),
+                standing @ Standing::Refuted => {
+                    (standing.word(), "the assertion is false", json!("error"))
+                }
+                standing @ Standing::Unknown => {
+                    (standing.word(), "this was not decided", json!("warning"))
+                }
             },
         };
         Some(Rule { id, title, level })

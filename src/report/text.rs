@@ -43,15 +43,10 @@ pub fn write_entries<'r>(
 
 /// "3 proved, 1 refuted".
 pub fn summary(report: &Report) -> String {
-    let standings = [
-        (Standing::Proved, "proved"),
-        (Standing::Refuted, "refuted"),
-        (Standing::Unknown, "unknown"),
-    ];
-    let standings = standings.map(|(standing, word)| {
+    let standings = [Standing::Proved, Standing::Refuted, Standing::Unknown].map(|standing| {
         (
             report.findings.iter().filter(|finding| finding.standing() == Some(standing)).count(),
-            word,
+            standing.word(),
         )
     });
     let severities = [(Severity::Error, "error"), (Severity::Warning, "warning")];

@@ -8,6 +8,7 @@ use rustc_hash::FxHashSet;
 use super::protocol::{admit_line, delays};
 use super::{refusal, stopped};
 use crate::narrate::{extended, machines, spell};
+use crate::pairs::suite::spelt;
 use crate::pairs::{programs, timed};
 use crate::solve::Budget;
 use crate::theory::extended::{CONFIGURATIONS, Space};
@@ -55,12 +56,11 @@ impl Script {
             _ => Script::of_functions(suite, correct, budget),
         };
         let script = script.map_err(stopped)?;
-        let WordSet { alphabet, words } = &script.tests;
+        let words = &script.tests.words;
         if words.edges(words.root()).is_empty() {
             return Err(refusal("the suite has no input to send", None));
         }
-        let used = alphabet.iter().zip(words.used_inputs(alphabet.len()));
-        for (input, _) in used.filter(|entry| entry.1) {
+        for input in script.tests.used_symbols() {
             admit_line("input", input)?;
             if Some(&**input) == reset {
                 return Err(refusal(
@@ -94,7 +94,7 @@ impl Script {
         correct: &[Value],
         budget: &Budget,
     ) -> Result<Script, Stop> {
-        let tests = suite.tests.as_words().expect("a machine's tests are words");
+        let tests = spelt(&suite.tests);
         let oracles = correct.iter().map(|candidate| {
             let Value::Machine(model) = candidate else { unreachable!("a pair has one kind") };
             Oracle::of_machine(model, &suite.pair, &tests, budget)

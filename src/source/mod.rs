@@ -24,3 +24,11 @@ pub struct Span {
     pub file: FileId,
     pub bytes: Range<usize>,
 }
+
+/// Where each line starts. A line ends with LF, CRLF or a lone CR.
+pub fn line_starts(text: &str) -> Vec<usize> {
+    let bytes = text.as_bytes();
+    let ends =
+        memchr::memchr2_iter(b'\n', b'\r', bytes).filter(|&at| !bytes[at..].starts_with(b"\r\n"));
+    std::iter::once(0).chain(ends.map(|end| end + 1)).collect()
+}

@@ -25,7 +25,7 @@ pub use pair::{
 };
 pub use set::{MEMBERS, Set};
 pub use space::Space;
-pub use tree::{TREE_NODES, Tree, TreeNode, TreeRole};
+pub use tree::{TREE_NODES, Tree, TreeRole};
 pub use types::{Shape, Type, Vocabulary};
 pub(crate) use unpack::unpack;
 pub use volume::Gathered;

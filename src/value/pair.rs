@@ -190,6 +190,11 @@ impl Pair {
             || self.assumed.iter().any(Domain::has_timed)
     }
 
+    /// The relation, unless it tells all outputs apart.
+    pub fn confusing_relation(&self) -> Option<&Relation> {
+        self.relation.as_deref().filter(|relation| !relation.table.is_inequality())
+    }
+
     pub fn function(&self) -> Option<&Function> {
         if let Value::Function(function) = &self.example { Some(function) } else { None }
     }
@@ -201,8 +206,7 @@ impl Suite {
         let Value::Machine(Model { machine, origin }) = self.pair.specification()? else {
             return None;
         };
-        let is_plain =
-            self.pair.relation.as_ref().is_none_or(|relation| relation.table.is_inequality());
+        let is_plain = self.pair.confusing_relation().is_none();
         machine.table().ok().filter(|_| is_plain && !machine.is_timed())?;
         let pair = pair::Pair {
             candidates: self.pair.narrowed().of_machines()?,

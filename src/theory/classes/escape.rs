@@ -43,14 +43,7 @@ impl Setting {
         budget: &Budget,
     ) -> Result<Completeness, Stuck> {
         let specification = &self.specification.to_extended();
-        let question = Question {
-            setting: self,
-            specification,
-            tests,
-            rival,
-            horizon: self.horizon(),
-            budget,
-        };
+        let question = Question::new(self, specification, tests, rival, budget);
         if let Some(rival) = rival
             && holds_all(tests, rival)?
         {

@@ -27,14 +27,14 @@ use std::sync::Arc;
 pub use candidates::Candidates;
 pub use chain::chain_rate;
 pub use counterexample::counterexample;
-pub use derive::{Derived, tolerance_suite};
-pub use escape::{Completeness, Method};
+pub use derive::tolerance_suite;
+pub use escape::Method;
 pub use facts::Reason;
 pub use faults::Flaw;
 pub use formalism::{Formalism, Size, Thresholds};
 pub use inclusion::{Inclusion, inclusion};
 pub use reduction::{Bounds, Instance, Problem, Reduction};
-pub use rules::{Class, Derivation, Fact, Rule, Statement, classify};
+pub use rules::{Class, Derivation, Fact, Statement, classify};
 pub use witness::Escape;
 
 use super::SymbolSet;

@@ -39,19 +39,21 @@ impl Setting {
         budget: &Budget,
     ) -> Result<Option<Escape>, Stuck> {
         let specification = &self.specification.to_extended();
-        Question {
-            setting: self,
-            specification,
-            tests,
-            rival: None,
-            horizon: self.horizon(),
-            budget,
-        }
-        .constructed()
+        Question::new(self, specification, tests, None, budget).constructed()
     }
 }
 
-impl Question<'_> {
+impl<'q> Question<'q> {
+    pub fn new(
+        setting: &'q Setting,
+        specification: &'q Extended,
+        tests: &'q WordSet,
+        rival: Option<&'q WordSet>,
+        budget: &'q Budget<'q>,
+    ) -> Self {
+        Question { setting, specification, tests, rival, horizon: setting.horizon(), budget }
+    }
+
     pub fn constructed(&self) -> Result<Option<Escape>, Stuck> {
         if let Some(twin) = self
             .setting

@@ -134,9 +134,7 @@ pub fn first_failure(
     horizon: Option<usize>,
     budget: &Budget,
 ) -> Result<Option<Vec<Symbol>>, Trouble> {
-    let used = tests.words.used_inputs(tests.alphabet.len());
-    let in_use = tests.alphabet.iter().zip(used).filter(|entry| entry.1);
-    let alphabet: SymbolSet = in_use.map(|entry| entry.0.clone()).collect();
+    let alphabet: SymbolSet = tests.used_symbols().cloned().collect();
     let words = tests.over(&alphabet).expect("the words stay as they are, but for their numbers");
     let found = search(machines, &alphabet, Some(&words), horizon, false, budget)?;
     Ok(found.map(|word| alphabet.spell(&word)))

@@ -17,7 +17,7 @@ pub use action::{Action, SILENCE};
 pub use compare::{Equivalence, Exchange, equivalence, first_difference, first_failure};
 pub use expression::{Arithmetic, Expression, Operator, Scalar};
 pub use space::{CONFIGURATIONS, Space};
-pub use tolerance::{Observation, tolerates};
+pub use tolerance::tolerates;
 
 use super::machine::Machine;
 use super::ratio::Ratio;

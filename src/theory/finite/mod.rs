@@ -21,13 +21,13 @@ mod structure;
 mod table;
 mod uniform;
 
-pub use adaptive::{Branches, Step, Strategy};
+pub use adaptive::{Branches, Strategy};
 pub use bits::{BITS, BitMatrix, Bits};
 pub use costs::Costs;
 pub use criteria::Criterion;
 pub use formula::{FaultClass, Formula, Term, VARIABLES};
 pub use function::{ANSWERS, Function};
-pub use machines::{Fingerprints, Machines, Pool};
+pub use machines::{Fingerprints, Machines};
 pub use relation::{Flaw, Relation};
 pub use score::{Couple, Score};
 pub use selection::Goal;

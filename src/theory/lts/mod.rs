@@ -28,4 +28,4 @@ pub use listing::Deadlock;
 pub use mealy::{Answer, BlockMachine, NotMealy};
 pub use observation::{Block, Observation, Semantics, Witness};
 pub use rivals::Rivals;
-pub use system::{Lts, STATES, Unexpected};
+pub use system::{Lts, Unexpected};

@@ -50,16 +50,15 @@ impl WordSet {
         }
     }
 
+    /// The symbols that some word has, in the order of the alphabet.
+    pub fn used_symbols(&self) -> impl Iterator<Item = &Symbol> {
+        let used = self.words.used_inputs(self.alphabet.len());
+        self.alphabet.iter().zip(used).filter_map(|(symbol, is_used)| is_used.then_some(symbol))
+    }
+
     /// The form that equal sets share: over the symbols in use, sorted.
     pub fn canonical(&self) -> Result<WordSet, Limit> {
-        let used = self.words.used_inputs(self.alphabet.len());
-        let mut symbols: Vec<Symbol> = self
-            .alphabet
-            .iter()
-            .zip(used)
-            .filter(|entry| entry.1)
-            .map(|entry| entry.0.clone())
-            .collect();
+        let mut symbols: Vec<Symbol> = self.used_symbols().cloned().collect();
         symbols.sort_unstable();
         let alphabet = SymbolSet::from_iter(symbols);
         let words = self.words.renumbered(&self.alphabet.numbers_in(&alphabet))?;

@@ -14,7 +14,6 @@ use std::sync::Arc;
 
 pub use fingerprint::Fingerprints;
 use observer::{Candidate, Observer, Sight};
-pub use pool::Pool;
 use rustc_hash::FxHashSet;
 
 use super::{BitMatrix, Bits, Couple, Relation, Score, Table};

@@ -1,4 +1,4 @@
-//! The values of functions, relations, pairs and what is declared for a pair.
+//! The values of functions, formulas and relations.
 
 use std::sync::Arc;
 
@@ -8,41 +8,10 @@ use crate::narrate::spell;
 use crate::pairs;
 use crate::source::{Code, clip, counted};
 use crate::theory::finite::{self, BitMatrix, Flaw, Formula};
-use crate::theory::pair::Predicate;
 use crate::theory::{Alphabet, Output};
-use crate::value::{
-    Criterion, Definition, Domain, Family, Fault, Function, Hypothesis, Number, Outcome, Pair,
-    Reduction, Relation, Space, Stop, Value,
-};
+use crate::value::{Definition, Fault, Function, Outcome, Relation, Space, Stop, Value};
 
 impl Interpreter<'_> {
-    fn space(&mut self, id: TermId) -> Result<Space, Stop> {
-        let space = Space::new(&self.set(id)?)?;
-        self.budget.spend(space.len())?;
-        Ok(space)
-    }
-
-    fn refuse<T>(&mut self, fault: Fault, at: TermId) -> Result<T, Stop> {
-        Err(self.report(fault.into(), at, &[]))
-    }
-
-    /// The number of a member of the alphabet `named`. The error is reported `at` a term.
-    fn number_in(
-        &mut self,
-        value: &Value,
-        space: &Space,
-        named: TermId,
-        at: TermId,
-    ) -> Result<usize, Stop> {
-        if let Some(number) = space.position(value)? {
-            return Ok(number);
-        }
-        let alphabet = self.frame.checked.syntax.text(self.frame.body().node(named));
-        let fault =
-            Fault::new(Code::OutOfRange, format!("{} is not in `{alphabet}`", spell::brief(value)));
-        self.refuse(fault, at)
-    }
-
     pub(super) fn function(
         &mut self,
         signature: [TermId; 2],
@@ -175,38 +144,6 @@ impl Interpreter<'_> {
         Ok(function.into())
     }
 
-    /// Says for which input the last error arose.
-    fn blame(&mut self, input: &Value) {
-        if let Some(error) = self.diagnostics.last_mut().filter(|last| last.is_error()) {
-            error.message += &format!(", for the input {}", spell::brief(input));
-        }
-    }
-
-    fn answer(
-        &mut self,
-        answer: &Answer,
-        outputs: &Space,
-        named: TermId,
-    ) -> Result<Vec<Output>, Stop> {
-        if !answer.is_set {
-            self.budget.spend(12)?;
-            let output = self.value(answer.term)?;
-            return Ok(vec![self.number_in(&output, outputs, named, answer.term)? as Output]);
-        }
-        let members: Vec<Value> = self.set(answer.term)?.members()?.collect();
-        self.budget.spend(12 * members.len())?;
-        if members.is_empty() {
-            return self.refuse(
-                Fault::new(Code::OutOfRange, "a function must have at least one output"),
-                answer.term,
-            );
-        }
-        members
-            .iter()
-            .map(|output| Ok(self.number_in(output, outputs, named, answer.term)? as Output))
-            .collect()
-    }
-
     pub(super) fn formula(&mut self, variables: &Alphabet, formula: &Formula) -> Outcome {
         Function::of_formula(
             self.frame.name(),
@@ -273,100 +210,51 @@ impl Interpreter<'_> {
         )
     }
 
-    fn domain(&mut self, id: TermId) -> Result<Domain, Stop> {
-        Ok(self.value(id)?.as_domain().expect("the term is a domain"))
-    }
-
-    /// A pair, or the one that a machine stands for.
-    pub(super) fn subject(&mut self, id: TermId) -> Result<Arc<Pair>, Stop> {
-        pairs::subject(self.value(id)?)
-    }
-
-    pub(super) fn pair(&mut self, candidates: TermId, correct: TermId) -> Outcome {
-        let pair =
-            pairs::declare(self.frame.name(), self.domain(candidates)?, self.domain(correct)?)?;
-        Ok(Value::Pair(Arc::new(pair)))
-    }
-
-    pub(super) fn settled(&mut self, pair: TermId, relation: Option<TermId>) -> Outcome {
-        let mut pair = Pair { name: self.frame.name(), ..Pair::clone(&*self.subject(pair)?) };
-        if let Some(Value::Relation(relation)) =
-            relation.map(|relation| self.value(relation)).transpose()?
-        {
-            (pair.relation, pair.whole) = (Some(relation), None);
-        }
-        Ok(Value::Pair(Arc::new(pairs::settle(pair, self.budget)?)))
-    }
-
-    pub(super) fn hypothesis(
+    fn answer(
         &mut self,
-        subject: Option<TermId>,
-        assumes: bool,
-        rule: TermId,
-        is_predicate: bool,
-        weight: Option<TermId>,
-    ) -> Outcome {
-        let described = if is_predicate {
-            let test = self.closure(rule).0;
-            Domain::Satisfying(Predicate(Arc::new(move |candidate: &Value, budget| {
-                Ok(test(candidate.clone(), budget)? == true.into())
-            })))
-        } else {
-            self.domain(rule)?
-        };
-        let weight =
-            match weight.map(|weight| Ok::<_, Stop>((self.value(weight)?, weight))).transpose()? {
-                Some((Value::Num(weight), at)) if weight.is_negative() => {
-                    return self
-                        .refuse(Fault::new(Code::OutOfRange, "a weight cannot be negative"), at);
-                }
-                Some((Value::Num(weight), _)) => weight,
-                _ => Number::from(1),
-            };
-        let subject = match subject.map(|subject| self.value(subject)).transpose()? {
-            Some(Value::Pair(pair)) => Some(pair),
-            _ => None,
-        };
-        let domain = if assumes {
-            described
-        } else {
-            Domain::Described(Family::Everything).without(described)
-        };
-        domain.admit_size()?;
-        Ok(Value::Hypothesis(Arc::new(Hypothesis {
-            name: self.frame.name(),
-            weight,
-            domain,
-            subject,
-        })))
-    }
-
-    pub(super) fn criterion(&mut self, subject: TermId, criterion: TermId) -> Outcome {
-        let Value::Criterion(criterion) = self.value(criterion)? else {
-            unreachable!("the term is a criterion")
-        };
-        let subject = self.subject(subject)?;
-        pairs::admit_criterion(&criterion.obligations, &subject, self.budget)?;
-        Ok(Value::Criterion(Arc::new(Criterion {
-            obligations: criterion.obligations.clone(),
-            subject: Some(subject),
-        })))
-    }
-
-    pub(super) fn reduction(&mut self, signature: [TermId; 2], rule: TermId) -> Outcome {
-        let (source, target) = (self.subject(signature[0])?, self.subject(signature[1])?);
-        // Where the inputs can be listed, a mistake shows here and not at the first use.
-        for input in target.function().iter().flat_map(|function| function.inputs.members()) {
-            let image = self.with_local(input.clone(), |this| this.set(rule));
-            let tied = image.and_then(|image| pairs::tie_to(&source, image, None));
-            tied.map_err(|stop| self.report(stop, rule, &[]))
-                .inspect_err(|_| self.blame(&input))?;
+        answer: &Answer,
+        outputs: &Space,
+        named: TermId,
+    ) -> Result<Vec<Output>, Stop> {
+        if !answer.is_set {
+            self.budget.spend(12)?;
+            let output = self.value(answer.term)?;
+            return Ok(vec![self.number_in(&output, outputs, named, answer.term)? as Output]);
         }
-        Ok(Value::Reduction(Arc::new(Reduction {
-            name: self.frame.name(),
-            source,
-            target,
-            rule: self.closure(rule),
-        })))
+        let members: Vec<Value> = self.set(answer.term)?.members()?.collect();
+        self.budget.spend(12 * members.len())?;
+        if members.is_empty() {
+            return self.refuse(
+                Fault::new(Code::OutOfRange, "a function must have at least one output"),
+                answer.term,
+            );
+        }
+        members
+            .iter()
+            .map(|output| Ok(self.number_in(output, outputs, named, answer.term)? as Output))
+            .collect()
+    }
+
+    fn space(&mut self, id: TermId) -> Result<Space, Stop> {
+        let space = Space::new(&self.set(id)?)?;
+        self.budget.spend(space.len())?;
+        Ok(space)
+    }
+
+    /// The number of a member of the alphabet `named`. The error is reported `at` a term.
+    fn number_in(
+        &mut self,
+        value: &Value,
+        space: &Space,
+        named: TermId,
+        at: TermId,
+    ) -> Result<usize, Stop> {
+        if let Some(number) = space.position(value)? {
+            return Ok(number);
+        }
+        let alphabet = self.frame.checked.syntax.text(self.frame.body().node(named));
+        let fault =
+            Fault::new(Code::OutOfRange, format!("{} is not in `{alphabet}`", spell::brief(value)));
+        self.refuse(fault, at)
     }
 }
