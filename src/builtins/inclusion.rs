@@ -3,7 +3,8 @@
 use super::Call;
 use crate::narrate::{Account, extended, inclusions, machines, pairs, spell};
 use crate::pairs::listing::{Detail, list};
-use crate::pairs::membership::{admitted, chosen, members};
+use crate::pairs::members::members;
+use crate::pairs::membership::{admitted, chosen};
 use crate::pairs::open;
 use crate::solve::Budget;
 use crate::theory::classes::{Candidates, Formalism, Stuck, counterexample, inclusion};

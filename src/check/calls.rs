@@ -1,8 +1,8 @@
 //! Calls and members: the callee is found, and arguments are matched to its parameters.
 
-use super::checker::{Checker, Local};
+use super::checker::Checker;
 use super::overloads::Operand;
-use super::{Expectation, ItemKey, Meaning, Need, Place, Term, TermId};
+use super::{Expectation, ItemKey, Local, Meaning, Need, Place, Term, TermId};
 use crate::builtins::{self, Bindings, Builtin, Form};
 use crate::source::{Code, Diagnostic, counted, list};
 use crate::syntax::tree::{Argument, ItemKind, Node, NodeId};

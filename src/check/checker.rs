@@ -1,16 +1,23 @@
-//! The state of checking one item, and its result.
+//! The state of checking a file and one of its items, and the result.
 
+use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::files::FileChecker;
 use super::meanings::Annotations;
-use super::{Body, ItemKey, Meaning, Need, Place, Term, TermId};
+use super::parsing::Items;
+use super::scopes::Scope;
+use super::slots::BySlot;
+use super::{
+    Body, Db, File, ItemKey, Known, Local, Meaning, Need, Place, Slot, Term, TermId, items, scope,
+};
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Item, NodeId};
-use crate::theory::Symbol;
 use crate::value::{Source, Type, Value};
+
+/// Without a bound, the suggestions for a file would take its mistakes times its names.
+const COMPARISONS: usize = 100_000;
 
 /// One item, checked.
 #[derive(Debug, PartialEq, Eq)]
@@ -28,14 +35,6 @@ pub struct Declared {
     /// Not empty for a helper.
     pub parameters: Vec<Local>,
     pub result: Type,
-}
-
-/// A parameter, a variable of a machine, or what a lambda or `for` binds.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Local {
-    pub name: Symbol,
-    pub of_type: Type,
-    pub binder: NodeId,
 }
 
 impl From<Type> for Declared {
@@ -150,5 +149,68 @@ impl<'c, 'db> Checker<'c, 'db> {
             node,
             format!("this version of tspec cannot check {what}"),
         ))
+    }
+}
+
+/// The state that the items of one file share.
+pub(super) struct FileChecker<'db> {
+    pub db: &'db dyn Db,
+    pub file: File,
+    pub items: &'db Items,
+    pub scope: &'db Scope,
+    pub started: BySlot<()>,
+    pub done: BySlot<Arc<Checked>>,
+    /// Whether the file has been checked, and one item is only looked at again.
+    pub is_revisit: bool,
+    /// How many items are being checked, each for the one before.
+    pub depth: usize,
+    /// The items that `check_needs_first` has come across.
+    pub surveyed: FxHashSet<Slot>,
+    /// How many more names may be compared with misspelt ones.
+    pub comparisons: Cell<usize>,
+    pub known: OnceCell<Known<'db>>,
+    pub scope_errors: FxHashMap<Slot, Vec<Diagnostic<Place>>>,
+}
+
+impl<'db> FileChecker<'db> {
+    pub fn new(db: &'db dyn Db, file: File) -> Self {
+        FileChecker {
+            db,
+            file,
+            items: items(db, file),
+            scope: scope(db, file),
+            started: BySlot::default(),
+            done: BySlot::default(),
+            is_revisit: false,
+            depth: 0,
+            surveyed: FxHashSet::default(),
+            comparisons: Cell::new(COMPARISONS),
+            known: OnceCell::new(),
+            scope_errors: FxHashMap::default(),
+        }
+    }
+
+    pub fn revisit(db: &'db dyn Db, file: File) -> Self {
+        FileChecker { is_revisit: true, comparisons: Cell::new(0), ..FileChecker::new(db, file) }
+    }
+
+    pub fn known(&self) -> &Known<'db> {
+        self.known.get_or_init(|| Known::new(self.db, self.file))
+    }
+
+    /// The names that a misspelt one is to be compared with: none, if they are many and the file
+    /// has had its share.
+    pub fn suspects<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
+        const FEW: usize = 64;
+        let left = self.comparisons.get();
+        let mut names: Vec<&str> =
+            names.take(if left > 0 { usize::MAX } else { FEW + 1 }).collect();
+        self.comparisons.set(left.saturating_sub(names.len()));
+        names.truncate(if left == 0 && names.len() > FEW { 0 } else { usize::MAX });
+        names
+    }
+
+    pub fn syntax(&self, key: ItemKey) -> &'db Item {
+        if key.file == self.file { &self.items[key.slot] } else { key.syntax(self.db) }
     }
 }

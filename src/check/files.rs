@@ -1,24 +1,16 @@
 //! The type checker's walk over a file's items.
 
-use std::cell::{Cell, OnceCell};
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use super::checker::{Checked, Checker, Declared};
-use super::parsing::Items;
-use super::scopes::Scope;
+use super::checker::{Checked, Checker, Declared, FileChecker};
 use super::slots::BySlot;
-use super::{Db, File, ItemKey, Known, Place, Slot, items, scope};
+use super::{Db, File, ItemKey, Slot};
 use crate::solve::with_stack;
-use crate::source::Diagnostic;
-use crate::syntax::tree::{Item, Node, NodeId};
+use crate::syntax::tree::{Node, NodeId};
 use crate::value::Type;
 
 /// Beyond this, a chain of declarations is followed without recursion.
 const DEEP: usize = 32;
-/// Without a bound, the suggestions for a file would take its mistakes times its names.
-const COMPARISONS: usize = 100_000;
 
 /// The file is checked as a whole, since types and names decide each other; this query lets
 /// evaluation depend on one item alone.
@@ -46,67 +38,7 @@ fn checked_file(db: &dyn Db, file: File) -> BySlot<Arc<Checked>> {
     checker.done
 }
 
-pub(super) struct FileChecker<'db> {
-    pub db: &'db dyn Db,
-    file: File,
-    items: &'db Items,
-    pub scope: &'db Scope,
-    started: BySlot<()>,
-    done: BySlot<Arc<Checked>>,
-    /// Whether the file has been checked, and one item is only looked at again.
-    is_revisit: bool,
-    /// How many items are being checked, each for the one before.
-    depth: usize,
-    /// The items that `check_needs_first` has come across.
-    surveyed: FxHashSet<Slot>,
-    /// How many more names may be compared with misspelt ones.
-    comparisons: Cell<usize>,
-    known: OnceCell<Known<'db>>,
-    scope_errors: FxHashMap<Slot, Vec<Diagnostic<Place>>>,
-}
-
-impl<'db> FileChecker<'db> {
-    fn new(db: &'db dyn Db, file: File) -> Self {
-        FileChecker {
-            db,
-            file,
-            items: items(db, file),
-            scope: scope(db, file),
-            started: BySlot::default(),
-            done: BySlot::default(),
-            is_revisit: false,
-            depth: 0,
-            surveyed: FxHashSet::default(),
-            comparisons: Cell::new(COMPARISONS),
-            known: OnceCell::new(),
-            scope_errors: FxHashMap::default(),
-        }
-    }
-
-    pub fn revisit(db: &'db dyn Db, file: File) -> Self {
-        FileChecker { is_revisit: true, comparisons: Cell::new(0), ..FileChecker::new(db, file) }
-    }
-
-    pub fn known(&self) -> &Known<'db> {
-        self.known.get_or_init(|| Known::new(self.db, self.file))
-    }
-
-    /// The names that a misspelt one is to be compared with: none, if they are many and the file
-    /// has had its share.
-    pub fn suspects<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
-        const FEW: usize = 64;
-        let left = self.comparisons.get();
-        let mut names: Vec<&str> =
-            names.take(if left > 0 { usize::MAX } else { FEW + 1 }).collect();
-        self.comparisons.set(left.saturating_sub(names.len()));
-        names.truncate(if left == 0 && names.len() > FEW { 0 } else { usize::MAX });
-        names
-    }
-
-    pub fn syntax(&self, key: ItemKey) -> &'db Item {
-        if key.file == self.file { &self.items[key.slot] } else { key.syntax(self.db) }
-    }
-
+impl FileChecker<'_> {
     /// Checks a declaration if that is still to do. Yields nothing if it is being checked: a cycle.
     pub fn declared(&mut self, key: ItemKey) -> Option<Declared> {
         if key.file != self.file || self.is_revisit {

@@ -4,11 +4,10 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{Db, File, Place};
+use super::{Db, File};
 use crate::formats::aut::{self, LoadedSystem};
 use crate::formats::matrix::{self, KillMatrix, TestMap};
 use crate::formats::{FormatError, LoadedMachine, Pieces, read_machine};
-use crate::source::{Code, Diagnostic};
 use crate::theory::machine::Machine;
 
 /// A file that is read whole.
@@ -82,15 +81,4 @@ pub fn loaded_matrix(db: &dyn Db, file: File) -> Result<Arc<KillMatrix>, (File, 
     let matrix =
         db.open(file).map_err(FormatError::from).and_then(|source| matrix::read(source, names));
     fault.map_or_else(|| matrix.map(Arc::new).map_err(|error| (file, error)), Err)
-}
-
-/// A fault in `file`, reported at the place that names the file.
-pub fn unreadable(db: &dyn Db, file: File, error: &FormatError, at: Place) -> Diagnostic<Place> {
-    let code = if error.is_io { Code::Unreadable } else { Code::Malformed };
-    let mut diagnostic =
-        Diagnostic::new(code, format!("cannot read {}: {}", db.display(file), error.message), at);
-    if let Some(bytes) = &error.place {
-        diagnostic = diagnostic.also(Place::Bytes(file, bytes.clone()), &error.message);
-    }
-    Diagnostic { help: error.help.clone(), ..diagnostic }
 }

@@ -1,13 +1,11 @@
-//! What each word of an item means, for editors. The checker notes it while it goes over the item
-//! once more, so that no rule for names is written twice and an ordinary check stores nothing.
+//! What each word of an item means, for editors.
 
 use std::sync::Arc;
 
-use super::checker::Checker;
-use super::files::FileChecker;
-use super::{Db, File, ItemKey, Local};
-use crate::builtins::{Builtin, Form};
-use crate::syntax::tree::{Item, ItemKind, Node, NodeId};
+use super::{File, ItemKey};
+use crate::builtins::Builtin;
+use crate::syntax::tree::NodeId;
+use crate::theory::Symbol;
 use crate::value::{Type, Vocabulary};
 
 #[derive(Clone, Debug)]
@@ -27,6 +25,14 @@ pub enum Meaning {
     Type,
 }
 
+/// A parameter, a variable of a machine, or what a lambda or `for` binds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Local {
+    pub name: Symbol,
+    pub of_type: Type,
+    pub binder: NodeId,
+}
+
 /// What may stand at a place.
 pub enum Expectation {
     /// With the locals in scope.
@@ -44,76 +50,7 @@ pub enum Expectation {
 pub struct Annotations {
     /// For each node. A word has none if a mistake keeps the checker from it.
     pub meanings: Vec<Option<Meaning>>,
-    cursor: Option<NodeId>,
+    pub(super) cursor: Option<NodeId>,
     /// What may stand in the place of the cursor's word.
     pub expectation: Option<Expectation>,
-}
-
-/// `item` is the one that `key` names, or a draft that is to stand in its file.
-pub fn annotate(db: &dyn Db, key: ItemKey, item: &Item, cursor: Option<NodeId>) -> Annotations {
-    let mut outer = FileChecker::revisit(db, key.file);
-    let mut checker = Checker::new(&mut outer, key, item);
-    let meanings = vec![None; item.nodes.len()];
-    checker.annotations = Some(Annotations { meanings, cursor, expectation: None });
-    checker.item();
-    if let ItemKind::Import(path) = item.kind {
-        checker.note(path, || Meaning::File(key.file.relative(db, item.text(path))));
-    }
-    item.name().inspect(|&name| checker.note(name, || Meaning::Declaration(key)));
-    checker.annotations.expect("it was set above")
-}
-
-impl Checker<'_, '_> {
-    /// A later note on a word replaces an earlier one.
-    #[inline]
-    pub fn note(&mut self, word: NodeId, meaning: impl FnOnce() -> Meaning) {
-        if let Some(annotations) = &mut self.annotations {
-            annotations.meanings[word.0 as usize] = Some(meaning());
-        }
-    }
-
-    /// `expectation` is given the locals in scope.
-    #[inline]
-    pub fn expecting(&mut self, word: NodeId, expectation: impl FnOnce(&[Local]) -> Expectation) {
-        if let Some(annotations) = self.annotations.as_mut().filter(|all| all.cursor == Some(word))
-        {
-            annotations.expectation = Some(expectation(&self.locals));
-        }
-    }
-
-    /// A word that can only be a symbol.
-    pub fn note_symbol(&mut self, word: NodeId, alphabet: Option<&Arc<Vocabulary>>) {
-        self.note(word, || Meaning::Symbol(alphabet.cloned()));
-        self.expecting(word, |_| Expectation::Symbol(alphabet.cloned()));
-    }
-
-    /// Notes the words with which `node` names a built-in, if it does.
-    pub fn note_builtin(&mut self, node: NodeId, builtin: &'static Builtin) {
-        if self.annotations.is_none() {
-            return;
-        }
-        let (item, meaning) = (self.item, || Meaning::Builtin(builtin));
-        let spells =
-            |word: NodeId, name: &str| item[word].text().is_some_and(|text| **text == *name);
-        match (&item[node], builtin.form) {
-            (Node::Call { callee, arguments }, Form::Function) if spells(*callee, builtin.name) => {
-                self.note(*callee, meaning);
-                for name in arguments.iter().filter_map(|argument| argument.name) {
-                    self.note(name, || Meaning::Parameter(builtin));
-                }
-            }
-            (Node::Member { name, .. }, Form::Member) => self.note(*name, meaning),
-            (Node::Claim(claim), Form::Property)
-                if let Some(property) = &claim.property
-                    && let Node::PropertyName(parts) = &item[property.name] =>
-            {
-                for (&part, piece) in parts.iter().zip(builtin.name.split(['-', ' '])) {
-                    if spells(part, piece) {
-                        self.note(part, meaning);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
 }

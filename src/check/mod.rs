@@ -3,6 +3,7 @@
 //! Only `parse` and `loaded` have byte offsets in their results. Everything after them speaks of
 //! [`Place`]s, so an edit that only moves an item reruns nothing that costs.
 
+mod annotate;
 mod behaviours;
 mod blocks;
 mod calls;
@@ -23,21 +24,22 @@ mod parsing;
 mod place;
 mod scopes;
 mod slots;
+mod spans;
 mod term;
 mod vocabulary;
 
+pub use annotate::annotate;
 pub use blocks::foreign_symbol;
-pub use checker::{Checked, Declared, Local};
+pub use checker::{Checked, Declared};
 pub use database::{Database, Db, File, Monitor};
 pub use declarations::TYPE_NAMES;
 pub use files::checked;
-pub use loads::{
-    loaded, loaded_machine, loaded_matrix, loaded_system, open_text, text_upto, unreadable,
-};
-pub use meanings::{Expectation, Meaning, annotate};
+pub use loads::{loaded, loaded_machine, loaded_matrix, loaded_system, open_text, text_upto};
+pub use meanings::{Expectation, Local, Meaning};
 pub use parsing::{ItemKey, items, parse};
-pub use place::{Place, locate, spans_of};
-pub use scopes::{broken_import, imported_file, reach, scope};
+pub use place::{Place, unreadable};
+pub use scopes::{imported_file, reach, scope};
 pub use slots::Slot;
+pub use spans::{broken_import, locate, spans_of};
 pub use term::{Answer, Body, Clause, Guard, Need, Term, TermId};
 pub use vocabulary::{Known, block_alphabets};

@@ -1,12 +1,11 @@
-//! Places that survive edits, and the way back to spans.
+//! Places that survive edits.
 
 use std::ops::Range;
 
-use super::loads::{loaded, open_text};
-use super::{Db, File, ItemKey, scope};
-use crate::formats::aut;
-use crate::source::{Diagnostic, Span};
-use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId};
+use super::{Db, File, ItemKey};
+use crate::formats::FormatError;
+use crate::source::{Code, Diagnostic};
+use crate::syntax::tree::NodeId;
 use crate::theory::Symbol;
 use crate::value::Source;
 
@@ -24,83 +23,13 @@ pub enum Place {
     State(Source, Symbol),
 }
 
-impl ItemKey {
-    /// The item's mistakes of syntax, names and types.
-    pub fn diagnostics(self, db: &dyn Db) -> Vec<Diagnostic> {
-        let mistakes = self.parsed(db).into_iter().flat_map(|(parsed, _)| &parsed.mistakes);
-        let locate_mistake = |mistake: &Diagnostic<_>| {
-            mistake.clone().relocate(|bytes| [Span { file: self.file.id(db), bytes }])
-        };
-        let later = self.checked(db).diagnostics.iter().map(|each| locate(db, each.clone()));
-        mistakes.map(locate_mistake).chain(later).collect()
+/// A fault in `file`, reported at the place that names the file.
+pub fn unreadable(db: &dyn Db, file: File, error: &FormatError, at: Place) -> Diagnostic<Place> {
+    let code = if error.is_io { Code::Unreadable } else { Code::Malformed };
+    let mut diagnostic =
+        Diagnostic::new(code, format!("cannot read {}: {}", db.display(file), error.message), at);
+    if let Some(bytes) = &error.place {
+        diagnostic = diagnostic.also(Place::Bytes(file, bytes.clone()), &error.message);
     }
-}
-
-pub fn locate(db: &dyn Db, diagnostic: Diagnostic<Place>) -> Diagnostic {
-    diagnostic.relocate(|place| spans_of(db, place))
-}
-
-/// A nondeterministic machine has several transitions in one place, and a derived one may have none.
-pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
-    const MOST_TRANSITIONS: usize = 3;
-    let span = |file: File, bytes| Span { file: file.id(db), bytes };
-    let node_span = |key: ItemKey, node| Some(span(key.file, key.parsed(db)?.0.span(node)));
-    match place {
-        Place::Node(key, node) => node_span(key, node).into_iter().collect(),
-        Place::Name(key) => {
-            key.syntax(db).name().and_then(|name| node_span(key, name)).into_iter().collect()
-        }
-        Place::Bytes(file, bytes) => vec![span(file, bytes)],
-        Place::State(Source::Declared { file, name }, state) => {
-            let key = scope(db, db.file_by_id(file)).find(&name);
-            let heading = |key: ItemKey| node_span(key, heading(key.syntax(db), &state)?);
-            key.and_then(heading).into_iter().collect()
-        }
-        Place::State(Source::Loaded { file, .. }, state) => {
-            let file = db.file_by_id(file);
-            let bytes = open_text(db, file).ok().and_then(|text| aut::place_of(&text, &state));
-            bytes.map(|bytes| span(file, bytes)).into_iter().collect()
-        }
-        Place::Transition { source: Source::Declared { file, name }, state, input } => {
-            let Some(key) = scope(db, db.file_by_id(file)).find(&name) else {
-                return Vec::new();
-            };
-            transitions(key.syntax(db), &state, &input)
-                .into_iter()
-                .take(MOST_TRANSITIONS)
-                .filter_map(|node| node_span(key, node))
-                .collect()
-        }
-        Place::Transition { source: Source::Loaded { file, dont_care }, state, input } => {
-            let file = db.file_by_id(file);
-            let Ok(loaded) = loaded(db, file, dont_care) else { return Vec::new() };
-            let numbers =
-                loaded.machine.states().find(&state).zip(loaded.machine.inputs().find(&input));
-            let places = numbers.into_iter().flat_map(|(state, input)| loaded.places(state, input));
-            places.take(MOST_TRANSITIONS).map(|bytes| span(file, bytes)).collect()
-        }
-    }
-}
-
-fn heading(item: &Item, state: &str) -> Option<NodeId> {
-    let is_it =
-        |node: &Node| matches!(node, Node::State { name, .. } if **item.text(*name) == *state);
-    item.nodes.iter().position(is_it).map(|position| NodeId(position as u32))
-}
-
-/// The transitions of a declared machine that name this state and input, or else the state's `_`.
-fn transitions(item: &Item, state: &str, input: &str) -> Vec<NodeId> {
-    let ItemKind::Machine { body: Body::Block(members), .. } = &item.kind else {
-        return Vec::new();
-    };
-    let entries = members.iter().find_map(|&member| match &item[member] {
-        Node::State { name, entries, .. } if **item.text(*name) == *state => Some(entries),
-        _ => None,
-    });
-    let matching = |matches: &dyn Fn(&[NodeId]) -> bool| -> Vec<NodeId> {
-        let fits = |entry: &NodeId| matches!(&item[*entry], Node::Transition(transition) if matches(&transition.pattern));
-        entries.into_iter().flatten().copied().filter(fits).collect()
-    };
-    let named = matching(&|pattern| pattern.iter().any(|&symbol| **item.text(symbol) == *input));
-    if named.is_empty() { matching(&<[NodeId]>::is_empty) } else { named }
+    Diagnostic { help: error.help.clone(), ..diagnostic }
 }

@@ -5,9 +5,9 @@ use indexmap::{IndexMap, IndexSet};
 use rpds::{HashTrieMap, HashTrieSet};
 use rustc_hash::FxBuildHasher;
 
-use super::{Db, File, ItemKey, Place, Slot, locate, parse, unreadable};
+use super::{Db, File, ItemKey, Place, Slot, parse, unreadable};
 use crate::solve::with_stack;
-use crate::source::{Code, Diagnostic, Label, counted};
+use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::ItemKind;
 use crate::theory::Symbol;
 
@@ -133,24 +133,6 @@ pub fn imported_file(db: &dyn Db, key: ItemKey) -> Option<File> {
     let item = key.syntax(db);
     let ItemKind::Import(path) = item.kind else { return None };
     Some(key.file.relative(db, item.text(path)))
-}
-
-/// One error for an import, if its file has `errors` in its declarations.
-pub fn broken_import(db: &dyn Db, key: ItemKey, errors: &[Diagnostic]) -> Option<Diagnostic> {
-    let ItemKind::Import(path) = key.syntax(db).kind else { return None };
-    let (first, file) = (errors.first()?, db.display(imported_file(db, key)?));
-    let message = format!("{file} has {}", counted(errors.len(), "error"));
-    let mut error =
-        locate(db, Diagnostic::new(Code::BrokenImport, message, Place::Node(key, path)));
-    error.labels.push(if first.code == Code::BrokenImport {
-        first.labels[1].clone()
-    } else {
-        Label::new(first.place().clone(), &first.message)
-    });
-    Some(error.help(format!(
-        "`tspec check {file}` shows {}",
-        if errors.len() == 1 { "it" } else { "them" }
-    )))
 }
 
 #[salsa::tracked]

@@ -2,27 +2,16 @@
 
 use std::ops::Range;
 
+use super::Passage;
 use super::definition::alphabet_of;
 use super::verdicts::story;
 use super::words::{Word, items_in, word_at};
-use crate::builtins;
 use crate::check::{Db, Declared, File, ItemKey, Meaning};
 use crate::eval::Background;
 use crate::narrate::{machines, spell, systems};
 use crate::source::{counted, grouped};
 use crate::value::{Type, Value};
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Passage {
-    /// A signature.
-    Code(String),
-    /// Words that may come from a spec or a data file.
-    Text(String),
-    /// The same, in lines that must stay as they are.
-    Verbatim(String),
-    /// Our own words, in Markdown.
-    Manual(&'static str),
-}
+use crate::{builtins, pairs};
 
 pub(super) const LOAD: [&str; 2] = [
     "load(path: String, dont_care?: Num)",
@@ -112,7 +101,7 @@ fn size(value: &Value) -> Option<Passage> {
         Value::Machine(model) => machines::size(model),
         Value::System(system) => systems::size(&system.lts),
         Value::Suite(suite) => {
-            let cost = builtins::pairs::cost(suite).map(|cost| {
+            let cost = pairs::cost(suite).map(|cost| {
                 format!(", cost {}", if cost.is_whole() { grouped(cost) } else { cost.to_string() })
             });
             counted(suite.tests.size().ok()?, "test") + &cost.unwrap_or_default()

@@ -20,7 +20,7 @@ pub use completion::{Completion, completions};
 pub use definition::definition;
 pub use fixes::fixes;
 pub use highlights::{Highlight, highlights};
-pub use hover::{Passage, hover};
+pub use hover::hover;
 pub use outline::{Heading, outline};
 pub use overlay::Overlay;
 pub use problems::{Problem, problems};
@@ -36,6 +36,18 @@ use crate::source::Span;
 pub struct Edit {
     pub span: Span,
     pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Passage {
+    /// A signature.
+    Code(String),
+    /// Words that may come from a spec or a data file.
+    Text(String),
+    /// The same, in lines that must stay as they are.
+    Verbatim(String),
+    /// Our own words, in Markdown.
+    Manual(&'static str),
 }
 
 /// Whether two ranges overlap or touch.

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::described::Described;
 use super::listing::{Detail, list};
-use super::membership::{self, has_family};
+use super::members::has_family;
 use super::numbering::assemble;
-use super::suite_of;
+use super::{membership, suite_of};
 use crate::formats::matrix::KillMatrix;
 use crate::solve::Budget;
 use crate::source::Code;

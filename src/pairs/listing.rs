@@ -5,14 +5,14 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 
-use super::membership::{self, admitted, chosen, has_family};
+use super::members::{has_family, members};
+use super::membership::{self, admitted, chosen};
 use super::numbering::{assemble, machines_of, relation_over};
 use crate::narrate::systems;
 use crate::solve::Budget;
 use crate::theory::finite::{Couple, Fingerprints, Uniform};
 use crate::value::{Domain, Engine, Listing, Model, Pair, Set, Stop, Unknown, Value, unpack};
 
-pub use super::numbering::renumbered;
 pub use super::suite::word_set;
 
 /// How much of a family of functions a question needs.
@@ -59,9 +59,9 @@ pub fn list(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Option<Arc<L
             {
                 return Ok(Some(Arc::new(uniform)));
             }
-            let members = |domain| membership::members(domain, specification, spelling_out, budget);
-            let Some(correct) = members(&pair.correct)? else { return Ok(None) };
-            let Some(candidates) = members(&narrowed)? else { return Ok(None) };
+            let members_of = |domain| members(domain, specification, spelling_out, budget);
+            let Some(correct) = members_of(&pair.correct)? else { return Ok(None) };
+            let Some(candidates) = members_of(&narrowed)? else { return Ok(None) };
             distinct(pair, correct, candidates, budget)?
         }
     };

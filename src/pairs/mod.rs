@@ -8,7 +8,7 @@ mod escape;
 mod judged;
 pub mod listing;
 pub mod mealy;
-#[path = "../builtins/pairs/membership.rs"]
+pub mod members;
 pub mod membership;
 pub mod numbering;
 pub mod programs;

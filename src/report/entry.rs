@@ -34,13 +34,7 @@ impl<'r> Entry<'r> {
     /// `refuted`, `show` or `error[E0204]`.
     pub fn heading(self) -> String {
         match self {
-            Entry::Finding(finding) => match finding.standing() {
-                None => "show",
-                Some(Standing::Proved) => "proved",
-                Some(Standing::Refuted) => "refuted",
-                Some(Standing::Unknown) => "unknown",
-            }
-            .into(),
+            Entry::Finding(finding) => finding.standing().map_or("show", Standing::word).into(),
             Entry::Diagnostic(Diagnostic { code, .. }) => {
                 let word = match code.severity() {
                     Severity::Error => "error",

@@ -7,12 +7,11 @@ use std::sync::Arc;
 use lalrpop_util::{ErrorRecovery, ParseError};
 use rustc_hash::FxHashMap;
 
+use super::ParsedItem;
 use super::lexer::{Token, tokens};
+use super::mistakes::{self, Mistake};
 use super::tree::{Item, ItemKind, Node, NodeId, Text};
-use super::{ParsedItem, mistakes};
 use crate::source::{Code, Diagnostic};
-
-pub type Mistake<'text> = ParseError<usize, Token<'text>, Infallible>;
 
 /// The grammar file has no syntax for array types.
 pub type Two = [NodeId; 2];

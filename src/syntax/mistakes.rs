@@ -1,12 +1,14 @@
 //! Parse errors put into words.
 
+use std::convert::Infallible;
 use std::ops::Range;
 
 use lalrpop_util::ParseError;
 
-use super::arena::Mistake;
 use super::lexer::{Token, is_name, tokens};
 use crate::source::{Code, Diagnostic, list};
+
+pub type Mistake<'text> = ParseError<usize, Token<'text>, Infallible>;
 
 /// The keywords that start an item.
 const ITEMS: [&str; 16] = [

@@ -8,8 +8,9 @@ use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, prop
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::columns::Columns;
 use crate::pairs::listing::{self, Detail, listed};
+use crate::pairs::members::members;
 use crate::pairs::numbering::assemble;
-use crate::pairs::{Judged, caveats, escape, membership, open, suite, suite_of};
+use crate::pairs::{Judged, caveats, escape, open, suite, suite_of};
 use crate::solve::Budget;
 use crate::source::{Code, counted};
 use crate::theory::finite::{self, BitMatrix, Bits};
@@ -72,7 +73,7 @@ fn unbound(obligations: Obligations) -> Value {
 
 /// The candidates to catch, against the correct ones of the pair.
 fn to_kill(candidates: &[Value], pair: &value::Pair, budget: &Budget) -> Result<Listing, Stop> {
-    let correct = membership::members(&pair.correct, None, pair.function(), budget)?;
+    let correct = members(&pair.correct, None, pair.function(), budget)?;
     let correct = correct.ok_or_else(|| {
         Fault::new(Code::Inapplicable, "`kills` needs a pair whose correct candidates are listed")
     })?;

@@ -11,5 +11,3 @@ pub mod measures;
 pub mod selection;
 
 pub use classes::CLASSES;
-
-pub use crate::pairs::cost;

@@ -1,0 +1,82 @@
+//! All the members of a domain, where they are few enough to list.
+
+use super::membership::{admitted, chosen};
+use crate::narrate::spell;
+use crate::solve::Budget;
+use crate::theory::finite;
+use crate::value::{Domain, Family, Function, Stop, Value};
+
+/// `functions()` and `uniform` are spelt out only if all functions together have this many answers.
+const SPELT_OUT_ANSWERS: usize = 4_000_000;
+
+/// The members of a domain, perhaps with repeats, if they are few enough. With `spelling_out`,
+/// families of functions count as listed.
+pub fn members(
+    domain: &Domain,
+    specification: Option<&Value>,
+    spelling_out: Option<&Function>,
+    budget: &Budget,
+) -> Result<Option<Vec<Value>>, Stop> {
+    let list = |part: &Domain, spelling_out| members(part, specification, spelling_out, budget);
+    let filter = |found: Option<Vec<Value>>, by: &Domain, wanted: bool| {
+        found
+            .map(|found| Ok(chosen(&found, &admitted(by, &found, specification, budget)?, wanted)))
+            .transpose()
+    };
+    match domain {
+        Domain::Listed(members) => Ok(Some(members.to_vec())),
+        Domain::Described(Family::Functions | Family::Uniform(_) | Family::Agreeing(_)) => {
+            filter(spelling_out.and_then(all_functions), domain, true)
+        }
+        Domain::Described(_) | Domain::Satisfying(_) => Ok(None),
+        Domain::Union(parts) => Ok(list(&parts[0], spelling_out)?
+            .zip(list(&parts[1], spelling_out)?)
+            .map(|(a, b)| [a, b].concat())),
+        Domain::Without(parts) => filter(list(&parts[0], spelling_out)?, &parts[1], false),
+        Domain::Intersection(parts) => {
+            let side = usize::from(
+                !is_listed(&parts[0]) && (is_listed(&parts[1]) || !has_family(&parts[0])),
+            );
+            filter(list(&parts[side], spelling_out)?, &parts[1 - side], true)
+        }
+    }
+}
+
+/// Whether all its members are named somewhere in it.
+fn is_listed(domain: &Domain) -> bool {
+    match domain {
+        Domain::Listed(_) => true,
+        Domain::Described(_) | Domain::Satisfying(_) => false,
+        Domain::Union(parts) => parts.iter().all(is_listed),
+        Domain::Intersection(parts) => parts.iter().any(is_listed),
+        Domain::Without(parts) => is_listed(&parts[0]),
+    }
+}
+
+/// Whether it draws on a family that is described, not listed.
+pub fn has_family(domain: &Domain) -> bool {
+    match domain {
+        Domain::Listed(_) | Domain::Satisfying(_) | Domain::Described(Family::Everything) => false,
+        Domain::Described(_) => true,
+        Domain::Union(parts) | Domain::Intersection(parts) => parts.iter().any(has_family),
+        Domain::Without(parts) => has_family(&parts[0]),
+    }
+}
+
+fn all_functions(like: &Function) -> Option<Vec<Value>> {
+    let (inputs, outputs) = (like.inputs.len(), like.outputs.len());
+    let count = outputs
+        .checked_pow(inputs.try_into().ok()?)
+        .filter(|count| count.saturating_mul(inputs + 16) <= SPELT_OUT_ANSWERS)?;
+    let spelt: Vec<String> = like.outputs.members().map(|output| spell::brief(&output)).collect();
+    let function = |number: usize| {
+        let answers: Vec<u32> = (0..inputs as u32)
+            .rev()
+            .map(|place| (number / outputs.pow(place) % outputs) as u32)
+            .collect();
+        let name =
+            Vec::from_iter(answers.iter().map(|&output| &*spelt[output as usize])).join(", ");
+        like.with_table(format!("the function ({name})"), finite::Function::deterministic(answers))
+    };
+    Some((0..count).map(function).collect())
+}
