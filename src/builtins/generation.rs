@@ -7,6 +7,7 @@ use num_traits::ToPrimitive;
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
 use crate::narrate::{generation as narrate, machines};
+use crate::pairs::suite::word_set;
 use crate::pairs::{self, tie};
 use crate::source::Code;
 use crate::theory::completeness::escape;
@@ -182,7 +183,7 @@ fn trim(call: &mut Call) -> Outcome {
     if trimmed.undecided > 0 {
         call.caller.warn(Code::Untrimmed, narrate::untrimmed(trimmed.undecided));
     }
-    pairs::tie_to(&whole.pair, pairs::listing::word_set(&whole.pair, trimmed.tests), None)
+    pairs::tie_to(&whole.pair, word_set(&whole.pair, trimmed.tests), None)
 }
 
 pub(super) fn non_reducible(call: &mut Call, tied: &MachineSuite) -> Outcome {

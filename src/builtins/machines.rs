@@ -273,13 +273,6 @@ fn passes(call: &mut Call) -> Outcome {
 
 fn minimize(call: &mut Call) -> Outcome {
     let (model, table) = call.deterministic(0)?;
-    let (machine, minimal) = (&model.machine, table.minimize());
-    let states = Arc::new(machine.states().spell(&minimal.originals).into_iter().collect());
-    let minimal = machine::Machine::named(
-        &minimal.machine,
-        machine.inputs().clone(),
-        machine.outputs().clone(),
-        states,
-    )?;
+    let minimal = model.machine.minimized(&table.minimize())?;
     Ok(model.derived(minimal, format!("minimize({})", model.origin.name)))
 }

@@ -1,6 +1,7 @@
 //! The table of built-in functions, operators, members and properties. One entry gives a built-in
 //! its type check, its evaluation and its line in the reference.
 
+mod bindings;
 mod call;
 mod completeness;
 mod coverage;
@@ -13,6 +14,7 @@ mod identification;
 mod inclusion;
 mod logic;
 mod machines;
+mod notation;
 mod numbers;
 pub mod pairs;
 mod sets;
@@ -23,9 +25,10 @@ mod words;
 
 use std::sync::LazyLock;
 
+pub use bindings::Bindings;
 pub use call::{Call, Caller, optimum};
 use rustc_hash::FxHashMap;
-pub use signature::{Bindings, Builtin, Form, Sig};
+pub use signature::{Builtin, Form, Sig};
 
 /// The groups, in the order of the reference. Of several entries with one name, the first that fits
 /// the arguments is taken.

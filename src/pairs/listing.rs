@@ -13,8 +13,6 @@ use crate::solve::Budget;
 use crate::theory::finite::{Couple, Fingerprints, Uniform};
 use crate::value::{Domain, Engine, Listing, Model, Pair, Set, Stop, Unknown, Value, unpack};
 
-pub use super::suite::word_set;
-
 /// How much of a family of functions a question needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Detail {

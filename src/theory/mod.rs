@@ -3,6 +3,7 @@
 mod alphabet;
 pub mod classes;
 pub mod completeness;
+mod declaration;
 pub mod extended;
 pub mod finite;
 pub mod generation;

@@ -1,5 +1,6 @@
 //! The tests from outside the crate. They are one program, so that a change links once.
 
+mod architecture;
 mod bad_input;
 mod command_line;
 mod common;

@@ -1,7 +1,5 @@
 //! Faulty machines whose thresholds are wrong by too little, or too late, for a suite to show it.
 
-use std::sync::Arc;
-
 use num_traits::{One, Zero};
 
 use super::edits::{add_spare, frozen};
@@ -9,7 +7,6 @@ use super::faults::{Faulty, Flaw};
 use super::{Stuck, delays};
 use crate::solve::Budget;
 use crate::theory::extended::{Action, Extended, Magnitude, Trigger, first_difference};
-use crate::theory::machine::Machine;
 use crate::theory::ratio::{self, Ratio};
 use crate::theory::words::WordSet;
 use crate::theory::{State, Symbol, SymbolSet};
@@ -110,14 +107,7 @@ pub(super) fn late_trigger(
     budget: &Budget,
 ) -> Result<Option<Faulty>, Stuck> {
     let prompt = frozen(machine).unfold(&machine.inputs, None, budget)?;
-    let minimal = prompt.table()?.minimize();
-    let states = Arc::new(prompt.states().spell(&minimal.originals).into_iter().collect());
-    let mut faulty = Extended::plain(&Machine::named(
-        &minimal.machine,
-        prompt.inputs().clone(),
-        prompt.outputs().clone(),
-        states,
-    )?);
+    let mut faulty = Extended::plain(&prompt.minimized(&prompt.table()?.minimize())?);
     if faulty.states.len() == 1 {
         add_spare(&mut faulty, 0);
     }

@@ -1,78 +1,23 @@
-//! Machines with variables and guards, discrete clocks, and increasing magnitudes with triggers.
+//! Running machines with variables and guards, discrete clocks, and increasing magnitudes with triggers.
 
 mod action;
 mod compare;
-mod expression;
 mod space;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tolerance;
 mod unfold;
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashSet;
-
-pub use action::{Action, SILENCE};
-pub use compare::{Equivalence, Exchange, equivalence, first_difference, first_failure};
-pub use expression::{Arithmetic, Expression, Operator, Scalar};
-pub use space::{CONFIGURATIONS, Space};
-pub use tolerance::tolerates;
-
-use super::machine::Machine;
-use super::ratio::Ratio;
-use super::{Alphabet, Input, Output, State, Symbol};
+use super::Symbol;
 use crate::solve::{Halt, Limit};
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Extended {
-    pub inputs: Alphabet,
-    pub outputs: Alphabet,
-    pub states: Alphabet,
-    pub initial: State,
-    pub variables: Vec<Variable>,
-    pub clocks: Vec<Symbol>,
-    /// Triggers that are due together fire in this order.
-    pub magnitudes: Vec<Magnitude>,
-    pub rules: Vec<Rule>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Variable {
-    pub name: Symbol,
-    /// Sorted, without repeats.
-    pub range: Arc<[Scalar]>,
-    /// A position in the range.
-    pub start: usize,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Magnitude {
-    pub name: Symbol,
-    /// For each state. Without a trigger, the counter goes on growing there.
-    pub triggers: Vec<Option<Trigger>>,
-}
-
-/// The silent step that a state takes when a counter reaches the threshold, which is above 0.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Trigger {
-    pub threshold: Ratio,
-    pub target: State,
-}
-
-/// A transition on one input.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Rule {
-    pub source: State,
-    pub input: Input,
-    pub guard: Option<Expression>,
-    pub output: Output,
-    pub target: State,
-    /// Variables and their new values, which are all worked out from the old ones.
-    pub updates: Vec<(usize, Expression)>,
-    pub zeroed_clocks: Vec<usize>,
-    pub zeroed_counters: Vec<usize>,
-}
+pub use super::declaration::{
+    Arithmetic, Expression, Extended, Magnitude, Operator, Rule, Scalar, Trigger, Variable,
+};
+pub use action::{Action, SILENCE};
+pub use compare::{Equivalence, Exchange, equivalence, first_difference, first_failure};
+pub use space::{CONFIGURATIONS, Space};
+pub use tolerance::tolerates;
 
 /// Why a machine could not be run.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -99,74 +44,6 @@ pub enum Cause {
     Arithmetic(Arithmetic),
     /// An earlier rule applies too, with another result.
     Overlap,
-}
-
-impl Extended {
-    /// A machine with nothing but states.
-    pub fn plain(machine: &Machine) -> Extended {
-        let rule = |t: super::machine::Transition| Rule {
-            source: t.source,
-            input: t.input,
-            output: t.output,
-            target: t.target,
-            ..Rule::default()
-        };
-        Extended {
-            inputs: machine.inputs().clone(),
-            outputs: machine.outputs().clone(),
-            states: machine.states().clone(),
-            initial: machine.initial(),
-            rules: machine.transitions().map(rule).collect(),
-            ..Extended::default()
-        }
-    }
-
-    /// Whether its tests hold delays as well as inputs.
-    pub fn is_timed(&self) -> bool {
-        !self.clocks.is_empty() || !self.magnitudes.is_empty()
-    }
-
-    /// The number of states times that of the variables' values, or `usize::MAX` if that is more.
-    pub fn control_states(&self) -> usize {
-        let ranges = self.variables.iter().map(|variable| variable.range.len());
-        ranges.fold(self.states.len(), usize::saturating_mul)
-    }
-
-    /// Whether each state has one rule for each input, and no rule has a guard.
-    pub fn is_plainly_total(&self) -> bool {
-        let places: FxHashSet<_> =
-            self.rules.iter().map(|rule| (rule.source, rule.input)).collect();
-        self.rules.iter().all(|rule| rule.guard.is_none())
-            && [places.len(), self.rules.len()] == [self.states.len() * self.inputs.len(); 2]
-    }
-
-    pub fn magnitude(&self, name: &str) -> Option<usize> {
-        self.magnitudes.iter().position(|magnitude| *magnitude.name == *name)
-    }
-
-    /// The number of an output, after adding it if it is new.
-    pub fn add_output(&mut self, name: &str) -> Output {
-        Arc::make_mut(&mut self.outputs).intern(name)
-    }
-
-    /// Adds a state with the rules and triggers of `original`, named after it.
-    pub fn add_copy(&mut self, original: State) -> State {
-        let name = self.states.unused(&self.states[original], '\'');
-        let copy = Arc::make_mut(&mut self.states).intern(&name);
-        let own = self.rules.iter().filter(|rule| rule.source == original);
-        let rules: Vec<Rule> = own.map(|rule| Rule { source: copy, ..rule.clone() }).collect();
-        self.rules.extend(rules);
-        for Magnitude { triggers, .. } in &mut self.magnitudes {
-            triggers.push(triggers[original as usize].clone());
-        }
-        copy
-    }
-}
-
-impl Magnitude {
-    pub fn thresholds(&self) -> impl Iterator<Item = &Ratio> + Clone {
-        self.triggers.iter().flatten().map(|trigger| &trigger.threshold)
-    }
 }
 
 impl Trouble {

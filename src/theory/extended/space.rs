@@ -8,9 +8,9 @@ use num_rational::Rational64;
 use num_traits::{ToPrimitive, Zero};
 use rustc_hash::FxBuildHasher;
 
-use super::expression::Valuation;
 use super::{Action, Breakdown, Cause, Extended, Rule, SILENCE, Trouble};
 use crate::solve::{Budget, Halt, Limit};
+use crate::theory::declaration::Valuation;
 use crate::theory::machine::Step;
 use crate::theory::ratio::{self, Ratio};
 use crate::theory::{Input, NONE, State, Symbol, SymbolSet};

@@ -1,9 +1,11 @@
+use std::sync::Arc;
+
 use fastrand::Rng;
 
 use super::*;
 use crate::solve::Budget;
-use crate::theory::ratio::whole;
-use crate::theory::{SymbolSet, random};
+use crate::theory::ratio::{Ratio, whole};
+use crate::theory::{Alphabet, SymbolSet, random};
 
 pub fn names(prefix: &str, count: usize) -> Alphabet {
     Alphabet::new((0..count).map(|number| format!("{prefix}{number}")).collect())

@@ -12,7 +12,45 @@ use crate::theory::{Alphabet, Input, State, SymbolSet};
 
 const STEPS: Limit = Limit { counts: "transitions in an unfolded machine", most: 40_000_000 };
 
+impl Machine {
+    /// A machine with variables stands for its unfolding. One with clocks or magnitudes has no
+    /// single unfolding, and so no transitions: only what knows [`Extended`] may be given it.
+    pub fn of_extended(extended: Extended, budget: &Budget) -> Result<Machine, Trouble> {
+        let Extended { inputs, outputs, states, initial, .. } = &extended;
+        let machine = if extended.is_timed() {
+            Machine::new(inputs.clone(), outputs.clone(), states.clone(), *initial, Vec::new())?
+        } else {
+            extended.unfold(inputs, None, budget)?
+        };
+        Ok(machine.declared_as(extended))
+    }
+
+    /// The machine as one that can be given delays. A plain one takes no notice of them.
+    pub fn to_extended(&self) -> Arc<Extended> {
+        self.extended().cloned().unwrap_or_else(|| Arc::new(Extended::plain(self)))
+    }
+}
+
 impl Extended {
+    /// A machine with nothing but states.
+    pub fn plain(machine: &Machine) -> Extended {
+        let rule = |t: Transition| Rule {
+            source: t.source,
+            input: t.input,
+            output: t.output,
+            target: t.target,
+            ..Rule::default()
+        };
+        Extended {
+            inputs: machine.inputs().clone(),
+            outputs: machine.outputs().clone(),
+            states: machine.states().clone(),
+            initial: machine.initial(),
+            rules: machine.transitions().map(rule).collect(),
+            ..Extended::default()
+        }
+    }
+
     /// The machine over the actions of `alphabet`, which answers each delay with silence. It is
     /// undefined past the horizon.
     pub fn unfold(

@@ -19,7 +19,7 @@ mod trim;
 use rustc_hash::FxHashMap;
 pub use smallest::{Promise, Request, complete_suite};
 pub use tour::transition_tour;
-pub use trim::{Irreducibility, Trimmed, non_reducible, trim};
+pub use trim::{non_reducible, trim};
 
 use super::identification::Unseparated;
 use super::machine::{Mealy, Step};

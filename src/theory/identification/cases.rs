@@ -3,7 +3,8 @@
 use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
-use super::{Walk, first_uninvertible, joiner, lookalike};
+use super::longest::Walk;
+use super::{first_uninvertible, joiner, lookalike};
 use crate::solve::{Budget, Optimum};
 use crate::theory::machine::Mealy;
 use crate::theory::{Input, State, Word, random};

@@ -4,6 +4,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use super::invertible::invertible_part;
+use super::record::Record;
 use super::subtours;
 use crate::solve::{Budget, Halt, Optimum, with_stack};
 use crate::theory::machine::{Incoming, Mealy};
@@ -34,25 +35,6 @@ pub fn longest_proper_invertible(machine: &Mealy, end: State, budget: &Budget) -
             Optimum::Open { best: Some(best), lower, upper: Some(upper), halt }
         }
         _ => Optimum::Exact(best),
-    }
-}
-
-/// The longest path so far, backwards from the end. Lengths count states.
-pub struct Record {
-    pub path: Vec<State>,
-    /// No path is longer.
-    pub ceiling: usize,
-}
-
-impl Record {
-    pub fn offer(&mut self, path: &[State]) {
-        if path.len() > self.path.len() {
-            self.path = path.to_vec();
-        }
-    }
-
-    pub fn is_optimal(&self) -> bool {
-        self.path.len() >= self.ceiling
     }
 }
 

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::separators::{Separator, Unseparated};
+use super::separator::{Separator, Unseparated};
 use crate::solve::{Budget, Limit};
 use crate::theory::machine::{Incoming, Mealy, Step};
 use crate::theory::words::{Builder, Words};

@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::blocks::Block;
 use super::pairwise::{self, slot};
+use super::separator::{Separator, Unseparated};
 use super::shortest::splitting_tree;
 use crate::solve::{Budget, Halt, Limit};
 use crate::theory::State;
@@ -17,20 +18,6 @@ pub struct Separators {
     row: Vec<State>,
     position_of: Vec<u32>,
     index: Index,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Separator {
-    pub length: u32,
-    pub word: NodeId,
-}
-
-/// Why not every pair of states has a separator.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unseparated {
-    /// No word that both states define tells them apart.
-    Inseparable(State, State),
-    Halted(Halt),
 }
 
 enum Index {
@@ -171,22 +158,6 @@ fn distinct(separators: impl Iterator<Item = Separator>) -> FxHashSet<NodeId> {
     // Collecting would make room for the repeats too.
     separators.for_each(|separator| _ = words.insert(separator.word));
     words
-}
-
-impl Separator {
-    pub const MISSING: Separator = Separator { length: 0, word: Words::EMPTY };
-}
-
-impl From<Halt> for Unseparated {
-    fn from(halt: Halt) -> Self {
-        Unseparated::Halted(halt)
-    }
-}
-
-impl From<Limit> for Unseparated {
-    fn from(limit: Limit) -> Self {
-        Unseparated::Halted(limit.into())
-    }
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@
 use rustc_hash::FxHashSet;
 
 use super::blocks::{Block, Blocks};
-use super::separators::{Separator, Unseparated};
+use super::separator::{Separator, Unseparated};
 use crate::solve::{Budget, Halt};
 use crate::theory::machine::{Incoming, Mealy};
 use crate::theory::words::{Builder, NodeId, Words};

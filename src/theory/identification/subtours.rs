@@ -9,7 +9,7 @@ use std::collections::BinaryHeap;
 
 use fixedbitset::FixedBitSet;
 
-use super::longest::Record;
+use super::record::Record;
 use crate::solve::{Budget, Halt, Limit, with_stack};
 use crate::theory::{NONE, State};
 

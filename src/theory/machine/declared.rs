@@ -1,8 +1,8 @@
 use std::sync::{Arc, OnceLock};
 
 use super::{Mealy, Step};
-use crate::solve::{Budget, Limit};
-use crate::theory::extended::{Extended, Trouble};
+use crate::solve::Limit;
+use crate::theory::declaration::Extended;
 use crate::theory::{Alphabet, Input, NONE, Output, State, SymbolSet};
 
 pub const TRANSITIONS: Limit =
@@ -83,17 +83,10 @@ impl Machine {
         Ok(Machine { base: Arc::new(base), edit: None })
     }
 
-    /// A machine with variables stands for its unfolding. One with clocks or magnitudes has no
-    /// single unfolding, and so no transitions: only what knows [`Extended`] may be given it.
-    pub fn of_extended(extended: Extended, budget: &Budget) -> Result<Machine, Trouble> {
-        let Extended { inputs, outputs, states, initial, .. } = &extended;
-        let mut machine = if extended.is_timed() {
-            Machine::new(inputs.clone(), outputs.clone(), states.clone(), *initial, Vec::new())?
-        } else {
-            extended.unfold(inputs, None, budget)?
-        };
-        Arc::get_mut(&mut machine.base).expect("it is new").extended = Some(Arc::new(extended));
-        Ok(machine)
+    /// Notes what a machine that has just been made was declared as.
+    pub(in crate::theory) fn declared_as(mut self, extended: Extended) -> Machine {
+        Arc::get_mut(&mut self.base).expect("it is new").extended = Some(Arc::new(extended));
+        self
     }
 
     pub fn extended(&self) -> Option<&Arc<Extended>> {
@@ -119,11 +112,6 @@ impl Machine {
 
     pub fn is_timed(&self) -> bool {
         self.extended().is_some_and(|extended| extended.is_timed())
-    }
-
-    /// The machine as one that can be given delays. A plain one takes no notice of them.
-    pub fn to_extended(&self) -> Arc<Extended> {
-        self.extended().cloned().unwrap_or_else(|| Arc::new(Extended::plain(self)))
     }
 
     /// Gives names to a table.

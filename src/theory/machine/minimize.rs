@@ -1,10 +1,12 @@
 //! Hopcroft's minimisation, in O(m log n) for m transitions and n states.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Incoming, Mealy, Step};
+use super::{Incoming, Machine, Mealy, Step};
+use crate::solve::Limit;
 use crate::theory::{NONE, Output, State};
 
 /// The smallest machine with the same defined words and answers. Its states are numbered breadth
@@ -143,6 +145,13 @@ impl Partition {
     }
 }
 
+impl Machine {
+    /// Its minimal form, whose states keep the names of their originals.
+    pub fn minimized(&self, minimal: &Minimal) -> Result<Machine, Limit> {
+        let states = Arc::new(self.states().spell(&minimal.originals).into_iter().collect());
+        Machine::named(&minimal.machine, self.inputs().clone(), self.outputs().clone(), states)
+    }
+}
 #[cfg(test)]
 mod tests {
     use crate::theory::random;

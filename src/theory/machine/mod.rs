@@ -8,7 +8,7 @@ mod mealy;
 mod minimize;
 mod reach;
 
-pub use declared::{MUTANTS, Machine, Nondeterminism, TRANSITIONS, Transition};
+pub use declared::{Machine, Nondeterminism, TRANSITIONS, Transition};
 pub use equivalence::{Divergence, Trace};
 pub use fingerprints::distinct_mutants;
 pub(crate) use incoming::Incoming;

@@ -56,7 +56,7 @@ pub enum Arithmetic {
 }
 
 /// The values of the variables and clocks.
-pub(super) struct Valuation<'v> {
+pub struct Valuation<'v> {
     pub variables: &'v [Variable],
     pub positions: &'v [i64],
     pub clocks: &'v [i64],
@@ -68,11 +68,11 @@ impl Expression {
         Expression::Constant(Scalar::Number(number.into()))
     }
 
-    pub(super) fn holds(&self, at: &Valuation) -> Result<bool, Arithmetic> {
+    pub fn holds(&self, at: &Valuation) -> Result<bool, Arithmetic> {
         Ok(matches!(self.evaluate(at)?, Scalar::Bool(true)))
     }
 
-    pub(super) fn evaluate(&self, at: &Valuation) -> Result<Scalar, Arithmetic> {
+    pub fn evaluate(&self, at: &Valuation) -> Result<Scalar, Arithmetic> {
         Ok(match self {
             Expression::Constant(value) => value.clone(),
             Expression::Variable(variable) => {
@@ -90,7 +90,7 @@ impl Expression {
 
     /// A time from which on the expression no longer depends on a clock's value. There is none
     /// known if a clock is used other than by comparing it with a constant or a variable.
-    pub(super) fn last_instant(&self, variables: &[Variable]) -> Option<Rational64> {
+    pub fn last_instant(&self, variables: &[Variable]) -> Option<Rational64> {
         use Expression::*;
         let greatest = |values: &[Scalar]| {
             let numbers = values.iter().filter_map(Scalar::number);
@@ -116,7 +116,7 @@ impl Expression {
     }
 
     /// How many nodes it has.
-    pub(super) fn size(&self) -> usize {
+    pub fn size(&self) -> usize {
         match self {
             Expression::Apply(_, operands) => 1 + operands.iter().map(Self::size).sum::<usize>(),
             Expression::Among(member, _) => 1 + member.size(),
@@ -131,7 +131,7 @@ impl Scalar {
     }
 
     /// The position in a sorted range. Most ranges are runs of whole numbers.
-    pub(super) fn position_in(&self, range: &[Scalar]) -> Option<usize> {
+    pub fn position_in(&self, range: &[Scalar]) -> Option<usize> {
         let offset = || {
             let difference =
                 self.number()?.numer().checked_sub(range.first()?.number()?.numer())?;

@@ -1,0 +1,64 @@
+//! Entries and their types as the reference and the editor show them.
+
+use std::fmt;
+
+use super::bindings::Bindings;
+use super::signature::{Builtin, Form, Parameter, Sig};
+
+/// How it is written, with its types.
+impl fmt::Display for Builtin {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Builtin { name, parameters, result, .. } = self;
+        let sigs: Vec<Sig> = parameters.iter().map(|parameter| parameter.sig).collect();
+        match (self.form, &sigs[..]) {
+            (Form::Operator, [callee, argument]) if *name == "()" => {
+                write!(formatter, "{callee}({argument}): {result}")
+            }
+            (Form::Operator, [only]) => write!(formatter, "{name} {only}: {result}"),
+            (Form::Operator, [left, right]) => write!(formatter, "{left} {name} {right}: {result}"),
+            (Form::Operator, [pair, _, evidence]) if *name == "via" => {
+                write!(formatter, "{pair} in Class Num via {evidence}: {result}")
+            }
+            (Form::Operator, _) => {
+                write!(formatter, "if Bool then {result} else {result}: {result}")
+            }
+            (Form::Member, [of]) => write!(formatter, "{of}.{name}: {result}"),
+            (Form::Property, [subject, rest @ ..]) => {
+                write!(formatter, "{subject} is {}", name.replace(['{', '}'], ""))?;
+                rest.last()
+                    .filter(|_| name.contains(' '))
+                    .map_or(Ok(()), |operand| write!(formatter, " {operand}"))
+            }
+            _ => {
+                let describe = |each: &Parameter| {
+                    format!(
+                        "{}{}: {}",
+                        each.name,
+                        if each.is_optional { "?" } else { "" },
+                        each.sig
+                    )
+                };
+                write!(
+                    formatter,
+                    "{name}({}): {result}",
+                    parameters.iter().map(describe).collect::<Vec<_>>().join(", ")
+                )
+            }
+        }
+    }
+}
+
+impl fmt::Display for Sig {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Sig::T | Sig::SameT => formatter.write_str("T"),
+            Sig::Seq(inner) => write!(formatter, "Seq<{inner}>"),
+            Sig::Set(inner) => write!(formatter, "Set<{inner}>"),
+            Sig::Behaviour => formatter.write_str("Behaviour"),
+            Sig::Test | Sig::TargetTest => formatter.write_str("Test"),
+            Sig::Tied(inner) => inner.fmt(formatter),
+            Sig::Lambda(parameter, result) => write!(formatter, "|{parameter}| {result}"),
+            simple => Bindings::default().resolve(*simple).fmt(formatter),
+        }
+    }
+}
