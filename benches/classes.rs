@@ -3,8 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use tspec::eval::{Session, Standing};
-use tspec::source::MemoryFiles;
+use tspec::internal::{MemoryFiles, Session, Standing};
 
 const ODOMETER: &str = "
 machine M {

@@ -16,14 +16,10 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Parser;
-use tspec::formats::{dot, suite};
-use tspec::solve::Budget;
-use tspec::theory::Alphabet;
-use tspec::theory::completeness::{escape, shortfall};
-use tspec::theory::generation::{Method, generate};
-use tspec::theory::machine::{Machine, Mealy, Step};
-use tspec::theory::pair::{Domain, Family, Suite, Verdict};
-use tspec::theory::words::{WordSet, Words};
+use tspec::internal::{
+    Alphabet, Budget, Domain, Family, Machine, Mealy, Method, Step, Suite, Verdict, WordSet, Words,
+    dot, escape, generate, shortfall, suite,
+};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 

@@ -9,16 +9,10 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Parser;
-use tspec::formats::dot;
-use tspec::solve::Budget;
-use tspec::theory::Alphabet;
-use tspec::theory::completeness::escape;
-use tspec::theory::generation::{
-    Method, Promise, Request, complete_suite, generate, transition_tour,
+use tspec::internal::{
+    Alphabet, Budget, Domain, Family, Machine, Mealy, Method, Promise, Request, Step, Suite,
+    Verdict, WordSet, Words, complete_suite, dot, escape, generate, transition_tour,
 };
-use tspec::theory::machine::{Machine, Mealy, Step};
-use tspec::theory::pair::{Domain, Family, Suite, Verdict};
-use tspec::theory::words::{WordSet, Words};
 
 #[derive(Parser)]
 struct Options {

@@ -15,9 +15,9 @@ use std::time::Instant;
 
 use clap::Parser;
 use fastrand::Rng;
-use tspec::formats::matrix::{self, KillMatrix, TEST_MAP, TestMap};
-use tspec::solve::{Budget, Optimum};
-use tspec::theory::finite::{BitMatrix, Goal, Table};
+use tspec::internal::{
+    BitMatrix, Budget, Goal, KillMatrix, Optimum, TEST_MAP, Table, TestMap, matrix,
+};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 

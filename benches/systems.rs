@@ -5,10 +5,9 @@
 use std::time::Instant;
 
 use fastrand::Rng;
-use tspec::solve::Budget;
-use tspec::theory::lts::{Action, Lts, Rivals, Semantics, Transition};
-use tspec::theory::pair::Verdict;
-use tspec::theory::{Alphabet, State};
+use tspec::internal::{
+    Action, Alphabet, Budget, Lts, Rivals, Semantics, State, Transition, Verdict,
+};
 
 const STATES: u32 = 100_000;
 const SYMBOLS: u32 = 4;

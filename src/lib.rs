@@ -19,23 +19,26 @@
 //!
 //! For all else that the language can say, write a spec, and give it to [`check()`] or [`snapshot`].
 
+#[warn(missing_docs)]
 mod api;
-pub mod builtins;
-pub mod check;
-pub mod cli;
-pub mod eval;
-pub mod formats;
+mod builtins;
+mod check;
+mod cli;
+mod eval;
+mod formats;
 mod ide;
+#[doc(hidden)]
+pub mod internal;
 mod lsp;
-pub mod narrate;
+mod narrate;
 mod pairs;
-pub mod report;
-pub mod run;
-pub mod solve;
-pub mod source;
-pub mod syntax;
-pub mod theory;
-pub mod value;
+mod report;
+mod run;
+mod solve;
+mod source;
+mod syntax;
+mod theory;
+mod value;
 
 pub use api::{Error, Faults, Machine, Report, Suite, Verdict, check, snapshot};
 pub use report::Format;

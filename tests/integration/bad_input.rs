@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Stdio;
 
-use tspec::source::Diagnostic;
+use tspec::internal::Diagnostic;
 
 use crate::common::round_trip::{assert_harmless, session};
 use crate::common::{Folder, MAIN, expect, files};

@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use fastrand::Rng;
 use serde_json::Value as Json;
-use tspec::report::export::Export;
-use tspec::source::MemoryFiles;
+use tspec::internal::{Export, MemoryFiles};
 
 use crate::common::round_trip::{Kind, evaluate, round_trip, written};
 use crate::common::{expect, files};

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use tspec::eval::{Finding, Judgement, Report, Session, Standing};
-use tspec::source::{Code, MemoryFiles};
+use tspec::internal::{Code, Finding, Judgement, MemoryFiles, Report, Session, Standing};
 
 const MACHINES: &str = "
     machine Ring {

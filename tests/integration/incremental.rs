@@ -4,11 +4,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::common::{MAIN, rendered};
-use tspec::check::Monitor;
-use tspec::eval::{Report, Session, Standing};
-use tspec::report::Format;
-use tspec::solve::Watch;
-use tspec::source::MemoryFiles;
+use tspec::Format;
+use tspec::internal::{MemoryFiles, Monitor, Report, Session, Standing, Watch};
 
 const SPEC: &str = r#"machine Toggle { initial state off { flip / 1 -> on; } state on { flip / 0 -> off; } }
 machine Gate = load("gate.dot");

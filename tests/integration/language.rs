@@ -3,8 +3,8 @@
 use std::fs;
 
 use crate::common::{MAIN, check, expect, rendered};
-use tspec::eval::{Session, Standing};
-use tspec::report::Format;
+use tspec::Format;
+use tspec::internal::{Session, Standing};
 
 const TURNSTILE: &str = include_str!("../../examples/turnstile.tspec");
 

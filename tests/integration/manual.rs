@@ -3,9 +3,8 @@
 use std::fs;
 
 use crate::common::{blocks, check, rendered};
-use tspec::builtins::GROUPS;
-use tspec::report::Format;
-use tspec::source::Code;
+use tspec::Format;
+use tspec::internal::{Code, GROUPS};
 
 #[test]
 fn each_code_has_an_example_that_gives_it() {

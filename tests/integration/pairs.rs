@@ -1,8 +1,8 @@
 //! Finite pairs through the language: loaded matrices, bounds, and how the verdicts read.
 
 use crate::common::{MAIN, check, expect, files, rendered};
-use tspec::eval::{Session, Standing};
-use tspec::report::Format;
+use tspec::Format;
+use tspec::internal::{Session, Standing};
 
 const KILLS: (&str, &str) = ("kills.csv", include_str!("../../examples/kills.csv"));
 

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use crate::common::MAIN;
-use tspec::eval::Session;
-use tspec::value::Value;
+use tspec::internal::{Session, Value};
 
 /// The programs enumerated are wrong from this input on, and below it wherever a mask says.
 const WINDOW: u32 = 8;

@@ -1,12 +1,9 @@
 //! `sufficient` against the paper's own words, and against the exact decider.
 
-use tspec::solve::Budget;
-use tspec::theory::Alphabet;
-use tspec::theory::completeness::{escape, shortfall};
-use tspec::theory::generation::{Method, generate};
-use tspec::theory::machine::{Machine, Mealy, Step};
-use tspec::theory::pair::{Domain, Suite, Verdict};
-use tspec::theory::words::{WordSet, Words};
+use tspec::internal::{
+    Alphabet, Budget, Domain, Machine, Mealy, Method, Step, Suite, Verdict, WordSet, Words, escape,
+    generate, shortfall,
+};
 
 use crate::common::literal;
 

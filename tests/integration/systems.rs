@@ -1,8 +1,8 @@
 //! Transition systems through the language: what the reports say, and files in and out.
 
 use crate::common::{MAIN, check, expect, files, rendered};
-use tspec::eval::{Session, Standing};
-use tspec::report::Format;
+use tspec::Format;
+use tspec::internal::{Session, Standing};
 
 #[test]
 fn reports_show_the_exchange_or_the_state_at_fault() {

@@ -7,8 +7,7 @@ use std::sync::Arc;
 
 pub use round_trip::Kind;
 use round_trip::{assert_harmless, round_trip, session};
-use tspec::source::MemoryFiles;
-use tspec::syntax::{Unformatted, format};
+use tspec::internal::{MemoryFiles, Unformatted, format};
 
 /// Its inputs hold the separators of the suite formats, and it lacks a transition.
 const SUBJECT: &str = r#"digraph {

@@ -1,7 +1,7 @@
 //! Vaandrager and Melse's condition, word for word: on the unshared tree, with apartness decided
 //! for all N² pairs of nodes.
 
-use tspec::theory::machine::Mealy;
+use tspec::internal::Mealy;
 
 /// `basis` and `tests` are words over the inputs of a minimal, total specification.
 pub fn holds(specification: &Mealy, tests: &[Vec<u32>], k: usize, basis: &[Vec<u32>]) -> bool {

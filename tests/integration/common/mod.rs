@@ -7,10 +7,9 @@ pub mod round_trip;
 use std::sync::Arc;
 
 pub use folder::Folder;
-use tspec::eval::{Report, Session, Standing};
-use tspec::report::Format;
-pub use tspec::report::rendered;
-use tspec::source::MemoryFiles;
+use tspec::Format;
+pub use tspec::internal::rendered;
+use tspec::internal::{MemoryFiles, Report, Session, Standing};
 
 pub const MAIN: &str = "main.tspec";
 

@@ -6,10 +6,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde_json::{Value as Json, json};
-use tspec::eval::{Evaluation, Report, Session};
-use tspec::report::export::{self, Export};
-use tspec::report::{Format, render};
-use tspec::source::MemoryFiles;
+use tspec::Format;
+use tspec::internal::{Evaluation, Export, MemoryFiles, Report, Session, export, render};
 
 const BUDGET: u64 = 200_000;
 
