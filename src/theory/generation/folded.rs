@@ -13,7 +13,7 @@ use crate::theory::words::Words;
 use crate::theory::{Input, NONE, State, Word};
 
 const INPUTS: Limit =
-    Limit { counts: "inputs in a suite whose tests are listed", most: 60_000_000 };
+    Limit { counts: "inputs in a suite whose tests are listed", most: 30_000_000 };
 
 /// Class `s` holds the word of state `s` in the breadth-first cover, the basis. All other classes
 /// hang from those in trees.
@@ -198,7 +198,7 @@ impl<'a> Folded<'a> {
     }
 
     pub fn finish(self) -> Result<Words, Limit> {
-        drop((self.classes, self.sieve));
+        drop((self.classes, self.sieve, self.routes));
         let mut tests = Vec::from_iter(self.tests.into_iter().map(|test| test.word));
         tests.sort_unstable();
         // Without inputs the empty test is all there is, as with the other methods.

@@ -9,8 +9,9 @@ const NEIGHBOURS: usize = 128;
 pub struct Routes {
     places: Vec<Place>,
     reset_cost: u64,
-    /// How many transitions have been verified.
-    verified: u32,
+    /// The states that have routes. Those last until another transition is verified.
+    routed: Vec<State>,
+    spare: Vec<Vec<Route>>,
     /// For each state, the last search that met it.
     met: Vec<u32>,
     searches: u32,
@@ -27,7 +28,6 @@ struct Place {
     routes: Vec<Route>,
     /// The routes before this one start where no test ends.
     first_open: usize,
-    routed_at: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -48,7 +48,8 @@ impl Routes {
                 places[state as usize].sources.push((parent, input));
             }
         }
-        Routes { met: vec![0; places.len()], places, reset_cost, verified: 0, searches: 0 }
+        let (met, routed, spare) = (vec![0; places.len()], Vec::new(), Vec::new());
+        Routes { places, reset_cost, routed, spare, met, searches: 0 }
     }
 
     /// How many tests end in the class of a basis word.
@@ -67,7 +68,8 @@ impl Routes {
 
     /// Lets routes take a transition that has been verified.
     pub fn add(&mut self, source: State, input: Input, target: State) {
-        self.verified += 1;
+        let stale = |state| std::mem::take(&mut self.places[state as usize].routes);
+        self.spare.extend(self.routed.drain(..).map(stale));
         let sources = &mut self.places[target as usize].sources;
         if source != target
             && sources.len() < NEIGHBOURS
@@ -81,7 +83,9 @@ impl Routes {
     pub fn to(&mut self, state: State) -> Option<Route> {
         let (opening, place) = (self.opening(state), &mut self.places[state as usize]);
         let mut own = std::mem::take(&mut place.routes);
-        if place.routed_at.replace(self.verified) != Some(self.verified) {
+        if own.is_empty() {
+            self.routed.push(state);
+            own = self.spare.pop().unwrap_or_default();
             own.clear();
             own.push(Route { from: state, length: 0, input: NONE, rest: 0 });
             place.first_open = 0;

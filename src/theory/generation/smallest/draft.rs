@@ -11,11 +11,20 @@ use crate::theory::identification::Separators;
 use crate::theory::words::{Builder, Edge, NodeId, Operation, Words};
 use crate::theory::{Input, State};
 
+/// Long walks remember their way at one node in so many.
+const MILESTONES: NodeId = if cfg!(test) { 2 } else { 32 };
+const MOST_MILESTONES: usize = 1_000_000;
+
+/// The suffixes after a word, and the state that it reaches.
+type Place = (NodeId, State);
+
 pub struct Draft<'a> {
     skeleton: &'a Skeleton<'a>,
     builder: Builder,
     /// For each class, the suffixes that it has besides its children.
     added: Vec<NodeId>,
+    /// Some pairs that are apart. In a counter, the walks of all pairs run into each other.
+    known_apart: FxHashSet<(Place, Place)>,
 }
 
 impl<'a> Draft<'a> {
@@ -25,7 +34,7 @@ impl<'a> Draft<'a> {
         // A canonical graph keeps its numbers in an empty builder.
         builder.import(keep)?;
         let added = skeleton.classes.iter().map(|class| class.kept).collect();
-        Ok(Draft { skeleton, builder, added })
+        Ok(Draft { skeleton, builder, added, known_apart: FxHashSet::default() })
     }
 
     /// Gives the frontier its identifiers, and the interior the prefixes that they rely on.
@@ -156,12 +165,35 @@ impl<'a> Draft<'a> {
         0.0
     }
 
-    fn apart(&self, a: (NodeId, State), b: (NodeId, State), budget: &Budget) -> Result<bool, Halt> {
+    fn apart(&mut self, a: Place, b: Place, budget: &Budget) -> Result<bool, Halt> {
+        let mut milestones = Vec::new();
+        let is_apart = self.walk_apart(a, b, &mut milestones, budget)?;
+        self.known_apart.extend(milestones.into_iter().filter(|_| is_apart));
+        Ok(is_apart)
+    }
+
+    /// It lists the milestones that it passes before the way first forks.
+    fn walk_apart(
+        &self,
+        a: Place,
+        b: Place,
+        milestones: &mut Vec<(Place, Place)>,
+        budget: &Budget,
+    ) -> Result<bool, Halt> {
         let (machine, graph) = (self.skeleton.machine, self.builder.graph());
         let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
         let (mut next, mut has_forked) = (Some((a, b)), false);
         while let Some(((left, s), (right, t))) = next.take().or_else(|| pending.pop()) {
             budget.spend(1 + graph.edges(left).len())?;
+            if left % MILESTONES == 0 && !has_forked && (left, s) != a {
+                if self.known_apart.contains(&((left, s), (right, t))) {
+                    return Ok(true);
+                }
+                budget.spend(8)?;
+                milestones.extend(
+                    (self.known_apart.len() < MOST_MILESTONES).then_some(((left, s), (right, t))),
+                );
+            }
             for edge in graph.edges(left) {
                 let Some(other) = graph.child(right, edge.input) else { continue };
                 let (own, theirs) = (machine.step(s, edge.input), machine.step(t, edge.input));

@@ -34,9 +34,9 @@ const MOST_TO_CHAIN: u64 = 3_000_000;
 const METHOD_STEPS: u64 = 2_000_000;
 const MOST_PREFIXES_TO_COMPARE: u64 = 10_000;
 /// Tailoring gets nowhere with identifiers of so many words. The graph-based methods may well do
-/// better then, and get more steps.
+/// better then, and get more steps: some in all, and some for each transition.
 const ROUGH_WORDS: usize = 16;
-const ROUGH_METHOD_STEPS: u64 = 50_000_000;
+const ROUGH_METHOD_STEPS: (u64, u64) = (50_000_000, 100);
 /// A suite is deepened for a partial specification only while it has at most this many tests.
 const MOST_DEEPENED_TESTS: u32 = 10_000_000;
 
@@ -163,7 +163,7 @@ impl Job<'_> {
             suite = self.cheaper(suite, chained::cheapest(self, &plan, extra)?);
         }
         // Chaining cannot use a large plan's tailored identifiers, and they seldom save a tenth.
-        if !is_small && suite.cost(self.reset_cost) * 10u8 > before * 9u8 {
+        if !is_small && plan.is_booked && suite.cost(self.reset_cost) * 10u8 > before * 9u8 {
             plan.improve(self.budget)?;
             suite = self.cheaper(suite, Some(unchained(&plan)?));
         }
@@ -210,8 +210,11 @@ impl Job<'_> {
     /// In a small suite, chance decides as much as skill, and the other methods are quick to try.
     fn or_published(&self, suite: Words, methods: &[Method], extra: usize) -> Result<Words, Halt> {
         let is_small = prefixes(&suite) <= MOST_PREFIXES_TO_COMPARE;
+        let transitions = self.spec.machine.transitions().count() as u64;
         let steps = |method| match method {
-            _ if self.is_rough.get() && Method::FIXED.contains(&method) => Some(ROUGH_METHOD_STEPS),
+            _ if self.is_rough.get() && Method::FIXED.contains(&method) => {
+                Some(ROUGH_METHOD_STEPS.0 + ROUGH_METHOD_STEPS.1 * transitions)
+            }
             Method::Wp | Method::Hsi | Method::Spy => Some(METHOD_STEPS),
             _ => is_small.then_some(METHOD_STEPS),
         };

@@ -16,6 +16,10 @@ use crate::theory::{Input, State, Word};
 /// The steps for trying further outlooks.
 const OUTLOOK_STEPS: u64 = 10_000_000;
 
+/// A plan whose frontier has more inputs than this is left as it starts: its ledger would take
+/// much memory, and tailoring would reach few of its states.
+const MOST_BOOKED: usize = 10_000_000;
+
 pub struct Plan<'a> {
     pub spec: &'a Specification<'a>,
     pub layers: &'a Layers,
@@ -27,6 +31,8 @@ pub struct Plan<'a> {
     pub shared: Vec<Identifier>,
     /// Whether the interior still gets those, and so its words are sure to be apart from each other.
     pub is_harmonised: bool,
+    /// Whether its words are in the ledger.
+    pub is_booked: bool,
 }
 
 /// Frontier words of one state that get one identifier.
@@ -61,11 +67,12 @@ impl<'a> Plan<'a> {
         };
         let before = budget.left();
         let mut best = plan(Outlook::ALL[0])?;
-        let affordable = OUTLOOK_STEPS / (1 + before - budget.left());
+        let affordable =
+            if best.is_booked { OUTLOOK_STEPS / (1 + before - budget.left()) } else { 0 };
         optional(budget, u64::MAX, || {
             for &outlook in Outlook::ALL[1..].iter().take(affordable as usize) {
                 let other = plan(outlook)?;
-                if other.ledger.total < best.ledger.total {
+                if other.is_booked && other.ledger.total < best.ledger.total {
                     best = other;
                 }
             }
@@ -100,18 +107,20 @@ impl<'a> Plan<'a> {
         for &(state, input) in &layers.nested {
             ledger.nest(state, input, spec.machine.step(state, input).target);
         }
-        let mut groups = Vec::new();
-        for ((state, identifier), arrivals) in (0..).zip(&shared).zip(&layers.arrivals) {
-            identifier.iter().for_each(|word| ledger.add(state, word.iter().copied()));
-            arrivals.iter().for_each(|&(host, input)| ledger.add(host, [input]));
+        let group = |((state, identifier), arrivals): ((State, &Identifier), &Vec<_>)| {
             let (arrivals, identifier) = (arrivals.clone(), identifier.clone());
-            let group = Group { state, arrivals, identifier, prefixes: Vec::new() };
+            Group { state, arrivals, identifier, prefixes: Vec::new() }
+        };
+        let groups = Vec::from_iter((0..).zip(&shared).zip(&layers.arrivals).map(group));
+        let is_booked = groups.iter().map(Group::size).sum::<usize>() <= MOST_BOOKED;
+        for group in groups.iter().filter(|_| is_booked) {
+            group.identifier.iter().for_each(|word| ledger.add(group.state, word.iter().copied()));
+            group.arrivals.iter().for_each(|&(host, input)| ledger.add(host, [input]));
             budget.spend(2 * group.size())?;
             ledger.make_room(group.size())?;
             group.book(&mut ledger);
-            groups.push(group);
         }
-        Ok(Plan { spec, layers, ledger, groups, shared, is_harmonised: true })
+        Ok(Plan { spec, layers, ledger, groups, shared, is_harmonised: true, is_booked })
     }
 }
 

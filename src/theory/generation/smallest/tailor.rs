@@ -34,6 +34,9 @@ struct Scope<'s> {
 
 impl<'a> Plan<'a> {
     pub fn improve(&mut self, budget: &Budget) -> Result<(), Halt> {
+        if !self.is_booked {
+            return Ok(());
+        }
         budget.stage("tailoring state identifiers");
         optional(budget, STEPS, || self.cover_all(budget))?;
         if self.spec.machine.is_total() && self.layers.rivals.len() > 4 * NEAREST_RIVALS {
