@@ -1,8 +1,6 @@
 //! The replay, which alone makes a [`Witness`]. It shares no code with the searches.
 
-use std::collections::HashSet;
-
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Question;
 use super::changes::{Change, Likeness};
@@ -25,6 +23,7 @@ pub struct Witness {
     /// The states that it has in addition to one for each state stood for.
     pub copies: Vec<State>,
     /// Its differences, each after a shortest word to its source. `usual` is in declared states.
+    /// The faults come first, and of those the ones on the trace, in its order.
     pub changes: Vec<(Word, Change)>,
     pub origin: Origin,
     /// What the search had seen of the suite's other gaps.
@@ -119,7 +118,16 @@ impl Witness {
             (likeness.cover.word(change.source), change)
         };
         let mut changes = likeness.changes(&table, &question.specification);
-        changes.sort_by_key(|change| !change.is_fault);
+        let sources = std::iter::once(table.initial)
+            .chain(table.run(table.initial, &trace).map(|step| step.target));
+        let mut first_taken = FxHashMap::default();
+        for (position, transition) in sources.zip(trace.iter().copied()).enumerate() {
+            first_taken.entry(transition).or_insert(position);
+        }
+        changes.sort_by_key(|change| {
+            let taken = first_taken.get(&(change.source, change.input)).filter(|_| change.is_fault);
+            (!change.is_fault, taken.copied().unwrap_or(usize::MAX))
+        });
         Ok(Witness {
             changes: changes.into_iter().take(CHANGES_KEPT).map(describe).collect(),
             copies: table.states().filter(|&state| likeness.is_copy(state)).collect(),
@@ -133,7 +141,7 @@ impl Witness {
 }
 
 fn passes(machine: &Mealy, specification: &Mealy, tests: &Words) -> bool {
-    let mut seen = HashSet::with_hasher(FxBuildHasher);
+    let mut seen = FxHashSet::default();
     let mut pending = vec![(tests.root(), specification.initial, machine.initial)];
     while let Some((node, specified, state)) = pending.pop() {
         for edge in tests.edges(node) {
