@@ -106,9 +106,18 @@ pub(crate) fn is_near(machine: &Mealy, access: &Words, extra: usize) -> bool {
 pub(crate) fn merging_words(machine: &Mealy, access: &Words) -> Option<[Word; 2]> {
     // By the pigeonhole principle this stops after at most one word more than there are states.
     let mut reached = FxHashMap::default();
-    access.iter().find_map(|word| {
-        Some([reached.insert(machine.after(machine.initial, &word), word.clone())?, word])
-    })
+    let (mut walk, mut states) = (access.walk(), vec![Some(machine.initial)]);
+    while walk.advance().is_some() {
+        let (kept, added) = walk.split();
+        states.truncate(kept.len() + 1);
+        for &input in added {
+            states.push(states[states.len() - 1].and_then(|state| machine.after(state, &[input])));
+        }
+        if let Some(earlier) = reached.insert(states[states.len() - 1], reached.len()) {
+            return Some([access.iter().nth(earlier)?, [kept, added].concat()]);
+        }
+    }
+    None
 }
 
 /// Whether a total machine answers as `original` would with other outputs. A missing transition
