@@ -22,7 +22,7 @@ fn method(argument: Argument) -> &'static str {
         Argument::AllTransitions { .. } => "transition coverage",
         Argument::Listed { .. } => "enumeration",
         Argument::Separation { .. } | Argument::SeparationOnBasis { .. } => "separation",
-        Argument::Landings { .. } => "case analysis",
+        Argument::Landings { .. } | Argument::Cases { .. } => "case analysis",
         Argument::Convergence { .. } => "convergence",
         Argument::Folding { folded: 0 } | Argument::TooManyApart { .. } => "apartness",
         Argument::Folding { .. } => "folding",
@@ -53,6 +53,10 @@ fn reason(argument: Argument) -> String {
         Argument::Landings { extra } => format!(
             "if a word {} beyond the access words reached another state, some test would fail",
             counted(extra.saturating_add(1), "input")
+        ),
+        Argument::Cases { states } => format!(
+            "a basis of {} leaves no state to spare, and if a transition led to a wrong one, some test would fail",
+            counted(states, "word")
         ),
         Argument::Convergence { states, extra, transitions } => {
             format!(

@@ -31,13 +31,19 @@ pub struct Sat<'b> {
     budget: &'b Budget<'b>,
     variables: i32,
     clauses: usize,
+    reach: usize,
 }
 
 impl<'b> Sat<'b> {
     pub fn new(budget: &'b Budget<'b>) -> Self {
         let mut solver = cadical::Solver::new();
         solver.add_clause([Literal::TRUE.0]);
-        Sat { solver, budget, variables: 1, clauses: 0 }
+        Sat { solver, budget, variables: 1, clauses: 0, reach: 0 }
+    }
+
+    /// Says that one choice can imply about this many literals, which makes conflicts dearer.
+    pub fn expect_reach(&mut self, literals: usize) {
+        self.reach = literals;
     }
 
     pub fn variable(&mut self) -> Literal {
@@ -100,7 +106,7 @@ impl<'b> Sat<'b> {
     pub fn solve(&mut self, assumptions: &[Literal]) -> Result<bool, Halt> {
         self.solver.reserve(self.variables);
         // Propagation takes longer in a large formula, so its conflicts cost more.
-        let steps_per_conflict = STEPS_PER_CONFLICT + self.clauses / 50;
+        let steps_per_conflict = (STEPS_PER_CONFLICT + self.clauses / 50).max(2 * self.reach);
         self.solver.set_callbacks(Some(Meter {
             budget: self.budget,
             steps_per_conflict,

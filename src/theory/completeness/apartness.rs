@@ -3,10 +3,12 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::solve::{Budget, Halt};
+use crate::solve::Limit;
 use crate::theory::machine::Mealy;
 use crate::theory::words::{Edge, NodeId, Words};
-use crate::theory::{Input, Output, State};
+use crate::theory::{Input, NONE, Output, State};
+
+pub const CLASSES: Limit = Limit { counts: "classes of tested words", most: 25_000_000 };
 
 /// What is tested after a word, and the specification state that the word reaches. Words of one
 /// class are apart from the same words, but an implementation may still tell them apart.
@@ -19,12 +21,22 @@ pub struct Class {
 /// Tested inputs, as a graph that may be shared or folded.
 pub trait Graph {
     fn edges(&self, node: NodeId) -> &[Edge];
+
+    #[inline]
+    fn is_leaf(&self, node: NodeId) -> bool {
+        self.edges(node).is_empty()
+    }
 }
 
 impl Graph for Words {
     #[inline]
     fn edges(&self, node: NodeId) -> &[Edge] {
         Words::edges(self, node)
+    }
+
+    #[inline]
+    fn is_leaf(&self, node: NodeId) -> bool {
+        node <= Words::LEAF
     }
 }
 
@@ -70,89 +82,28 @@ impl Observed<'_> {
     }
 }
 
-/// A breadth-first walk over pairs, kept between calls so that it allocates nothing.
-pub struct Walker<T> {
-    queue: Vec<T>,
-    seen: FxHashSet<T>,
+/// A set of classes. Most nodes meet one state only, which spares the hashing.
+#[derive(Default)]
+pub struct Classes {
+    first_states: Vec<State>,
+    others: FxHashSet<Class>,
+    count: usize,
 }
 
-impl<T> Default for Walker<T> {
-    fn default() -> Self {
-        Walker { queue: Vec::new(), seen: FxHashSet::default() }
-    }
-}
-
-impl<T: Copy + Eq + std::hash::Hash> Walker<T> {
-    /// Most walks end within this many entries, and are quicker without looking for repeats.
-    const UNCHECKED: usize = 48;
-
-    fn start(&mut self, first: T) {
-        self.queue.clear();
-        self.queue.push(first);
-        if !self.seen.is_empty() {
-            self.seen = FxHashSet::default();
-        }
-    }
-
+impl Classes {
+    /// Tells whether the class is new.
     #[inline]
-    fn visit(&mut self, entry: T) {
-        if self.queue.len() < Self::UNCHECKED || self.seen.insert(entry) {
-            self.queue.push(entry);
+    pub fn insert(&mut self, class: Class) -> Result<bool, Limit> {
+        if class.node as usize >= self.first_states.len() {
+            self.first_states.resize(class.node as usize + 1, NONE);
         }
-    }
-}
-
-impl Walker<(Class, Class)> {
-    pub fn apart<G: Graph>(
-        &mut self,
-        observed: Observed<G>,
-        a: Class,
-        b: Class,
-        budget: &Budget,
-    ) -> Result<bool, Halt> {
-        self.start((a, b));
-        let mut next = 0;
-        while let Some(&(a, b)) = self.queue.get(next) {
-            next += 1;
-            let degrees = [a, b].map(|class| observed.graph.edges(class.node).len());
-            let (few, many) = if degrees[0] <= degrees[1] { (a, b) } else { (b, a) };
-            budget.spend(2 + degrees[0].min(degrees[1]))?;
-            for (input, output, child) in observed.arcs(few) {
-                match observed.arc(many, input) {
-                    Some((other, _)) if other != output => return Ok(true),
-                    Some((_, other)) if other.state != child.state => self.visit((child, other)),
-                    _ => {}
-                }
-            }
+        let first = &mut self.first_states[class.node as usize];
+        if *first == NONE {
+            *first = class.state;
+        } else if *first == class.state || !self.others.insert(class) {
+            return Ok(false);
         }
-        Ok(false)
-    }
-}
-
-impl Walker<(Class, State)> {
-    /// Whether `machine`, from `state`, gives the expected answer to all that is tested after `class`.
-    pub fn passes(
-        &mut self,
-        observed: Observed,
-        class: Class,
-        machine: &Mealy,
-        state: State,
-        budget: &Budget,
-    ) -> Result<bool, Halt> {
-        self.start((class, state));
-        let mut next = 0;
-        while let Some(&(class, state)) = self.queue.get(next) {
-            next += 1;
-            budget.spend(2 + 2 * observed.graph.edges(class.node).len())?;
-            for (input, expected, child) in observed.arcs(class) {
-                let step = machine.step(state, input);
-                if step.output != expected {
-                    return Ok(false);
-                } else if child.node != Words::LEAF {
-                    self.visit((child, step.target));
-                }
-            }
-        }
-        Ok(true)
+        self.count += 1;
+        CLASSES.admit(self.count).map(|()| true)
     }
 }

@@ -2,29 +2,64 @@
 //! state cover it was built on, so several are tried.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::FxHashSet;
 
-use super::apartness::{Class, Observed, Walker};
-use super::guides::Confusions;
-use crate::solve::{Budget, Halt};
-use crate::theory::machine::Trace;
-use crate::theory::{Input, Word};
+use super::apartness::{CLASSES, Class, Classes, Observed};
+use super::confusions::Confusions;
+use super::sieve::Sieve;
+use super::tree::{Folded, Tree};
+use super::walker::Walker;
+use crate::solve::{Budget, Halt, Limit};
+use crate::theory::words::{Builder, Edge, NodeId, Words};
+use crate::theory::{Input, NONE};
 
 /// Pairwise apart tested words. A machine that passes has a state for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Basis {
-    /// Sorted.
-    pub words: Vec<Word>,
+    pub words: Words,
+    pub size: usize,
+}
+
+/// A word that was looked at.
+struct Entry {
+    class: Class,
+    parent: u32,
+    input: Input,
 }
 
 impl Basis {
-    pub fn is_prefix_closed(&self) -> bool {
-        self.words
-            .iter()
-            .filter_map(|word| word.split_last())
-            .all(|(_, parent)| self.words.binary_search_by(|word| word[..].cmp(parent)).is_ok())
+    /// The leading node of each state's word, if there is a word for each state.
+    pub fn nodes(&self, folded: &Folded) -> Vec<NodeId> {
+        let mut nodes = vec![NONE; self.size];
+        let mut pending = vec![(self.words.root(), Tree::ROOT)];
+        while let Some((word, node)) = pending.pop() {
+            if self.words.is_member(word) {
+                nodes[folded.class(node).state as usize] = node;
+            }
+            pending.extend(self.words.edges(word).iter().map(|edge| {
+                (edge.target, folded.tree.child(node, edge.input).expect("a basis is tested"))
+            }));
+        }
+        nodes
+    }
+
+    /// The words of the `taken` entries.
+    fn of(entries: &[Entry], taken: &[u32]) -> Result<Basis, Limit> {
+        // Children come after their parents, so each word is built before its prefixes.
+        let mut open: BTreeMap<u32, (bool, Vec<Edge>)> =
+            taken.iter().map(|&index| (index, (true, Vec::new()))).collect();
+        let (mut builder, mut target) = (Builder::default(), Words::EMPTY);
+        while let Some((index, (is_member, mut edges))) = open.pop_last() {
+            edges.sort_unstable_by_key(|edge| edge.input);
+            target = builder.node(is_member, edges)?;
+            let Entry { parent, input, .. } = entries[index as usize];
+            if parent != NONE {
+                open.entry(parent).or_default().1.push(Edge { input, target });
+            }
+        }
+        Ok(Basis { words: builder.finish(target), size: taken.len() })
     }
 }
 
@@ -64,10 +99,10 @@ impl<'a> Bases<'a> {
         }
     }
 
+    /// An attempt that runs out of budget is made again by the next call.
     pub fn next(&mut self, budget: &Budget) -> Result<Option<Basis>, Halt> {
         while self.attempts < Self::ATTEMPTS {
-            self.attempts += 1;
-            let found = match self.attempts {
+            let found = match self.attempts + 1 {
                 1 => self.blind(Order::Heaviest, budget)?,
                 2 => self.blind(Order::BreadthFirst, budget)?,
                 3 => Some(self.careful(Order::BreadthFirst, budget)?),
@@ -78,6 +113,7 @@ impl<'a> Bases<'a> {
                 _ if self.obstacles.is_empty() => break,
                 _ => Some(self.careful(Order::Heaviest, budget)?),
             };
+            self.attempts += 1;
             if let Some(basis) = self.if_new(found) {
                 return Ok(Some(basis));
             }
@@ -110,8 +146,8 @@ impl<'a> Bases<'a> {
         if classes.len() < self.observed.specification.state_count() {
             return Ok(None);
         }
-        let mut confusions = Confusions::new(self.observed, classes);
-        for position in 0..basis.words.len() {
+        let mut confusions = Confusions::new(self.observed, classes, budget)?;
+        for position in 0..basis.size {
             if !confusions.before(position, budget)?.is_clear() {
                 return Ok(None);
             }
@@ -122,18 +158,27 @@ impl<'a> Bases<'a> {
     /// Takes only words that are apart from those taken before, and looks beyond their successors.
     fn careful(&mut self, order: Order, budget: &Budget) -> Result<Basis, Halt> {
         let mut walker = Walker::default();
+        let mut older = Sieve::new([]);
         let mut blockers = vec![None; self.observed.specification.state_count()];
         let (basis, classes) = self.grow(order, true, budget, |class, taken| {
             if self.obstacles.contains(&class) {
                 return Ok(false);
             }
-            for &other in taken.iter().rev() {
+            // A sieve cannot grow, so the latest words are compared one by one until it is remade.
+            if taken.len() - older.reference_count() > 32 + 4 * taken.len().isqrt() {
+                older = Sieve::new(taken.iter().copied());
+            }
+            let blocker = &mut blockers[class.state as usize];
+            for &other in taken[older.reference_count()..].iter().rev() {
                 if !walker.apart(self.observed, class, other, budget)? {
-                    blockers[class.state as usize].get_or_insert(other);
+                    blocker.get_or_insert(other);
                     return Ok(false);
                 }
             }
-            Ok(true)
+            let mut alike = older.everyone();
+            older.sift(self.observed, class, &mut alike, budget)?;
+            *blocker = blocker.or(alike.maximum().map(|position| taken[position]));
+            Ok(alike.is_clear())
         })?;
         classes.iter().for_each(|class| blockers[class.state as usize] = None);
         self.obstacles.extend(blockers.into_iter().flatten());
@@ -148,9 +193,10 @@ impl<'a> Bases<'a> {
         mut accept: impl FnMut(Class, &[Class]) -> Result<bool, Halt>,
     ) -> Result<(Basis, Vec<Class>), Halt> {
         let mut covered = vec![false; self.observed.specification.state_count()];
-        let (mut words, mut classes) = (Vec::new(), Vec::new());
-        let mut search = Trace::new(self.observed.root());
-        let mut seen = FxHashSet::default();
+        let (mut chosen, mut classes) = (Vec::new(), Vec::new());
+        let mut entries = vec![Entry { class: self.observed.root(), parent: NONE, input: NONE }];
+        // After words that were not taken, and after those that were.
+        let mut seen = [Classes::default(), Classes::default()];
         let mut inputs: Vec<Input> = self.observed.specification.inputs().collect();
         if let Order::Shuffled(seed) = order {
             fastrand::Rng::with_seed(seed).shuffle(&mut inputs);
@@ -160,28 +206,33 @@ impl<'a> Bases<'a> {
         while let Some((_, _, Reverse(index))) =
             queue.pop().filter(|_| classes.len() < covered.len())
         {
-            let Some(class) = search.get(index) else { break };
+            let class = entries[index as usize].class;
+            budget.spend(8)?;
             let taken = !covered[class.state as usize] && accept(class, &classes)?;
             if taken {
                 covered[class.state as usize] = true;
-                words.push(search.word(index));
+                chosen.push(index);
                 classes.push(class);
-                budget.spend(words[words.len() - 1].len())?;
             }
             for &input in inputs.iter().filter(|_| taken || beyond) {
                 budget.spend(2)?;
                 let Some((_, child)) = self.observed.arc(class, input) else { continue };
-                if if beyond { seen.insert((child, taken)) } else { !covered[child.state as usize] }
-                {
+                let is_new = match beyond {
+                    true => seen[usize::from(taken)].insert(child)?,
+                    false => !covered[child.state as usize],
+                };
+                if is_new {
                     let weight = match order {
                         Order::Heaviest => self.weights[child.node as usize],
                         Order::BreadthFirst | Order::Shuffled(_) => 0,
                     };
-                    queue.push((taken, weight, Reverse(search.push(index, input, child))));
+                    queue.push((taken, weight, Reverse(entries.len() as u32)));
+                    entries.push(Entry { class: child, parent: index, input });
+                    CLASSES.admit(entries.len())?;
                 }
             }
         }
-        words.sort_unstable();
-        Ok((Basis { words }, classes))
+        budget.spend(32 * chosen.len())?;
+        Ok((Basis::of(&entries, &chosen)?, classes))
     }
 }

@@ -9,6 +9,9 @@ use crate::theory::words::Words;
 
 const CELLS: Limit = Limit { counts: "intersections when a domain is multiplied out", most: 4_096 };
 
+/// No search makes a longer chain of copied states.
+pub const MOST_COPIES: usize = 32;
+
 #[derive(Clone, Default)]
 pub struct Cell<'d> {
     /// If present, the cell holds only machines of this list.
@@ -81,6 +84,35 @@ impl<'d> Cell<'d> {
             || self.merging.iter().any(|access| access.iter().nth(1).is_none())
     }
 
+    /// The most states that a minimal machine of the cell can have.
+    pub fn most_states(&self, declared: &Mealy) -> Option<usize> {
+        let near = self.near.iter().map(|(access, extra)| {
+            // With two inputs, 64 more steps already make more words than any limit allows.
+            let extra = if declared.input_count() > 1 { 64.min(*extra) } else { *extra };
+            interior(access, declared.input_count(), extra)
+                .ok()
+                .and_then(|words| words.count().try_into().ok())
+                .unwrap_or(usize::MAX)
+        });
+        near.chain(self.states).chain(self.output_faults.then(|| declared.state_count())).min()
+    }
+
+    /// The longest chain of copied states that is worth trying, for a specification of this size.
+    pub fn most_copies(&self, states: usize) -> usize {
+        let distances = self.near.iter().map(|(_, distance)| *distance);
+        let spare = self.states.map(|most| most.saturating_sub(states));
+        distances.chain(spare).chain(self.output_faults.then_some(0)).fold(MOST_COPIES, usize::min)
+    }
+
+    /// The steps that `families_admit` takes.
+    pub fn cost_of_admitting(&self, machine: &Mealy) -> usize {
+        let minimizes = self.states.is_some_and(|most| machine.state_count() > most)
+            || !self.merging.is_empty();
+        let passes =
+            self.near.len() + 4 * usize::from(self.output_faults) + 8 * usize::from(minimizes);
+        1 + passes * machine.state_count() * (4 + machine.input_count())
+    }
+
     /// Whether a total machine is in every family. `declared` is the specification as written.
     pub fn families_admit(&self, machine: &Mealy, declared: &Mealy) -> bool {
         let few_enough = self.states.is_none_or(|most| machine.state_count() <= most);
@@ -106,4 +138,9 @@ impl<'d> Cell<'d> {
         }
         Ok(true)
     }
+}
+
+/// A·I^≤k.
+pub fn interior(access: &Words, inputs: usize, extra: usize) -> Result<Words, Limit> {
+    access.concat(&Words::all(inputs, 0, extra)?)
 }

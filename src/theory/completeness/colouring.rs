@@ -2,6 +2,7 @@
 //! colour, and the nodes of the suite's tree get the colours of the states that they reach.
 
 use super::Question;
+use super::question::misanswered;
 use super::sketch::Sketch;
 use crate::solve::Halt;
 use crate::solve::sat::{Literal, Sat};
@@ -39,6 +40,8 @@ impl<'q> Colouring<'q> {
             transitions: Vec::with_capacity(slots),
             outputs: vec![Vec::new(); slots],
         };
+        // A colour fixes those of all that follows it in a test.
+        this.sat.expect_reach(question.tests.longest().min(sketch.nodes.len()) * sketch.colours);
         for node in &sketch.nodes {
             let choice = this.choice(&node.colours)?;
             this.nodes.push(choice);
@@ -222,11 +225,8 @@ impl<'q> Colouring<'q> {
             goal.run(goal.initial, &trace).last()?.output,
         );
         if machine.step(colour, last).output == NONE {
-            machine.set(
-                colour,
-                last,
-                Step { output: self.question.other_output(expected), ..machine.step(colour, last) },
-            );
+            let step = Step { output: expected, ..machine.step(colour, last) };
+            machine.set(colour, last, misanswered(step));
         }
         let total = &self.question.total;
         let mut pending = vec![(machine.initial, total.initial)];

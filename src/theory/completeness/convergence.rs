@@ -8,10 +8,11 @@
 //! wherever their specification states differ, that makes n + k + 1 states. So u and v converge
 //! when every tested continuation meets k + 1 such pairs before it ends.
 
-use super::apartness::{Class, Observed, Walker};
+use super::apartness::{Class, Observed};
 use super::basis::Basis;
 use super::sieve::Sieve;
 use super::tree::{Folded, Tree};
+use super::walker::Walker;
 use crate::solve::{Budget, Halt, with_stack};
 use crate::theory::machine::Mealy;
 use crate::theory::words::NodeId;
@@ -42,10 +43,7 @@ impl Convergence {
         extra: usize,
         budget: &Budget,
     ) -> Result<Convergence, Halt> {
-        let mut nodes = vec![NONE; specification.state_count()];
-        for node in basis.words.iter().filter_map(|word| folded.tree.follow(word)) {
-            nodes[folded.class(node).state as usize] = node;
-        }
+        let nodes = basis.nodes(folded);
         Prover::new(folded, specification, nodes, extra, budget)?.settle()
     }
 }

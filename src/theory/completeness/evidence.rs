@@ -25,6 +25,8 @@ pub enum Argument {
     SeparationOnBasis { states: usize, extra: usize },
     /// Where separation fails, no word just beyond can land on a word of another state.
     Landings { extra: usize },
+    /// With no state but those of a basis, no transition can lead to a wrong one.
+    Cases { states: usize },
     /// Every transition converges with a basis found in the suite.
     Convergence { states: usize, extra: usize, transitions: usize },
     /// No two of the words can reach one state in a faulty machine. `folded` pairs were not apart

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use super::apartness::Observed;
-use super::basis::Bases;
+use super::basis::{Bases, Basis};
 use super::convergence::Convergence;
-use super::occurrences::Occurrences;
+use super::occurrences::coverage;
 use super::tree::Folded;
-use super::{Question, escape};
+use super::{Question, any_escape};
 use crate::solve::{Budget, Halt};
-use crate::theory::machine::{Cover, Machine};
+use crate::theory::machine::Machine;
 use crate::theory::pair::{Domain, Family, Suite, Undecided, Verdict};
 use crate::theory::words::WordSet;
 use crate::theory::{Input, State};
@@ -45,29 +45,24 @@ impl Threshold {
             || self.refuted == Some(self.proved.map_or(0, |proved| proved + 1))
     }
 
-    /// Gallops up from `start`, and then bisects. It stays below a bound that came out unknown.
+    /// Asks at `start`, and then gallops up from the least open bound, since a low bound is the
+    /// easier question. All below `low` are known to hold. It stays below one that came out unknown.
     fn search(
         start: usize,
+        mut low: usize,
         mut holds: impl FnMut(usize) -> Result<Option<bool>, Undecided>,
     ) -> Result<Threshold, Undecided> {
-        let mut found = Threshold::default();
-        let (mut low, mut high) = (0, None);
-        let mut bound = start;
-        loop {
+        let (mut refuted, mut high) = (None, usize::MAX / 4);
+        let (mut bound, mut stride) = (start.max(low), 0);
+        while low < high {
             match holds(bound)? {
-                Some(true) => (found.proved, low) = (Some(bound), bound + 1),
-                Some(false) => (found.refuted, high) = (Some(bound), Some(bound)),
-                None => high = Some(bound),
+                Some(true) => (low, stride) = (bound + 1, 2 * stride + usize::from(bound != start)),
+                Some(false) => (refuted, high) = (Some(bound), bound),
+                None => (high, stride) = (bound, 0),
             }
-            bound = match high {
-                Some(high) if low >= high => return Ok(found),
-                // A suite that is not complete for the specification's own size mostly is just below.
-                Some(high) if high == start => high - 1,
-                Some(high) => low + (high - low) / 2,
-                None if bound > usize::MAX / 4 => return Ok(found),
-                None => bound + (bound - start).max(1),
-            };
+            bound = low + stride.min(high.saturating_sub(low) / 2);
         }
+        Ok(Threshold { proved: low.checked_sub(1), refuted })
     }
 }
 
@@ -76,8 +71,8 @@ pub fn extent(suite: &Suite<Machine>, budget: &Budget) -> Result<Extent, Undecid
     let Question { declared, specification, .. } = &question;
     let holds = |domain: Domain<Machine>| -> Result<Option<bool>, Undecided> {
         // No one claim may use up what the others need.
-        let verdict =
-            budget.attempt(budget.left() / 4, || Ok(escape(&suite.under(domain), None, budget)))?;
+        let verdict = budget
+            .attempt(budget.left() / 4, || Ok(any_escape(&suite.under(domain), None, budget)))?;
         Ok(match verdict.transpose()? {
             Some(Verdict::Proved(_)) => Some(true),
             Some(Verdict::Refuted(_)) => Some(false),
@@ -90,41 +85,60 @@ pub fn extent(suite: &Suite<Machine>, budget: &Budget) -> Result<Extent, Undecid
         alphabet: question.subject.inputs().clone(),
         words: Arc::new(declared.state_cover()?),
     };
+    let bases = bases(&question)?;
+    // A machine with fewer states than a basis has words cannot pass.
+    let apart = bases.iter().map(|basis| basis.size).max().unwrap_or(0);
     let (m, k) = match question.untested_word()? {
         None => (always, always),
         Some(_) => (
-            Threshold::search(states, |bound| holds(Domain::Described(Family::States(bound))))?,
-            Threshold::search(0, |extra| holds(Domain::k_a(cover.clone(), extra)))?,
+            Threshold::search(states, apart, |m| holds(Domain::Described(Family::States(m))))?,
+            Threshold::search(0, 0, |k| holds(Domain::k_a(cover.clone(), k)))?,
         ),
     };
 
-    let occurrences =
-        Occurrences::new(Observed { graph: question.tests, specification: declared }, budget)?;
-    let reachable = Cover::of(declared).order;
-    let untaken = reachable.iter().flat_map(|&state| occurrences.untaken(state)).collect();
-    let transitions = reachable.iter().map(|&state| declared.moves(state).count()).sum();
+    let (transitions, untaken) =
+        coverage(Observed { graph: question.tests, specification: declared }, budget)?;
     let next =
         m.proved.map_or(Some(states), |proved| proved.checked_add(1)).map(|next| next.max(states));
     let unverified = match next {
         Some(bound) => budget
-            .attempt(budget.left() / 2, || unverified(&question, bound - states))?
+            .attempt(budget.left() / 2, || unverified(&question, &bases, bound - states))?
             .map(|list| (bound, list)),
         None => None,
     };
     Ok(Extent { states, m, k, transitions, untaken, unverified })
 }
 
-fn unverified(question: &Question, extra: usize) -> Result<Vec<(State, Input)>, Halt> {
+/// The bases that a moderate search finds, and a brief one once it has a word for each state.
+fn bases(question: &Question) -> Result<Vec<Basis>, Halt> {
+    let (mut search, mut found) = (Bases::new(question.observed()), Vec::<Basis>::new());
     let Question { specification, budget, .. } = question;
-    let (mut bases, mut folded) =
-        (Bases::new(question.observed()), Folded::new(question.tests, specification, budget)?);
+    let mut steps = budget.left() / 4;
+    loop {
+        let before = budget.left();
+        let Some(Some(basis)) = budget.attempt(steps, || search.next(budget))? else {
+            return Ok(found);
+        };
+        steps -= before - budget.left();
+        if basis.size == specification.state_count() {
+            steps = steps.min(question.allowance(50));
+        }
+        found.push(basis);
+    }
+}
+
+fn unverified(
+    question: &Question,
+    bases: &[Basis],
+    extra: usize,
+) -> Result<Vec<(State, Input)>, Halt> {
+    let Question { specification, budget, .. } = question;
+    let mut folded = Folded::new(question.tests, specification, budget)?;
     let mut fewest: Vec<(State, Input)> =
         specification.transitions().map(|(state, input, _)| (state, input)).collect();
-    while let Some(basis) = bases.next(budget)? {
-        if basis.words.len() == specification.state_count() {
-            let outcome = Convergence::on(&basis, &mut folded, specification, extra, budget)?;
-            fewest = std::cmp::min_by_key(fewest, outcome.unverified, Vec::len);
-        }
+    for basis in bases.iter().filter(|basis| basis.size == specification.state_count()) {
+        let outcome = Convergence::on(basis, &mut folded, specification, extra, budget)?;
+        fewest = std::cmp::min_by_key(fewest, outcome.unverified, Vec::len);
     }
     Ok(fewest
         .into_iter()

@@ -4,9 +4,8 @@
 //! few suffixes that identify the state reached. Those are likely tested after the word itself too.
 
 use fixedbitset::FixedBitSet;
-use rustc_hash::FxHashSet;
 
-use super::apartness::{Class, Observed};
+use super::apartness::{Class, Classes, Observed};
 use super::sieve::Sieve;
 use crate::solve::{Budget, Halt};
 use crate::theory::NONE;
@@ -25,13 +24,14 @@ pub struct Guides<'a> {
 }
 
 impl<'a> Guides<'a> {
-    pub fn new(observed: Observed<'a>) -> Self {
-        Guides {
+    pub fn new(observed: Observed<'a>, budget: &Budget) -> Result<Self, Halt> {
+        budget.spend(observed.graph.edge_count())?;
+        Ok(Guides {
             observed,
             builder: Builder::scratch(observed.graph),
             sizes: observed.graph.tree_sizes(),
             endings: None,
-        }
+        })
     }
 
     /// It has the suite's classes, and the parts made.
@@ -83,45 +83,21 @@ impl<'a> Guides<'a> {
     fn find_endings(&self, budget: &Budget) -> Result<Vec<NodeId>, Halt> {
         let Observed { specification, .. } = self.observed;
         let mut endings = vec![NONE; specification.state_count()];
-        let (mut queue, mut seen) = (vec![self.observed.root()], FxHashSet::default());
+        let (mut queue, mut seen) = (vec![self.observed.root()], Classes::default());
         let (mut next, mut missing) = (0, endings.len());
         while let Some(&class) = queue.get(next).filter(|_| missing > 0) {
             next += 1;
             let arcs = self.observed.arcs(class);
             budget.spend(2 + 3 * arcs.len())?;
             if arcs.len() == specification.moves(class.state).count() {
-                queue.extend(arcs.map(|arc| arc.2).filter(|&child| seen.insert(child)));
+                for (_, _, child) in arcs {
+                    queue.extend(seen.insert(child)?.then_some(child));
+                }
             } else if endings[class.state as usize] == NONE {
                 endings[class.state as usize] = class.node;
                 missing -= 1;
             }
         }
         Ok(endings)
-    }
-}
-
-/// The pairs of a list of classes that are not apart.
-pub struct Confusions<'a> {
-    classes: Vec<Class>,
-    guides: Guides<'a>,
-    sieve: Sieve,
-}
-
-impl<'a> Confusions<'a> {
-    pub fn new(observed: Observed<'a>, classes: Vec<Class>) -> Self {
-        Confusions {
-            guides: Guides::new(observed),
-            sieve: Sieve::new(classes.iter().copied()),
-            classes,
-        }
-    }
-
-    /// The classes before this position that it is not apart from.
-    pub fn before(&mut self, position: usize, budget: &Budget) -> Result<FixedBitSet, Halt> {
-        let mut earlier = self.sieve.everyone();
-        earlier.remove_range(position..);
-        self.guides.sift(&mut self.sieve, self.classes[position], &mut earlier, budget)?;
-        self.sieve.sift(self.guides.observed(), self.classes[position], &mut earlier, budget)?;
-        Ok(earlier)
     }
 }

@@ -12,7 +12,9 @@ use rustc_hash::FxBuildHasher;
 
 use super::Question;
 use super::apartness::Class;
+use super::cases::Outcome;
 use super::cells::Cell;
+use super::members::is_prefix_closed;
 use crate::solve::{Halt, Limit, with_stack};
 use crate::theory::machine::{Mealy, Step};
 use crate::theory::words::Words;
@@ -20,34 +22,31 @@ use crate::theory::{NONE, State};
 
 const BITS: Limit = Limit { counts: "pairs of a class and an interior word", most: 2_000_000_000 };
 
+/// What a set of interior words takes besides its bits.
+const OVERHEAD_BITS: usize = 512;
+
 /// How many landings are tried while following up one gap, in the first round and at most.
 const TRIALS_PER_GAP: [usize; 2] = [32, 2_048];
 
 /// Once there is a witness, the search for a smaller one gets this many more steps.
 const STEPS_FOR_SMALLER: u64 = 5_000_000;
 
-pub enum Landings {
-    /// Every frontier word lands on its own state.
-    Faithful,
-    Escapes(Mealy),
-    Open,
-}
-
 /// Yields `Open` at once unless the specification is total and the interior as required.
-pub fn follow_up(question: &Question, cell: &Cell, interior: &Words) -> Result<Landings, Halt> {
-    let Some(mut search) = Search::new(question, interior)? else { return Ok(Landings::Open) };
+pub fn follow_up(question: &Question, cell: &Cell, interior: &Words) -> Result<Outcome, Halt> {
+    let Some(mut search) = Search::new(question, interior)? else { return Ok(Outcome::Open) };
     search.narrow()?;
     let mut trials = TRIALS_PER_GAP[0];
     loop {
         let (mut is_open, mut has_narrowed) = (false, false);
         for frontier in 0..search.frontier.len() {
             match search.close_gaps(frontier, trials, cell, &mut has_narrowed)? {
-                Landings::Faithful => {}
-                Landings::Open => is_open = true,
-                Landings::Escapes(mut smallest) => {
+                Outcome::Impossible => {}
+                Outcome::Open => is_open = true,
+                found if !question.is_for_a_reader => return Ok(found),
+                Outcome::Escapes(mut smallest) => {
                     let _ = question.budget.attempt(STEPS_FOR_SMALLER, || {
                         for other in (frontier + 1..search.frontier.len()).rev() {
-                            if let Landings::Escapes(machine) =
+                            if let Outcome::Escapes(machine) =
                                 search.close_gaps(other, trials, cell, &mut false)?
                                 && machine.state_count() < smallest.state_count()
                             {
@@ -56,12 +55,12 @@ pub fn follow_up(question: &Question, cell: &Cell, interior: &Words) -> Result<L
                         }
                         Ok(())
                     });
-                    return Ok(Landings::Escapes(smallest));
+                    return Ok(Outcome::Escapes(smallest));
                 }
             }
         }
         if !is_open || (!has_narrowed && trials == TRIALS_PER_GAP[1]) {
-            return Ok(if is_open { Landings::Open } else { Landings::Faithful });
+            return Ok(if is_open { Outcome::Open } else { Outcome::Impossible });
         }
         trials = TRIALS_PER_GAP[1].min(8 * trials);
     }
@@ -106,9 +105,7 @@ struct Search<'q> {
 impl<'q> Search<'q> {
     fn new(question: &'q Question<'q>, interior: &Words) -> Result<Option<Self>, Halt> {
         let observed = question.observed();
-        if !question.specification.is_total()
-            || (1..interior.node_count() as u32).any(|node| !interior.is_member(node))
-        {
+        if !question.specification.is_total() || !is_prefix_closed(interior) {
             return Ok(None);
         }
         let mut words = vec![(interior.root(), observed.root(), 0)];
@@ -117,7 +114,7 @@ impl<'q> Search<'q> {
         while let Some(&(node, class, _)) = words.get(successors.len()) {
             let (parent, arcs) = (successors.len(), observed.arcs(class));
             question.budget.spend(8 * arcs.len())?;
-            BITS.admit(words.len() * (frontier.len() + words.len()))?;
+            BITS.admit((words.len() + OVERHEAD_BITS) * (frontier.len() + words.len()))?;
             if arcs.len() < question.total.input_count() {
                 return Ok(None);
             }
@@ -143,7 +140,7 @@ impl<'q> Search<'q> {
         let mut next = 0;
         while let Some(&class) = classes.get_index(next) {
             classes.extend(observed.arcs(class).map(|arc| arc.2));
-            BITS.admit(words.len() * classes.len())?;
+            BITS.admit((words.len() + OVERHEAD_BITS) * classes.len())?;
             question.budget.spend(8 + words.len() / 64)?;
             next += 1;
         }
@@ -226,18 +223,18 @@ impl<'q> Search<'q> {
         trials: usize,
         cell: &Cell,
         has_narrowed: &mut bool,
-    ) -> Result<Landings, Halt> {
+    ) -> Result<Outcome, Halt> {
         let own = self.classes[self.frontier[frontier].class].state;
-        let mut outcome = Landings::Faithful;
+        let mut outcome = Outcome::Impossible;
         for word in self.options(&self.frontier[frontier]).into_ones() {
             if self.states[word] != own {
                 self.trials = trials;
                 match self.try_landing(frontier, word, cell)? {
-                    Landings::Escapes(machine) => {
-                        return Ok(Landings::Escapes(machine.minimize().machine));
+                    Outcome::Escapes(machine) => {
+                        return Ok(Outcome::Escapes(machine.minimize().machine));
                     }
-                    Landings::Open => outcome = Landings::Open,
-                    Landings::Faithful => {
+                    Outcome::Open => outcome = Outcome::Open,
+                    Outcome::Impossible => {
                         self.frontier[frontier].barred.insert(word);
                         *has_narrowed = true;
                     }
@@ -247,17 +244,17 @@ impl<'q> Search<'q> {
         Ok(outcome)
     }
 
-    /// `Faithful` here means that this landing is impossible, given those chosen before.
-    fn try_landing(&mut self, frontier: usize, word: usize, cell: &Cell) -> Result<Landings, Halt> {
+    /// What comes of this landing, given those chosen before.
+    fn try_landing(&mut self, frontier: usize, word: usize, cell: &Cell) -> Result<Outcome, Halt> {
         if self.trials == 0 {
-            return Ok(Landings::Open);
+            return Ok(Outcome::Open);
         }
         self.trials -= 1;
         let mark = self.trail.len();
         let outcome = if self.land(frontier, word)? {
             with_stack(|| self.branch(cell))?
         } else {
-            Landings::Faithful
+            Outcome::Impossible
         };
         for undo in self.trail.drain(mark..).rev() {
             match undo {
@@ -307,7 +304,7 @@ impl<'q> Search<'q> {
     }
 
     /// Chooses a landing for a frontier word at which words of another state arrive.
-    fn branch(&mut self, cell: &Cell) -> Result<Landings, Halt> {
+    fn branch(&mut self, cell: &Cell) -> Result<Outcome, Halt> {
         let state = |class: &usize| self.classes[*class].state;
         let touched = self.trail.iter().filter_map(|undo| {
             if let Undo::Arrival(frontier) = undo { Some(*frontier) } else { None }
@@ -325,17 +322,17 @@ impl<'q> Search<'q> {
         else {
             let machine = self.completed();
             return Ok(if self.question.escapes(cell, &machine)? {
-                Landings::Escapes(machine)
+                Outcome::Escapes(machine)
             } else {
-                Landings::Open
+                Outcome::Open
             });
         };
         // Later words have fewer tests after them, and are in the way of fewer.
-        let mut outcome = Landings::Faithful;
+        let mut outcome = Outcome::Impossible;
         for word in options.ones().rev() {
             match self.try_landing(frontier, word, cell)? {
-                Landings::Faithful => {}
-                Landings::Open => (outcome, self.trials) = (Landings::Open, self.trials / 4),
+                Outcome::Impossible => {}
+                Outcome::Open => (outcome, self.trials) = (Outcome::Open, self.trials / 4),
                 escapes => return Ok(escapes),
             }
         }

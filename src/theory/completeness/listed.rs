@@ -1,9 +1,10 @@
 //! Listed candidates: each is run against the suite.
 
 use super::Question;
-use super::apartness::{Observed, Walker};
+use super::apartness::Observed;
 use super::cells::Cell;
 use super::occurrences::Occurrences;
+use super::walker::Walker;
 use crate::theory::machine::{Cover, Machine, Mealy};
 use crate::theory::pair::{Misfit, Undecided};
 
@@ -35,9 +36,10 @@ pub fn screen<'d>(
             if place.replace((edit.source, edit.input)) != place {
                 let occurrences = match &mut occurrences {
                     Some(known) => known,
-                    unknown => unknown.insert(Occurrences::new(observed, budget)?),
+                    unknown => unknown.insert(Occurrences::new(observed, observed.root(), budget)?),
                 };
-                tested = occurrences.first_after(edit.source, edit.input, budget)?;
+                tested = occurrences.first_after(edit.source, edit.input).collect();
+                budget.spend(tested.len())?;
             }
             let usual = mutant.set(edit.source, edit.input, edit.step());
             for &class in &tested {

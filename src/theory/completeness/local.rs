@@ -1,10 +1,13 @@
 //! Witnesses that differ from the specification along one path. Most real gaps have one.
 
 use super::Question;
-use super::apartness::{Class, Walker};
-use super::cells::Cell;
+use super::apartness::Class;
+use super::cells::{Cell, MOST_COPIES};
+use super::chains::{Chains, MANY_STATES, Route};
 use super::occurrences::Occurrences;
+use super::question::misanswered;
 use super::separation::Gap;
+use super::walker::Walker;
 use crate::solve::Halt;
 use crate::theory::machine::{Mealy, Step};
 use crate::theory::{Input, State};
@@ -21,9 +24,10 @@ pub fn from_gaps(
     let mut walker = Walker::default();
     for gap in gaps {
         let (Gap::Untested(word) | Gap::NotApart(word, _)) = gap;
+        question.budget.spend(4 * word.len())?;
         let Some(usual) = total.run(total.initial, word).last() else { continue };
         let wrong = match gap {
-            Gap::Untested(_) => Step { output: question.other_output(usual.output), ..usual },
+            Gap::Untested(_) => misanswered(usual),
             Gap::NotApart(_, other) => {
                 let target = total.after(total.initial, other).expect("the machine is total");
                 let class = observed.follow(observed.root(), word).expect("the word is tested");
@@ -34,8 +38,8 @@ pub fn from_gaps(
             }
         };
         let most = most_copies.min(word.len());
-        for copies in
-            (0..=most).filter(|&copies| copies <= 32 || copies.is_power_of_two() || copies == most)
+        for copies in (0..=most)
+            .filter(|&copies| copies <= MOST_COPIES || copies.is_power_of_two() || copies == most)
         {
             let machine = detour(total, word, copies, wrong);
             if question.escapes(cell, &machine)? {
@@ -67,81 +71,31 @@ fn detour(machine: &Mealy, word: &[Input], copies: usize, last: Step) -> Mealy {
     changed
 }
 
-/// Tries every machine that leaves the specification at one of `transitions`, runs through at most
-/// `most_copies` copied states, and then takes one wrong step. Fewer copies come first.
+/// Tries every chain that starts at one of `transitions`. Fewer copies come first.
 pub fn from_transitions(
     question: &Question,
     cell: &Cell,
     transitions: &[(State, Input)],
     most_copies: usize,
 ) -> Result<Option<Mealy>, Halt> {
-    let occurrences = Occurrences::new(question.observed(), question.budget)?;
-    let mut search =
-        Chains { question, cell, machine: question.total.clone(), walker: Walker::default() };
-    for copies in 0..=most_copies {
-        for &(state, input) in transitions {
-            let tested = occurrences.first_after(state, input, question.budget)?;
-            if search.extend(state, input, &tested, copies)? {
-                return Ok(Some(search.machine));
+    let (observed, Question { total, budget, .. }) = (question.observed(), question);
+    let occurrences = Occurrences::new(observed, observed.root(), budget)?;
+    let mut found = None;
+    let mut judge = |machine: &Mealy| {
+        found = question.escapes(cell, machine)?.then(|| machine.clone());
+        Ok(found.is_some())
+    };
+    let ways: &[bool] = if total.state_count() > MANY_STATES { &[true, false] } else { &[false] };
+    for &sifts in ways {
+        let mut chains = Chains::new(total, sifts, budget);
+        for route in (0..=most_copies).map(Route::Any) {
+            for &(state, input) in transitions {
+                let tested: Vec<Class> = occurrences.first_after(state, input).collect();
+                if chains.any(observed, (state, input), &tested, route, &mut judge)? {
+                    return Ok(found);
+                }
             }
         }
     }
     Ok(None)
-}
-
-struct Chains<'q> {
-    question: &'q Question<'q>,
-    cell: &'q Cell<'q>,
-    /// Changed in place, and left as the witness if there is one.
-    machine: Mealy,
-    walker: Walker<(Class, State)>,
-}
-
-impl Chains<'_> {
-    /// `tested` are classes that tests reach by `input` from `state` with no wrong step before.
-    fn extend(
-        &mut self,
-        state: State,
-        input: Input,
-        tested: &[Class],
-        copies: usize,
-    ) -> Result<bool, Halt> {
-        let Question { total, specification, budget, .. } = self.question;
-        let observed = self.question.observed();
-        let usual = self.machine.step(state, input);
-        if copies > 0 {
-            let copy = self.machine.add_state();
-            for (next, step) in total.moves(usual.target) {
-                self.machine.set(copy, next, step);
-            }
-            self.machine.set(state, input, Step { target: copy, ..usual });
-            for (next, _) in specification.moves(usual.target) {
-                budget.spend(4 + tested.len())?;
-                let onward: Vec<Class> =
-                    tested.iter().filter_map(|&class| Some(observed.arc(class, next)?.1)).collect();
-                if self.extend(copy, next, &onward, copies - 1)? {
-                    return Ok(true);
-                }
-            }
-            self.machine.truncate(copy as usize);
-        } else {
-            let answers = tested
-                .is_empty()
-                .then(|| Step { output: self.question.other_output(usual.output), ..usual });
-            let moves = self.machine.states().map(|target| Step { target, ..usual });
-            'steps: for step in answers.into_iter().chain(moves.filter(|&step| step != usual)) {
-                self.machine.set(state, input, step);
-                for &class in tested {
-                    if !self.walker.passes(observed, class, &self.machine, step.target, budget)? {
-                        continue 'steps;
-                    }
-                }
-                if self.question.escapes(self.cell, &self.machine)? {
-                    return Ok(true);
-                }
-            }
-        }
-        self.machine.set(state, input, usual);
-        Ok(false)
-    }
 }

@@ -10,9 +10,12 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Question;
-use super::apartness::{Class, Walker};
-use super::guides::Confusions;
+use super::apartness::{CLASSES, Class};
+use super::confusions::Confusions;
+use super::members::Members;
+use super::question::misanswered;
 use super::tree::Tree;
+use super::walker::Walker;
 use crate::solve::{Halt, Limit};
 use crate::theory::machine::{Mealy, Step, TRANSITIONS, Trace};
 use crate::theory::words::{NodeId, Words};
@@ -47,23 +50,19 @@ fn choose(
         return Skeleton::new(question, pairs)?
             .map_or(Ok(None), |skeleton| skeleton.faulty_machine());
     };
-    let mut words: Vec<Word> = set.iter().take(ACCESS_WORDS.most as usize + 1).collect();
-    words.sort_by_key(Vec::len);
-    // An untested word is apart from nothing, like a leaf.
-    let class = |word: &Word| {
-        observed.follow(observed.root(), word).unwrap_or(Class { node: Words::LEAF, state: 0 })
-    };
-    let mut confusions = Confusions::new(observed, words.iter().map(class).collect());
-    for (position, word) in words.iter().enumerate() {
+    let mut words = Members::new(observed, set, ACCESS_WORDS.most as usize + 1, budget)?;
+    words.sort_by_length();
+    let mut confusions = Confusions::new(observed, words.classes(), budget)?;
+    for position in 0..words.count() {
         for other in confusions.before(position, budget)?.ones() {
-            pairs.push([words[other].clone(), word.clone()]);
+            pairs.push([other, position].map(|position| words.word(position)));
             if let Some(machine) = choose(question, rest, pairs, folded)? {
                 return Ok(Some(machine));
             }
             pairs.pop();
         }
     }
-    ACCESS_WORDS.admit(words.len())?;
+    ACCESS_WORDS.admit(words.count())?;
     Ok(None)
 }
 
@@ -73,6 +72,13 @@ enum Place {
     Bone(NodeId),
     /// The sorted classes of the tested words that end here.
     Beyond(Vec<Class>),
+}
+
+impl Place {
+    /// The memory that a search needs to remember it, in classes.
+    fn weight(&self) -> usize {
+        8 + if let Place::Beyond(classes) = self { classes.len() } else { 0 }
+    }
 }
 
 struct Skeleton<'q> {
@@ -125,7 +131,7 @@ impl<'q> Skeleton<'q> {
 
     /// The output that the tests force, if any, and the next place.
     fn step(&self, place: &Place, input: Input) -> Result<(Option<Output>, Place), Halt> {
-        self.question.budget.spend(10 + self.classes(place).len())?;
+        self.question.budget.spend(20 + 3 * self.classes(place).len())?;
         let arcs = self
             .classes(place)
             .iter()
@@ -148,13 +154,15 @@ impl<'q> Skeleton<'q> {
         let goal = self.question.goal();
         let mut search = Trace::new((Place::Bone(Tree::ROOT), goal.initial));
         let mut seen = FxHashSet::default();
-        let mut index = 0;
+        let (mut index, mut held) = (0, 0);
         while let Some((place, state)) = search.get(index) {
             for (input, expected) in goal.moves(state) {
                 let (output, next) = self.step(&place, input)?;
                 if output != Some(expected.output) {
                     return Ok(Some((search.word_then(index, input), expected.output)));
                 } else if seen.insert((next.clone(), expected.target)) {
+                    held += next.weight();
+                    CLASSES.admit(held)?;
                     search.push(index, input, (next, expected.target));
                 }
             }
@@ -182,7 +190,7 @@ impl<'q> Skeleton<'q> {
             entry.or_insert(like);
         }
         let mut walker = Walker::default();
-        let first = total.state_count();
+        let (first, mut held) = (total.state_count(), 0);
         while let Some(((place, _), &like)) = places.get_index(machine.state_count() - first) {
             let (place, state) = (place.clone(), machine.add_state());
             TRANSITIONS.admit(machine.state_count() * machine.input_count())?;
@@ -209,6 +217,8 @@ impl<'q> Skeleton<'q> {
                     }
                 }
                 if target == NONE {
+                    held += next.weight();
+                    CLASSES.admit(held)?;
                     let entry = places.entry((next, None));
                     target = (first + entry.index()) as State;
                     entry.or_insert(usual.target);
@@ -223,9 +233,7 @@ impl<'q> Skeleton<'q> {
             let mut step = machine.step(state, input);
             match states.get(depth + 1) {
                 Some(&next) => step.target = next,
-                None if step.output == expected => {
-                    step.output = self.question.other_output(expected)
-                }
+                None if step.output == expected => step = misanswered(step),
                 None => {}
             }
             machine.set(state, input, step);

@@ -2,9 +2,12 @@
 
 mod apartness;
 mod basis;
+mod cases;
 mod cells;
+mod chains;
 mod changes;
 mod colouring;
+mod confusions;
 mod convergence;
 mod evidence;
 mod extent;
@@ -12,11 +15,17 @@ mod guides;
 mod landing;
 mod listed;
 mod local;
+mod members;
 mod merging;
 mod occurrences;
 mod question;
+mod quotient;
+mod refinement;
+mod roster;
 mod search;
 mod separation;
+#[cfg(test)]
+mod shortcut_tests;
 mod shrink;
 mod sieve;
 mod sketch;
@@ -24,6 +33,7 @@ mod sufficient;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod walker;
 mod witness;
 mod wrongness;
 
@@ -32,9 +42,10 @@ pub use changes::Change;
 pub use evidence::{Argument, Caveat, Findings, Obstacle, Progress, Proof};
 pub use extent::{Extent, Threshold, extent};
 use question::Question;
-pub use question::first_failure;
+pub use roster::{Roster, Test};
 use search::Decision;
 pub use sufficient::{Candidates, Shortfall, shortfall};
+pub use walker::first_failure;
 pub use witness::{Origin, Witness};
 
 use crate::solve::{Budget, Halt};
@@ -54,26 +65,22 @@ pub fn escape(
     rival: Option<&Words>,
     budget: &Budget,
 ) -> Result<Completeness, Undecided> {
-    let mut inquiry = Inquiry::default();
-    let obstacle = match inquiry.run(suite, rival, budget) {
-        Ok(Some(witness)) => return Ok(Verdict::Refuted(Box::new(witness))),
-        Ok(None) => inquiry.obstacle,
-        Err(Undecided::Halted(halt)) => Some(Obstacle::Halted(halt)),
-        Err(misuse) => return Err(misuse),
-    };
-    Ok(match obstacle {
-        None => Verdict::Proved(inquiry.proof),
-        Some(obstacle) => Verdict::Unknown(Progress {
-            obstacle,
-            settled: inquiry.proof.arguments,
-            findings: inquiry.findings,
-        }),
-    })
+    Inquiry { is_for_a_reader: true, ..Inquiry::default() }.answer(suite, rival, budget)
+}
+
+/// As [`escape`], but without the work of making the proof plain or the witness small.
+pub fn any_escape(
+    suite: &Suite<Machine>,
+    rival: Option<&Words>,
+    budget: &Budget,
+) -> Result<Completeness, Undecided> {
+    Inquiry::default().answer(suite, rival, budget)
 }
 
 /// What is known so far, cell by cell.
 #[derive(Default)]
 struct Inquiry {
+    is_for_a_reader: bool,
     proof: Proof,
     /// Why some cell is not settled.
     obstacle: Option<Obstacle>,
@@ -83,6 +90,28 @@ struct Inquiry {
 }
 
 impl Inquiry {
+    fn answer(
+        mut self,
+        suite: &Suite<Machine>,
+        rival: Option<&Words>,
+        budget: &Budget,
+    ) -> Result<Completeness, Undecided> {
+        let obstacle = match self.run(suite, rival, budget) {
+            Ok(Some(witness)) => return Ok(Verdict::Refuted(Box::new(witness))),
+            Ok(None) => self.obstacle,
+            Err(Undecided::Halted(halt)) => Some(Obstacle::Halted(halt)),
+            Err(misuse) => return Err(misuse),
+        };
+        Ok(match obstacle {
+            None => Verdict::Proved(self.proof),
+            Some(obstacle) => Verdict::Unknown(Progress {
+                obstacle,
+                settled: self.proof.arguments,
+                findings: self.findings,
+            }),
+        })
+    }
+
     fn run(
         &mut self,
         suite: &Suite<Machine>,
@@ -90,6 +119,7 @@ impl Inquiry {
         budget: &Budget,
     ) -> Result<Option<Witness>, Undecided> {
         let mut question = Question::new(suite, budget)?;
+        question.is_for_a_reader = self.is_for_a_reader;
         if let Some(rival) = rival {
             question.caught_by(rival)?;
         }
@@ -179,7 +209,9 @@ impl Inquiry {
             }
         };
         // Shrinking ignores the filters, so the machine as found is the second choice.
-        for table in [shrink::shrink(question, cell, &found), found.minimize().machine] {
+        let shrunk = (self.is_for_a_reader || !cell.filters.is_empty())
+            .then(|| shrink::shrink(question, cell, &found));
+        for table in shrunk.into_iter().chain(std::iter::once_with(|| found.minimize().machine)) {
             let machine = Witness::name(question, &table, question.subject.outputs())?;
             if cell.filters.is_empty()
                 || cell.filters_admit(&machine, question.subject, question.budget)?

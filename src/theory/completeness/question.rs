@@ -1,10 +1,11 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
-use super::apartness::{Observed, Walker};
+use super::apartness::{Class, Classes, Observed};
 use super::cells::Cell;
+use super::walker::Walker;
 use crate::solve::{Budget, Halt};
 use crate::theory::machine::{Machine, Mealy, Minimal, Step, TRANSITIONS, Trace};
 use crate::theory::pair::{Suite, Undecided};
@@ -24,6 +25,8 @@ pub struct Question<'q> {
     pub tests: &'q Words,
     /// The specification cut down to the words of another suite, if that one must catch the witness.
     rival: Option<Mealy>,
+    /// Whether somebody will read the evidence, so that a plain proof or witness is worth some work.
+    pub is_for_a_reader: bool,
     pub budget: &'q Budget<'q>,
 }
 
@@ -31,6 +34,7 @@ impl<'q> Question<'q> {
     pub fn new(suite: &'q Suite<Machine>, budget: &'q Budget<'q>) -> Result<Self, Undecided> {
         let subject = &suite.pair.specification;
         let declared = subject.table()?;
+        budget.spend(8 * declared.state_count() * declared.input_count())?;
         let Minimal { machine: specification, originals } = declared.minimize();
         let mut total = specification.clone();
         total.complete(0);
@@ -42,6 +46,7 @@ impl<'q> Question<'q> {
             total,
             tests: &suite.tests,
             rival: None,
+            is_for_a_reader: false,
             budget,
         })
     }
@@ -52,7 +57,7 @@ impl<'q> Question<'q> {
         let mut classes = IndexSet::<_, FxBuildHasher>::from_iter([observed.root()]);
         let mut rival = Mealy::new(0, self.total.input_count());
         while let Some(&class) = classes.get_index(rival.state_count()) {
-            self.budget.spend(4 * rival.input_count())?;
+            self.budget.spend(8 + rival.input_count() + 4 * observed.arcs(class).len())?;
             TRANSITIONS.admit(classes.len() * rival.input_count())?;
             let state = rival.add_state();
             for (input, output, child) in observed.arcs(class) {
@@ -76,21 +81,22 @@ impl<'q> Question<'q> {
         Observed { graph: self.tests, specification: &self.specification }
     }
 
-    /// A share of the budget for optional work: enough to run the suite about `runs` times.
-    pub fn allowance(&self, runs: u64) -> u64 {
-        let one_run = (8 * self.tests.node_count()
-            + 4 * self.total.state_count() * self.total.input_count()) as u64;
-        (runs * (one_run + 100_000)).min(self.budget.left() / 4)
+    /// About what it costs to run the suite, and for a small one far more.
+    pub fn run_cost(&self) -> u64 {
+        let transitions = self.total.state_count() * self.total.input_count();
+        (8 * self.tests.node_count() + 4 * transitions + 100_000) as u64
     }
 
-    /// A wrong answer: one of the specification's own if it has two, or else a new one.
-    pub fn other_output(&self, expected: Output) -> Output {
-        Output::from(expected == 0)
+    /// A share of the budget for optional work: enough to run the suite about `runs` times.
+    pub fn allowance(&self, runs: u64) -> u64 {
+        (runs * self.run_cost()).min(self.budget.left() / 4)
     }
 
     /// Whether a total machine is in the cell's families, passes the suite and is wrong.
     pub fn escapes(&self, cell: &Cell, machine: &Mealy) -> Result<bool, Halt> {
-        self.budget.spend(4 * machine.state_count() * machine.input_count())?;
+        self.budget.spend(
+            2 * machine.state_count() * machine.input_count() + cell.cost_of_admitting(machine),
+        )?;
         Ok(cell.families_admit(machine, &self.declared)
             && self.goal().disagreement(machine).is_some()
             && Walker::default().passes(
@@ -105,7 +111,7 @@ impl<'q> Question<'q> {
     /// A shortest word of the goal that no test starts with.
     pub fn untested_word(&self) -> Result<Option<Word>, Halt> {
         let mut search = Trace::new((self.tests.root(), self.goal().initial));
-        let mut seen = FxHashSet::default();
+        let mut seen = Classes::default();
         let mut index = 0;
         while let Some((node, state)) = search.get(index) {
             self.budget.spend(3 * self.total.input_count())?;
@@ -113,7 +119,7 @@ impl<'q> Question<'q> {
                 let Some(child) = self.tests.child(node, input) else {
                     return Ok(Some(search.word_then(index, input)));
                 };
-                if seen.insert((child, step.target)) {
+                if seen.insert(Class { node: child, state: step.target })? {
                     search.push(index, input, (child, step.target));
                 }
             }
@@ -123,28 +129,7 @@ impl<'q> Question<'q> {
     }
 }
 
-/// A shortest start of a test that `machine` answers otherwise than `specification`, or not at all.
-pub fn first_failure(
-    machine: &Mealy,
-    specification: &Mealy,
-    tests: &Words,
-    budget: &Budget,
-) -> Result<Option<Word>, Halt> {
-    let observed = Observed { graph: tests, specification };
-    let mut search = Trace::new((observed.root(), machine.initial));
-    let mut seen = FxHashSet::default();
-    let mut index = 0;
-    while let Some((class, state)) = search.get(index) {
-        budget.spend(2 + 3 * tests.edges(class.node).len())?;
-        for (input, expected, child) in observed.arcs(class) {
-            let step = machine.step(state, input);
-            if step.output != expected {
-                return Ok(Some(search.word_then(index, input)));
-            } else if child.node != Words::LEAF && seen.insert((child, step.target)) {
-                search.push(index, input, (child, step.target));
-            }
-        }
-        index += 1;
-    }
-    Ok(None)
+/// The step with a wrong answer: one of the specification's own if it has two, or else a new one.
+pub fn misanswered(step: Step) -> Step {
+    Step { output: Output::from(step.output == 0), ..step }
 }

@@ -1,27 +1,28 @@
 //! The order in which the methods are tried on a described cell: cheap ones first, each handing on
 //! what it learnt.
 
-use num_traits::ToPrimitive;
-
 use super::Question;
 use super::apartness::Observed;
 use super::basis::{Bases, Basis};
-use super::cells::Cell;
+use super::cases::{Outcome, analyse};
+use super::cells::{Cell, interior};
 use super::colouring::Colouring;
 use super::convergence::Convergence;
 use super::evidence::{Argument, Findings};
-use super::landing::{Landings, follow_up};
+use super::landing::follow_up;
 use super::local::{from_gaps, from_transitions};
+use super::members::{is_prefix_closed, rooted_part};
 use super::merging::{Folding, fold};
-use super::occurrences::Occurrences;
+use super::occurrences::coverage;
+use super::question::misanswered;
 use super::separation::{Gap, Layers};
-use super::sketch::{Sketch, interior};
-use super::tree::Folded;
+use super::sketch::{COLOURS, Sketch};
+use super::tree::{Folded, Tree};
 use super::witness::Origin;
 use crate::solve::{Budget, Halt};
-use crate::theory::Word;
-use crate::theory::machine::{Cover, Mealy, Step};
+use crate::theory::machine::Mealy;
 use crate::theory::words::Words;
+use crate::theory::{Input, State};
 
 pub enum Decision {
     Complete(Argument),
@@ -52,6 +53,14 @@ fn escapes(found: Option<Mealy>, origin: Origin) -> Onward {
     found.map_or(Ok(()), |machine| Err(Stop::Decided(Decision::Escapes(machine, origin))))
 }
 
+fn conclude(outcome: Outcome, argument: Argument) -> Onward {
+    match outcome {
+        Outcome::Impossible => complete(argument),
+        Outcome::Escapes(machine) => escapes(Some(machine), Origin::Local),
+        Outcome::Open => Ok(()),
+    }
+}
+
 pub fn decide(question: &Question, cell: &Cell, findings: &mut Findings) -> Result<Decision, Halt> {
     let mut search = Search { question, cell, findings };
     match search.run() {
@@ -79,7 +88,8 @@ struct Bounded<'q> {
 impl<'q> Search<'q> {
     /// A bound that comes from `near` alone helps only if it is this close to the specification's size.
     const USEFUL_EXTRA_STATES: usize = 3;
-    const LARGE_TREE: u64 = 2_000_000;
+    const STEPS_FOR_EARLY_BASES: u64 = 50_000_000;
+    const LARGE_TREE: usize = 2_000_000;
 
     fn run(&mut self) -> Onward<Decision> {
         let (question, cell) = (self.question, self.cell);
@@ -97,7 +107,7 @@ impl<'q> Search<'q> {
                 Argument::Separation { extra: *extra },
             )?);
         }
-        let Some(bound) = self.bound() else { return self.unbounded() };
+        let Some(bound) = cell.most_states(&question.declared) else { return self.unbounded() };
         for access in &cell.merging {
             match question
                 .budget
@@ -127,69 +137,68 @@ impl<'q> Search<'q> {
             tree: None,
             best: None,
         };
-        if is_tight {
+        let steps = question.allowance(50).min(Self::STEPS_FOR_EARLY_BASES);
+        if is_tight && !self.try_bases(&mut known, Bases::next, steps)? {
+            // A basis is slow to come by in a weak suite, and then a witness seldom is. The
+            // farthest transitions tend to have the fewest tests after them.
+            let farthest_first: Vec<_> = self.suspects(&known).into_iter().rev().collect();
+            self.try_chains_at(&farthest_first, bound, 20)?;
             self.try_bases(&mut known, Bases::next, question.budget.left() / 2)?;
         }
 
         let Some(word) = question.untested_word()? else { return complete(Argument::Exhaustive) };
         self.try_gaps(&[Gap::Untested(word)], extra, 50)?;
-        self.landings()?;
-        let all = || {
-            question.specification.transitions().map(|(state, input, _)| (state, input)).collect()
-        };
-        let suspects = known.best.as_ref().map_or_else(all, |best| best.unverified.clone());
-        let copies = cell.near.iter().map(|(_, distance)| *distance).fold(extra, usize::min);
-        let chains = || from_transitions(question, cell, &suspects, copies.min(32));
-        escapes(
-            question.budget.attempt(self.question.allowance(200), chains)?.flatten(),
-            Origin::Local,
-        )?;
-        if is_tight {
-            self.try_bases(&mut known, Bases::next_shuffled, question.allowance(500))?;
-        }
+        self.close_gaps(&mut known, is_tight)?;
         self.colour(known)
     }
 
-    /// The most states that a minimal machine of the cell can have.
-    fn bound(&self) -> Option<usize> {
-        let Question { declared, total, .. } = self.question;
-        let near = self.cell.near.iter().map(|(access, extra)| {
-            // With two inputs, 64 more steps already make more words than any limit allows.
-            let extra = if total.input_count() > 1 { 64.min(*extra) } else { *extra };
-            interior(access, total.input_count(), extra)
-                .ok()
-                .and_then(|words| words.count().to_usize())
-                .unwrap_or(usize::MAX)
-        });
-        near.chain(self.cell.states)
-            .chain(self.cell.output_faults.then(|| declared.state_count()))
-            .min()
+    /// The searches that come between the first bases and SAT.
+    fn close_gaps(&mut self, known: &mut Bounded<'q>, is_tight: bool) -> Onward {
+        let question = self.question;
+        if !self.has_no_spare_state(known) {
+            self.landings()?;
+            self.try_chains(known, 200)?;
+            if is_tight {
+                self.try_bases(known, Bases::next_shuffled, question.allowance(500))?;
+            }
+        } else if question.is_for_a_reader {
+            // A chain is the plainest witness, and convergence the plainest proof.
+            self.try_chains(known, 200)?;
+            self.cases(known, question.allowance(200))?;
+            self.try_bases(known, Bases::next_shuffled, question.allowance(500))?;
+        }
+        if self.has_no_spare_state(known) {
+            self.cases(known, question.budget.left() / 2)?;
+            if !question.is_for_a_reader {
+                self.try_chains(known, 200)?;
+            }
+            self.landings()?;
+        }
+        Ok(())
+    }
+
+    /// Whether convergence has run on a basis that fills every machine of the cell.
+    fn has_no_spare_state(&self, known: &Bounded) -> bool {
+        known.best.is_some()
+            && known.bound == known.basis.size
+            && self.question.specification.is_total()
     }
 
     fn output_faults(&self) -> Onward {
         let Question { declared, tests, budget, .. } = self.question;
-        let occurrences =
-            Occurrences::new(Observed { graph: *tests, specification: declared }, budget)?;
-        let (mut transitions, mut all_taken) = (0, true);
-        for state in Cover::of(declared).order {
-            transitions += declared.moves(state).count();
-            for (state, input) in occurrences.untaken(state) {
-                let step = declared.step(state, input);
-                all_taken = false;
-                let mut machine = Mealy::clone(declared);
-                machine.complete(0);
-                machine.set(
-                    state,
-                    input,
-                    Step { output: self.question.other_output(step.output), ..step },
-                );
-                escapes(
-                    self.question.escapes(self.cell, &machine)?.then_some(machine),
-                    Origin::Local,
-                )?;
+        let (transitions, untaken) =
+            coverage(Observed { graph: *tests, specification: declared }, budget)?;
+        let mut machine = Mealy::clone(declared);
+        machine.complete(0);
+        for &(state, input) in &untaken {
+            let usual = machine.step(state, input);
+            machine.set(state, input, misanswered(usual));
+            if self.question.escapes(self.cell, &machine)? {
+                return escapes(Some(machine), Origin::Local);
             }
+            machine.set(state, input, usual);
         }
-        if all_taken { complete(Argument::AllTransitions { transitions }) } else { Ok(()) }
+        if untaken.is_empty() { complete(Argument::AllTransitions { transitions }) } else { Ok(()) }
     }
 
     /// Proves by separation, or returns the gaps.
@@ -206,12 +215,33 @@ impl<'q> Search<'q> {
     }
 
     fn try_gaps(&self, gaps: &[Gap], most_copies: usize, runs: u64) -> Onward {
-        self.question.budget.stage("looking for a faulty machine");
-        let search = || from_gaps(self.question, self.cell, gaps, most_copies);
-        escapes(
-            self.question.budget.attempt(self.question.allowance(runs), search)?.flatten(),
-            Origin::Local,
-        )
+        self.try_locally(runs, || from_gaps(self.question, self.cell, gaps, most_copies))
+    }
+
+    /// The transitions that are not verified, nearest first.
+    fn suspects(&self, known: &Bounded) -> Vec<(State, Input)> {
+        let all = self.question.specification.transitions().map(|(state, input, _)| (state, input));
+        known.best.as_ref().map_or_else(|| all.collect(), |best| best.unverified.clone())
+    }
+
+    fn try_chains(&self, known: &Bounded, runs: u64) -> Onward {
+        self.try_chains_at(&self.suspects(known), known.bound, runs)
+    }
+
+    fn try_chains_at(&self, suspects: &[(State, Input)], bound: usize, runs: u64) -> Onward {
+        let states = self.question.specification.state_count();
+        let copies = self.cell.most_copies(states).min(bound.saturating_sub(states));
+        self.try_locally(runs, || from_transitions(self.question, self.cell, suspects, copies))
+    }
+
+    fn try_locally(
+        &self,
+        runs: u64,
+        search: impl FnOnce() -> Result<Option<Mealy>, Halt>,
+    ) -> Onward {
+        let budget = self.question.budget;
+        budget.stage("looking for a faulty machine");
+        escapes(budget.attempt(self.question.allowance(runs), search)?.flatten(), Origin::Local)
     }
 
     fn landings(&self) -> Onward {
@@ -220,11 +250,15 @@ impl<'q> Search<'q> {
         question.budget.stage("following up the gaps");
         let search =
             || follow_up(question, cell, &interior(access, question.total.input_count(), *extra)?);
-        match question.budget.attempt(question.budget.left() / 4, search)? {
-            Some(Landings::Faithful) => complete(Argument::Landings { extra: *extra }),
-            Some(Landings::Escapes(machine)) => escapes(Some(machine), Origin::Local),
-            _ => Ok(()),
-        }
+        let outcome = question.budget.attempt(question.budget.left() / 4, search)?;
+        conclude(outcome.unwrap_or(Outcome::Open), Argument::Landings { extra: *extra })
+    }
+
+    fn cases(&self, known: &mut Bounded, steps: u64) -> Onward {
+        let Bounded { tree: Some(folded), basis, .. } = known else { return Ok(()) };
+        self.question.budget.stage("following up the gaps");
+        let outcome = analyse(self.question, self.cell, folded, basis, steps)?;
+        conclude(outcome, Argument::Cases { states: basis.size })
     }
 
     /// With no bound on states, folding is exact.
@@ -244,24 +278,28 @@ impl<'q> Search<'q> {
         })
     }
 
-    /// Tries the bases that `next` yields, for at most `steps`.
+    /// Tries the bases that `next` yields, for at most `steps`. Tells whether those were enough.
     fn try_bases(
         &mut self,
         known: &mut Bounded<'q>,
         next: fn(&mut Bases<'q>, &Budget) -> Result<Option<Basis>, Halt>,
         steps: u64,
-    ) -> Onward {
+    ) -> Onward<bool> {
         let budget = self.question.budget;
         let (floor, states) = (budget.left() - steps, self.question.specification.state_count());
         loop {
             budget.stage("looking for a basis");
             let found = budget
                 .attempt(budget.left().saturating_sub(floor), || next(&mut known.bases, budget))?;
-            match found.flatten() {
-                Some(basis) if basis.words.len() == states || known.basis.words.len() < states => {
-                    self.try_basis(known, basis)?
+            match found {
+                Some(Some(basis)) if basis.size == states || known.basis.size < states => {
+                    self.try_basis(known, basis)?;
+                    // Case analysis is exact on any such basis, where another might prove more plainly.
+                    if self.has_no_spare_state(known) && !self.question.is_for_a_reader {
+                        return Ok(true);
+                    }
                 }
-                _ => return Ok(()),
+                _ => return Ok(found.is_some()),
             }
         }
     }
@@ -269,8 +307,8 @@ impl<'q> Search<'q> {
     /// Proves by counting, by separation or by convergence.
     fn try_basis(&mut self, known: &mut Bounded, basis: Basis) -> Onward {
         let Question { specification, tests, budget, .. } = self.question;
-        let (size, states) = (basis.words.len(), specification.state_count());
-        if size > known.basis.words.len() {
+        let (size, states) = (basis.size, specification.state_count());
+        if size > known.basis.size {
             self.findings.basis = Some((size, states));
             known.basis = basis.clone();
         }
@@ -280,15 +318,13 @@ impl<'q> Search<'q> {
             return Ok(());
         }
         let extra = known.bound - states;
-        if basis.is_prefix_closed() {
-            let gaps = self.separate(
-                &Words::from_words(&basis.words)?,
-                extra,
-                Argument::SeparationOnBasis { states, extra },
-            )?;
+        if is_prefix_closed(&basis.words) {
+            let gaps =
+                self.separate(&basis.words, extra, Argument::SeparationOnBasis { states, extra })?;
             // Convergence tells real gaps from apparent ones, but on a large tree it takes a while.
-            if tests.tree_sizes()[tests.root() as usize] > Self::LARGE_TREE {
-                self.try_gaps(&gaps, extra, 2)?;
+            if let nodes @ Self::LARGE_TREE.. = Tree::size_of(tests) {
+                let runs = 4 * (nodes as u64 / self.question.run_cost());
+                self.try_gaps(&gaps, extra, runs.clamp(2, 50))?;
             }
         }
         budget.stage("proving convergence");
@@ -323,8 +359,12 @@ impl<'q> Search<'q> {
             && !cell.output_faults;
         // For a partial specification, converging words agree only on what it defines.
         let merged = known.tree.filter(|_| question.specification.is_total());
+        // Any machine of `near` can be unfolded, without leaving it, so that the words of the
+        // interior whose prefixes are all in it reach different states.
         let anchors = if only_near && merged.is_none() {
-            self.unfolded_interior(bound)?
+            COLOURS.admit(bound)?;
+            let (access, extra) = &cell.near[0];
+            rooted_part(&interior(access, question.total.input_count(), *extra)?)?
         } else {
             known.basis.words
         };
@@ -337,17 +377,5 @@ impl<'q> Search<'q> {
             Some(machine) => Decision::Escapes(machine, Origin::Sat),
             None => Decision::Complete(Argument::Sat { colours: bound, nodes: sketch.nodes.len() }),
         })
-    }
-
-    /// The words of the interior whose prefixes are all in it. Any machine of `near` can be
-    /// unfolded, without leaving it, so that these reach different states.
-    fn unfolded_interior(&self, size: usize) -> Result<Vec<Word>, Halt> {
-        super::sketch::COLOURS.admit(size)?;
-        let (access, extra) = &self.cell.near[0];
-        let words = interior(access, self.question.total.input_count(), *extra)?;
-        Ok(words
-            .iter()
-            .filter(|word| (0..word.len()).all(|end| words.contains(&word[..end])))
-            .collect())
     }
 }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashSet;
 use super::apartness::{Class, Observed};
 use super::guides::Guides;
 use super::sieve::Sieve;
+use super::walker::VISITS;
 use crate::solve::{Budget, Halt};
 use crate::theory::machine::Trace;
 use crate::theory::words::{NodeId, Words};
@@ -19,6 +20,7 @@ use crate::theory::{NONE, Word};
 
 /// How many gaps are spelt out for the search for a witness. The rest are only counted.
 const GAPS_KEPT: usize = 2_000;
+const INPUTS_KEPT: usize = 1_000_000;
 const RIVALS_KEPT: usize = 4;
 
 /// A place where the condition fails.
@@ -29,11 +31,13 @@ pub enum Gap {
     NotApart(Word, Word),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Gaps {
     pub kept: Vec<Gap>,
     /// The classes of words at which the condition was seen to fail.
     pub seen: usize,
+    /// The length of the kept words.
+    inputs: usize,
 }
 
 /// The classes of the interior and the frontier.
@@ -116,6 +120,8 @@ impl Layers {
                     let resting = Place { access: NONE, slack: None, class };
                     let entry =
                         layers.search.push(index, input, if explored { place } else { resting });
+                    // An entry here takes the room of several in a walk.
+                    VISITS.admit(2 * entry)?;
                     if listed {
                         let layer = if slack.is_some() {
                             &mut layers.interior
@@ -143,7 +149,7 @@ impl Layers {
     /// Where the condition fails. Once a gap is found, looking for more is optional work.
     pub fn gaps(&self, observed: Observed, budget: &Budget) -> Result<Gaps, Halt> {
         const STEPS_AFTER_A_GAP: u64 = 3_000_000;
-        let mut gaps = Gaps { kept: self.untested.kept.clone(), seen: self.untested.seen };
+        let mut gaps = self.untested.clone();
         let mut search = None;
         let mut next_gap = |gaps: &mut Gaps| -> Result<bool, Halt> {
             if search.is_none() {
@@ -164,8 +170,14 @@ impl Layers {
 impl Gaps {
     fn note<G: IntoIterator<Item = Gap>>(&mut self, spell: impl FnOnce() -> G) {
         self.seen += 1;
-        if self.kept.len() < GAPS_KEPT {
-            self.kept.extend(spell());
+        if self.kept.len() < GAPS_KEPT && self.inputs < INPUTS_KEPT {
+            for gap in spell() {
+                self.inputs += match &gap {
+                    Gap::Untested(word) => word.len(),
+                    Gap::NotApart(word, other) => word.len() + other.len(),
+                };
+                self.kept.push(gap);
+            }
         }
     }
 }
@@ -185,7 +197,7 @@ impl<'a> Doubts<'a> {
     /// classes of each state share settles such suites with one query a state.
     fn new(layers: &'a Layers, observed: Observed<'a>, budget: &Budget) -> Result<Self, Halt> {
         let states = observed.specification.states();
-        let mut guides = Guides::new(observed);
+        let mut guides = Guides::new(observed, budget)?;
         let mut shared = |members: &[Member]| -> Result<Vec<NodeId>, Halt> {
             let mut shared = vec![NONE; states.len()];
             for Member { class, .. } in members {

@@ -9,7 +9,8 @@ use std::ops::Range;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use super::apartness::{Class, Graph, Observed, Walker};
+use super::apartness::{Class, Graph, Observed};
+use super::walker::Walker;
 use crate::solve::{Budget, Halt};
 use crate::theory::{Input, NONE, Output};
 
@@ -62,6 +63,10 @@ impl Sieve {
         }
     }
 
+    pub fn reference_count(&self) -> usize {
+        self.references
+    }
+
     /// A set that holds every reference.
     pub fn everyone(&self) -> FixedBitSet {
         let mut all = FixedBitSet::with_capacity(self.references);
@@ -107,10 +112,15 @@ impl Sieve {
         let mut left = candidates.count_ones(..);
         self.queue.clear();
         self.queue.push((class, 0));
-        let mut next = 0;
+        budget.spend(blocks)?;
+        let (mut next, mut lone) = (0, 0);
         while let Some(&(class, mesh)) = self.queue.get(next).filter(|_| left > 0) {
-            // A shared or folded graph may unfold for ever; walks over pairs notice repeats.
-            if next > 32 * (left + 2) {
+            // A shared or folded graph may unfold for ever; walks over pairs notice repeats. But
+            // they are no quicker along a single suffix, of a length that can tell states apart.
+            if next + 1 == self.queue.len() && lone < observed.specification.state_count() {
+                lone += 1;
+            }
+            if next > 32 * (left + 2) + lone || self.bytes > MOST_BYTES {
                 return Ok(false);
             }
             next += 1;

@@ -3,15 +3,16 @@
 
 use super::Question;
 use super::apartness::{Graph, Observed};
-use super::cells::Cell;
+use super::cells::{Cell, interior};
 use super::sieve::Sieve;
 use super::tree::{Folded, Tree};
 use crate::solve::sat::CLAUSES;
 use crate::solve::{Halt, Limit};
 use crate::theory::machine::Mealy;
 use crate::theory::words::{NodeId, Words};
-use crate::theory::{Input, Output, State, Word};
+use crate::theory::{Input, Output, State};
 
+const NODES: Limit = Limit { counts: "tested words in a SAT problem", most: 3_000_000 };
 pub const COLOURS: Limit =
     Limit { counts: "states of a machine that SAT searches for", most: 20_000 };
 const OPTIONS: Limit =
@@ -60,7 +61,7 @@ impl Sketch {
         question: &Question,
         cell: &Cell,
         folded: &Folded,
-        anchors: &[Word],
+        anchors: &Words,
         colours: usize,
     ) -> Result<Sketch, Halt> {
         COLOURS.admit(colours)?;
@@ -76,6 +77,7 @@ impl Sketch {
         let leaders: Vec<NodeId> = (0..folded.tree.size() as NodeId)
             .filter(|&node| folded.tree.leader(node) == node)
             .collect();
+        NODES.admit(leaders.len())?;
         for &leader in &leaders {
             budget.spend(20)?;
             let state = folded.class(leader).state;
@@ -90,7 +92,7 @@ impl Sketch {
                 colours: Vec::new(),
             });
         }
-        sketch.anchors = anchors.iter().map(|word| sketch.reach(word)).collect();
+        sketch.anchors = anchors.iter().map(|word| sketch.reach(&word)).collect();
         for (access, extra) in &cell.near {
             // Among this many states, what can be reached at all is reached in fewer steps.
             let words = interior(access, question.total.input_count(), colours.min(*extra))?;
@@ -127,7 +129,8 @@ impl Sketch {
     }
 
     fn reach_all(&mut self, words: &Words) -> Result<Vec<usize>, Limit> {
-        let size = usize::try_from(words.tree_sizes()[words.root() as usize]).unwrap_or(usize::MAX);
+        let size = Tree::size_of(words);
+        NODES.admit(size)?;
         OPTIONS.admit(size.saturating_mul(self.colours))?;
         Ok(words.iter().map(|word| self.reach(&word)).collect())
     }
@@ -189,9 +192,4 @@ impl Sketch {
         }
         Ok(())
     }
-}
-
-/// A·I^≤k.
-pub fn interior(access: &Words, inputs: usize, extra: usize) -> Result<Words, Limit> {
-    access.concat(&Words::all(inputs, 0, extra)?)
 }

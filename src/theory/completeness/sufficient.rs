@@ -11,7 +11,9 @@ use fixedbitset::FixedBitSet;
 
 use super::Question;
 use super::apartness::Class;
-use super::guides::{Confusions, Guides};
+use super::confusions::Confusions;
+use super::guides::Guides;
+use super::members::{Members, is_prefix_closed};
 use super::separation::{Gap, Layers};
 use super::sieve::Sieve;
 use crate::solve::{Budget, Halt};
@@ -56,35 +58,30 @@ pub fn shortfall(
 ) -> Result<Option<Shortfall>, Undecided> {
     let question = Question::new(suite, budget)?;
     let (observed, states) = (question.observed(), question.specification.state_count());
-    let basis: Vec<Word> = access.iter().take(states + 1).collect();
+    let basis = Members::new(observed, access, states + 1, budget)?;
     if !question.specification.is_total() {
         return Ok(Some(Shortfall::Partial));
-    } else if basis.len() != states {
+    } else if basis.count() != states {
         return Ok(Some(Shortfall::BasisSize { states }));
-    } else if let Some(parent) = basis
-        .iter()
-        .filter_map(|word| Some(word.split_last()?.1))
-        .find(|parent| !access.contains(parent))
-    {
-        return Ok(Some(Shortfall::MissingPrefix(parent.to_vec())));
+    } else if !is_prefix_closed(access) {
+        let mut parents = access.iter().filter_map(|mut word| word.pop().map(|_| word));
+        return Ok(parents.find(|parent| !access.contains(parent)).map(Shortfall::MissingPrefix));
     }
     let layers = Layers::new(observed, access, extra, budget)?;
     if let Some(Gap::Untested(word)) = layers.first_untested() {
         return Ok(Some(Shortfall::Untested(word.clone())));
     }
     let class = |word: &Word| observed.follow(observed.root(), word).expect("the word is tested");
-    let classes: Vec<Class> = basis.iter().map(class).collect();
-    let mut confusions = Confusions::new(observed, classes.clone());
+    let classes = basis.classes();
+    let mut confusions = Confusions::new(observed, classes.clone(), budget)?;
     for position in 0..states {
         if let Some(other) = confusions.before(position, budget)?.minimum() {
-            return Ok(Some(Shortfall::BasisNotApart([
-                basis[other].clone(),
-                basis[position].clone(),
-            ])));
+            return Ok(Some(Shortfall::BasisNotApart([basis.word(other), basis.word(position)])));
         }
     }
 
-    let (mut guides, mut sieve) = (Guides::new(observed), Sieve::new(classes.iter().copied()));
+    let (mut guides, mut sieve) =
+        (Guides::new(observed, budget)?, Sieve::new(classes.iter().copied()));
     let mut position_of = vec![0; states];
     classes
         .iter()
@@ -103,7 +100,7 @@ pub fn shortfall(
         let beyond = (0..word.len()).filter(|&end| !access.contains(&word[..=end])).count();
         Candidates {
             stratum: beyond.saturating_sub(1),
-            basis_words: rivals.ones().map(|position| basis[position].clone()).collect(),
+            basis_words: rivals.ones().map(|position| basis.word(position)).collect(),
             word,
         }
     };

@@ -36,7 +36,7 @@ pub(super) fn spelt(machine: &Machine, words: &[Word]) -> WordSet {
 }
 
 /// Every transition structure with two inputs and up to four states, numbered breadth first.
-fn structures() -> Vec<Mealy> {
+pub(super) fn structures() -> Vec<Mealy> {
     let mut all = Vec::new();
     for states in 1..=4usize {
         for code in 0..states.pow(2 * states as u32) {
@@ -59,7 +59,7 @@ fn structures() -> Vec<Mealy> {
 /// A family, read off a transition structure. Merged states are taken to be one, as in a minimal
 /// machine, which every family has with each of its members.
 #[derive(Clone, Debug)]
-enum Shape {
+pub(super) enum Shape {
     States(usize),
     Near(Vec<Word>, usize),
     Merging(Vec<Word>),
@@ -67,7 +67,7 @@ enum Shape {
 }
 
 impl Shape {
-    fn admits(&self, structure: &Mealy, specification: &Mealy) -> bool {
+    pub fn admits(&self, structure: &Mealy, specification: &Mealy) -> bool {
         match self {
             Shape::States(most) => structure.state_count() <= *most,
             Shape::Near(access, extra) => {
@@ -94,7 +94,7 @@ impl Shape {
         }
     }
 
-    fn domain(&self, machine: &Machine) -> Domain<Machine> {
+    pub fn domain(&self, machine: &Machine) -> Domain<Machine> {
         Domain::Described(match self {
             Shape::States(most) => Family::States(*most),
             Shape::Near(access, extra) => Family::Near(spelt(machine, access), *extra),
@@ -105,7 +105,7 @@ impl Shape {
 }
 
 /// Whether some outputs make the structure pass the tests and fail the rival, or any word.
-fn can_escape(
+pub(super) fn can_escape(
     structure: &Mealy,
     specification: &Mealy,
     tests: &[Word],
@@ -147,7 +147,7 @@ fn can_escape(
     false
 }
 
-fn random_shape(rng: &mut Rng, specification: &Mealy) -> Shape {
+pub(super) fn random_shape(rng: &mut Rng, specification: &Mealy) -> Shape {
     let mut access: BTreeSet<Word> =
         (0..rng.usize(1..4)).map(|_| random::word(rng, 2, 2)).collect();
     if rng.bool() {
@@ -174,7 +174,7 @@ fn verdicts_agree_with_enumeration() {
         // Enumeration is exact for the cells whose machines have at most four states.
         let small = |shape: &Shape| match shape {
             Shape::Near(access, extra) => {
-                sketch::interior(&Words::from_words(access).unwrap(), 2, *extra)
+                cells::interior(&Words::from_words(access).unwrap(), 2, *extra)
                     .unwrap()
                     .iter()
                     .count()
@@ -197,8 +197,9 @@ fn verdicts_agree_with_enumeration() {
         let suite = shapes.iter().fold(suite, |suite, shape| suite.under(shape.domain(&machine)));
         let rival_words = rival.as_ref().map(|rival| Words::from_words(rival).unwrap());
         let case = format!("{table:?}\n{tests:?}\n{shapes:?}\n{rival:?}");
+        let decide = [escape, any_escape][rng.usize(..2)];
         // A refutation has been replayed, so only a proof can be wrong where enumeration is not exact.
-        match escape(&suite, rival_words.as_ref(), &Budget::default()).unwrap() {
+        match decide(&suite, rival_words.as_ref(), &Budget::default()).unwrap() {
             Verdict::Proved(proof) => {
                 assert!(!escapes, "{proof:?}\n{case}");
                 methods.insert(name(proof.arguments[0]));
@@ -276,7 +277,7 @@ fn shortcuts_agree_with_plain_sat() {
         }
         let machine = random::named(&table);
         let cover: Vec<Word> = table.state_cover().unwrap().iter().collect();
-        let interior = sketch::interior(&table.state_cover().unwrap(), 2, extra).unwrap();
+        let interior = cells::interior(&table.state_cover().unwrap(), 2, extra).unwrap();
         let bound = table.state_count() + extra;
         for (shape, anchors, colours) in [
             (Shape::States(bound), vec![Word::new()], bound),
@@ -289,7 +290,14 @@ fn shortcuts_agree_with_plain_sat() {
             let question = Question::new(&suite, &budget).unwrap();
             let cell = &Cell::split(&suite.pair.candidates, &machine).unwrap()[0];
             let tree = tree::Folded::new(&suite.tests, &table, &budget).unwrap();
-            let sketch = sketch::Sketch::new(&question, cell, &tree, &anchors, colours).unwrap();
+            let sketch = sketch::Sketch::new(
+                &question,
+                cell,
+                &tree,
+                &Words::from_words(anchors).unwrap(),
+                colours,
+            )
+            .unwrap();
             let escapes =
                 colouring::Colouring::new(&question, &sketch).unwrap().solve().unwrap().is_some();
             match escape(&suite, None, &budget).unwrap() {

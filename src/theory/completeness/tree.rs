@@ -8,7 +8,7 @@ use std::cell::Cell;
 use super::apartness::{Class, Graph};
 use crate::solve::{Budget, Halt, Limit};
 use crate::theory::machine::Mealy;
-use crate::theory::words::{Edge, NodeId, Words};
+use crate::theory::words::{EDGES, Edge, NodeId, Words};
 use crate::theory::{Input, State};
 
 const NODES: Limit = Limit { counts: "nodes in the prefix tree of a suite", most: 30_000_000 };
@@ -24,8 +24,13 @@ pub struct Tree {
 impl Tree {
     pub const ROOT: NodeId = 0;
 
+    /// The nodes that the words would unfold into, up to `usize::MAX`.
+    pub fn size_of(words: &Words) -> usize {
+        usize::try_from(words.tree_sizes()[words.root() as usize]).unwrap_or(usize::MAX)
+    }
+
     pub fn unfold(words: &Words, budget: &Budget) -> Result<Tree, Halt> {
-        let size = usize::try_from(words.tree_sizes()[words.root() as usize]).unwrap_or(usize::MAX);
+        let size = Tree::size_of(words);
         NODES.admit(size)?;
         // Edge `e` leads to node `e + 1`. Until it is visited, it holds its node in `words`.
         let mut edges: Vec<Edge> = Vec::with_capacity(size);
@@ -37,7 +42,7 @@ impl Tree {
             let start = edges.len() as u32;
             edges.extend_from_slice(words.edges(shared));
             spans.push((start, edges.len() as u32));
-            budget.spend(1)?;
+            budget.spend(2)?;
         }
         Ok(Tree { spans, edges, leaders: (0..size as NodeId).map(Cell::new).collect() })
     }
@@ -81,6 +86,25 @@ impl Tree {
         word.iter().try_fold(Tree::ROOT, |node, &input| self.child(node, input))
     }
 
+    /// Removes an edge from a tree in which nothing is merged.
+    pub fn cut(&mut self, node: NodeId, edge: Edge) {
+        let (start, end) = &mut self.spans[node as usize];
+        let edges = &mut self.edges[*start as usize..*end as usize];
+        let position = edges.partition_point(|other| other.input < edge.input);
+        edges[position..].rotate_left(1);
+        *end -= 1;
+    }
+
+    /// Puts back an edge that was cut.
+    pub fn graft(&mut self, node: NodeId, edge: Edge) {
+        let (start, end) = &mut self.spans[node as usize];
+        let edges = &mut self.edges[*start as usize..=*end as usize];
+        let position = edges[..edges.len() - 1].partition_point(|other| other.input < edge.input);
+        edges[position..].rotate_right(1);
+        edges[position] = edge;
+        *end += 1;
+    }
+
     /// Merges two nodes, and with them their successors by the same words.
     pub fn merge(&mut self, a: NodeId, b: NodeId, budget: &Budget) -> Result<(), Halt> {
         let mut pending = vec![(a, b)];
@@ -101,7 +125,13 @@ impl Tree {
             if start == end {
                 self.spans[kept as usize] = self.spans[dropped as usize];
             } else if !gained.is_empty() {
-                let moved = self.edges.len();
+                let (moved, count) = (self.edges.len(), (end - start) as usize + gained.len());
+                budget.spend(count)?;
+                EDGES.admit(moved + count)?;
+                if moved + count > self.edges.capacity() {
+                    // Doubling the edges of the largest trees would not fit.
+                    self.edges.reserve_exact(count + moved / 4);
+                }
                 self.edges.extend_from_within(start as usize..end as usize);
                 self.edges.extend_from_slice(&gained);
                 self.edges[moved..].sort_by_key(|edge| edge.input);
