@@ -24,6 +24,13 @@ pub fn defuse(text: &str) -> Cow<'_, str> {
     if is_risky(text) { format!("'{text}").into() } else { text.into() }
 }
 
+/// Like [`defuse`], for a file that programs read: text such as `+` or `-v` can call nothing, and stays.
+pub fn defuse_calls(text: &str) -> Cow<'_, str> {
+    let bare = text.trim_start_matches('"');
+    let may_call = bare.starts_with('=') || bare.contains(['(', '|']);
+    if may_call || text.starts_with('\'') { defuse(text) } else { text.into() }
+}
+
 /// Undoes [`defuse`].
 #[inline]
 pub fn restore(cell: &str) -> &str {

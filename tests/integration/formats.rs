@@ -147,7 +147,7 @@ fn the_names_of_a_matrix_s_tests_come_back_as_they_were() {
 #[test]
 fn no_cell_is_a_formula_and_no_declaration_steers_a_terminal() {
     let spec = r#"machine M { initial state "@s\u009b" {
-        "=1+1", "+a", "-b", "\"=c\"", "-1" / "=\u001b\u202e" -> "@s\u009b";
+        "=1+1", "+a(1)", "-b|c", "\"=c\"", "-1" / "=\u001b\u202e" -> "@s\u009b";
     } }"#;
     for expression in ["M", "transition_tour(M)", "exactly(M.inputs, 2)", "M.inputs"] {
         let value = evaluate(&files(&[]), spec, expression);
@@ -180,4 +180,11 @@ fn doubtful_rows_of_a_transition_list_get_a_note_or_an_error() {
         let report = crate::common::check(spec, &[("m.csv", &table(rows))]);
         assert!(report.diagnostics[0].message.contains(words), "{:?}", report.diagnostics);
     }
+}
+
+#[test]
+fn a_harness_gets_harmless_inputs_as_they_are() {
+    let value = evaluate(&files(&[]), "", r#"{ ["+", "-v", "@home", "\"q\"", "=1"] }"#);
+    assert_eq!(written(&value, Export::Tsv).unwrap(), "+\t-v\t@home\t\"q\"\t'=1\n");
+    assert_eq!(written(&value, Export::Csv).unwrap().matches('\'').count(), 5);
 }

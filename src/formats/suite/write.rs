@@ -11,7 +11,7 @@ pub fn write_lines(tests: &WordSet, out: &mut dyn Write) -> io::Result<()> {
     let can_start_row = row_starter(tests);
     refuse_unless(tests, |input| can_start_row(input) && !input.contains(['\t', '\n', '\r']))?;
     let spellings: Vec<String> =
-        tests.alphabet.iter().map(|input| cells::defuse(input).into()).collect();
+        tests.alphabet.iter().map(|input| cells::defuse_calls(input).into()).collect();
     write_joined(tests, &spellings, ["", "\t", "\n", "\n"], out)
 }
 
