@@ -56,7 +56,10 @@ impl Threshold {
         let (mut bound, mut stride) = (start.max(low), 0);
         while low < high {
             match holds(bound)? {
-                Some(true) => (low, stride) = (bound + 1, 2 * stride + usize::from(bound != start)),
+                Some(true) => {
+                    (low, stride) =
+                        (bound + 1, (2 * stride + usize::from(bound != start)).min(high))
+                }
                 Some(false) => (refuted, high) = (Some(bound), bound),
                 None => (high, stride) = (bound, 0),
             }
