@@ -35,6 +35,6 @@ pub fn simulate(Simulate { file, machine }: &Simulate) -> io::Result<Status> {
     let is_typed = io::stdin().is_terminal();
     let mut on_mistake =
         |mistake| if is_typed { writeln!(io::stderr(), "error: {mistake}") } else { Err(mistake) };
-    data_to_stdout(|out| run::simulate(&model, io::stdin().lock(), out, &mut on_mistake))?;
+    data_to_stdout(|out| run::simulate(&model, out, &mut on_mistake))?;
     Ok(Status::Proved)
 }

@@ -15,6 +15,7 @@ use super::process::{Exit, Process};
 use super::protocol::{LONGEST_LINE, content};
 use super::refusal;
 use super::signals::is_interrupted;
+use super::spin::Spinner;
 
 /// The longest time for which a signal goes unnoticed.
 const TICK: Duration = Duration::from_millis(20);
@@ -54,6 +55,7 @@ pub struct Link {
     incoming: Vec<u8>,
     consumed: usize,
     log: Vec<u8>,
+    spinner: Spinner,
 }
 
 enum Peer {
@@ -96,6 +98,7 @@ impl Link {
             incoming,
             consumed: 0,
             log,
+            spinner: Spinner::default(),
         })
     }
 
@@ -113,6 +116,8 @@ impl Link {
     /// The next line. The last may lack its end.
     pub fn receive(&mut self, timeout: Duration) -> Result<&[u8], Symptom> {
         if self.line_length().is_none() {
+            self.write();
+            self.output.iter().for_each(|output| self.spinner.watch(output));
             self.wait(timeout, |link| link.line_length().is_some() || link.output.is_none());
         }
         match self.line_length() {

@@ -14,6 +14,8 @@ mod script;
 mod signals;
 mod simulator;
 #[cfg(unix)]
+mod spin;
+#[cfg(unix)]
 mod story;
 #[cfg(unix)]
 mod verdict;

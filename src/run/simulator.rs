@@ -12,11 +12,10 @@ use crate::theory::machine::Mealy;
 use crate::theory::{Symbol, SymbolSet};
 use crate::value::Model;
 
-/// Answers each line of `input` until it ends. An empty line resets the machine. After a line that
+/// Answers each line of standard input until it ends. An empty line resets the machine. After a line that
 /// the machine cannot take, it goes on as it was if `on_mistake` lets it.
 pub fn simulate(
     model: &Model,
-    input: impl Read,
     out: &mut dyn Write,
     on_mistake: &mut dyn FnMut(io::Error) -> io::Result<()>,
 ) -> io::Result<()> {
@@ -31,6 +30,9 @@ pub fn simulate(
             Some("rename it in the specification"),
         ));
     }
+    let input = io::stdin().lock();
+    #[cfg(unix)]
+    let input = super::spin::Alert(input, Default::default());
     let input = BufReader::with_capacity(64 << 10, input);
     let mut console = Console { input, out, on_mistake, line: Vec::new(), number: 0 };
     if machine.is_timed() {
