@@ -7,9 +7,11 @@ use super::{Alphabet, Input, Word};
 
 /// `count` generators with fixed seeds. `TSPEC_CASES=10` runs ten times as many.
 pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
-    let factor =
-        std::env::var("TSPEC_CASES").map_or(1, |factor| factor.parse().expect("a whole number"));
-    (0..count * factor).map(Rng::with_seed)
+    (0..count * factor() as u64).map(Rng::with_seed)
+}
+
+pub fn factor() -> usize {
+    std::env::var("TSPEC_CASES").map_or(1, |factor| factor.parse().expect("a whole number"))
 }
 
 /// A machine that need not be minimal or connected. A partial one lacks a fifth of its transitions.

@@ -334,7 +334,7 @@ fn passing_a_tolerance_suite_bounds_every_short_run() {
             }
         }
     }
-    assert!((10..60).contains(&passed), "{passed} passed");
+    assert!((10..60).contains(&(passed / random::factor())), "{passed} passed");
 }
 
 #[test]

@@ -125,6 +125,6 @@ mod tests {
                 weaker += 1;
             }
         }
-        assert!((60..540).contains(&weaker), "{weaker} refutations");
+        assert!((60..540).contains(&(weaker / random::factor())), "{weaker} refutations");
     }
 }

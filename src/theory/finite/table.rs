@@ -142,7 +142,7 @@ mod tests {
                 unsound += 1;
             }
         }
-        assert!((40..360).contains(&unsound), "{unsound} unsound reductions");
+        assert!((40..360).contains(&(unsound / random::factor())), "{unsound} unsound reductions");
     }
 
     #[test]

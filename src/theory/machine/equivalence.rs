@@ -226,6 +226,9 @@ mod tests {
                 assert_eq!(left.disagreement(&right).map(|word| word.len()), found);
             }
         }
-        assert!((40..360).contains(&equivalent), "{equivalent} equivalent pairs");
+        assert!(
+            (40..360).contains(&(equivalent / random::factor())),
+            "{equivalent} equivalent pairs"
+        );
     }
 }
