@@ -91,7 +91,7 @@ impl<const N: usize> Header<N> {
 
     /// Looks for the columns, in any order and letter case, at the start of a file.
     pub fn find(sample: &[u8], names: [&str; N]) -> Option<Self> {
-        DELIMITERS.into_iter().find_map(|delimiter| {
+        let found = DELIMITERS.into_iter().filter_map(|delimiter| {
             let records = reader(sample, delimiter).into_byte_records().take(Self::TITLE_ROWS);
             (1..).zip(records.flatten()).find_map(|(records, record)| {
                 let column = |name: &str| {
@@ -102,7 +102,9 @@ impl<const N: usize> Header<N> {
                 let columns: Vec<usize> = names.into_iter().map(column).collect::<Option<_>>()?;
                 Some(Header { delimiter, columns: columns.try_into().ok()?, records })
             })
-        })
+        });
+        // Under the wrong separator, a later row's names can look like a header.
+        found.min_by_key(|header| header.records)
     }
 }
 

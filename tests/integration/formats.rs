@@ -188,3 +188,9 @@ fn a_harness_gets_harmless_inputs_as_they_are() {
     assert_eq!(written(&value, Export::Tsv).unwrap(), "+\t-v\t@home\t\"q\"\t'=1\n");
     assert_eq!(written(&value, Export::Csv).unwrap().matches('\'').count(), 5);
 }
+
+#[test]
+fn a_name_that_looks_like_a_header_is_a_name() {
+    let table = "source\tinput\toutput\ttarget\ns\ta,source,input,output,target,b\t0\ts\n";
+    expect("machine M = load(\"m.tsv\");\nassert M.states == { s };", &[("m.tsv", table)]);
+}
