@@ -25,7 +25,6 @@ mod builtins;
 mod check;
 mod cli;
 mod eval;
-mod formats;
 mod ide;
 #[doc(hidden)]
 pub mod internal;
@@ -34,10 +33,8 @@ mod narrate;
 mod pairs;
 mod report;
 mod run;
-mod solve;
 mod source;
 mod syntax;
-mod theory;
 mod value;
 
 pub use api::{Error, Faults, Machine, Report, Suite, Verdict, check, snapshot};

@@ -1,11 +1,12 @@
 //! Calls a built-in with values, where the evaluator would have terms.
 
+use tspec_core::solve::Budget;
+use tspec_core::{Alphabet, Symbol};
+
 use super::Error;
 use crate::builtins::{self, Call, Caller, Form};
 use crate::narrate::Account;
-use crate::solve::Budget;
 use crate::source::Code;
-use crate::theory::{Alphabet, Symbol};
 use crate::value::{Outcome, Stop, Value};
 
 #[derive(Default)]

@@ -2,13 +2,14 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use tspec_core::solve::Budget;
+
 use super::Error;
 use super::direct::{Direct, error};
 use crate::builtins::Form;
 use crate::eval::Session;
 use crate::report::export::{self, Export};
 use crate::report::{Format, rendered};
-use crate::solve::Budget;
 use crate::source::Disk;
 use crate::value::{Model, Value};
 

@@ -1,9 +1,10 @@
+use tspec_core::words::WordSet;
+
 use super::direct::{Direct, error};
 use super::{Error, Machine};
 use crate::builtins::Form;
 use crate::narrate::Account;
 use crate::pairs;
-use crate::theory::words::WordSet;
 use crate::value::{Model, Number, Stop, Value};
 
 /// Tests for a deterministic machine. They are held as a graph, so there may be very many.

@@ -2,18 +2,19 @@
 
 use std::sync::Arc;
 
+use tspec_core::machine::{Machine, Mealy};
+use tspec_core::pair::Domain;
+use tspec_core::ratio::Ratio;
+use tspec_core::solve::{Budget, Optimum};
+use tspec_core::words::{WordSet, Words};
+use tspec_core::{Symbol, Word};
+
 use crate::narrate::{Account, machines, spell};
 use crate::pairs::{self, Judged};
-use crate::solve::{Budget, Optimum};
 use crate::source::Code;
-use crate::theory::machine::{Machine, Mealy};
-use crate::theory::pair::Domain;
-use crate::theory::ratio::Ratio;
-use crate::theory::words::{WordSet, Words};
-use crate::theory::{Symbol, Word};
 use crate::value::{
-    self, Estimate, Fault, MachineSuite, Model, Number, Outcome, Pair, Set, Stop, Suite, Unknown,
-    Value, unpack,
+    self, Estimate, Fault, MachineDomain, MachineSuite, Model, Number, Outcome, Pair, Set, Stop,
+    Suite, Unknown, Value, unpack,
 };
 
 /// The evaluator, as far as built-ins need it.
@@ -27,7 +28,7 @@ pub trait Caller {
     fn name_of(&self, position: usize) -> Option<Symbol>;
     fn tell(&mut self, account: Option<Account>);
     /// The input alphabets in scope.
-    fn input_alphabets(&self) -> &[crate::theory::Alphabet];
+    fn input_alphabets(&self) -> &[tspec_core::Alphabet];
     fn warn(&mut self, code: Code, message: String);
 }
 

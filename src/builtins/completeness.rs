@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use tspec_core::machine::Machine;
+use tspec_core::pair::{self, Family};
+use tspec_core::words::WordSet;
+
 use super::Call;
 use super::pairs::criteria::without_subject;
 use super::signature::{Builtin, Sig, Sig::*, operator, property, required};
 use crate::pairs::escape;
 use crate::pairs::mealy::escape_machine;
-use crate::theory::machine::Machine;
-use crate::theory::pair::{self, Family};
-use crate::theory::words::WordSet;
 use crate::value::{self, MachineSuite, Outcome, Stop, Value, unpack};
 
 const UNDER: &str = "Narrows the candidates of a claim.";

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use tspec_core::completeness::{Threshold, extent, shortfall};
+use tspec_core::solve::Halt;
+
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, member, required};
 use crate::narrate::{Account, coverage, machines};
-use crate::solve::Halt;
-use crate::theory::completeness::{Threshold, extent, shortfall};
 use crate::value::{self, Estimate, Number, Outcome, Stop, Unknown, Value, unpack};
 
 const REPORT: &[Parameter] = &[required("report", Report)];

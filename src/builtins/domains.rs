@@ -1,5 +1,9 @@
 //! Described sets of machines, and the operators on all domains.
 
+use tspec_core::machine;
+use tspec_core::pair::{self, Family, merging_words};
+use tspec_core::wording::counted;
+
 use super::Call;
 use super::inclusion::included;
 use super::signature::{
@@ -7,10 +11,7 @@ use super::signature::{
 };
 use crate::narrate::{Account, spell};
 use crate::pairs::membership::admitted;
-use crate::source::counted;
-use crate::theory::machine;
-use crate::theory::pair::{self, Family, merging_words};
-use crate::value::{self, Model, Outcome, Value, unpack};
+use crate::value::{self, MachineDomain, Model, Outcome, Value, unpack};
 
 type Machines = pair::Domain<machine::Machine>;
 

@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
+use tspec_core::classes::tolerance_suite;
+use tspec_core::extended::{self as theory, Action};
+use tspec_core::wording::counted;
+use tspec_core::{SymbolSet, ratio};
+
 use super::Call;
 use super::signature::{Builtin, Sig, Sig::*, function, operator, required};
 use super::timed::{on_own_grid, running, searching, tolerant, word};
 use crate::narrate::{Account, spell};
 use crate::pairs;
 use crate::pairs::described::Described;
-use crate::source::{Code, counted};
-use crate::theory::classes::tolerance_suite;
-use crate::theory::extended::{self as theory, Action};
-use crate::theory::{SymbolSet, ratio};
+use crate::source::Code;
 use crate::value::{self, Fault, Outcome, Value};
 
 pub static TABLE: &[Builtin] = &[

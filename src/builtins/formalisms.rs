@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use tspec_core::classes::{Formalism, Size, Thresholds};
+use tspec_core::ratio::Ratio;
+use tspec_core::solve::Limit;
+
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig::*, function, optional, required};
 use super::timed::tolerant;
-use crate::solve::Limit;
 use crate::source::Code;
-use crate::theory::classes::{Formalism, Size, Thresholds};
-use crate::theory::ratio::Ratio;
 use crate::value::{self, Family, Fault, Outcome, Stop, Value, unpack};
 
 const SLOTS: Limit = Limit { counts: "variables or clocks in a domain", most: 1_000 };

@@ -3,6 +3,11 @@
 use std::sync::Arc;
 
 use num_traits::ToPrimitive;
+use tspec_core::completeness::escape;
+use tspec_core::generation::{self, Method, Promise, Request, generate};
+use tspec_core::machine::Mealy;
+use tspec_core::pair::{self, Family, Verdict};
+use tspec_core::words::{WordSet, Words};
 
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
@@ -10,11 +15,6 @@ use crate::narrate::{generation as narrate, machines};
 use crate::pairs::suite::word_set;
 use crate::pairs::{self, tie};
 use crate::source::Code;
-use crate::theory::completeness::escape;
-use crate::theory::generation::{self, Method, Promise, Request, generate};
-use crate::theory::machine::Mealy;
-use crate::theory::pair::{self, Family, Verdict};
-use crate::theory::words::{WordSet, Words};
 use crate::value::{Fault, MachineSuite, Model, Outcome, Stop};
 
 const METHOD: &[Parameter] = &[required("machine", Machine), required("extra", Num)];
@@ -155,7 +155,7 @@ fn complete_suite(call: &mut Call) -> Outcome {
 /// only if they are built on its own state cover.
 fn is_enough(
     call: &Call,
-    kept: &pair::Suite<crate::theory::machine::Machine>,
+    kept: &pair::Suite<tspec_core::machine::Machine>,
     table: &Mealy,
     promise: Promise,
 ) -> Result<bool, Stop> {

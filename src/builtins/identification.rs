@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use tspec_core::identification::{self as theory, Ads, Stranded, Unseparated};
+use tspec_core::machine::Mealy;
+use tspec_core::solve::Optimum;
+use tspec_core::words::{WordSet, Words};
+use tspec_core::{self as ids, Word};
+
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, member, optional, required};
 use super::{Call, optimum};
 use crate::narrate::{Account, identification as narrate, machines, spell};
-use crate::solve::Optimum;
-use crate::theory::identification::{self as theory, Ads, Stranded, Unseparated};
-use crate::theory::machine::Mealy;
-use crate::theory::words::{WordSet, Words};
-use crate::theory::{self as ids, Word};
 use crate::value::{self, Model, Number, Outcome, Stop, Value, unpack};
 
 const MACHINE: Parameter = required("machine", Machine);

@@ -1,16 +1,17 @@
 //! Whether one domain lies within another, which for hypotheses is refinement.
 
+use tspec_core::classes::{Candidates, Formalism, Stuck, counterexample, inclusion};
+use tspec_core::pair::{self, Family as Machines, Undecided};
+use tspec_core::solve::Budget;
+use tspec_core::{Alphabet, SymbolSet, machine};
+
 use super::Call;
 use crate::narrate::{Account, extended, inclusions, machines, pairs, spell};
 use crate::pairs::listing::{Detail, list};
 use crate::pairs::members::members;
 use crate::pairs::membership::{admitted, chosen};
 use crate::pairs::open;
-use crate::solve::Budget;
-use crate::theory::classes::{Candidates, Formalism, Stuck, counterexample, inclusion};
-use crate::theory::pair::{self, Family as Machines, Undecided};
-use crate::theory::{Alphabet, SymbolSet, machine};
-use crate::value::{Domain, Family, Model, Outcome, Set, Stop, Unknown, Value};
+use crate::value::{Domain, Family, MachineDomain, Model, Outcome, Set, Stop, Unknown, Value};
 
 /// `sides` are the positions of the smaller and the larger domain.
 pub fn included(call: &mut Call, sides: [usize; 2]) -> Outcome {

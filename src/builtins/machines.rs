@@ -2,6 +2,12 @@
 
 use std::sync::Arc;
 
+use tspec_core::completeness::first_failure;
+use tspec_core::machine::{self, Cover};
+use tspec_core::wording::counted;
+use tspec_core::words::WordSet;
+use tspec_core::{Alphabet, NONE};
+
 use super::signature::{
     Builtin, Parameter, Sig, Sig::*, function, member, optional, property, required,
 };
@@ -9,11 +15,6 @@ use super::{Call, timed};
 use crate::narrate::{Account, Exhibit, machines, spell};
 use crate::pairs::numbering::share_inputs;
 use crate::pairs::open;
-use crate::source::counted;
-use crate::theory::completeness::first_failure;
-use crate::theory::machine::{self, Cover};
-use crate::theory::words::WordSet;
-use crate::theory::{Alphabet, NONE};
 use crate::value::{self, Model, Number, Origin, Outcome, Stop, Value};
 
 const ONE: &[Parameter] = &[required("machine", Machine)];

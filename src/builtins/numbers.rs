@@ -2,10 +2,11 @@
 
 use std::cmp::Ordering;
 
+use tspec_core::solve::Limit;
+
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, operator, required};
 use crate::narrate::{Account, spell};
-use crate::solve::Limit;
 use crate::source::Code;
 use crate::value::{self, Estimate, Fault, Gathered, Number, Outcome, Stop, Value, unpack};
 

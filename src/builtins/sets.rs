@@ -1,10 +1,11 @@
 //! Operators on sets and sequences.
 
+use tspec_core::solve::Limit;
+use tspec_core::words::Operation;
+
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, operator, required};
 use crate::narrate::{Account, spell};
-use crate::solve::Limit;
-use crate::theory::words::Operation;
 use crate::value::{self, DIGITS, Gathered, MEMBERS, Outcome, Stop, Value, unpack};
 
 const JOINED: Limit =

@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
+use tspec_core::lts::{
+    self, Block, BlockMachine, Deadlock, Endless, Experiment, Rivals, Semantics, Unexpected,
+};
+use tspec_core::pair::Verdict;
+use tspec_core::solve::{Budget, Halt};
+use tspec_core::words::{WordSet, Words};
+use tspec_core::{Alphabet, machine};
+
 use super::Call;
 use super::machines::unless;
 use super::signature::{
     Builtin, Parameter, Sig, Sig::*, function, member, optional, property, required,
 };
 use crate::narrate::{Account, equivalences, machines, systems};
-use crate::solve::{Budget, Halt};
-use crate::theory::lts::{
-    self, Block, BlockMachine, Deadlock, Endless, Experiment, Rivals, Semantics, Unexpected,
-};
-use crate::theory::pair::Verdict;
-use crate::theory::words::{WordSet, Words};
-use crate::theory::{Alphabet, machine};
 use crate::value::{self, Model, Outcome, Stop, System, Value, unpack};
 
 const ONE: &[Parameter] = &[required("system", Lts)];
@@ -198,7 +199,7 @@ fn names(sides: &[Arc<System>; 2]) -> [&str; 2] {
 fn responses(call: &mut Call) -> Outcome {
     let system = system(call, 0)?;
     let lts::Lts { inputs, outputs, .. } = &system.lts;
-    let number = |symbol: crate::theory::Symbol| {
+    let number = |symbol: tspec_core::Symbol| {
         let foreign =
             || machines::foreign_to(&system.origin.name, "an input", &symbol, inputs).at(1);
         inputs.find(&symbol).ok_or_else(foreign)

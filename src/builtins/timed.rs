@@ -1,6 +1,11 @@
 //! `run`, `equivalent to` and `passes`, for machines that take notice of delays.
 
 use num_traits::Zero;
+use tspec_core::Symbol as Name;
+use tspec_core::extended::{self as theory, Action, Equivalence, Exchange, Extended, Trouble};
+use tspec_core::ratio::{self, Ratio};
+use tspec_core::solve::Budget;
+use tspec_core::wording::list;
 
 use super::Call;
 use crate::narrate::{Account, Exhibit, extended, reductions};
@@ -9,11 +14,7 @@ use crate::pairs::numbering::share_inputs;
 use crate::pairs::open;
 use crate::pairs::suite::spelt;
 use crate::pairs::timed::{admit_action, leaves};
-use crate::solve::Budget;
-use crate::source::{Code, list};
-use crate::theory::Symbol as Name;
-use crate::theory::extended::{self as theory, Action, Equivalence, Exchange, Extended, Trouble};
-use crate::theory::ratio::{self, Ratio};
+use crate::source::Code;
 use crate::value::{self, Fault, Model, Outcome, Stop, Unknown, Value};
 
 pub fn run(call: &mut Call, model: &Model) -> Outcome {

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use tspec_core::SymbolSet;
+use tspec_core::solve::Limit;
+use tspec_core::words::{WordSet, Words};
+
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
 use crate::pairs;
-use crate::solve::Limit;
 use crate::source::Code;
-use crate::theory::SymbolSet;
-use crate::theory::words::{WordSet, Words};
 use crate::value::{self, Fault, Number, Outcome, Value};
 
 const LENGTH: Limit = Limit { counts: "inputs in the words of `upto` and `exactly`", most: 20_000 };

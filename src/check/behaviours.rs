@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use tspec_core::Alphabet;
+use tspec_core::finite::{self, Formula, VARIABLES};
+use tspec_core::solve::with_stack;
+
 use super::checker::Checker;
 use super::vocabulary::symbols;
 use super::{Answer, Meaning, Term, TermId};
-use crate::solve::with_stack;
 use crate::source::Code;
 use crate::syntax::tree::{Body, ItemKind, Node, NodeId};
-use crate::theory::Alphabet;
-use crate::theory::finite::{self, Formula, VARIABLES};
 use crate::value::{Type, Value, Vocabulary};
 
 impl Checker<'_, '_> {

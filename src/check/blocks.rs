@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use tspec_core::SymbolSet;
+
 use super::Place;
 use super::checker::Checker;
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{ItemKind, Node, NodeId, Side};
-use crate::theory::SymbolSet;
 use crate::value::{Shape, Vocabulary};
 
 impl Checker<'_, '_> {

@@ -1,10 +1,12 @@
 //! Calls and members: the callee is found, and arguments are matched to its parameters.
 
+use tspec_core::wording::{counted, list};
+
 use super::checker::Checker;
 use super::overloads::Operand;
 use super::{Expectation, ItemKey, Local, Meaning, Need, Place, Term, TermId};
 use crate::builtins::{self, Bindings, Builtin, Form};
-use crate::source::{Code, Diagnostic, counted, list};
+use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Argument, ItemKind, Node, NodeId};
 use crate::value::Type;
 

@@ -1,13 +1,15 @@
 //! Assertions and their properties.
 
+use tspec_core::classes::Problem;
+use tspec_core::wording::list;
+
 use super::checker::Checker;
 use super::overloads::Operand;
 use super::{Expectation, Meaning, Term, TermId};
 use crate::builtins::pairs::CLASSES;
 use crate::builtins::{self, Bindings, Form};
-use crate::source::{Code, list};
+use crate::source::Code;
 use crate::syntax::tree::{Claim, Node, NodeId, Property, Via};
-use crate::theory::classes::Problem;
 use crate::value::{Number, Type};
 
 impl Checker<'_, '_> {

@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 use salsa::Setter;
+use tspec_core::solve::{Budget, Watch};
 
 use super::slots::{Slot, Slots};
-use crate::solve::{Budget, Watch};
 use crate::source::{FileId, Files, Stamp, decoded};
 
 /// A spec or a data file. Its input is its stamp, not its text, so that a large one can stream.

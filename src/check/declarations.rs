@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use tspec_core::{Alphabet, SymbolSet};
+
 use super::checker::{Checker, Declared};
 use super::vocabulary::{block_alphabets, symbols};
 use super::{Expectation, Guard, Meaning, Need, Term, TermId};
 use crate::source::Code;
 use crate::syntax::tree::{Body, ItemKind, Node, NodeId, Parameter};
-use crate::theory::{Alphabet, SymbolSet};
 use crate::value::{Set, Shape, Source, Type, Value, Vocabulary};
 
 /// The types that an annotation can name, besides alphabets.
@@ -192,7 +193,7 @@ impl Checker<'_, '_> {
     /// The behaviour in angle brackets, which is `Machine` if none is written.
     fn behaviour(&mut self, node: Option<&NodeId>) -> Type {
         let Some(&node) = node else { return Type::machine() };
-        let behaviour = crate::solve::with_stack(|| self.annotation(node).0);
+        let behaviour = tspec_core::solve::with_stack(|| self.annotation(node).0);
         if !behaviour.is_behaviour() && behaviour != Type::Error {
             self.fail(self.error(
                 Code::Mismatch,
@@ -223,7 +224,7 @@ impl Checker<'_, '_> {
                 return (element, Guard::In(self.need(Need::Declaration(key, text.clone()))));
             }
             ("Set" | "Seq", [element], _) => {
-                let (element, guard) = crate::solve::with_stack(|| self.annotation(*element));
+                let (element, guard) = tspec_core::solve::with_stack(|| self.annotation(*element));
                 let collection = self.collection(
                     node,
                     if &**text == "Set" { Type::set } else { Type::seq },
@@ -242,7 +243,7 @@ impl Checker<'_, '_> {
             ("Lts", [], _) => Type::lts(),
             ("Function", [input, output], _) => {
                 let [input, output] = [input, output]
-                    .map(|side| crate::solve::with_stack(|| self.annotation(*side).0));
+                    .map(|side| tspec_core::solve::with_stack(|| self.annotation(*side).0));
                 Type::function(input, output)
             }
             (_, [] | [_], None)

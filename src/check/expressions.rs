@@ -1,11 +1,13 @@
 //! Checking is local: the expected type first, then the parts from left to right.
 
+use tspec_core::solve::{Limit, with_stack};
+use tspec_core::wording::clip;
+
 use super::checker::Checker;
 use super::overloads::Operand;
 use super::{Clause, Meaning, Term, TermId};
 use crate::builtins::Form;
-use crate::solve::{Limit, with_stack};
-use crate::source::{Code, clip};
+use crate::source::Code;
 use crate::syntax::tree::{self, Node, NodeId};
 use crate::value::{DIGITS, Number, Type, Value};
 

@@ -1,10 +1,12 @@
 //! The check of variables, clocks, magnitudes, guards and triggers, and of delays in tests.
 
+use tspec_core::wording::list;
+
 use super::checker::Checker;
 use super::overloads::Operand;
 use super::{Expectation, Local, Meaning, Term, TermId};
 use crate::builtins::Form;
-use crate::source::{Code, list};
+use crate::source::Code;
 use crate::syntax::tree::{Argument, Node, NodeId};
 use crate::value::{Type, Value};
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use tspec_core::solve::with_stack;
+
 use super::checker::{Checked, Checker, Declared, FileChecker};
 use super::slots::BySlot;
 use super::{Db, File, ItemKey, Slot};
-use crate::solve::with_stack;
 use crate::syntax::tree::{Node, NodeId};
 use crate::value::Type;
 

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use tspec_core::Alphabet;
+use tspec_formats::aut::LoadedSystem;
+
 use super::checker::Checker;
 use super::vocabulary::load_arguments;
 use super::{
     File, Meaning, Need, Term, TermId, loaded_machine, loaded_matrix, loaded_system, unreadable,
 };
-use crate::formats::aut::LoadedSystem;
 use crate::source::Code;
 use crate::syntax::tree::{Argument, Node, NodeId};
-use crate::theory::Alphabet;
 use crate::value::{Function, Shape, Source, Type, Vocabulary};
 
 impl Checker<'_, '_> {

@@ -4,11 +4,12 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use tspec_core::machine::Machine;
+use tspec_formats::aut::{self, LoadedSystem};
+use tspec_formats::matrix::{self, KillMatrix, TestMap};
+use tspec_formats::{FormatError, LoadedMachine, Pieces, read_machine};
+
 use super::{Db, File};
-use crate::formats::aut::{self, LoadedSystem};
-use crate::formats::matrix::{self, KillMatrix, TestMap};
-use crate::formats::{FormatError, LoadedMachine, Pieces, read_machine};
-use crate::theory::machine::Machine;
 
 /// A file that is read whole.
 pub fn open_text(db: &dyn Db, file: File) -> Result<String, FormatError> {

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use tspec_core::Symbol;
+
 use super::{File, ItemKey};
 use crate::builtins::Builtin;
 use crate::syntax::tree::NodeId;
-use crate::theory::Symbol;
 use crate::value::{Type, Vocabulary};
 
 #[derive(Clone, Debug)]

@@ -120,7 +120,7 @@ impl Checker<'_, '_> {
             let few = (error.help.is_none() && (1..=8).contains(&symbols.len()))
                 .then(|| symbols.iter().map(|symbol| format!("`{symbol}`")).collect::<Vec<_>>());
             few.into_iter().fold(error, |error, few| {
-                error.help(format!("expected {}", crate::source::list(&few, "or")))
+                error.help(format!("expected {}", tspec_core::wording::list(&few, "or")))
             })
         } else if !builtins::named(Form::Function, name).is_empty() {
             self.error(Code::UnknownName, node, format!("the built-in `{name}` must be called"))

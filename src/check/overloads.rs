@@ -1,10 +1,12 @@
 //! The choice among the built-ins that share a name.
 
+use tspec_core::wording::list;
+
 use super::checker::Checker;
 use super::vocabulary::input_alphabets;
 use super::{Term, TermId};
 use crate::builtins::{self, Bindings, Builtin, Form, Sig};
-use crate::source::{Code, list};
+use crate::source::Code;
 use crate::syntax::tree::NodeId;
 use crate::value::Type;
 

@@ -3,10 +3,10 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
+use tspec_formats::FormatError;
 
 use super::slots::BySlot;
 use super::{Db, File, Slot, open_text};
-use crate::formats::FormatError;
 use crate::syntax::tree::Item;
 use crate::syntax::{ParsedItem, parse_expression, parse_file};
 

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use tspec_core::Symbol;
+use tspec_formats::FormatError;
+
 use super::{Db, File, ItemKey};
-use crate::formats::FormatError;
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::NodeId;
-use crate::theory::Symbol;
 use crate::value::Source;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

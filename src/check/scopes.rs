@@ -4,12 +4,12 @@ use archery::ArcTK;
 use indexmap::{IndexMap, IndexSet};
 use rpds::{HashTrieMap, HashTrieSet};
 use rustc_hash::FxBuildHasher;
+use tspec_core::Symbol;
+use tspec_core::solve::with_stack;
 
 use super::{Db, File, ItemKey, Place, Slot, parse, unreadable};
-use crate::solve::with_stack;
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::ItemKind;
-use crate::theory::Symbol;
 
 #[derive(Default, PartialEq, Eq)]
 pub struct Scope {

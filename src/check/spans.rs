@@ -1,9 +1,11 @@
 //! The way from places back to spans.
 
+use tspec_core::wording::counted;
+use tspec_formats::aut;
+
 use super::loads::{loaded, open_text};
 use super::{Db, File, ItemKey, Place, imported_file, scope};
-use crate::formats::aut;
-use crate::source::{Code, Diagnostic, Label, Span, counted};
+use crate::source::{Code, Diagnostic, Label, Span};
 use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId};
 use crate::value::Source;
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use tspec_core::finite::Formula;
+use tspec_core::{Alphabet, Symbol};
+
 use super::{File, ItemKey};
 use crate::builtins::Builtin;
 use crate::syntax::tree::NodeId;
-use crate::theory::finite::Formula;
-use crate::theory::{Alphabet, Symbol};
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,10 +3,11 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
+use tspec_core::{Alphabet, SymbolSet};
+
 use super::{Db, File, loaded_machine, loaded_matrix, loaded_system, reach};
 use crate::builtins::{self, Form, Sig};
 use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId, Side};
-use crate::theory::{Alphabet, SymbolSet};
 use crate::value::Function;
 
 /// Every symbol of the alphabets, machines and formulas in a file's scope.

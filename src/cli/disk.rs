@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::source::list;
+use tspec_core::wording::list;
 
 /// The extension of a spec.
 pub const SPEC: &str = "tspec";

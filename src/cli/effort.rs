@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use clap::Args;
+use tspec_core::solve::Budget;
 
 use super::progress::Progress;
 use crate::eval::Session;
-use crate::solve::Budget;
 use crate::source::{Disk, Files};
 
 #[derive(Args)]

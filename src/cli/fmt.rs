@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::Args;
+use tspec_core::wording::{counted, escape_hazards};
 
 use super::disk;
 use super::status::Status;
@@ -11,7 +12,7 @@ use super::streams::{data_to_stdout, has_colour, to_stdout};
 use crate::check::{Database, Db, open_text};
 use crate::eval::Report;
 use crate::report::{Format, diff, render};
-use crate::source::{Diagnostic, Disk, FileId, Files, MemoryFiles, Span, counted, escape_hazards};
+use crate::source::{Diagnostic, Disk, FileId, Files, MemoryFiles, Span};
 use crate::syntax::{Unformatted, format};
 
 #[derive(Args)]

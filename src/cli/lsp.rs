@@ -3,12 +3,12 @@ use std::num::NonZero;
 use std::path::Path;
 
 use clap::Args;
+use tspec_core::solve::Budget;
 
 use super::disk;
 use super::effort::steps;
 use super::status::Status;
 use crate::lsp::{Options, serve};
-use crate::solve::Budget;
 
 #[derive(Args)]
 pub struct Lsp {

@@ -24,7 +24,7 @@ use std::io::{self, Write};
 use clap::{CommandFactory, Parser, Subcommand};
 pub use status::Status;
 
-use crate::source::escape_hazards;
+use tspec_core::wording::escape_hazards;
 
 /// Proves a test suite complete, or shows the bug that it misses.
 #[derive(Parser)]

@@ -6,11 +6,11 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use tspec_core::solve::Watch;
 
 use super::disk;
 use super::status::Status;
 use crate::check::Monitor;
-use crate::solve::Watch;
 
 const QUIET_FOR: Duration = Duration::from_secs(1);
 

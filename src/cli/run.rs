@@ -9,6 +9,8 @@ use std::time::Duration;
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
 use num_traits::ToPrimitive;
+use tspec_core::solve::Budget;
+use tspec_core::wording::{counted, grouped};
 
 use super::effort::{Effort, duration, steps};
 use super::progress::Progress;
@@ -19,8 +21,7 @@ use crate::eval::{Evaluation, Session};
 use crate::report::junit::{self, Case, Outcome, Trouble};
 use crate::report::{self, Format, render};
 use crate::run::{self, Halt, Script, Settings, Story, Target, Verdict, refusal};
-use crate::solve::Budget;
-use crate::source::{Diagnostic, counted, grouped};
+use crate::source::Diagnostic;
 use crate::value::{Suite, Value};
 
 /// JUnit names so many tests that passed, and has one case for all the others.

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 
-use crate::source::escape_hazards;
+use tspec_core::wording::escape_hazards;
 
 /// A reader that has had enough, as `head` soon has, is no error.
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
+use tspec_core::solve::Watch;
 
 use super::disk;
 use super::effort::Effort;
@@ -16,7 +17,6 @@ use super::streams::{has_colour, to_stdout};
 use crate::eval::Report;
 use crate::report::comparison::{self, Comparison, Outcome};
 use crate::report::snapshot::{self, Pathless};
-use crate::solve::Watch;
 use crate::source::{Disk, Files, decoded};
 
 const EXTENSION: &str = "snap";

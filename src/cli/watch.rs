@@ -6,6 +6,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use tspec_core::solve::Watch;
+
 use super::disk;
 use super::effort::Effort;
 use super::noted::Noted;
@@ -13,7 +15,6 @@ use super::progress::Progress;
 use super::status::Status;
 use crate::check::Monitor;
 use crate::eval::{Report, Session};
-use crate::solve::Watch;
 
 /// Polling follows loaded files wherever they are, and sees through every editor's way of saving.
 const POLL: Duration = Duration::from_millis(100);

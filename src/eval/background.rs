@@ -8,13 +8,13 @@ use std::sync::{Arc, mpsc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use salsa::{CancellationToken, Database as _};
+use tspec_core::solve::{Watch, with_stack};
 
 use super::findings::{self, Finding};
 use super::frame::Binding;
 use super::order::{needs, needs_first};
 use super::queries::{Evaluated, evaluate};
 use crate::check::{Database, File, ItemKey, Monitor, locate, reach};
-use crate::solve::{Watch, with_stack};
 use crate::source::Diagnostic;
 use crate::syntax::tree::NodeId;
 use crate::value::{Stop, Value};

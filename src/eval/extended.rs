@@ -4,19 +4,19 @@ use std::sync::Arc;
 
 use num_rational::Rational64;
 use num_traits::{Signed, ToPrimitive};
+use tspec_core::extended::{
+    Expression, Extended, Magnitude, Operator, Rule, Scalar, Trigger, Trouble, Variable,
+};
+use tspec_core::machine::Machine;
+use tspec_core::solve::{Limit, with_stack};
+use tspec_core::{State, Symbol};
 
 use super::interpreter::Interpreter;
 use super::machine::Written;
 use crate::check::{Clause, Place, Term, TermId};
 use crate::narrate::{extended, spell};
-use crate::solve::{Limit, with_stack};
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Item, Node, NodeId};
-use crate::theory::extended::{
-    Expression, Extended, Magnitude, Operator, Rule, Scalar, Trigger, Trouble, Variable,
-};
-use crate::theory::machine::Machine;
-use crate::theory::{State, Symbol};
 use crate::value::{Fault, Model, Outcome, Source, Stop, Value};
 
 const DEPTH: Limit =
@@ -118,7 +118,7 @@ impl Compiler<'_, '_> {
         self.interpreter.locals = vec![false.into(); self.slots.len()];
         for (transition, &entry) in written.transitions.iter().zip(&written.entries) {
             let Node::Transition(syntax) = &item[entry] else { unreachable!("it is a transition") };
-            let crate::theory::machine::Transition { source, input, output, target } = *transition;
+            let tspec_core::machine::Transition { source, input, output, target } = *transition;
             let guard =
                 syntax.guard.map(|guard| self.expression(self.term(guard), 0)).transpose()?;
             let mut rule = Rule { source, input, guard, output, target, ..Rule::default() };

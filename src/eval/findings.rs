@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use tspec_core::solve::with_stack;
+use tspec_core::wording::clip;
+
 use super::frame::{Binding, Explanation};
 use super::order::needs_first;
 use super::queries::evaluate;
 use crate::check::{self, Db, File, ItemKey, imported_file, locate, spans_of};
 use crate::narrate::{Account, Exhibit, machines, spell, systems};
-use crate::solve::with_stack;
-use crate::source::{Code, Diagnostic, FileId, Label, Span, clip};
+use crate::source::{Code, Diagnostic, FileId, Label, Span};
 use crate::syntax::tree::{Claim, ItemKind, Node};
 use crate::value::{Stop, Unknown, Value};
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use tspec_core::Symbol;
+
 use crate::check::{Body, Checked, ItemKey, Need, Place, Term, TermId};
 use crate::narrate::Account;
 use crate::source::{FileId, Label};
 use crate::syntax::tree::NodeId;
-use crate::theory::Symbol;
 use crate::value::{Anchor, Outcome, Value};
 
 /// A checked item with the values of its needs.

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use tspec_core::finite::{self, BitMatrix, Flaw, Formula};
+use tspec_core::wording::{clip, counted};
+use tspec_core::{Alphabet, Output};
+
 use super::interpreter::Interpreter;
 use crate::check::{Answer, TermId};
 use crate::narrate::spell;
 use crate::pairs;
-use crate::source::{Code, clip, counted};
-use crate::theory::finite::{self, BitMatrix, Flaw, Formula};
-use crate::theory::{Alphabet, Output};
+use crate::source::Code;
 use crate::value::{Definition, Fault, Function, Outcome, Relation, Space, Stop, Value};
 
 impl Interpreter<'_> {

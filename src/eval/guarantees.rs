@@ -3,14 +3,16 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use tspec_core::solve::Budget;
+use tspec_core::wording::clip;
+
 use super::frame::{Binding, Frame};
 use super::interpreter::Interpreter;
 use super::queries::evaluate;
 use super::{Finding, Judgement, Report, Session, findings, workers};
 use crate::check::{Database, Db, ItemKey, Need, Place, Term, TermId, checked, scope, spans_of};
 use crate::narrate::guarantee::Guarantee;
-use crate::solve::Budget;
-use crate::source::{Code, Diagnostic, Label, Span, clip};
+use crate::source::{Code, Diagnostic, Label, Span};
 use crate::syntax::tree::ItemKind;
 use crate::value::{Anchor, Stop, Suite, Value};
 

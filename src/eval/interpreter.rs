@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use tspec_core::Symbol;
+use tspec_core::pair::Undecided;
+use tspec_core::solve::{Budget, Halt, with_stack};
+
 use super::frame::{Binding, Explanation, Frame};
 use super::guards::admit;
 use super::machine;
@@ -9,11 +13,8 @@ use crate::builtins::{Call, Caller};
 use crate::check::{Clause, Place, Term, TermId};
 use crate::narrate::{Account, spell};
 use crate::pairs;
-use crate::solve::{Budget, Halt, with_stack};
 use crate::source::{Code, Diagnostic, Label};
 use crate::syntax::tree::ItemKind;
-use crate::theory::Symbol;
-use crate::theory::pair::Undecided;
 use crate::value::{Closure, Fault, Gathered, Outcome, Pair, Set, Stop, Value};
 
 /// What evaluating one term costs of the budget.
@@ -319,7 +320,7 @@ impl Caller for Site<'_, '_> {
         });
     }
 
-    fn input_alphabets(&self) -> &[crate::theory::Alphabet] {
+    fn input_alphabets(&self) -> &[tspec_core::Alphabet] {
         &self.interpreter.frame.body().input_alphabets
     }
 

@@ -1,12 +1,13 @@
 //! Declarations of machines and transition systems.
 
+use tspec_core::lts::{self, Action, Lts};
+use tspec_core::machine::{Machine, Transition};
+use tspec_core::{Alphabet, NONE, SymbolSet};
+
 use super::frame::Frame;
 use crate::check::{Place, block_alphabets, foreign_symbol};
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId, Side};
-use crate::theory::lts::{self, Action, Lts};
-use crate::theory::machine::{Machine, Transition};
-use crate::theory::{Alphabet, NONE, SymbolSet};
 use crate::value::{Fault, Model, Outcome, Set, Source, Stop, System, Value};
 
 fn symbols(set: &Set) -> Result<SymbolSet, Stop> {

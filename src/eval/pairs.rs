@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use tspec_core::pair::Predicate;
+
 use super::interpreter::Interpreter;
 use crate::check::TermId;
 use crate::pairs;
 use crate::source::Code;
-use crate::theory::pair::Predicate;
 use crate::value::{
     Criterion, Domain, Family, Fault, Hypothesis, Number, Outcome, Pair, Reduction, Stop, Value,
 };

@@ -2,17 +2,18 @@ use std::io::{self, Read};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
+use tspec_core::solve::{Budget, Watch, with_stack};
+use tspec_core::words::WordSet;
+use tspec_formats::FormatError;
+
 use super::frame::{Binding, Explanation, Frame};
 use super::interpreter::Interpreter;
 use crate::check::{
     Db, File, ItemKey, Need, Place, Slot, checked, loaded_machine, loaded_matrix, loaded_system,
     unreadable,
 };
-use crate::formats::{self, FormatError};
 use crate::pairs;
-use crate::solve::{Budget, Watch, with_stack};
 use crate::source::Diagnostic;
-use crate::theory::words::WordSet;
 use crate::value::{Model, Set, Source, Stop, Value};
 
 /// One item, evaluated.
@@ -123,14 +124,14 @@ fn loaded_tests(db: &dyn Db, file: File, subject: Option<ItemKey>) -> Result<Set
                 && function.inputs.members().all(|input| input.spelling().is_some()) =>
         {
             let inputs = function.inputs.members().filter_map(|input| input.spelling()).collect();
-            Ok(Set::of_symbols(&formats::matrix::read_names(source, &extension, &inputs)?)?)
+            Ok(Set::of_symbols(&tspec_formats::matrix::read_names(source, &extension, &inputs)?)?)
         }
         Some(Value::Machine(Model { machine, .. }))
             if machine.table().is_ok() && !machine.is_timed() =>
         {
-            formats::suite::read(source, &extension, Some(machine)).map(Set::Words)
+            tspec_formats::suite::read(source, &extension, Some(machine)).map(Set::Words)
         }
-        _ => formats::suite::read(source, &extension, None).map(Set::Words),
+        _ => tspec_formats::suite::read(source, &extension, None).map(Set::Words),
     }
 }
 

@@ -2,6 +2,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use tspec_core::solve::Halt;
 
 use super::findings::{self, Finding, Report};
 use super::frame::Binding;
@@ -13,7 +14,6 @@ use crate::check::{
     Database, Db, File, ItemKey, Monitor, Place, imported_file, locate, parse, text_upto,
     unreadable,
 };
-use crate::solve::Halt;
 use crate::source::{Diagnostic, Files, Span};
 use crate::value::{Unknown, Value};
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use tspec_formats::{aut, dot};
+
 use super::words::{Word, find_whole, word_at, words};
 use crate::check::{Db, File, ItemKey, Meaning, Place, loaded, open_text, scope, spans_of};
-use crate::formats::{aut, dot};
 use crate::source::Span;
 use crate::syntax::tree::{ItemKind, Node, NodeId};
 use crate::value::{Source, Type, Vocabulary};

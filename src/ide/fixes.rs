@@ -3,13 +3,15 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use tspec_core::wording::clip;
+
 use super::words::{items_in, source};
 use super::{Edit, Problem, meets};
 use crate::builtins::Form;
 use crate::check::{Body, Db, File, ItemKey, Known, Need, Term, TermId, scope};
 use crate::eval::{Background, Standing};
 use crate::narrate::spell::{self, quoted};
-use crate::source::{Code, Diagnostic, Misspelling, Span, clip};
+use crate::source::{Code, Diagnostic, Misspelling, Span};
 use crate::syntax::is_name;
 use crate::syntax::tree::{ItemKind, Node, NodeId};
 use crate::syntax::unfinished::last_token;

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tspec_core::wording::{counted, grouped};
+
 use super::Passage;
 use super::definition::alphabet_of;
 use super::verdicts::story;
@@ -9,7 +11,6 @@ use super::words::{Word, items_in, word_at};
 use crate::check::{Db, Declared, File, ItemKey, Meaning};
 use crate::eval::Background;
 use crate::narrate::{machines, spell, systems};
-use crate::source::{counted, grouped};
 use crate::value::{Type, Value};
 use crate::{builtins, pairs};
 

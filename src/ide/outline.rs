@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use tspec_core::wording::clip;
+
 use super::Kind;
 use super::words::{items_in, kind_of, source};
 use crate::check::{Db, File, Meaning};
 use crate::narrate::spell;
-use crate::source::clip;
 use crate::syntax::ParsedItem;
 use crate::syntax::tree::{ItemKind, Node, NodeId};
 use crate::value::Type;

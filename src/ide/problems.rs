@@ -1,11 +1,11 @@
 //! What an editor underlines.
 
 use rustc_hash::FxHashMap;
+use tspec_core::solve::with_stack;
 
 use super::words::items_in;
 use crate::check::{Db, File, ItemKey, broken_import, imported_file};
 use crate::eval::{Background, Finding, Judgement, Standing};
-use crate::solve::with_stack;
 use crate::source::{Diagnostic, Label, Severity};
 use crate::syntax::tree::ItemKind;
 

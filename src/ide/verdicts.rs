@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use tspec_core::wording::clip;
+
 use super::Passage;
 use super::words::items_in;
 use crate::check::{File, ItemKey};
 use crate::eval::{Background, Finding, Judgement, Standing};
-use crate::source::clip;
 
 /// Text to show after a statement.
 pub struct Hint {

@@ -2,13 +2,14 @@
 
 use std::ops::Range;
 
+use tspec_core::Symbol;
+
 use super::meets;
 use crate::builtins::{self, Form};
 use crate::check::{Db, File, ItemKey, Known, Meaning, annotate, items, parse, scope};
 use crate::source::Span;
 use crate::syntax::ParsedItem;
 use crate::syntax::tree::{ItemKind, NodeId};
-use crate::theory::Symbol;
 
 #[derive(Clone)]
 pub struct Word {

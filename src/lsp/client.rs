@@ -91,7 +91,7 @@ pub fn receive(input: &mut impl BufRead) -> io::Result<Option<Message>> {
         match Message::read(input) {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
                 // The library has no reply without an id.
-                let error = json!({ "code": ErrorCode::ParseError as i32, "message": crate::source::clip(&error.to_string(), 200) });
+                let error = json!({ "code": ErrorCode::ParseError as i32, "message": tspec_core::wording::clip(&error.to_string(), 200) });
                 let reply = json!({ "jsonrpc": "2.0", "id": null, "error": error }).to_string();
                 let mut out = io::stdout().lock();
                 write!(out, "Content-Length: {}\r\n\r\n{reply}", reply.len())?;

@@ -9,13 +9,13 @@ use std::time::{Duration, Instant};
 use gen_lsp_types::{self as lsp, LspNotificationMethod as Method, Uri};
 use lsp_server::{ErrorCode, Message, Notification, Request};
 use serde_json::Value;
+use tspec_core::wording::counted;
 
 use super::client;
 use super::queue::{Queue, Task};
 use super::requests::{self, Answer, read, respond};
 use super::workspace::Workspace;
 use crate::ide;
-use crate::source::counted;
 
 /// Solvers start once the typing has paused for this long.
 const PAUSE: Duration = Duration::from_millis(150);

@@ -1,12 +1,13 @@
 //! Why a described pair is in a class, or is not.
 
+use tspec_core::classes::{
+    Class, Derivation, Escape, Fact, Flaw, Formalism, Problem, Reason, Setting, Statement, Stuck,
+};
+use tspec_core::{Symbol, ratio};
+
 use super::escapes::escape;
 use super::reductions::amount;
 use super::{Account, extended, machines, spell};
-use crate::theory::classes::{
-    Class, Derivation, Escape, Fact, Flaw, Formalism, Problem, Reason, Setting, Statement, Stuck,
-};
-use crate::theory::{Symbol, ratio};
 use crate::value::{Model, Stop};
 
 /// A fact about a pair, why it holds, and the machine that shows it if there is one.

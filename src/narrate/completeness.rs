@@ -1,10 +1,12 @@
 //! Proofs of completeness, and searches that ended without one.
 
+use tspec_core::completeness::{Argument, Caveat, Findings, Obstacle, Progress, Proof};
+use tspec_core::machine::Machine;
+use tspec_core::pair::Domain;
+use tspec_core::wording::{counted, grouped, list};
+
 use super::{Account, spell};
-use crate::source::{Code, counted, grouped, list};
-use crate::theory::completeness::{Argument, Caveat, Findings, Obstacle, Progress, Proof};
-use crate::theory::machine::Machine;
-use crate::theory::pair::Domain;
+use crate::source::Code;
 use crate::value::Unknown;
 
 pub fn proof(proof: &Proof, domain: &Domain<Machine>) -> Account {

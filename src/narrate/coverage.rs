@@ -1,13 +1,13 @@
 //! How far a suite gets, and where it misses Vaandrager and Melse's condition.
 
 use num_bigint::BigUint;
+use tspec_core::completeness::{Candidates, Extent, Shortfall, Threshold};
+use tspec_core::machine::Machine;
+use tspec_core::wording::{counted, grouped, list};
+use tspec_core::words::Words;
+use tspec_core::{Input, State, Word};
 
 use super::{Account, spell};
-use crate::source::{counted, grouped, list};
-use crate::theory::completeness::{Candidates, Extent, Shortfall, Threshold};
-use crate::theory::machine::Machine;
-use crate::theory::words::Words;
-use crate::theory::{Input, State, Word};
 use crate::value::{Anchor, Model};
 
 const LISTED: usize = 12;

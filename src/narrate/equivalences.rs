@@ -1,11 +1,12 @@
 //! Why two transition systems look alike to a tester, or what tells them apart.
 
-use super::{Account, Exhibit, Subject, spell, systems};
-use crate::source::{counted, list};
-use crate::theory::lts::{
+use tspec_core::lts::{
     Action, Block, Demand, Experiment, Lts, Observation, Progress, Proof, Rivals, Semantics,
     Witness,
 };
+use tspec_core::wording::{counted, list};
+
+use super::{Account, Exhibit, Subject, spell, systems};
 use crate::value::{Anchor, Unknown};
 
 pub fn proof(proof: Proof, semantics: Semantics) -> Account {

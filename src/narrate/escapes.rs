@@ -1,10 +1,11 @@
 //! The machines that escape a suite for a described pair.
 
+use tspec_core::classes::{Escape, Flaw, Setting};
+use tspec_core::machine::Machine;
+use tspec_core::ratio;
+use tspec_core::wording::counted;
+
 use super::{Account, Exhibit, Subject, extended, witness};
-use crate::source::counted;
-use crate::theory::classes::{Escape, Flaw, Setting};
-use crate::theory::machine::Machine;
-use crate::theory::ratio;
 
 /// A candidate that passes a suite and is faulty. `name` is that of the specification.
 pub fn escape(found: &Escape, setting: &Setting, name: &str) -> Account {
@@ -40,7 +41,7 @@ pub fn escape(found: &Escape, setting: &Setting, name: &str) -> Account {
         inputs,
         ["expected", if found.flaw == Flaw::Guess { "possible" } else { "actual" }],
     );
-    let budget = crate::solve::Budget::default();
+    let budget = tspec_core::solve::Budget::default();
     let faulty = Machine::of_extended(found.machine.clone(), &budget).ok();
     let account = Account::new("replayed witness", format!("{what} passes, and is wrong"))
         .note(format!("It is {what}:{source}"))

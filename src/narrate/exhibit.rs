@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::theory::lts::Lts;
-use crate::theory::machine::Machine;
-use crate::theory::{Input, State, Symbol};
+use tspec_core::lts::Lts;
+use tspec_core::machine::Machine;
+use tspec_core::{Input, State, Symbol};
+
 use crate::value::Model;
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,12 +1,13 @@
 //! Extended machines as source, their runs, and what goes wrong in them.
 
-use super::spell;
-use crate::source::Code;
-use crate::theory::extended::{
+use tspec_core::extended::{
     Action, Arithmetic, Breakdown, Cause, Exchange, Expression, Extended, Operator, Rule, Scalar,
     Trouble,
 };
-use crate::theory::{State, Symbol, SymbolSet, ratio};
+use tspec_core::{State, Symbol, SymbolSet, ratio};
+
+use super::spell;
+use crate::source::Code;
 use crate::value::{Fault, Stop};
 
 /// A step of a test. A delay is written as a call.

@@ -1,12 +1,14 @@
 //! Why a method makes no suite, and which tests a suite can do without.
 
+use tspec_core::completeness::Progress;
+use tspec_core::generation::Obstacle;
+use tspec_core::machine::Minimal;
+use tspec_core::wording::{counted, grouped};
+use tspec_core::words::Words;
+use tspec_core::{Input, State};
+
 use super::{Account, Exhibit, completeness, identification, spell};
-use crate::source::{Code, counted, grouped};
-use crate::theory::completeness::Progress;
-use crate::theory::generation::Obstacle;
-use crate::theory::machine::Minimal;
-use crate::theory::words::Words;
-use crate::theory::{Input, State};
+use crate::source::Code;
 use crate::value::{Fault, MachineSuite, Model, Stop, Unknown};
 
 /// The obstacle's states are those of the model's minimal form.

@@ -1,10 +1,11 @@
 //! What is known of a program that has passed a complete suite.
 
+use tspec_core::classes::Formalism;
+use tspec_core::pair::{self, Family};
+use tspec_core::wording::counted;
+
 use super::spell;
-use crate::source::counted;
-use crate::theory::classes::Formalism;
-use crate::theory::pair::{self, Family};
-use crate::value::{self, Domain, Pair, Value};
+use crate::value::{self, Domain, MachineDomain, Pair, Value};
 
 pub struct Guarantee {
     pub conclusion: String,

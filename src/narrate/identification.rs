@@ -1,10 +1,11 @@
 //! Identifying sequences, and why a machine lacks them.
 
+use tspec_core::State;
+use tspec_core::identification::Ads;
+use tspec_core::machine::{Machine, Mealy};
+use tspec_core::wording::{counted, grouped, list};
+
 use super::spell;
-use crate::source::{counted, grouped, list};
-use crate::theory::State;
-use crate::theory::identification::Ads;
-use crate::theory::machine::{Machine, Mealy};
 use crate::value::Tree;
 
 /// A tree is drawn until its text has this many bytes: indentation grows with its depth.

@@ -1,11 +1,12 @@
 //! Why one described set of machines lies within another, or does not.
 
+use tspec_core::SymbolSet;
+use tspec_core::classes::Inclusion;
+use tspec_core::machine::Machine;
+use tspec_core::wording::counted;
+
 use super::reductions::amount;
 use super::{Account, Exhibit, extended};
-use crate::source::counted;
-use crate::theory::SymbolSet;
-use crate::theory::classes::Inclusion;
-use crate::theory::machine::Machine;
 
 pub fn inclusion(proof: &[Inclusion], inputs: Option<&SymbolSet>) -> Account {
     let rule = |rule: &Inclusion| match rule {

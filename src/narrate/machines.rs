@@ -1,10 +1,12 @@
 //! What goes wrong with machines, and how two differ.
 
+use tspec_core::machine::{Divergence, Nondeterminism, Transition};
+use tspec_core::pair::{Misfit, Undecided};
+use tspec_core::wording::counted;
+use tspec_core::{Input, Symbol, SymbolSet};
+
 use super::{Account, Exhibit, spell};
-use crate::source::{Code, Misspelling, counted};
-use crate::theory::machine::{Divergence, Nondeterminism, Transition};
-use crate::theory::pair::{Misfit, Undecided};
-use crate::theory::{Input, Symbol, SymbolSet};
+use crate::source::{Code, Misspelling};
 use crate::value::{Anchor, Fault, Model, Stop};
 
 pub fn divergence(divergence: &Divergence, models: [&Model; 2]) -> Account {

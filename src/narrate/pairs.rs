@@ -2,13 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use tspec_core::finite::{Formula, Score, Term};
+use tspec_core::machine::Machine;
+use tspec_core::pair::Undecided;
+use tspec_core::solve::with_stack;
+use tspec_core::wording::{clip, counted, grouped, list};
+use tspec_core::{State, Symbol, SymbolSet};
+
 use super::{Account, Exhibit, spell};
-use crate::solve::with_stack;
-use crate::source::{Code, clip, counted, grouped, list};
-use crate::theory::finite::{Formula, Score, Term};
-use crate::theory::machine::Machine;
-use crate::theory::pair::Undecided;
-use crate::theory::{State, Symbol, SymbolSet};
+use crate::source::Code;
 use crate::value::{Anchor, Engine, Fault, Listing, Pair, Set, Space, Stop, Value};
 
 const TESTS_SHOWN: usize = 10;

@@ -1,12 +1,12 @@
 //! Chains of reductions, and the proofs and suites that come of them.
 
 use num_bigint::BigUint;
+use tspec_core::classes::{Bounds, Instance, Method, Problem, Reduction};
+use tspec_core::pair::{Domain, Family};
+use tspec_core::wording::{counted, grouped, list};
+use tspec_core::words::WordSet;
 
 use super::{Account, completeness, spell};
-use crate::source::{counted, grouped, list};
-use crate::theory::classes::{Bounds, Instance, Method, Problem, Reduction};
-use crate::theory::pair::{Domain, Family};
-use crate::theory::words::WordSet;
 
 /// The chain from an instance, with the size of each image.
 pub fn chain(instance: &Instance, chain: &[Reduction]) -> Account {

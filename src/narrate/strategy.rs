@@ -1,8 +1,9 @@
 //! An adaptive suite, as text and as a tree.
 
+use tspec_core::finite::Strategy;
+
 use super::pairs::{answer, lines};
 use super::spell;
-use crate::theory::finite::Strategy;
 use crate::value::{Space, Tree, Value};
 
 pub struct Plan<'p> {

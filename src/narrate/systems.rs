@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use tspec_core::lts::{Action, Answer, Lts, NotMealy, Transition};
+use tspec_core::wording::{counted, grouped};
+use tspec_core::{Input, State, Symbol, SymbolSet};
+
 use super::{Account, spell};
-use crate::source::{Code, counted, grouped};
-use crate::theory::lts::{Action, Answer, Lts, NotMealy, Transition};
-use crate::theory::{Input, State, Symbol, SymbolSet};
+use crate::source::Code;
 use crate::value::{Fault, Stop, System};
 
 /// `?a`, `!x` or `tau`.

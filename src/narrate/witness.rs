@@ -1,10 +1,11 @@
 //! A faulty machine, told as its difference from the specification.
 
+use tspec_core::completeness::{Change, Findings, Origin, Witness};
+use tspec_core::machine::{Cover, Machine, Mealy};
+use tspec_core::wording::{counted, grouped, list};
+use tspec_core::{Input, Word};
+
 use super::{Account, Changes, Exhibit, Subject, spell};
-use crate::source::{counted, grouped, list};
-use crate::theory::completeness::{Change, Findings, Origin, Witness};
-use crate::theory::machine::{Cover, Machine, Mealy};
-use crate::theory::{Input, Word};
 use crate::value::{Anchor, MachineSuite, Model};
 
 const CHANGES_SHOWN: usize = 8;

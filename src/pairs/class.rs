@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use tspec_core::classes::{Class, Fact, classify};
+use tspec_core::solve::Budget;
+
 use super::described::Described;
 use super::listing::{Detail, list};
 use super::programs::Programs;
 use super::{Judged, caveats, trees};
 use crate::narrate::classes::{self, Ground};
 use crate::narrate::{Account, pairs};
-use crate::solve::Budget;
-use crate::theory::classes::{Class, Fact, classify};
 use crate::value::{self, Stop, Unknown};
 
 /// Decides whether a pair is in Class I (1) to V (5). It is unless something `escapes`.

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use tspec_core::finite::{Bits, Couple, Score, Table};
+use tspec_core::solve::Budget;
+use tspec_core::words::Words;
+
 use super::open;
 use super::suite::{inputs, numbers, word_set, word_value, words};
 use crate::narrate::spell;
-use crate::solve::Budget;
-use crate::theory::finite::{Bits, Couple, Score, Table};
-use crate::theory::words::Words;
 use crate::value::{Engine, Listing, Pair, Set, Space, Stop, Value};
 
 /// A table with the tests that its columns stand for.

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
+use tspec_core::Symbol;
+use tspec_core::solve::Budget;
+use tspec_formats::matrix::KillMatrix;
+
 use super::described::Described;
 use super::listing::{Detail, list};
 use super::members::has_family;
 use super::numbering::assemble;
 use super::{membership, suite_of};
-use crate::formats::matrix::KillMatrix;
-use crate::solve::Budget;
 use crate::source::Code;
-use crate::theory::Symbol;
 use crate::value::{
     self, Domain, Family, Fault, Function, Obligations, Outcome, Pair, Set, Stop, Value,
 };

@@ -1,17 +1,20 @@
 //! Pairs of described machines with one specification: their facts, reductions and suites.
 
+use tspec_core::classes::{Fact, Flaw, Formalism, Problem, Reason, Setting, Stuck, Thresholds};
+use tspec_core::completeness::Caveat;
+use tspec_core::pair::{self, Undecided, Verdict};
+use tspec_core::solve::Budget;
+use tspec_core::words::WordSet;
+
 use super::mealy::escape_machine;
 use super::suite::spelt;
 use super::{Judged, open};
 use crate::narrate::classes::{self, Ground};
 use crate::narrate::{Account, completeness, escapes, extended, reductions, spell};
-use crate::solve::Budget;
 use crate::source::Code;
-use crate::theory::classes::{Fact, Flaw, Formalism, Problem, Reason, Setting, Stuck, Thresholds};
-use crate::theory::completeness::Caveat;
-use crate::theory::pair::{self, Undecided, Verdict};
-use crate::theory::words::WordSet;
-use crate::value::{Domain, Family, Fault, MachineSuite, Model, Pair, Set, Stop, Unknown, Value};
+use crate::value::{
+    Domain, Family, Fault, MachineDomain, MachineSuite, Model, Pair, Set, Stop, Unknown, Value,
+};
 
 pub struct Described {
     pub setting: Setting,
@@ -182,7 +185,7 @@ fn admit(formalism: &Formalism, setting: &Setting, model: &Model) -> Result<(), 
         {
             format!(
                 "`{name}` has {}, but the domain has steps for {}",
-                crate::source::counted(magnitudes, "magnitude"),
+                tspec_core::wording::counted(magnitudes, "magnitude"),
                 steps.len()
             )
         }

@@ -1,13 +1,14 @@
 //! The one question about a suite: does a faulty candidate escape it, and not its rival?
 //! Completeness, comparison and extension are written over it.
 
+use tspec_core::solve::Budget;
+
 use super::described::Described;
 use super::listing::{self, Detail};
 use super::mealy::{escape_machine, for_decider};
 use super::programs::Programs;
 use super::{Judged, caveats, suite};
 use crate::narrate::pairs;
-use crate::solve::Budget;
 use crate::value::{self, Stop};
 
 /// The rival's tests must be those of a suite for the same pair.

@@ -1,9 +1,10 @@
 //! The answer to the one question about a suite.
 
+use tspec_core::completeness::Caveat;
+use tspec_core::solve::Halt;
+
 use crate::narrate::{Account, completeness};
-use crate::solve::Halt;
 use crate::source::Code;
-use crate::theory::completeness::Caveat;
 use crate::value::{Listing, Stop, Unknown, Value};
 
 /// Its account takes the suite to be the call's first argument.

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
+use tspec_core::finite::{Couple, Fingerprints, Uniform};
+use tspec_core::solve::Budget;
 
 use super::members::{has_family, members};
 use super::membership::{self, admitted, chosen};
 use super::numbering::{assemble, machines_of, relation_over};
 use crate::narrate::systems;
-use crate::solve::Budget;
-use crate::theory::finite::{Couple, Fingerprints, Uniform};
 use crate::value::{Domain, Engine, Listing, Model, Pair, Set, Stop, Unknown, Value, unpack};
 
 /// How much of a family of functions a question needs.

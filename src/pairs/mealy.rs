@@ -1,11 +1,12 @@
 //! Suites that the Mealy decider takes as they are.
 
+use tspec_core::completeness as mealy;
+use tspec_core::pair::Verdict;
+use tspec_core::solve::Budget;
+use tspec_core::words::Words;
+
 use super::Judged;
 use crate::narrate::{completeness, machines, witness};
-use crate::solve::Budget;
-use crate::theory::completeness as mealy;
-use crate::theory::pair::Verdict;
-use crate::theory::words::Words;
 use crate::value::{self, MachineSuite, Stop, Value};
 
 /// The suite for the Mealy decider, unless its pair lists its candidates.

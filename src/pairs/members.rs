@@ -1,9 +1,10 @@
 //! All the members of a domain, where they are few enough to list.
 
+use tspec_core::finite;
+use tspec_core::solve::Budget;
+
 use super::membership::{admitted, chosen};
 use crate::narrate::spell;
-use crate::solve::Budget;
-use crate::theory::finite;
 use crate::value::{Domain, Family, Function, Stop, Value};
 
 /// `functions()` and `uniform` are spelt out only if all functions together have this many answers.

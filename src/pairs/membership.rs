@@ -1,14 +1,17 @@
 //! Which candidates a domain holds.
 
+use tspec_core::classes::Stuck;
+use tspec_core::finite::{Partition, PartitionFlaw};
+use tspec_core::machine::Machine;
+use tspec_core::pair::{self, Behaviour, Misfit, Undecided};
+use tspec_core::solve::Budget;
+
 use super::numbering::renumbered;
 use crate::narrate::{classes, machines, pairs, spell};
-use crate::solve::Budget;
 use crate::source::Code;
-use crate::theory::classes::Stuck;
-use crate::theory::finite::{Partition, PartitionFlaw};
-use crate::theory::machine::Machine;
-use crate::theory::pair::{self, Behaviour, Misfit, Undecided};
-use crate::value::{Domain, Family, Fault, Function, Model, Set, Space, Stop, Unknown, Value};
+use crate::value::{
+    Domain, Family, Fault, Function, MachineDomain, Model, Set, Space, Stop, Unknown, Value,
+};
 
 /// For each candidate, whether the domain holds it. Some families are defined by the specification.
 pub fn admitted(

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use tspec_core::finite::{self, BitMatrix, Machines, Table};
+use tspec_core::machine::Machine;
+use tspec_core::solve::Budget;
+use tspec_core::{Output, SymbolSet};
+
 use super::suite::inputs;
 use crate::narrate::{machines, spell, systems};
-use crate::solve::Budget;
 use crate::source::Code;
-use crate::theory::finite::{self, BitMatrix, Machines, Table};
-use crate::theory::machine::Machine;
-use crate::theory::{Output, SymbolSet};
 use crate::value::{
     Definition, Engine, Fault, Function, Listing, Model, Pair, Set, Space, Stop, Value, unpack,
 };

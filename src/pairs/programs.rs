@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
+use tspec_core::classes::{Fact, Problem};
+use tspec_core::completeness::Caveat;
+use tspec_core::solve::Budget;
+use tspec_core::wording::counted;
+
 use super::suite::admit_natural;
 use super::{Judged, tie_to};
 use crate::narrate::classes::Ground;
 use crate::narrate::{Account, completeness, pairs, spell};
-use crate::solve::Budget;
-use crate::source::{Code, counted};
-use crate::theory::classes::{Fact, Problem};
-use crate::theory::completeness::Caveat;
+use crate::source::Code;
 use crate::value::{
     Definition, Domain, Family, Fault, Function, MEMBERS, Number, Outcome, Pair, Set, Space, Stop,
     Unknown, Value,

@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use tspec_core::Word;
+use tspec_core::finite::{Bits, Costs};
+use tspec_core::pair::{self, Misfit, Undecided};
+use tspec_core::words::{WordSet, Words};
+
 use super::timed::timed_tests;
 use crate::narrate::{machines, pairs, spell, systems};
 use crate::source::Code;
-use crate::theory::Word;
-use crate::theory::finite::{Bits, Costs};
-use crate::theory::pair::{self, Misfit, Undecided};
-use crate::theory::words::{WordSet, Words};
 use crate::value::{
     Fault, Function, MachineSuite, Model, Number, Outcome, Pair, Set, Space, Stop, Suite, Value,
     unpack,

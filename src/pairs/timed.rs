@@ -1,13 +1,14 @@
 //! Tests that hold delays as well as inputs.
 
+use tspec_core::classes::Formalism;
+use tspec_core::extended::Action;
+use tspec_core::solve::Budget;
+use tspec_core::words::WordSet;
+use tspec_core::{Symbol, SymbolSet};
+
 use crate::narrate::{classes, extended, machines};
-use crate::solve::Budget;
 use crate::source::Code;
-use crate::theory::classes::Formalism;
-use crate::theory::extended::Action;
-use crate::theory::words::WordSet;
-use crate::theory::{Symbol, SymbolSet};
-use crate::value::{Fault, Model, Pair, Set, Stop};
+use crate::value::{Fault, MachineDomain, Model, Pair, Set, Stop};
 
 /// The tests of a pair whose machines take delays, once each step is known to fit.
 pub fn timed_tests(

@@ -1,10 +1,11 @@
 //! What the classifier needs to know of a pair of transition systems. As in section 5.1 of the
 //! testability paper, a test is a trace, and a system answers it with its acceptance set there.
 
+use tspec_core::classes::Fact;
+use tspec_core::solve::Budget;
+
 use super::membership;
 use crate::narrate::systems;
-use crate::solve::Budget;
-use crate::theory::classes::Fact;
 use crate::value::{Domain, Family, Pair, Stop, Value};
 
 const SEPARATED: &str = "two different trees have different acceptance sets after some trace";

@@ -3,8 +3,10 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use tspec_core::wording::is_hazard;
+
 use crate::eval::Report;
-use crate::source::{FileId, Span, is_hazard, line_starts};
+use crate::source::{FileId, Span, line_starts};
 
 /// The files of a report, with their lines found.
 pub struct Sources<'r>(BTreeMap<FileId, Lines<'r>>);

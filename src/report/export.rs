@@ -3,14 +3,14 @@
 use std::io::{self, Write};
 
 use num_traits::ToPrimitive;
+use tspec_core::solve::Limit;
+use tspec_core::words::WordSet;
+use tspec_formats::json::Json;
+use tspec_formats::{aut, dot, implies_alphabets, suite, transition_list};
 
 use super::excerpt::sanitize;
-use crate::formats::json::Json;
-use crate::formats::{aut, dot, implies_alphabets, suite, transition_list};
 use crate::narrate::{spell, systems};
-use crate::solve::Limit;
 use crate::syntax::is_name;
-use crate::theory::words::WordSet;
 use crate::value::{Model, Set, Value};
 
 const INPUTS: Limit = Limit { counts: "inputs in an exported suite", most: 20_000_000_000 };

@@ -1,12 +1,12 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use tspec_core::Symbol;
+use tspec_formats::json::Json;
 
 use super::excerpt::Sources;
 use crate::eval::{Finding, Judgement, Report, Standing};
-use crate::formats::json::Json;
 use crate::source::{Label, Severity, Span};
-use crate::theory::Symbol;
 
 #[derive(Serialize)]
 struct Document<'r> {

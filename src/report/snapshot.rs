@@ -3,10 +3,12 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use tspec_core::wording::clip;
+
 use super::entry::{Entry, entries};
 use super::excerpt::sanitize;
 use crate::eval::{Judgement, Report, Standing};
-use crate::source::{Disk, Files, Stamp, clip};
+use crate::source::{Disk, Files, Stamp};
 use crate::syntax::{TokenClass, classify, format, parse_file};
 
 /// What the first line of a snapshot starts with. The number of its format follows.

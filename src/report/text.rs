@@ -3,12 +3,13 @@
 use std::io::{self, Write};
 
 use ariadne::{Color, Fmt};
+use tspec_core::wording::counted;
 
 use super::entry::{Entry, entries};
 use super::excerpt::{Sources, sanitize};
 use super::snippet::{self, Snippet};
 use crate::eval::{Finding, Judgement, Report, Standing};
-use crate::source::{Severity, counted};
+use crate::source::Severity;
 
 /// The frame libraries go through a file up to the label each time, and nobody reads this many.
 pub const FRAMES: usize = 300;

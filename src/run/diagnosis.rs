@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use indicatif::ProgressBar;
+use tspec_core::Word;
 
 use super::link::Symptom;
 use super::runner::{Failure, Halt, Runner};
-use crate::theory::Word;
 
 pub enum Cause {
     /// The test fails in the same way each time that it runs alone.

@@ -32,7 +32,8 @@ pub use {
     verdict::{Verdict, judge},
 };
 
-use crate::source::escape_hazards;
+use tspec_core::wording::escape_hazards;
+
 use crate::value::{Fault, Stop};
 
 /// An error that has no place in a spec.

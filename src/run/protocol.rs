@@ -2,11 +2,12 @@
 
 use std::io;
 
+use tspec_core::extended::{Action, SILENCE};
+use tspec_core::machine::Machine;
+use tspec_core::wording::grouped;
+use tspec_core::{Symbol, SymbolSet};
+
 use super::refusal;
-use crate::source::grouped;
-use crate::theory::extended::{Action, SILENCE};
-use crate::theory::machine::Machine;
-use crate::theory::{Symbol, SymbolSet};
 
 /// In bytes. A line that goes on for longer is taken to be endless.
 pub const LONGEST_LINE: usize = 1 << 20;

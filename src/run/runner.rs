@@ -7,11 +7,11 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use indicatif::ProgressBar;
+use tspec_core::{Symbol, Word};
 
 use super::link::{Link, Symptom, Target, excerpt};
 use super::script::{Oracle, Script};
 use super::signals::is_interrupted;
-use crate::theory::{Symbol, Word};
 
 /// How many inputs are sent ahead, in whole tests, when one program runs many.
 const INPUTS_AHEAD: usize = 4096;

@@ -4,17 +4,17 @@ use std::io;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
+use tspec_core::extended::{CONFIGURATIONS, Space};
+use tspec_core::machine::{Mealy, Step, TRANSITIONS};
+use tspec_core::solve::Budget;
+use tspec_core::words::{Edge, WordSet, Words};
+use tspec_core::{Input, Output, Symbol};
 
 use super::protocol::{admit_line, delays};
 use super::{refusal, stopped};
 use crate::narrate::{extended, machines, spell};
 use crate::pairs::suite::spelt;
 use crate::pairs::{programs, timed};
-use crate::solve::Budget;
-use crate::theory::extended::{CONFIGURATIONS, Space};
-use crate::theory::machine::{Mealy, Step, TRANSITIONS};
-use crate::theory::words::{Edge, WordSet, Words};
-use crate::theory::{Input, Output, Symbol};
 use crate::value::{Domain, Function, Model, Pair, Relation, Stop, Suite, Value};
 
 pub struct Script {

@@ -2,14 +2,15 @@
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 
+use tspec_core::extended::{Action, Space};
+use tspec_core::machine::Mealy;
+use tspec_core::solve::Budget;
+use tspec_core::{Symbol, SymbolSet};
+
 use super::protocol::{LONGEST_LINE, admit_lines, content, delays};
 use super::{refusal, stopped};
 use crate::narrate::{extended, machines, spell};
 use crate::pairs::timed::admit_action;
-use crate::solve::Budget;
-use crate::theory::extended::{Action, Space};
-use crate::theory::machine::Mealy;
-use crate::theory::{Symbol, SymbolSet};
 use crate::value::Model;
 
 /// Answers each line of standard input until it ends. An empty line resets the machine. After a line that

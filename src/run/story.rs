@@ -1,5 +1,10 @@
 //! A failure, put into words.
 
+use tspec_core::extended::{SILENCE, Space};
+use tspec_core::solve::Budget;
+use tspec_core::wording::{clip, counted, grouped, list};
+use tspec_core::{Input, Symbol, SymbolSet};
+
 use super::diagnosis::Cause;
 use super::link::{Symptom, Target};
 use super::process::Exit;
@@ -8,10 +13,6 @@ use super::runner::{Failure, Halt, Settings};
 use super::script::{Oracle, Script};
 use crate::eval::Culprit;
 use crate::narrate::spell;
-use crate::solve::Budget;
-use crate::source::{clip, counted, grouped, list};
-use crate::theory::extended::{SILENCE, Space};
-use crate::theory::{Input, Symbol, SymbolSet};
 use crate::value::{Anchor, Model, Value};
 
 const INPUTS_IN_A_HEADING: usize = 5;

@@ -1,4 +1,6 @@
-use super::{Code, Severity, Span, closest};
+use tspec_core::wording::closest;
+
+use super::{Code, Severity, Span};
 
 /// An error, warning or note. Queries give places that survive edits; reports turn them into spans.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -4,7 +4,6 @@ mod codes;
 mod decoding;
 mod diagnostic;
 mod files;
-mod wording;
 
 use std::ops::Range;
 
@@ -12,7 +11,6 @@ pub use codes::{Code, Severity};
 pub use decoding::decoded;
 pub use diagnostic::{Diagnostic, Label, Misspelling};
 pub use files::{Disk, Files, MemoryFiles, Stamp};
-pub use wording::{clip, closest, counted, escape_hazards, grouped, is_hazard, list};
 
 /// A file's number within one session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

@@ -4,9 +4,10 @@ use std::convert::Infallible;
 use std::ops::Range;
 
 use lalrpop_util::ParseError;
+use tspec_core::wording::list;
 
 use super::lexer::{Token, is_name, tokens};
-use crate::source::{Code, Diagnostic, list};
+use crate::source::{Code, Diagnostic};
 
 pub type Mistake<'text> = ParseError<usize, Token<'text>, Infallible>;
 

@@ -5,11 +5,11 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
+use tspec_core::Symbol;
+use tspec_core::finite::{self, Couple, Formula};
+use tspec_formats::matrix::KillMatrix;
 
 use super::{Key, Space, Stop, Value};
-use crate::formats::matrix::KillMatrix;
-use crate::theory::Symbol;
-use crate::theory::finite::{self, Couple, Formula};
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Function {

@@ -6,17 +6,17 @@ use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
+use tspec_core::Symbol;
+use tspec_core::extended::{Equivalence, equivalence};
+use tspec_core::lts::{Lts, Rivals};
+use tspec_core::machine::Machine;
+use tspec_core::pair::Behaviour;
+use tspec_core::solve::Budget;
+use tspec_core::words::Words;
 
 use super::listed::{Distinct, Listed};
 use super::{Fault, Function, Number, Set, Stop, Value};
-use crate::solve::Budget;
 use crate::source::Code;
-use crate::theory::Symbol;
-use crate::theory::extended::{Equivalence, equivalence};
-use crate::theory::lts::{Lts, Rivals};
-use crate::theory::machine::Machine;
-use crate::theory::pair::Behaviour;
-use crate::theory::words::Words;
 
 /// Two values are equal when their keys are: sets ignore order, suites their subject, machines and functions all
 /// but their behaviour, transition systems what bisimilarity does, and hypotheses all but their name.
@@ -109,7 +109,7 @@ impl Behaving {
         if let Some(timed) = machine.extended().filter(|declared| declared.is_timed()) {
             // Equal machines answer alike without delays. One whose grid is too large to compare it
             // with itself is refused, since it would seem to differ from all others.
-            let budget = crate::solve::Budget::default();
+            let budget = tspec_core::solve::Budget::default();
             let is_comparable =
                 matches!(equivalence([timed, timed], &budget), Ok(Equivalence::Equivalent(_)));
             let prompt = timed.unfold(&timed.inputs, None, &budget).ok().filter(|_| is_comparable);

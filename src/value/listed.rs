@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
+use tspec_core::machine::distinct_mutants;
 
 use super::{Key, Stop, Value};
-use crate::theory::machine::distinct_mutants;
 
 /// Members in the order of their first appearance.
 #[derive(Debug)]

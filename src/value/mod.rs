@@ -20,8 +20,8 @@ pub use key::Key;
 pub use number::{DIGITS, Number};
 pub use outcome::{Anchor, Estimate, Fault, Outcome, Stop, Unknown};
 pub use pair::{
-    Closure, Criterion, Domain, Engine, Family, Hypothesis, Listing, MachineSuite, Obligations,
-    Pair, Reduction, Suite,
+    Closure, Criterion, Domain, Engine, Family, Hypothesis, Listing, MachineDomain, MachineSuite,
+    Obligations, Pair, Reduction, Suite,
 };
 pub use set::{MEMBERS, Set};
 pub use space::Space;
@@ -30,10 +30,11 @@ pub use types::{Shape, Type, Vocabulary};
 pub(crate) use unpack::unpack;
 pub use volume::Gathered;
 
+use tspec_core::Symbol;
+use tspec_core::lts::Lts;
+use tspec_core::machine::Machine;
+
 use crate::source::FileId;
-use crate::theory::Symbol;
-use crate::theory::lts::Lts;
-use crate::theory::machine::Machine;
 
 /// `==` compares the representation, as incremental checking needs. The language's own equality is
 /// that of [`Key`].

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use num_bigint::BigUint;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive};
-
-use crate::solve::Limit;
-use crate::theory::ratio;
+use tspec_core::ratio;
+use tspec_core::solve::Limit;
 
 pub const DIGITS: Limit = Limit { counts: "digits in a number", most: 20_000 };
 

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use tspec_core::solve::{Halt, Limit};
+use tspec_core::{Input, State, Symbol};
+
 use super::{Model, Number, Source, System, Value};
-use crate::solve::{Halt, Limit};
 use crate::source::{Code, Label, Misspelling};
-use crate::theory::{Input, State, Symbol};
 
 pub type Outcome = Result<Value, Stop>;
 

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use tspec_core::Symbol;
+use tspec_core::classes::{Candidates, Formalism};
+use tspec_core::finite::{Machines, Table, Uniform};
+use tspec_core::machine::Machine;
+use tspec_core::pair::{self, Predicate, Undecided};
+use tspec_core::ratio::Ratio;
+use tspec_core::solve::Budget;
+
 use super::{Function, Model, Origin, Relation, Set, Value};
-use crate::solve::Budget;
-use crate::theory::Symbol;
-use crate::theory::classes::{Candidates, Formalism};
-use crate::theory::finite::{Machines, Table, Uniform};
-use crate::theory::machine::Machine;
-use crate::theory::pair::{self, Predicate, Undecided};
-use crate::theory::ratio::Ratio;
 
 /// A set of candidates of any kind of behaviour.
 pub type Domain = pair::Domain<Value, Family>;
@@ -227,9 +228,17 @@ impl MachineSuite {
     }
 }
 
-impl Domain {
+/// A domain of values, seen as one of machines.
+pub trait MachineDomain {
     /// The same domain for the Mealy decider, if that knows all its families.
-    pub fn of_machines(&self) -> Option<pair::Domain<Machine>> {
+    fn of_machines(&self) -> Option<pair::Domain<Machine>>;
+    /// The same domain for the classifier, if it is one of machines.
+    fn of_formalisms(&self) -> Option<Candidates>;
+    fn has_timed(&self) -> bool;
+}
+
+impl MachineDomain for Domain {
+    fn of_machines(&self) -> Option<pair::Domain<Machine>> {
         self.of_formalisms()?.for_decider()
     }
 
@@ -247,8 +256,7 @@ impl Domain {
         }
     }
 
-    /// The same domain for the classifier, if it is one of machines.
-    pub fn of_formalisms(&self) -> Option<Candidates> {
+    fn of_formalisms(&self) -> Option<Candidates> {
         let both = |parts: &[Domain; 2]| {
             Some(Arc::new([parts[0].of_formalisms()?, parts[1].of_formalisms()?]))
         };

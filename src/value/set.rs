@@ -2,12 +2,12 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
+use tspec_core::solve::Limit;
+use tspec_core::words::{Operation, WordSet};
+use tspec_core::{Symbol, SymbolSet};
 
 use super::listed::Listed;
 use super::{Key, Stop, Value};
-use crate::solve::Limit;
-use crate::theory::words::{Operation, WordSet};
-use crate::theory::{Symbol, SymbolSet};
 
 pub const MEMBERS: Limit = Limit { counts: "members in a listed set or sequence", most: 5_000_000 };
 const SYMBOLS: Limit =

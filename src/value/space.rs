@@ -4,10 +4,10 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use rustc_hash::FxBuildHasher;
+use tspec_core::Alphabet;
 
 use super::listed::Listed;
 use super::{Key, MEMBERS, Set, Stop, Value};
-use crate::theory::Alphabet;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Space {

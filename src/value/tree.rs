@@ -1,6 +1,6 @@
 //! The top of a decision tree, as data for a picture.
 
-use crate::solve::Limit;
+use tspec_core::solve::Limit;
 
 pub const TREE_NODES: Limit = Limit { counts: "nodes in the picture of a tree", most: 400 };
 

@@ -1,8 +1,9 @@
 use std::fmt;
 use std::sync::Arc;
 
+use tspec_core::Alphabet;
+
 use super::Source;
-use crate::theory::Alphabet;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {

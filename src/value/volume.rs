@@ -1,7 +1,8 @@
 //! Values share their parts, so a few lines can describe one that nothing could go through.
 
+use tspec_core::solve::{Budget, Limit};
+
 use super::{MEMBERS, Set, Stop, Value};
-use crate::solve::{Budget, Limit};
 
 const VOLUME: Limit =
     Limit { counts: "values inside one set or sequence, at any depth", most: 20_000_000 };

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use tspec_core::finite::Branches;
+use tspec_core::solve::Optimum;
+
 use crate::builtins::signature::{Builtin, Sig::*, function, required};
 use crate::builtins::{Call, optimum};
 use crate::narrate::pairs;
@@ -10,8 +13,6 @@ use crate::pairs::columns::Columns;
 use crate::pairs::listing::{Detail, listed};
 use crate::pairs::numbering::numbered;
 use crate::pairs::{open, suite};
-use crate::solve::Optimum;
-use crate::theory::finite::Branches;
 use crate::value::{Engine, Number, Outcome, Unknown, Value};
 
 pub static TABLE: &[Builtin] = &[function(

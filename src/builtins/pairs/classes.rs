@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use tspec_core::finite::BitMatrix;
+use tspec_core::solve::Budget;
+use tspec_core::words::Operation;
+
 use crate::builtins::signature::{Builtin, Sig, Sig::*, function, operator, property, required};
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::class::{from_class_one, in_class};
 use crate::pairs::listing::{Detail, listed};
 use crate::pairs::{Judged, caveats, escape, suite_of, tie_to};
-use crate::solve::Budget;
-use crate::theory::finite::BitMatrix;
-use crate::theory::words::Operation;
 use crate::value::{self, Stop, Unknown, Value, unpack};
 
 pub const CLASSES: [&str; 5] = ["I", "II", "III", "IV", "V"];

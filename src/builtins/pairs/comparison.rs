@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
+use tspec_core::wording::counted;
+use tspec_core::words::{Operation, Words};
+
 use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, property, required};
 use crate::builtins::{Call, generation};
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::listing::{self, Detail};
 use crate::pairs::mealy::for_decider;
 use crate::pairs::{Judged, escape, open, suite, suite_of, tie_to};
-use crate::source::counted;
-use crate::theory::words::{Operation, Words};
 use crate::value::{self, Anchor, Engine, Outcome, Stop};
 
 const ONE: &[Parameter] = &[required("suite", AnySuite)];

@@ -2,6 +2,11 @@
 
 use std::sync::Arc;
 
+use tspec_core::finite::{self, BitMatrix, Bits};
+use tspec_core::solve::Budget;
+use tspec_core::wording::counted;
+use tspec_core::words::{Operation, Words};
+
 use super::classes::union;
 use crate::builtins::Call;
 use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, property, required};
@@ -11,10 +16,7 @@ use crate::pairs::listing::{self, Detail, listed};
 use crate::pairs::members::members;
 use crate::pairs::numbering::assemble;
 use crate::pairs::{Judged, caveats, escape, open, suite, suite_of};
-use crate::solve::Budget;
-use crate::source::{Code, counted};
-use crate::theory::finite::{self, BitMatrix, Bits};
-use crate::theory::words::{Operation, Words};
+use crate::source::Code;
 use crate::value::{
     self, Engine, Fault, Listing, Obligations, Outcome, Space, Stop, Value, unpack,
 };
@@ -207,7 +209,7 @@ impl Common {
 }
 
 /// The two criteria, their names, and the pair that they are about.
-type Operands = ([Arc<value::Criterion>; 2], [crate::theory::Symbol; 2], Option<Arc<value::Pair>>);
+type Operands = ([Arc<value::Criterion>; 2], [tspec_core::Symbol; 2], Option<Arc<value::Pair>>);
 
 fn operands(call: &mut Call) -> Result<Operands, Stop> {
     let criteria = [unpack!(call.value(0)?, Criterion), unpack!(call.value(1)?, Criterion)];

@@ -1,5 +1,7 @@
 //! Functions, formulas and their faults, and described sets of functions.
 
+use tspec_core::finite::{self, FaultClass};
+
 use super::measures::set_of;
 use crate::builtins::Call;
 use crate::builtins::signature::{
@@ -8,7 +10,6 @@ use crate::builtins::signature::{
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::programs;
 use crate::source::Code;
-use crate::theory::finite::{self, FaultClass};
 use crate::value::{
     self, Definition, Domain, Family, Fault, Key, Outcome, Space, Stop, Value, unpack,
 };

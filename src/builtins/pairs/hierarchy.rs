@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use tspec_core::classes::{Problem, Stuck, chain_rate};
+use tspec_core::pair::Undecided;
+use tspec_core::solve::Halt;
+
 use crate::builtins::Call;
 use crate::builtins::signature::{Builtin, Sig::*, function, operator, required};
 use crate::narrate::reductions;
@@ -10,10 +14,7 @@ use crate::pairs::described::Described;
 use crate::pairs::listing::{Detail, list};
 use crate::pairs::programs::Programs;
 use crate::pairs::tie_to;
-use crate::solve::Halt;
 use crate::source::Code;
-use crate::theory::classes::{Problem, Stuck, chain_rate};
-use crate::theory::pair::Undecided;
 use crate::value::{Domain, Family, Fault, Number, Outcome, Pair, Set, Stop, Unknown, Value};
 
 /// A derived suite with more steps than this is pointed out as too large to run.

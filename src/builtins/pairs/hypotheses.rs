@@ -4,6 +4,8 @@ use std::sync::Arc;
 
 use num_rational::BigRational;
 use num_traits::One;
+use tspec_core::finite::{Bits, Costs, Score};
+use tspec_core::solve::{Budget, Limit, Optimum};
 
 use super::measures::{scored, set_of};
 use super::selection::{scaled, weigh};
@@ -15,8 +17,6 @@ use crate::pairs::class::in_class;
 use crate::pairs::listing::{self, Detail, listed};
 use crate::pairs::membership::admitted;
 use crate::pairs::{Judged, escape, open};
-use crate::solve::{Budget, Limit, Optimum};
-use crate::theory::finite::{Bits, Costs, Score};
 use crate::value::{self, Listing, Outcome, Stop, Value, unpack};
 
 const TRIED: Limit =

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use num_rational::BigRational;
 use num_traits::{One, Zero};
+use tspec_core::finite::Couple;
 
 use crate::builtins::Call;
 use crate::builtins::signature::{
@@ -14,7 +15,6 @@ use crate::pairs::listing::{self, Detail, listed};
 use crate::pairs::numbering::assemble;
 use crate::pairs::{membership, suite, suite_of};
 use crate::source::Code;
-use crate::theory::finite::Couple;
 use crate::value::{
     self, DIGITS, Domain, Engine, Fault, Listing, MEMBERS, Number, Outcome, Stop, Value, unpack,
 };
@@ -166,7 +166,7 @@ fn part(call: &mut Call, part: fn(&Listing) -> Vec<Value>) -> Outcome {
 }
 
 /// All candidates of the first argument, a suite, and its score.
-pub fn scored(call: &mut Call) -> Result<(Arc<Listing>, crate::theory::finite::Score), Stop> {
+pub fn scored(call: &mut Call) -> Result<(Arc<Listing>, tspec_core::finite::Score), Stop> {
     let suite = call.tied(0)?;
     let listing = listed(&suite.pair, Detail::All, call.budget)?;
     let score = listing.score(&suite.pair, &suite.tests, call.budget)?;

@@ -4,6 +4,10 @@ use std::sync::Arc;
 
 use num_rational::BigRational;
 use num_traits::{One, Signed, ToPrimitive};
+use tspec_core::finite::{Costs, Goal};
+use tspec_core::solve::{Budget, Optimum};
+use tspec_core::wording::counted;
+use tspec_core::words::{Operation, Words};
 
 use crate::builtins::Call;
 use crate::builtins::call::optimum_in;
@@ -15,10 +19,7 @@ use crate::pairs::mealy::for_decider;
 use crate::pairs::numbering::assemble;
 use crate::pairs::suite::{self, cost, costs};
 use crate::pairs::{Judged, escape, open, suite_of, tie_to};
-use crate::solve::{Budget, Optimum};
-use crate::source::{Code, counted};
-use crate::theory::finite::{Costs, Goal};
-use crate::theory::words::{Operation, Words};
+use crate::source::Code;
 use crate::value::{
     self, Engine, Fault, Listing, Model, Number, Outcome, Stop, Unknown, Value, unpack,
 };

@@ -24,7 +24,7 @@ const BUDGETS: [u64; 2] = [200_000, 2_000];
 #[test]
 fn random_specs_get_verdicts_that_agree() {
     let (mut answered, mut laws_met) = (BTreeSet::new(), BTreeSet::new());
-    for (rng, world) in crate::theory::random::seeds(64).zip(World::ALL.into_iter().cycle()) {
+    for (rng, world) in tspec_core::random::seeds(64).zip(World::ALL.into_iter().cycle()) {
         let mut trial = Trial::new(rng, world);
         answered.extend((0..40).filter_map(|_| trial.call_a_builtin()));
         laws_met.extend((0..30).filter_map(|_| trial.test_a_law()));

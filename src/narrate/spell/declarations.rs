@@ -2,9 +2,10 @@
 
 use std::io::{self, Write};
 
+use tspec_core::SymbolSet;
+use tspec_core::machine::Machine;
+
 use super::symbols::symbol;
-use crate::theory::SymbolSet;
-use crate::theory::machine::Machine;
 
 /// A declaration that `import` reads back. With `alphabets`, it declares those too.
 pub fn write_machine(

@@ -1,12 +1,13 @@
 //! Domains as noun phrases.
 
+use tspec_core::classes::{Formalism, Size, Thresholds};
+use tspec_core::machine::Machine;
+use tspec_core::pair::{Domain, Family};
+use tspec_core::ratio;
+use tspec_core::wording::{counted, grouped, list};
+use tspec_core::words::WordSet;
+
 use super::symbols::symbol;
-use crate::source::{counted, grouped, list};
-use crate::theory::classes::{Formalism, Size, Thresholds};
-use crate::theory::machine::Machine;
-use crate::theory::pair::{Domain, Family};
-use crate::theory::ratio;
-use crate::theory::words::WordSet;
 use crate::value;
 
 /// A domain of any behaviours, about as it was written.

@@ -2,10 +2,11 @@
 
 use std::borrow::Cow;
 
-use crate::source::{escape_hazards, grouped};
+use tspec_core::machine::Machine;
+use tspec_core::wording::{escape_hazards, grouped};
+use tspec_core::{Input, Symbol};
+
 use crate::syntax::is_name;
-use crate::theory::machine::Machine;
-use crate::theory::{Input, Symbol};
 use crate::value::Number;
 
 /// A symbol, quoted if it must be.

@@ -1,9 +1,10 @@
 //! Values for messages.
 
+use tspec_core::wording::{counted, grouped};
+
 use super::domains::{domain, expression};
 use super::symbols::{state, symbol};
-use crate::source::{counted, grouped};
-use crate::value::{Model, Obligations, Value};
+use crate::value::{MachineDomain, Model, Obligations, Value};
 
 /// A value for a message: at most a few members, and one line.
 pub fn brief(value: &Value) -> String {

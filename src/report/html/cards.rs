@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use tspec_core::solve::Limit;
+
 use super::source::Listings;
 use super::{Kind, Look};
 use crate::eval::{Finding, Judgement, Standing};
@@ -9,7 +11,6 @@ use crate::narrate::Exhibit;
 use crate::report::entry::Entry;
 use crate::report::markup::Text;
 use crate::report::picture::witness::{self, Figure, Panel};
-use crate::solve::Limit;
 use crate::source::{Diagnostic, Span};
 
 const FIGURES: Limit = Limit { counts: "witnesses drawn on one page", most: 200 };

@@ -9,12 +9,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use cards::Cards;
 use sha2::{Digest, Sha256};
 use source::Listings;
+use tspec_core::wording::grouped;
 
 use super::entry::{Entry, entries};
 use super::markup::Text;
 use super::{picture, summary};
 use crate::eval::{Report, Standing};
-use crate::source::{Severity, grouped};
+use crate::source::Severity;
 
 /// What a card is about. The page has a section for each kind, in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::ops::Range;
 
+use tspec_core::wording::counted;
+
 use super::{Kind, Look};
 use crate::eval::Report;
 use crate::report::excerpt::Sources;
 use crate::report::markup::Text;
-use crate::source::{FileId, Label, Span, counted};
+use crate::source::{FileId, Label, Span};
 use crate::syntax::{TokenClass, classify, parse_file};
 
 /// A browser lays out a block of this many lines only when it comes into view.

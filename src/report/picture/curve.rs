@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use num_rational::BigRational;
 use num_traits::{One, ToPrimitive};
+use tspec_core::wording::{counted, grouped};
 
 use super::Drawing;
 use super::layout::Size;
-use crate::source::{counted, grouped};
 use crate::value::Value;
 
 const SIZE: Size = Size { width: 680.0, height: 380.0 };

@@ -1,6 +1,6 @@
 //! What a picture of a graph shows, before anything has a place.
 
-use crate::theory::Symbol;
+use tspec_core::Symbol;
 
 #[derive(Default)]
 pub struct Diagram {

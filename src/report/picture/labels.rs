@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use indexmap::IndexMap;
+use tspec_core::wording::grouped;
+use tspec_core::{State, Symbol};
 use unicode_width::UnicodeWidthStr;
 
 use super::diagram::{Edge, Line, Mark};
 use crate::report::excerpt::sanitize;
-use crate::source::grouped;
-use crate::theory::{State, Symbol};
 
 const NAME_COLUMNS: usize = 30;
 const LINE_COLUMNS: usize = 36;

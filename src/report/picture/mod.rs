@@ -13,9 +13,9 @@ use std::io::{self, Write};
 
 use layout::Size;
 pub use svg::Drawing;
+use tspec_core::solve::Limit;
 use view::View;
 
-use crate::solve::Limit;
 use crate::value::Value;
 
 pub const STYLE: &str = include_str!("picture.css");

@@ -1,14 +1,14 @@
 //! Machines, declarations and transition systems, seen alike: as states with labelled steps.
 
 use indexmap::IndexMap;
+use tspec_core::extended::Extended;
+use tspec_core::lts::Lts;
+use tspec_core::machine::Machine;
+use tspec_core::{State, SymbolSet};
 
 use super::diagram::{Diagram, Kind, Node};
 use super::labels::{self, Emphasis, Step};
 use crate::narrate::{Subject, extended};
-use crate::theory::extended::Extended;
-use crate::theory::lts::Lts;
-use crate::theory::machine::Machine;
-use crate::theory::{State, SymbolSet};
 
 #[derive(Clone, Copy)]
 pub enum View<'s> {

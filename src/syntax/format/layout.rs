@@ -1,9 +1,10 @@
 //! Where each construct may break. Only the parts that need a choice are named here: the keywords
 //! and names between them are copied with a space each.
 
+use tspec_core::solve::with_stack;
+
 use super::copier::Copier;
 use super::page::{Gap, Page, Role};
-use crate::solve::with_stack;
 use crate::syntax::ParsedItem;
 use crate::syntax::tree::{
     Argument, Body, Claim, Clause, ItemKind, Node, NodeId, Parameter, Transition, Via,

@@ -1,9 +1,9 @@
 use std::fs;
 
 use fastrand::Rng;
+use tspec_core::random::seeds;
 
 use super::*;
-use crate::theory::random::seeds;
 
 /// Every construct, on lines that must break and on lines that need not.
 const SAMPLE: &str = include_str!("../../../tests/layout/sample.tspec");

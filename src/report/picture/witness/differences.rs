@@ -2,13 +2,13 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
+use tspec_core::State;
 
 use super::side::Side;
 use super::way::Place;
 use crate::narrate::Changes;
 use crate::report::picture::labels::Step;
 use crate::report::picture::view::View;
-use crate::theory::State;
 
 /// So many states are compared besides those on the trace.
 const SAMPLE: usize = 200;

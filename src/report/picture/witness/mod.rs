@@ -6,12 +6,12 @@ mod way;
 
 use indexmap::IndexSet;
 use side::{Part, Side};
+use tspec_core::State;
 
 use super::diagram::{Diagram, Kind, Mark};
 use super::layout::Size;
 use super::{Drawing, svg};
 use crate::narrate::{Contrast, Exhibit, Subject};
-use crate::theory::State;
 
 /// Half a page.
 const FRAME: Size = Size { width: 640.0, height: 900.0 };

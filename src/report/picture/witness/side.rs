@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
+use tspec_core::wording::{counted, grouped, list};
+use tspec_core::{State, Symbol};
 
 use super::way::{Place, Way};
 use crate::narrate::Subject;
 use crate::report::picture::diagram::{Diagram, Kind, Mark};
 use crate::report::picture::labels::Emphasis;
 use crate::report::picture::view::View;
-use crate::source::{counted, grouped, list};
-use crate::theory::{State, Symbol};
 
 pub struct Side<'s> {
     pub view: View<'s>,

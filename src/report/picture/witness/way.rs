@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use tspec_core::{State, Symbol};
 
 use crate::report::picture::view::View;
-use crate::theory::{State, Symbol};
 
 /// The transitions to look at in all, since a trace may branch at each of its steps.
 const WORK: usize = 1_000_000;

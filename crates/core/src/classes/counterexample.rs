@@ -1,0 +1,129 @@
+//! A machine that is in one described set and not in another.
+
+use fastrand::Rng;
+use num_traits::ToPrimitive;
+
+use super::{Candidates, Formalism, Stuck, Thresholds, edits, faults};
+use crate::extended::{Extended, Magnitude, Trigger};
+use crate::machine::{Machine, Mealy, Step};
+use crate::pair::{Domain, Family};
+use crate::ratio::whole;
+use crate::solve::Budget;
+use crate::{Alphabet, State, SymbolSet, Word};
+
+/// A machine over `inputs` that is in the small set and not in the large one.
+pub fn counterexample(
+    small: &Candidates,
+    large: &Candidates,
+    inputs: &Alphabet,
+    budget: &Budget,
+) -> Result<Option<Machine>, Stuck> {
+    const TRIES: u64 = 3_000;
+    const MOST_STATES: usize = 20_000;
+    let (mut words, mut sizes, mut listed) = (Vec::new(), vec![1, 2, 3], Vec::new());
+    let mut pending = vec![small, large];
+    while let Some(domain) = pending.pop() {
+        match domain {
+            Domain::Union(parts) | Domain::Intersection(parts) | Domain::Without(parts) => {
+                pending.extend(&**parts)
+            }
+            Domain::Listed(members) => listed.extend(members.iter().cloned()),
+            Domain::Described(Formalism::Nondeterministic) => {
+                let twin = faults::guessing(&Extended::plain(&shape(
+                    &mut Rng::with_seed(0),
+                    inputs,
+                    &[],
+                    1,
+                )?));
+                listed.extend(twin.map(|twin| Machine::of_extended(twin.0, budget)).transpose()?);
+            }
+            Domain::Described(Formalism::Clocks { size, .. }) => {
+                sizes.extend(size.unfolded().to_usize())
+            }
+            Domain::Described(Formalism::Magnitudes { states, thresholds }) => {
+                sizes.push(*states);
+                let threshold = match thresholds {
+                    Thresholds::Above(least) => least + whole(1),
+                    _ => thresholds.values(0).next().unwrap_or(whole(1)),
+                };
+                let mut blinker = Extended::plain(&shape(&mut Rng::with_seed(0), inputs, &[], 1)?);
+                edits::add_spare(&mut blinker, 0);
+                let triggers =
+                    [1, 0].map(|target| Some(Trigger { threshold: threshold.clone(), target }));
+                blinker.magnitudes.push(Magnitude { name: "km".into(), triggers: triggers.into() });
+                listed.push(Machine::of_extended(blinker, budget)?);
+            }
+            Domain::Described(formalism) => match formalism.as_family() {
+                Some(Family::States(most)) => sizes.extend([most, most.saturating_add(1)]),
+                Some(Family::Near(access, extra)) => {
+                    let size = access.words.count().to_usize().unwrap_or(usize::MAX);
+                    sizes.extend([extra, size.saturating_add(extra)].map(|n| n.saturating_add(2)));
+                    words.push(access.over(inputs)?);
+                }
+                Some(Family::Merging(access)) => words.push(access.over(inputs)?),
+                _ => {}
+            },
+            Domain::Satisfying(_) => {}
+        }
+    }
+    let stems: Vec<Vec<Word>> =
+        words.iter().map(|words| words.iter().take(MOST_STATES).collect()).collect();
+    sizes.extend(stems.iter().map(|stems| stems.len() + 1));
+    sizes.retain(|size| (1..=MOST_STATES).contains(size));
+    sizes.sort_unstable();
+    let shaped = (0..TRIES).map(|seed| {
+        let mut rng = Rng::with_seed(seed);
+        // Small machines come first, since they make better counterexamples.
+        let size = sizes[seed as usize * sizes.len() / TRIES as usize];
+        let stems = stems.get(rng.usize(..=stems.len())).map_or(&[][..], Vec::as_slice);
+        shape(&mut rng, inputs, stems, size)
+    });
+    for machine in listed.into_iter().map(Ok).chain(shaped) {
+        let machine = machine?;
+        budget.spend(500 + 200 * machine.transitions().len())?;
+        if small.holds(&machine, None, budget)? == Some(true)
+            && large.holds(&machine, None, budget)? == Some(false)
+        {
+            return Ok(Some(machine));
+        }
+    }
+    Ok(None)
+}
+
+/// A minimal machine of at most `size` states. Most of `stems` lead to states of their own, and
+/// the other states form a chain, a bush or something between.
+fn shape(rng: &mut Rng, inputs: &Alphabet, stems: &[Word], size: usize) -> Result<Machine, Stuck> {
+    let mut table = Mealy::new(1, inputs.len());
+    let (merging, style) = (rng.u8(..3), rng.u8(..3));
+    let grow = |table: &mut Mealy, state: State, input, rng: &mut Rng, merges: bool| {
+        let is_full = table.state_count() >= size;
+        let target = if is_full || merges { rng.u32(table.states()) } else { table.add_state() };
+        table.set(state, input, Step { output: state, target });
+    };
+    for stem in stems {
+        stem.iter().fold(0, |state, &input| {
+            if !table.step(state, input).is_defined() {
+                let merges = merging > 0 && rng.usize(..=stems.len()) < merging.into();
+                grow(&mut table, state, input, rng, merges);
+            }
+            table.step(state, input).target
+        });
+    }
+    let open_of = |state: State| (0..inputs.len() as u32).map(move |input| (state, input));
+    let mut open: std::collections::VecDeque<_> = table.states().flat_map(open_of).collect();
+    while let Some((state, input)) = match style {
+        0 => open.pop_front(),
+        1 => open.pop_back(),
+        _ => open.swap_remove_back(rng.usize(..open.len().max(1))),
+    } {
+        let before = table.state_count() as State;
+        if !table.step(state, input).is_defined() {
+            grow(&mut table, state, input, rng, false);
+            open.extend((before..table.state_count() as State).flat_map(open_of));
+        }
+    }
+    let names = |prefix: &str| {
+        Alphabet::new(table.states().map(|state| format!("{prefix}{state}")).collect::<SymbolSet>())
+    };
+    Ok(Machine::named(&table, inputs.clone(), names(""), names("s"))?)
+}

@@ -1,0 +1,151 @@
+//! Families of faulty machines with a member for any finite suite, built to pass it.
+
+use std::sync::Arc;
+
+use num_traits::ToPrimitive;
+
+use super::edits::{completed, foreign_output, split, wrong_output};
+use super::{Setting, Stuck, delays};
+use crate::extended::{Action, Expression, Extended, Operator, Rule, Scalar, Space, Variable};
+use crate::ratio::{self, Ratio};
+use crate::solve::{Budget, Limit};
+use crate::words::WordSet;
+use crate::{Input, Output, Symbol, SymbolSet};
+
+/// What is wrong with a faulty machine.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Flaw {
+    /// It gives one wrong answer, at the end of the trace.
+    LateAnswer,
+    /// It may give the right answer or another.
+    Guess,
+    /// One of its answers is wrong, and looks like the right one.
+    Lookalike,
+    /// This magnitude's thresholds are all multiplied by a factor just below 1.
+    Scaled(Symbol, Ratio),
+    /// A state has a trigger on this magnitude at this threshold, which no test reaches.
+    LateTrigger(Symbol, Ratio),
+    /// It answers wrongly in an interval of time that no test reaches.
+    LateInterval,
+    /// It differs from the specification in the ways that its text shows.
+    Variant,
+    Listed,
+}
+
+/// A faulty machine, and a word that shows it.
+pub(super) type Faulty = (Extended, Flaw, Vec<Symbol>);
+
+/// The machine with a wrong answer to `last` when the inputs before were `count` times `repeated`.
+/// The answer is `wrong` if that is given.
+pub(super) fn late_answer(
+    machine: &Extended,
+    [repeated, last]: [Input; 2],
+    count: usize,
+    wrong: Option<&str>,
+) -> Result<Faulty, Limit> {
+    crate::extended::CONFIGURATIONS.admit(count)?;
+    let mut faulty = machine.clone();
+    let taken: SymbolSet = (machine.variables.iter().map(|variable| variable.name.clone()))
+        .chain(machine.clocks.iter().cloned())
+        .chain(machine.magnitudes.iter().map(|magnitude| magnitude.name.clone()))
+        .collect();
+    let (counter, end) = (machine.variables.len(), count as i64);
+    let range = (0..=end + 1).map(|value| Scalar::Number(value.into())).collect();
+    faulty.variables.push(Variable { name: taken.unused("n", '_').into(), range, start: 0 });
+    let (value, whole) = (|| Expression::Variable(counter), Expression::whole);
+    for number in (0..faulty.rules.len()).rev() {
+        let rule = &mut faulty.rules[number];
+        let (input, right) = (rule.input, rule.output);
+        let counting = Operator::If.of([
+            Operator::Less.of([value(), whole(end)]),
+            Operator::Add.of([value(), whole(1)]),
+            whole(end + 1),
+        ]);
+        rule.updates.push((counter, if input == repeated { counting } else { whole(end + 1) }));
+        if input == last {
+            let output = match wrong {
+                Some(wrong) => faulty.add_output(wrong),
+                None if machine.outputs.len() == 1 => {
+                    faulty.add_output(&machine.outputs.unused("other", '_'))
+                }
+                None => wrong_output(&mut faulty, right),
+            };
+            split(&mut faulty, number, Operator::Equal.of([value(), whole(end)])).output = output;
+        }
+    }
+    let word = [vec![repeated; count], vec![last]].concat();
+    Ok((faulty, Flaw::LateAnswer, machine.inputs.spell(&word)))
+}
+
+impl Setting {
+    /// The specification with one answer changed to an output that looks the same.
+    pub(super) fn lookalike(&self, budget: &Budget) -> Result<Option<Faulty>, Stuck> {
+        let Some((outputs, relation)) = &self.observer else { return Ok(None) };
+        let machine = match self.specification.table() {
+            Ok(table) if !table.is_total() && !self.specification.is_timed() => {
+                completed(&self.specification)?.into()
+            }
+            _ => self.specification.to_extended(),
+        };
+        let twin_of = |right: &Symbol| {
+            let own = outputs.find(right)?;
+            (0..outputs.len() as Output).find(|&other| other != own && !relation.tells(own, other))
+        };
+        let right = self.specification.to_extended();
+        let alphabet = right.alphabet(Extended::ticks(&[&right]));
+        let horizon = self.instance().and_then(|instance| instance.horizon());
+        let mut space = Space::new(&right, &alphabet, horizon, budget)?;
+        let mut source = 0;
+        while (source as usize) < space.count() {
+            for action in 0..alphabet.len() as Input {
+                let mut found = None;
+                space.steps(source, action, |step, rule| {
+                    found = found.or(rule
+                        .and_then(|_| Some((step.output, twin_of(&right.outputs[step.output])?))));
+                })?;
+                if let Some((output, twin)) = found {
+                    // Changing the output wherever it stands keeps the machine's shape.
+                    let mut faulty = Arc::unwrap_or_clone(machine);
+                    let twin = faulty.add_output(&outputs[twin]);
+                    faulty
+                        .rules
+                        .iter_mut()
+                        .filter(|rule| rule.output == output)
+                        .for_each(|rule| rule.output = twin);
+                    let word = alphabet.spell(&[space.trace(source), vec![action]].concat());
+                    return Ok(Some((faulty, Flaw::Lookalike, word)));
+                }
+            }
+            source += 1;
+        }
+        Ok(None)
+    }
+}
+
+/// The machine with a second, new answer to one input in its initial state.
+pub(super) fn guessing(machine: &Extended) -> Option<Faulty> {
+    let rule = machine.rules.iter().find(|rule| rule.source == machine.initial)?;
+    let mut faulty = machine.clone();
+    let output = foreign_output(&mut faulty);
+    faulty.rules.push(Rule { output, ..rule.clone() });
+    Some((faulty, Flaw::Guess, vec![machine.inputs[rule.input].clone()]))
+}
+
+/// A total, plain machine with a wrong first answer in an interval after the longest test ends.
+pub(super) fn late_interval(machine: &Extended, tests: &WordSet) -> Option<Faulty> {
+    let total = delays::reach(tests, &machine.inputs, delays::amount_of("wait"));
+    let start = total.floor().to_i64()?.checked_add(2)? - 1;
+    let mut faulty = machine.clone();
+    faulty.clocks.push("t".into());
+    faulty.initial = faulty.add_copy(machine.initial);
+    let rule = faulty.rules.iter().position(|rule| rule.source == faulty.initial)?;
+    let (input, right) = (faulty.rules[rule].input, faulty.rules[rule].output);
+    let output = wrong_output(&mut faulty, right);
+    let bound =
+        |operator: Operator, time| operator.of([Expression::Clock(0), Expression::whole(time)]);
+    let within =
+        Operator::And.of([bound(Operator::AtLeast, start), bound(Operator::AtMost, start + 1)]);
+    split(&mut faulty, rule, within).output = output;
+    let word = [Action::Wait(ratio::whole(start)), Action::Input(input)];
+    Some((faulty, Flaw::LateInterval, word.map(|action| action.spell(&machine.inputs)).into()))
+}

@@ -1,0 +1,394 @@
+//! Each reduction is held to all members of a small domain, judged by the source semantics on a
+//! finer grid than the image's. The paper's own version must fail the same test.
+
+use std::ops::ControlFlow;
+
+use fastrand::Rng;
+
+use super::derive::bounded_suite;
+use super::*;
+use crate::extended::tests::{machine, names, raise};
+use crate::extended::{
+    Action, Expression, Extended, Operator, Rule, Scalar, Space, Variable, first_difference,
+    first_failure, tolerates,
+};
+use crate::machine::{Mealy, Step};
+use crate::pair::{Domain, Family, Verdict};
+use crate::ratio::whole;
+use crate::solve::Budget;
+use crate::words::WordSet;
+use crate::{Symbol, random};
+
+fn budget() -> Budget<'static> {
+    Budget::new(u64::MAX)
+}
+
+fn setting(formalism: Formalism, specification: &Extended) -> Setting {
+    let specification = Machine::of_extended(specification.clone(), &budget()).unwrap();
+    Setting {
+        candidates: Domain::Described(formalism),
+        specification,
+        tolerance: None,
+        observer: None,
+    }
+}
+
+/// All members of a domain, and the actions on which they are judged.
+struct Small {
+    formalism: Formalism,
+    members: Vec<Extended>,
+    fine: Vec<Action>,
+    horizon: Option<usize>,
+}
+
+impl Small {
+    fn of_magnitudes(
+        magnitudes: usize,
+        listed: &Thresholds,
+        thresholds: Thresholds,
+        fine: Vec<Action>,
+    ) -> Small {
+        let mut like = machine(&mut Rng::with_seed(0), 1, 1, magnitudes, 1);
+        like.outputs = names("o", 1);
+        let mut members = Vec::new();
+        let mut keep = |member: &Extended| {
+            members.push(member.clone());
+            Ok(ControlFlow::Continue(()))
+        };
+        variants::all_with_magnitudes(&like, 2, listed, 10_000, &mut keep).unwrap().unwrap();
+        Small {
+            formalism: Formalism::Magnitudes { states: 2, thresholds },
+            members,
+            fine,
+            horizon: None,
+        }
+    }
+
+    /// One input and three Boolean variables: every way to count up to 7 and go back.
+    fn of_variables() -> Small {
+        let range: Arc<[Scalar]> = [0, 1].map(|bit| Scalar::Number(bit.into())).into();
+        let variable =
+            |name: &Symbol| Variable { name: name.clone(), range: range.clone(), start: 0 };
+        let bits =
+            |value: u32| (0..3).map(move |bit| (bit, Expression::whole((value >> bit & 1).into())));
+        let member = |number: u32| {
+            let rule = |value: u32| Rule {
+                guard: bits(value)
+                    .map(|(bit, is)| Operator::Equal.of([Expression::Variable(bit), is]))
+                    .reduce(|a, b| Operator::And.of([a, b])),
+                output: number >> value & 1,
+                updates: bits(if value < 7 { value + 1 } else { number >> 8 }).collect(),
+                ..Rule::default()
+            };
+            let variables = names("b", 3).iter().map(variable).collect();
+            Extended {
+                variables,
+                rules: (0..8).map(rule).collect(),
+                ..machine(&mut Rng::with_seed(0), 1, 1, 0, 1)
+            }
+        };
+        let formalism = Formalism::Variables(Size { states: 1, variables: 3, values: 2 });
+        Small {
+            formalism,
+            members: (0..2048).map(member).collect(),
+            fine: Vec::new(),
+            horizon: None,
+        }
+    }
+
+    /// One input and one clock: any output, reset and target in each state at each instant.
+    fn of_clocks(states: u32, horizon: u32) -> Small {
+        let (places, options) = (states * (horizon + 1), 4 * states);
+        let member = |number: u32| {
+            let rule = |place: u32| {
+                let (choice, time) = (number / options.pow(place) % options, place / states);
+                let compare = if time < horizon { Operator::Equal } else { Operator::AtLeast };
+                Rule {
+                    source: place % states,
+                    guard: Some(compare.of([Expression::Clock(0), Expression::whole(time.into())])),
+                    output: choice & 1,
+                    zeroed_clocks: Vec::from_iter((choice & 2 != 0).then_some(0)),
+                    target: choice / 4,
+                    ..Rule::default()
+                }
+            };
+            Extended {
+                clocks: vec!["t".into()],
+                rules: (0..places).map(rule).collect(),
+                ..machine(&mut Rng::with_seed(0), states, 1, 0, 1)
+            }
+        };
+        let size = Size { states: states as usize, variables: 0, values: 1 };
+        Small {
+            formalism: Formalism::Clocks { size, clocks: 1, horizon: horizon as usize },
+            members: (0..options.pow(places)).map(member).collect(),
+            fine: [1, 2].map(|time| Action::Wait(whole(time))).into(),
+            horizon: Some(horizon as usize),
+        }
+    }
+
+    /// The first member, and then a few by chance.
+    fn specifications(&self, count: u64) -> impl Iterator<Item = &Extended> {
+        let chosen =
+            random::seeds(count).map(|mut rng| &self.members[rng.usize(..self.members.len())]);
+        self.members.iter().take(1).chain(chosen)
+    }
+
+    /// Whether the suite fails exactly the faulty members.
+    fn is_exact(&self, specification: &Extended, tests: &WordSet) -> bool {
+        let (fine, budget) = (specification.alphabet(self.fine.clone()), budget());
+        self.members.iter().all(|member| {
+            let machines = [specification, member];
+            let failure = first_failure(machines, tests, None, &budget).unwrap();
+            failure.is_some()
+                == first_difference(machines, &fine, self.horizon, &budget).unwrap().is_some()
+        })
+    }
+
+    /// Derives a suite by way of the problem `through`.
+    fn assert_sound(&self, count: u64, through: Problem) {
+        for specification in self.specifications(count) {
+            let instance = setting(self.formalism.clone(), specification).instance().unwrap();
+            let chain = instance.reduce_to(through, &budget()).unwrap().unwrap();
+            let image = chain.last().map_or(&instance, |last| &last.image);
+            let tests = instance
+                .translate(&chain, image.derive(&budget()).unwrap().tests, &budget())
+                .unwrap();
+            assert!(self.is_exact(specification, &tests), "{specification:?}");
+        }
+    }
+
+    /// The paper's image has these further inputs and this many states.
+    fn assert_unsound(&self, actions: &[Action], bound: usize) {
+        let misses = |specification: &Extended| {
+            let (alphabet, budget) = (specification.alphabet(actions.to_vec()), budget());
+            let table =
+                Space::new(specification, &alphabet, None, &budget).unwrap().table().unwrap();
+            let words = bounded_suite(&table.minimize().machine, bound, &budget).unwrap();
+            !self.is_exact(specification, &WordSet::new(alphabet.into(), words))
+        };
+        assert!(self.specifications(40).any(misses));
+    }
+}
+
+fn listed(values: &[i64]) -> Thresholds {
+    Thresholds::Listed(values.iter().map(|&value| whole(value)).collect())
+}
+
+#[test]
+fn variables_multiply_the_states() {
+    let small = Small::of_variables();
+    small.assert_sound(3, Problem::Mealy);
+    small.assert_sound(1, Problem::Clocks);
+    small.assert_unsound(&[], 3 * 2);
+}
+
+#[test]
+fn a_bound_on_the_states_reduces_to_variables() {
+    let small = Small { formalism: Formalism::Mealy(Family::States(8)), ..Small::of_variables() };
+    small.assert_sound(2, Problem::Variables);
+}
+
+#[test]
+fn clocks_are_unfolded_up_to_the_horizon() {
+    for small in [Small::of_clocks(1, 3), Small::of_clocks(2, 1)] {
+        small.assert_sound(2, Problem::Mealy);
+        small.assert_sound(1, Problem::Variables);
+    }
+    Small::of_clocks(1, 3).assert_unsound(&[Action::Wait(whole(1))], 3);
+}
+
+#[test]
+fn known_thresholds_need_half_steps() {
+    let stepped = Thresholds::Stepped(vec![[whole(1), whole(2)]]);
+    for thresholds in [stepped, listed(&[1, 2]), listed(&[2, 3])] {
+        Small::of_magnitudes(1, &thresholds, thresholds.clone(), vec![raise(0, 1, 3)])
+            .assert_sound(5, Problem::Mealy);
+    }
+    let small = Small::of_magnitudes(1, &listed(&[1, 2]), listed(&[1, 2]), vec![raise(0, 1, 3)]);
+    small.assert_unsound(&[raise(0, 1, 1)], 2 * 4);
+    small.assert_unsound(&[raise(0, 1, 1), raise(0, 2, 1)], 2 * 4);
+}
+
+#[test]
+fn each_magnitude_has_a_tick_of_its_own() {
+    let small =
+        Small::of_magnitudes(2, &listed(&[1]), listed(&[1]), vec![raise(0, 1, 3), raise(1, 1, 3)]);
+    small.assert_sound(3, Problem::Mealy);
+    small.assert_unsound(&[raise(0, 1, 1), raise(1, 1, 1)], 2 * 3 * 3);
+}
+
+#[test]
+fn visible_triggers_need_probes() {
+    let some = Thresholds::Listed([1, 2, 6].map(|thirds| whole(thirds) / whole(3)).into());
+    let small =
+        Small::of_magnitudes(1, &some, Thresholds::Visible, vec![raise(0, 1, 9), Action::Increase]);
+    small.assert_sound(5, Problem::Mealy);
+    small.assert_unsound(&[Action::Increase], 2);
+}
+
+/// Tests over these actions.
+fn suite(
+    rng: &mut Rng,
+    machine: &Extended,
+    actions: &[Action],
+    count: usize,
+    longest: usize,
+) -> WordSet {
+    let alphabet = machine.alphabet(actions.to_vec());
+    WordSet::from_spelt(
+        (0..count).map(|_| alphabet.spell(&random::word(rng, alphabet.len(), longest))),
+    )
+    .unwrap()
+}
+
+#[test]
+fn verdicts_on_any_suite_agree_with_all_members() {
+    let mut verdicts = [0; 2];
+    let magnitudes = Small::of_magnitudes(1, &listed(&[1]), listed(&[1]), vec![raise(0, 1, 3)]);
+    for (small, action) in
+        [(magnitudes, raise(0, 1, 2)), (Small::of_clocks(1, 2), Action::Wait(whole(1)))]
+    {
+        for mut rng in random::seeds(40) {
+            let specification = &small.members[rng.usize(..small.members.len())];
+            let count = rng.usize(1..40);
+            let mut tests = suite(&mut rng, specification, std::slice::from_ref(&action), count, 9);
+            if let Some(horizon) = small.horizon {
+                tests = delays::cut(&tests, "wait(1)", horizon, &budget()).unwrap();
+            }
+            let is_complete = match setting(small.formalism.clone(), specification)
+                .escape(&tests, None, &budget())
+                .unwrap()
+            {
+                Verdict::Unknown(()) => continue,
+                verdict => matches!(verdict, Verdict::Proved(_)),
+            };
+            assert_eq!(
+                is_complete,
+                small.is_exact(specification, &tests),
+                "{specification:?} {tests:?}"
+            );
+            verdicts[usize::from(is_complete)] += 1;
+        }
+    }
+    assert!(verdicts.iter().all(|&count| count > 10), "{verdicts:?}");
+}
+
+#[test]
+fn a_machine_escapes_each_suite_unless_the_thresholds_are_known() {
+    let mut tolerant = [0; 2];
+    for mut rng in random::seeds(120) {
+        let magnitudes = rng.usize(1..=2);
+        let specification = machine(&mut rng, 3, 2, magnitudes, 3);
+        let actions: Vec<Action> =
+            (0..magnitudes).flat_map(|which| [raise(which, 1, 7), raise(which, 5, 2)]).collect();
+        let tests = suite(&mut rng, &specification, &actions, 20, 12);
+        let thresholds = Thresholds::Above(whole(9) / whole(10));
+        let mut setting =
+            setting(Formalism::Magnitudes { states: rng.usize(3..=4), thresholds }, &specification);
+        // The replay checks each witness.
+        assert!(setting.constructed(&tests, &budget()).unwrap().is_some(), "{specification:?}");
+        setting.tolerance = Some(whole(4).recip());
+        let found = [&tests, &WordSet::default()]
+            .map(|tests| setting.constructed(tests, &budget()).unwrap());
+        assert_eq!(found[0].is_some(), found[1].is_some(), "{specification:?}");
+        found[0]
+            .iter()
+            .for_each(|found| tolerant[usize::from(matches!(found.flaw, Flaw::Scaled(..)))] += 1);
+    }
+    assert!(tolerant.iter().all(|&count| count > 10), "{tolerant:?}");
+}
+
+#[test]
+fn passing_a_tolerance_suite_bounds_every_short_run() {
+    let (steps, horizon, grid, tolerance) = (2, whole(3), whole(2).recip(), whole(4).recip());
+    let mut passed = 0;
+    for mut rng in random::seeds(60) {
+        let specification = machine(&mut rng, 3, 1, 1, 2);
+        let mut other = specification.clone();
+        for trigger in other.magnitudes[0].triggers.iter_mut().flatten() {
+            trigger.threshold += whole(rng.i64(-3..=3)) / whole(10);
+        }
+        let within = |word: &[Symbol], tolerance: &Ratio| {
+            let answers = other.answers_to_inputs(word, &other.run(word, &budget()).unwrap());
+            let run = specification.observations(word, answers).unwrap();
+            tolerates(&specification, &run, tolerance, &budget()).unwrap() == run.len()
+        };
+        let tests = tolerance_suite(&specification, steps, &horizon, &grid, &budget()).unwrap();
+        assert_eq!(tests.words.count(), (1u32 + 9 + 45).into());
+        if tests.words.iter().all(|word| within(&tests.alphabet.spell(&word), &tolerance)) {
+            passed += 1;
+            for _ in 0..30 {
+                let first = rng.i64(0..=111);
+                let word = [
+                    raise(0, first, 37),
+                    Action::Input(0),
+                    raise(0, rng.i64(0..=111 - first), 37),
+                    Action::Input(0),
+                ];
+                let word = word.map(|action| action.spell(&other.inputs));
+                assert!(
+                    within(&word, &(&tolerance + &grid * whole(steps))),
+                    "{specification:?} {other:?} {word:?}"
+                );
+            }
+        }
+    }
+    assert!((10..60).contains(&(passed / random::factor())), "{passed} passed");
+}
+
+#[test]
+fn inclusions_hold_for_all_small_machines() {
+    let inputs = names("i", 2);
+    // Each state answers with its own name, so each machine is minimal.
+    let all = (0..729u32).map(|number| {
+        let mut table = Mealy::new(3, 2);
+        for place in 0..6 {
+            table.set(
+                place / 2,
+                place % 2,
+                Step { output: place / 2, target: number / 3u32.pow(place) % 3 },
+            );
+        }
+        random::named(&table)
+    });
+    let (all, mut verdicts): (Vec<Machine>, _) = (all.collect(), [0; 3]);
+    for mut rng in random::seeds(80) {
+        let words: Vec<_> = (0..3).map(|_| inputs.spell(&random::word(&mut rng, 2, 1))).collect();
+        let mut family = || {
+            let access = WordSet::from_spelt(&words[..rng.usize(1..=3)]).unwrap();
+            let family = match rng.u8(..3) {
+                0 => Family::States(rng.usize(1..=3)),
+                1 => Family::Near(access, rng.usize(..2)),
+                _ => Family::Merging(access),
+            };
+            Candidates::Described(Formalism::Mealy(family))
+        };
+        let (small, large) = (family(), family().union(family()));
+        let is_outside = |machine: &Machine| {
+            [&small, &large].map(|side| side.holds(machine, None, &budget()).unwrap())
+                == [Some(true), Some(false)]
+        };
+        if inclusion(&small, &large, Some(&inputs), &budget()).unwrap().is_some() {
+            assert!(!all.iter().any(is_outside), "{small:?} {large:?}");
+            verdicts[0] += 1;
+        } else if let Some(found) = counterexample(&small, &large, &inputs, &budget()).unwrap() {
+            assert!(is_outside(&found));
+            verdicts[1] += 1;
+        } else {
+            assert!(
+                !all.iter().any(is_outside),
+                "a small counterexample was missed: {small:?} {large:?}"
+            );
+            verdicts[2] += 1;
+        }
+    }
+    assert!(verdicts[0] > 15 && verdicts[1] > 15 && verdicts[2] < 15, "{verdicts:?}");
+}
+
+#[test]
+fn the_chain_rate_counts_the_trees_that_differ_early() {
+    // The 64 ways to answer two inputs to depth 2; the first two bits are the answers at depth 1.
+    let caught = (1..64).filter(|tree| tree & 3 != 0).count();
+    assert_eq!(chain_rate(2, 2, 1, 2), Ok(whole(caught) / whole(63)));
+}

@@ -1,0 +1,230 @@
+//! Members of a finite domain of timed machines: those close to the specification, or all.
+
+use std::ops::ControlFlow;
+
+use super::edits::{self, foreign_output};
+use super::{Stuck, Thresholds};
+use crate::extended::{Action, Expression, Extended, Magnitude, Operator, Rule, Space, Trigger};
+use crate::ratio::{self, Ratio};
+use crate::solve::Budget;
+use crate::{Alphabet, Input, Output, State};
+
+/// Takes one machine, and says whether to stop.
+pub(super) type Visitor<'v> = dyn FnMut(&Extended) -> Result<ControlFlow<()>, Stuck> + 'v;
+
+macro_rules! visit {
+    ($visitor:expr, $machine:expr) => {
+        if $visitor($machine)?.is_break() {
+            return Ok(());
+        }
+    };
+}
+
+fn toggle(zeroed: &mut Vec<usize>, which: usize) {
+    match zeroed.iter().position(|&other| other == which) {
+        Some(position) => drop(zeroed.remove(position)),
+        None => zeroed.push(which),
+    }
+}
+
+/// The rule with one reset, its output or its target changed.
+fn changes(rule: &Rule, machine: &mut Extended) -> Vec<Rule> {
+    let changed = |change: &dyn Fn(&mut Rule)| {
+        let mut changed = rule.clone();
+        change(&mut changed);
+        changed
+    };
+    let output = edits::wrong_output(machine, rule.output);
+    let counters = (0..machine.magnitudes.len())
+        .map(|which| changed(&|rule| toggle(&mut rule.zeroed_counters, which)));
+    let clocks = (0..machine.clocks.len())
+        .map(|which| changed(&|rule| toggle(&mut rule.zeroed_clocks, which)));
+    let targets = (0..machine.states.len() as State).filter(|&target| target != rule.target);
+    let targets = targets.map(|target| Rule { target, ..rule.clone() });
+    counters.chain(clocks).chain([Rule { output, ..rule.clone() }]).chain(targets).collect()
+}
+
+/// The machines with one rule or trigger changed. With a state to spare, a rule or trigger may
+/// also lead to a copy of its target that has such a change.
+pub(super) fn with_magnitudes(
+    machine: &Extended,
+    states: usize,
+    thresholds: &Thresholds,
+    visitor: &mut Visitor,
+) -> Result<(), Stuck> {
+    let mut bases = vec![(machine.clone(), None)];
+    if machine.states.len() < states {
+        for number in 0..machine.rules.len() {
+            let mut base = machine.clone();
+            base.rules[number].target = base.add_copy(machine.rules[number].target);
+            bases.push((base, Some(machine.states.len() as State)));
+        }
+        for (which, magnitude) in machine.magnitudes.iter().enumerate() {
+            for (state, trigger) in magnitude.triggers.iter().enumerate() {
+                let (mut base, Some(trigger)) = (machine.clone(), trigger) else { continue };
+                let target = base.add_copy(trigger.target);
+                base.magnitudes[which].triggers[state] =
+                    Some(Trigger { target, ..trigger.clone() });
+                bases.push((base, Some(target)));
+            }
+        }
+    }
+    for (mut variant, only) in bases {
+        let is_open = |state: State| only.is_none_or(|only| only == state);
+        for number in 0..variant.rules.len() {
+            let rule = variant.rules[number].clone();
+            for changed in changes(&rule, &mut variant).into_iter().filter(|_| is_open(rule.source))
+            {
+                variant.rules[number] = changed;
+                visit!(visitor, &variant);
+            }
+            variant.rules[number] = rule;
+        }
+        let count = variant.states.len() as State;
+        for which in 0..variant.magnitudes.len() {
+            for state in (0..count).filter(|&state| is_open(state)) {
+                let Some(old) = variant.magnitudes[which].triggers[state as usize].clone() else {
+                    continue;
+                };
+                let near = [ratio::whole(2), ratio::whole(2).recip()]
+                    .map(|factor| &old.threshold * factor);
+                let others =
+                    thresholds.values(which).chain(near).filter(|t| thresholds.admit(which, t));
+                let triggers = (0..count).map(|target| Trigger { target, ..old.clone() });
+                for trigger in
+                    triggers.chain(others.map(|threshold| Trigger { threshold, ..old.clone() }))
+                {
+                    variant.magnitudes[which].triggers[state as usize] = Some(trigger);
+                    visit!(visitor, &variant);
+                }
+                variant.magnitudes[which].triggers[state as usize] = Some(old);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The machines with one rule changed: always, or at one value of the variables and `clocks` clocks.
+pub(super) fn with_clocks(
+    machine: &Extended,
+    clocks: usize,
+    horizon: usize,
+    budget: &Budget,
+    visitor: &mut Visitor,
+) -> Result<(), Stuck> {
+    let mut base = machine.clone();
+    if base.clocks.is_empty() && clocks > 0 {
+        let names: crate::SymbolSet = base.variables.iter().map(|each| each.name.clone()).collect();
+        base.clocks.push(names.unused("t", '_').into());
+    }
+    for (number, rule) in machine.rules.iter().enumerate() {
+        let mut variant = base.clone();
+        for changed in changes(rule, &mut variant) {
+            variant.rules[number] = changed;
+            visit!(visitor, &variant);
+        }
+    }
+    // A guard on the horizon keeps the clocks' values apart up to there.
+    let mut watched = base.clone();
+    if !base.clocks.is_empty() && !base.rules.is_empty() {
+        let past = Operator::Greater.of([Expression::Clock(0), Expression::whole(horizon as i64)]);
+        let guard =
+            Operator::And.of([Expression::Constant(crate::extended::Scalar::Bool(false)), past]);
+        watched.rules.push(Rule { guard: Some(guard), ..base.rules[0].clone() });
+    }
+    let alphabet = base.alphabet([Action::Wait(ratio::whole(1))]);
+    let mut space = Space::new(&watched, &alphabet, Some(horizon), budget)?;
+    let (mut source, mut seen) = (0, rustc_hash::FxHashSet::default());
+    while (source as usize) < space.count() {
+        let mut taken = Vec::new();
+        for action in 0..alphabet.len() as Input {
+            space.steps(source, action, |_, rule| taken.extend(rule))?;
+        }
+        let at = space.configuration(source);
+        source += 1;
+        if !seen.insert((at.state, [at.positions, at.clocks].concat())) {
+            continue;
+        }
+        let values = (base.variables.iter().zip(at.positions).enumerate()).map(
+            |(which, (variable, &position))| {
+                [
+                    Expression::Variable(which),
+                    Expression::Constant(variable.range[position as usize].clone()),
+                ]
+            },
+        );
+        let times = at
+            .clocks
+            .iter()
+            .enumerate()
+            .map(|(which, &time)| [Expression::Clock(which), Expression::whole(time)]);
+        let here = values.chain(times).map(|sides| Operator::Equal.of(sides));
+        let Some(here) = here.reduce(|all, next| Operator::And.of([all, next])) else { continue };
+        for number in taken {
+            let mut variant = base.clone();
+            let rule = edits::split(&mut variant, number, here.clone()).clone();
+            for changed in changes(&rule, &mut variant) {
+                variant.rules[number + 1] = changed;
+                visit!(visitor, &variant);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Every machine with these states and thresholds and the alphabets of `like`, with one output
+/// more, unless there are over `most`. Yields how many there are.
+pub(super) fn all_with_magnitudes(
+    like: &Extended,
+    states: usize,
+    thresholds: &Thresholds,
+    most: usize,
+    visitor: &mut Visitor,
+) -> Result<Option<usize>, Stuck> {
+    let mut machine = Extended { variables: Vec::new(), initial: 0, ..like.clone() };
+    foreign_output(&mut machine);
+    let (inputs, outputs, magnitudes) =
+        (like.inputs.len(), machine.outputs.len(), like.magnitudes.len());
+    let values: Vec<Vec<Ratio>> =
+        (0..magnitudes).map(|which| thresholds.values(which).take(most + 1).collect()).collect();
+    let power = |base: usize, exponent: usize| base.checked_pow(exponent.try_into().ok()?);
+    let count = || {
+        let rules = power(
+            power(2, magnitudes)?.checked_mul(outputs)?.checked_mul(states)?,
+            states.checked_mul(inputs)?,
+        )?;
+        values.iter().try_fold(rules, |count, values| {
+            count.checked_mul(power(values.len().checked_mul(states)?, states)?)
+        })
+    };
+    let Some(count) = count().filter(|count| (1..=most).contains(count) && states > 0) else {
+        return Ok(None);
+    };
+    machine.states = Alphabet::new((0..states).map(|state| format!("s{state}")).collect());
+    for number in 0..count {
+        let mut digits = number;
+        let mut choose = |options: usize| (digits % options, digits /= options).0;
+        let mut rule = |place: usize| Rule {
+            source: (place / inputs) as State,
+            input: (place % inputs) as Input,
+            output: choose(outputs) as Output,
+            target: choose(states) as State,
+            zeroed_counters: (0..magnitudes).filter(|_| choose(2) == 1).collect(),
+            ..Rule::default()
+        };
+        machine.rules = (0..states * inputs).map(&mut rule).collect();
+        for (Magnitude { triggers, .. }, values) in machine.magnitudes.iter_mut().zip(&values) {
+            let trigger = |_| {
+                Some(Trigger {
+                    threshold: values[choose(values.len())].clone(),
+                    target: choose(states) as State,
+                })
+            };
+            *triggers = (0..states).map(trigger).collect();
+        }
+        if visitor(&machine)?.is_break() {
+            break;
+        }
+    }
+    Ok(Some(count))
+}

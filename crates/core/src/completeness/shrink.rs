@@ -1,0 +1,65 @@
+//! Makes a witness as like the specification as a short search can.
+
+use super::Question;
+use super::cells::Cell;
+use super::changes::Likeness;
+use crate::NONE;
+use crate::machine::{Mealy, Step};
+use crate::solve::Halt;
+
+const STEPS: u64 = 10_000_000;
+
+/// The result escapes if `machine` did. Running out of budget only ends the search.
+pub fn shrink(question: &Question, cell: &Cell, machine: &Mealy) -> Mealy {
+    let mut best = machine.minimize().machine;
+    let _ = question.budget.attempt(STEPS, || {
+        while let Some(simpler) = simplify(question, cell, &best)? {
+            best = simpler;
+        }
+        Ok(())
+    });
+    best
+}
+
+/// A witness with fewer states or changes.
+fn simplify(question: &Question, cell: &Cell, machine: &Mealy) -> Result<Option<Mealy>, Halt> {
+    let Question { total, specification, .. } = question;
+    let size = |machine: &Mealy| {
+        (machine.state_count(), Likeness::new(machine, total).changes(machine, specification).len())
+    };
+    let likeness = Likeness::new(machine, total);
+    let mut current = machine.clone();
+    let try_out = |current: &mut Mealy, edit: &dyn Fn(&mut Mealy)| -> Result<(), Halt> {
+        let mut edited = current.clone();
+        edit(&mut edited);
+        if question.escapes(cell, &edited)? {
+            *current = edited;
+        }
+        Ok(())
+    };
+    for copy in machine.states().filter(|&state| likeness.is_copy(state)) {
+        let original = likeness.primary[likeness.like[copy as usize] as usize];
+        try_out(&mut current, &|edited| {
+            let arrivals: Vec<_> =
+                edited.transitions().filter(|(_, _, step)| step.target == copy).collect();
+            for (source, input, step) in arrivals {
+                edited.set(source, input, Step { target: original, ..step });
+            }
+            if edited.initial == copy {
+                edited.initial = original;
+            }
+        })?;
+    }
+    for change in likeness.changes(machine, specification).into_iter().rev() {
+        let target = likeness.primary[change.usual.target as usize];
+        let mended = Step {
+            target: if target == NONE { change.actual.target } else { target },
+            ..change.usual
+        };
+        try_out(&mut current, &|edited| {
+            edited.set(change.source, change.input, mended);
+        })?;
+    }
+    let current = current.minimize().machine;
+    Ok((size(&current) < size(machine)).then_some(current))
+}

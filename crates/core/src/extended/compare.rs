@@ -1,0 +1,182 @@
+//! Running extended machines, and comparing two.
+
+use rustc_hash::FxHashSet;
+
+use super::{Action, CONFIGURATIONS, Extended, Space, Trouble};
+use crate::machine::{Divergence, Trace};
+use crate::solve::Budget;
+use crate::words::{WordSet, Words};
+use crate::{Alphabet, Input, Symbol, SymbolSet, Word};
+
+/// A word, and what two machines answer to each action of it for as long as they are defined.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Exchange {
+    pub word: Vec<Symbol>,
+    pub answers: [Vec<Symbol>; 2],
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Equivalence {
+    /// They agree on all words of their inputs and these delays, and so on all others.
+    Equivalent(Vec<Action>),
+    Different(Divergence),
+    /// They agree on the grid, which settles nothing for nondeterministic machines with magnitudes.
+    Open,
+}
+
+impl Extended {
+    /// The answers to a word, silence included, as far as the machine defines it.
+    pub fn run(&self, word: &[Symbol], budget: &Budget) -> Result<Vec<Symbol>, Trouble> {
+        let alphabet: SymbolSet = word.iter().cloned().collect();
+        let mut space = Space::new(self, &alphabet, None, budget)?;
+        let (mut at, mut outputs) = (Space::START, Vec::new());
+        for action in word.iter().filter_map(|symbol| alphabet.find(symbol)) {
+            let step = space.step(at, action)?;
+            if !step.is_defined() {
+                break;
+            }
+            outputs.push(step.output);
+            at = step.target;
+        }
+        Ok(space.outputs.spell(&outputs))
+    }
+
+    /// A shortest start of a test whose last input the machine does not define.
+    pub fn first_undefined(
+        &self,
+        tests: &WordSet,
+        budget: &Budget,
+    ) -> Result<Option<Vec<Symbol>>, Trouble> {
+        if self.is_plainly_total() {
+            return Ok(None);
+        }
+        // With all outputs alike, two machines differ only in what they define.
+        let mut mute = self.clone();
+        let output = mute.add_output(super::SILENCE);
+        mute.rules.iter_mut().for_each(|rule| rule.output = output);
+        let rule = |input| super::Rule { input, output, ..super::Rule::default() };
+        let states = Alphabet::new(SymbolSet::from_iter([super::SILENCE]));
+        let rules = (0..self.inputs.len() as Input).map(rule).collect();
+        let (inputs, outputs) = (mute.inputs.clone(), mute.outputs.clone());
+        let total = Extended { inputs, outputs, states, rules, ..Extended::default() };
+        // Only a machine with a magnitude answers `increase`.
+        let heard = tests
+            .alphabet
+            .iter()
+            .any(|symbol| Action::read(symbol, &self.inputs) == Some(Action::Increase));
+        first_failure([if heard { &mute } else { &total }, &mute], tests, None, budget)
+    }
+
+    /// The answers to a word without the silence after its delays.
+    pub fn answers_to_inputs(&self, word: &[Symbol], answers: &[Symbol]) -> Vec<Symbol> {
+        let is_heard = |symbol: &Symbol| {
+            Action::read(symbol, &self.inputs).is_some_and(|action| action.delay().is_none())
+        };
+        word.iter()
+            .zip(answers)
+            .filter(|entry| is_heard(entry.0))
+            .map(|entry| entry.1.clone())
+            .collect()
+    }
+}
+
+impl Exchange {
+    pub fn new(
+        machines: [&Extended; 2],
+        word: Vec<Symbol>,
+        budget: &Budget,
+    ) -> Result<Exchange, Trouble> {
+        let answers = [machines[0].run(&word, budget)?, machines[1].run(&word, budget)?];
+        Ok(Exchange { word, answers })
+    }
+}
+
+/// Compares two machines with the same inputs on all words, whatever the amounts in them.
+pub fn equivalence(machines: [&Extended; 2], budget: &Budget) -> Result<Equivalence, Trouble> {
+    let ticks = Extended::ticks(&machines);
+    let alphabet = Alphabet::new(machines[0].alphabet(ticks.clone()));
+    match search(machines, &alphabet, None, None, true, budget) {
+        Ok(None) => Ok(Equivalence::Equivalent(ticks)),
+        Ok(Some(word)) => {
+            let Exchange { word, answers } =
+                Exchange::new(machines, alphabet.spell(&word), budget)?;
+            let shared = answers[0][..word.len() - 1].to_vec();
+            let last = answers.map(|mut answers| answers.split_off(shared.len()));
+            Ok(Equivalence::Different(Divergence { inputs: word, shared, last }))
+        }
+        Err(trouble) if trouble.is_overlap() => {
+            let [left, right] = machines.map(|machine| machine.unfold(&alphabet, None, budget));
+            Ok(match left?.divergence(&right?)? {
+                Some(divergence) => Equivalence::Different(divergence),
+                None if machines.iter().any(|m| !m.magnitudes.is_empty()) => Equivalence::Open,
+                None => Equivalence::Equivalent(ticks),
+            })
+        }
+        Err(trouble) => Err(trouble),
+    }
+}
+
+/// A shortest word over `alphabet` that the first machine defines within the horizon, and the
+/// second answers differently or not at all.
+pub fn first_difference(
+    machines: [&Extended; 2],
+    alphabet: &SymbolSet,
+    horizon: Option<usize>,
+    budget: &Budget,
+) -> Result<Option<Vec<Symbol>>, Trouble> {
+    Ok(search(machines, alphabet, None, horizon, false, budget)?.map(|word| alphabet.spell(&word)))
+}
+
+/// The same, among the starts of tests.
+pub fn first_failure(
+    machines: [&Extended; 2],
+    tests: &WordSet,
+    horizon: Option<usize>,
+    budget: &Budget,
+) -> Result<Option<Vec<Symbol>>, Trouble> {
+    let alphabet: SymbolSet = tests.used_symbols().cloned().collect();
+    let words = tests.over(&alphabet).expect("the words stay as they are, but for their numbers");
+    let found = search(machines, &alphabet, Some(&words), horizon, false, budget)?;
+    Ok(found.map(|word| alphabet.spell(&word)))
+}
+
+/// With `is_mutual`, a word that only the second machine defines is a difference too.
+fn search(
+    machines: [&Extended; 2],
+    alphabet: &SymbolSet,
+    tests: Option<&Words>,
+    horizon: Option<usize>,
+    is_mutual: bool,
+    budget: &Budget,
+) -> Result<Option<Word>, Trouble> {
+    let mut left = Space::new(machines[0], alphabet, horizon, budget)?;
+    let mut right = Space::new(machines[1], alphabet, None, budget)?;
+    let mut search = Trace::new((tests.map_or(0, Words::root), Space::START, Space::START));
+    let mut seen = FxHashSet::from_iter(search.get(0));
+    let mut index = 0;
+    while let Some((node, own, theirs)) = search.get(index) {
+        for action in 0..alphabet.len() as Input {
+            let Some(child) = tests.map_or(Some(0), |tests| tests.child(node, action)) else {
+                continue;
+            };
+            let expected = left.step(own, action)?;
+            if !expected.is_defined() && !is_mutual {
+                continue;
+            }
+            let actual = right.step(theirs, action)?;
+            if expected.is_defined() != actual.is_defined()
+                || (actual.is_defined()
+                    && left.outputs[expected.output] != right.outputs[actual.output])
+            {
+                return Ok(Some(search.word_then(index, action)));
+            }
+            let next = (child, expected.target, actual.target);
+            if actual.is_defined() && seen.insert(next) {
+                CONFIGURATIONS.admit(search.push(index, action, next) / 4)?;
+            }
+        }
+        budget.spend(alphabet.len())?;
+        index += 1;
+    }
+    Ok(None)
+}

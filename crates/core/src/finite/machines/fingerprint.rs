@@ -1,0 +1,126 @@
+//! Telling nearly all mutants of a machine apart without minimising each.
+//!
+//! Give each state the number h(s) = Σ r(i, output) + w(i) · h(target) over its transitions,
+//! modulo a prime, for arbitrary r and w. Equivalent states get the same number. A mutant changes
+//! one row of this linear system, so its number follows from the inverse of the original's
+//! (Sherman and Morrison).
+
+use crate::machine::{Mealy, Step, Transition};
+use crate::solve::{Budget, Halt};
+
+const PRIME: u64 = (1 << 61) - 1;
+
+pub struct Fingerprints<'m> {
+    original: &'m Mealy,
+    /// A row for each state: that of the inverse, and then the state's own number.
+    solved: Vec<Vec<u64>>,
+}
+
+impl<'m> Fingerprints<'m> {
+    /// Nothing in the very unlikely case that the system has no single solution.
+    pub fn new(original: &'m Mealy, budget: &Budget) -> Result<Option<Self>, Halt> {
+        let states = original.state_count();
+        budget.spend(states.saturating_pow(3) / 2)?;
+        let mut rows = vec![vec![0; 2 * states + 1]; states];
+        for (state, row) in rows.iter_mut().enumerate() {
+            (row[state], row[states + state]) = (1, 1);
+            for (input, Step { output, target }) in original.moves(state as u32) {
+                row[target as usize] = minus(row[target as usize], arbitrary(input, None));
+                row[2 * states] = (row[2 * states] + arbitrary(input, Some(output))) % PRIME;
+            }
+        }
+        for column in 0..states {
+            budget.spend(states)?;
+            let Some(pivot) = (column..states).find(|&row| rows[row][column] != 0) else {
+                return Ok(None);
+            };
+            rows.swap(column, pivot);
+            let scale = inverse(rows[column][column]);
+            let pivot: Vec<u64> = rows[column].iter().map(|&entry| times(entry, scale)).collect();
+            for row in rows.iter_mut().filter(|row| row[column] != 0) {
+                let factor = row[column];
+                row.iter_mut()
+                    .zip(&pivot)
+                    .skip(column)
+                    .for_each(|(entry, &by)| *entry = minus(*entry, times(factor, by)));
+            }
+            rows[column] = pivot;
+        }
+        Ok(Some(Fingerprints {
+            original,
+            solved: rows.into_iter().map(|row| row[states..].to_vec()).collect(),
+        }))
+    }
+
+    /// A number that equivalent machines share: that of the original with one transition changed,
+    /// or as it is. Nothing if the changed system has no single solution.
+    pub fn of(&self, edit: Option<Transition>) -> Option<u64> {
+        let number = |state: u32| self.solved[state as usize][self.solved.len()];
+        let start = self.original.initial;
+        let Some(Transition { source, input, output, target }) = edit else {
+            return Some(number(start));
+        };
+        let (old, weight) = (self.original.step(source, input), arbitrary(input, None));
+        let pull = |state: u32| self.solved[state as usize][source as usize];
+        let answer = minus(arbitrary(input, Some(output)), arbitrary(input, Some(old.output)));
+        let change = (answer + times(weight, minus(number(target), number(old.target)))) % PRIME;
+        let damping = minus(1, times(weight, minus(pull(target), pull(old.target))));
+        (damping != 0)
+            .then(|| (number(start) + times(pull(start), times(change, inverse(damping)))) % PRIME)
+    }
+}
+
+fn arbitrary(input: u32, output: Option<u32>) -> u64 {
+    fastrand::Rng::with_seed(u64::from(input) << 32 | u64::from(output.unwrap_or(u32::MAX)))
+        .u64(1..PRIME)
+}
+
+fn minus(a: u64, b: u64) -> u64 {
+    if a >= b { a - b } else { a + PRIME - b }
+}
+
+fn times(a: u64, b: u64) -> u64 {
+    let product = u128::from(a) * u128::from(b);
+    let folded = (product >> 61) as u64 + (product as u64 & PRIME);
+    if folded >= PRIME { folded - PRIME } else { folded }
+}
+
+/// By Fermat's little theorem.
+fn inverse(number: u64) -> u64 {
+    let bits = (0..61).rev().map(|place| (PRIME - 2) >> place & 1 == 1);
+    bits.fold(1, |power, bit| times(times(power, power), if bit { number } else { 1 }))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random;
+
+    #[test]
+    fn equivalent_mutants_share_a_fingerprint_and_few_others_do() {
+        let (mut equivalent, mut different, mut confused) = (0, 0, 0);
+        for mut rng in random::seeds(40) {
+            let partial = rng.bool();
+            let table = random::machine(&mut rng, 4, 2, 2, partial);
+            let original = random::named(&table);
+            let fingerprints = Fingerprints::new(&table, &Budget::default()).unwrap().unwrap();
+            let all = [vec![original.clone()], original.mutants().unwrap()].concat();
+            let numbers = Vec::from_iter(
+                all.iter().map(|machine| fingerprints.of(machine.edit_of(&original)).unwrap()),
+            );
+            for (a, b) in (0..all.len()).flat_map(|a| (0..a).map(move |b| (a, b))) {
+                if all[a].divergence(&all[b]).unwrap().is_none() {
+                    assert_eq!(numbers[a], numbers[b]);
+                    equivalent += 1;
+                } else {
+                    different += 1;
+                    confused += usize::from(numbers[a] == numbers[b]);
+                }
+            }
+        }
+        assert!(
+            equivalent > 500 && confused * 20 < different,
+            "{equivalent}, {confused} of {different}"
+        );
+    }
+}

@@ -1,0 +1,263 @@
+//! The cheapest complete suites that tspec can make.
+//!
+//! A [`Plan`] chooses identifiers by what they cost the whole suite. Put after the words of a
+//! [`Skeleton`] they meet the separation condition; for a bound on the states, `chained` also
+//! strings them together over convergent words.
+
+mod chained;
+mod chooser;
+mod draft;
+mod harmonised;
+mod layers;
+mod ledger;
+mod plan;
+mod schedule;
+mod search;
+mod skeleton;
+mod tailor;
+
+use std::cell::Cell;
+
+use self::draft::Draft;
+use self::plan::Plan;
+use self::skeleton::Skeleton;
+use super::specification::Specification;
+use super::{Method, Obstacle, generate, leaves_no_choice, with_outputs_in_order};
+use crate::machine::{Cover, Mealy};
+use crate::solve::{Budget, Halt, Limit};
+use crate::words::{Operation, Words};
+
+/// Chaining works on the unfolded suite, so it takes time and memory for each test and prefix.
+/// Unless those are linear in the size of the machine, there may be at most this many.
+const MOST_TO_CHAIN: u64 = 3_000_000;
+/// The published methods get so many steps each, and the slower ones only suites of so many prefixes.
+const METHOD_STEPS: u64 = 2_000_000;
+const MOST_PREFIXES_TO_COMPARE: u64 = 10_000;
+/// Tailoring gets nowhere with identifiers of so many words. The graph-based methods may well do
+/// better then, and get more steps: some in all, and some for each transition.
+const ROUGH_WORDS: usize = 16;
+const ROUGH_METHOD_STEPS: (u64, u64) = (50_000_000, 100);
+/// A suite is deepened for a partial specification only while it has at most this many tests.
+const MOST_DEEPENED_TESTS: u32 = 10_000_000;
+
+pub struct Request<'a> {
+    pub promise: Promise<'a>,
+    /// Tests that stay, as they are or extended. The specification must define them.
+    pub keep: &'a Words,
+    /// What a reset costs, in inputs.
+    pub reset_cost: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Promise<'a> {
+    /// k-A-complete for this k and the breadth-first cover.
+    Extra(usize),
+    /// Complete under `near(A, k)`.
+    Near(&'a Words, usize),
+    /// m-complete.
+    States(usize),
+}
+
+pub fn complete_suite(
+    machine: &Mealy,
+    request: &Request,
+    budget: &Budget,
+) -> Result<Words, Obstacle> {
+    let machine = &with_outputs_in_order(machine);
+    let (keep, reset_cost) = (request.keep.maximal()?, request.reset_cost);
+    let spec = Specification::new(machine, budget)?;
+    let job = Job { spec: &spec, keep, reset_cost, is_rough: Cell::new(false), budget };
+    let cover = Cover::of(machine).words()?;
+    match request.promise {
+        Promise::Extra(extra) => {
+            let suite = job.near(&job.after(&cover, extra)?, true)?;
+            let methods = if machine.is_total() { Method::FIXED } else { &[] };
+            Ok(job.or_published(suite, methods, extra)?)
+        }
+        Promise::Near(access, extra) => job.near(&job.after(access, extra)?, false),
+        Promise::States(most) => {
+            let extra = most.saturating_sub(machine.state_count());
+            let skeleton = Skeleton::new(&job, &job.after(&cover, extra)?)?;
+            let suite = job.planned(&skeleton, |plan| job.bounded(&skeleton, plan, extra))?;
+            drop(skeleton);
+            Ok(job.or_published(suite, &Method::ALL, extra)?)
+        }
+    }
+}
+
+struct Job<'a> {
+    spec: &'a Specification<'a>,
+    /// Maximal words.
+    keep: Words,
+    reset_cost: u32,
+    /// Whether the identifiers were too large to be chosen with care.
+    is_rough: Cell<bool>,
+    budget: &'a Budget<'a>,
+}
+
+impl Job<'_> {
+    /// A plan lists its words. If those are too many, or take too long, the suite is made of
+    /// shortest separators instead, which need only a graph.
+    fn planned(
+        &self,
+        skeleton: &Skeleton,
+        make: impl FnOnce(Plan) -> Result<Words, Halt>,
+    ) -> Result<Words, Obstacle> {
+        let (machine, layers) = (self.spec.machine, skeleton.layers());
+        if !leaves_no_choice(machine) || layers.rivals.len() < machine.state_count() {
+            let suite = self.budget.attempt(self.budget.left() / 8 * 7, || {
+                let plan = Plan::harmonised(self.spec, &layers, self.budget)?;
+                let words: usize = plan.shared.iter().map(Vec::len).sum();
+                self.is_rough.set(words > ROUGH_WORDS * machine.state_count());
+                make(plan)
+            })?;
+            if let Some(suite) = suite {
+                return Ok(suite);
+            }
+            self.is_rough.set(true);
+        }
+        let mut draft = Draft::new(skeleton, &self.keep)?;
+        draft.identify_all(self.budget)?;
+        Ok(draft.finish()?)
+    }
+
+    /// For machines whose every state some word of `interior` reaches.
+    fn near(&self, interior: &Words, cover_apart: bool) -> Result<Words, Obstacle> {
+        let skeleton = Skeleton::new(self, interior)?;
+        let Some((state, input)) = skeleton.undefined else {
+            return self.planned(&skeleton, |mut plan| {
+                plan.improve(self.budget)?;
+                self.separated(&skeleton, &plan, cover_apart)
+            });
+        };
+        // Each undefined word may reach a state that no test finds there, and such states may
+        // follow each other anywhere. So they count as extra states in the usual sense.
+        let unseen = u8::try_from(interior.count() - skeleton.defined_words());
+        let unseen = usize::from(unseen.map_err(|_| Obstacle::Undefined(state, input))?);
+        let from_start = Words::all(self.spec.machine.input_count(), 0, unseen - 1)?;
+        let deeper = self.after(interior, unseen)?.combine(Operation::Union, &from_start)?;
+        let skeleton = Skeleton::new(self, &deeper)?;
+        let suite = self.planned(&skeleton, |plan| self.harmonised(&skeleton, &plan))?;
+        if suite.count() > MOST_DEEPENED_TESTS.into() {
+            return Err(Obstacle::Undefined(state, input));
+        }
+        Ok(suite)
+    }
+
+    /// For machines with at most `extra` states more than the specification.
+    fn bounded(&self, skeleton: &Skeleton, mut plan: Plan, extra: usize) -> Result<Words, Halt> {
+        let unchained = |plan: &Plan| match skeleton.undefined {
+            None => self.separated(skeleton, plan, true),
+            Some(_) => {
+                self.harmonised(skeleton, &Plan::harmonised(self.spec, plan.layers, self.budget)?)
+            }
+        };
+        let is_small = plan.is_small();
+        if is_small {
+            plan.improve(self.budget)?;
+        }
+        let mut suite = unchained(&plan)?;
+        let before = suite.cost(self.reset_cost);
+        let is_linear = extra == 0 && self.keep.is_empty();
+        if is_linear || suite.count() + prefixes(&suite) <= MOST_TO_CHAIN.into() {
+            suite = self.cheaper(suite, chained::cheapest(self, &plan, extra)?);
+        }
+        // Chaining cannot use a large plan's tailored identifiers, and they seldom save a tenth.
+        if !is_small && plan.is_booked && suite.cost(self.reset_cost) * 10u8 > before * 9u8 {
+            plan.improve(self.budget)?;
+            suite = self.cheaper(suite, Some(unchained(&plan)?));
+        }
+        Ok(suite)
+    }
+
+    fn separated(
+        &self,
+        skeleton: &Skeleton,
+        plan: &Plan,
+        cover_apart: bool,
+    ) -> Result<Words, Halt> {
+        let cover_pairs = || cover_apart.then(|| skeleton.cover_pairs()).into_iter().flatten();
+        let mut planned = Draft::new(skeleton, &self.keep)?;
+        planned.follow(plan)?;
+        if !plan.is_harmonised {
+            planned.separate(plan, cover_pairs(), self.budget)?;
+        }
+        planned.separate(plan, skeleton.start_pairs(), self.budget)?;
+        let repaired = optional(self.budget, u64::MAX, || {
+            if self.keep.is_empty() {
+                return Ok(None);
+            }
+            let mut repaired = Draft::new(skeleton, &self.keep)?;
+            repaired.identify_bare_frontier(plan)?;
+            repaired.separate(
+                plan,
+                skeleton.separation_pairs().chain(cover_pairs()),
+                self.budget,
+            )?;
+            Ok(Some(repaired.finish()?))
+        })?;
+        Ok(self.cheaper(planned.finish()?, repaired.flatten()))
+    }
+
+    /// A suite in which all interior and frontier words are pairwise apart, from a plan that has not
+    /// been improved.
+    fn harmonised(&self, skeleton: &Skeleton, plan: &Plan) -> Result<Words, Halt> {
+        let mut draft = Draft::new(skeleton, &self.keep)?;
+        draft.follow(plan)?;
+        Ok(draft.finish()?)
+    }
+
+    /// In a small suite, chance decides as much as skill, and the other methods are quick to try.
+    fn or_published(&self, suite: Words, methods: &[Method], extra: usize) -> Result<Words, Halt> {
+        let is_small = prefixes(&suite) <= MOST_PREFIXES_TO_COMPARE;
+        let transitions = self.spec.machine.transitions().count() as u64;
+        let steps = |method| match method {
+            _ if self.is_rough.get() && Method::FIXED.contains(&method) => {
+                Some(ROUGH_METHOD_STEPS.0 + ROUGH_METHOD_STEPS.1 * transitions)
+            }
+            Method::Wp | Method::Hsi | Method::Spy => Some(METHOD_STEPS),
+            _ => is_small.then_some(METHOD_STEPS),
+        };
+        methods.iter().filter(|_| self.keep.is_empty()).try_fold(suite, |best, &method| {
+            let Some(steps) = steps(method) else { return Ok(best) };
+            let other = optional(self.budget, steps, || {
+                match generate(self.spec.machine, method, extra, self.budget) {
+                    Err(Obstacle::Halted(halt)) => Err(halt),
+                    outcome => Ok(outcome.ok()),
+                }
+            })?;
+            Ok(self.cheaper(best, other.flatten()))
+        })
+    }
+
+    /// The words of `access`, each followed by at most `extra` inputs.
+    fn after(&self, access: &Words, extra: usize) -> Result<Words, Limit> {
+        access.concat(&Words::all(self.spec.machine.input_count(), 0, extra)?)
+    }
+
+    fn cheaper(&self, suite: Words, other: Option<Words>) -> Words {
+        other
+            .filter(|other| other.cost(self.reset_cost) <= suite.cost(self.reset_cost))
+            .unwrap_or(suite)
+    }
+}
+
+fn prefixes(suite: &Words) -> u64 {
+    suite.tree_sizes()[suite.root() as usize]
+}
+
+/// Work that only makes a suite cheaper. It gets at most `steps`, and leaves half the budget.
+fn optional<T>(
+    budget: &Budget,
+    steps: u64,
+    work: impl FnOnce() -> Result<T, Halt>,
+) -> Result<Option<T>, Halt> {
+    budget.attempt(steps.min(budget.left() / 2), work)
+}
+
+/// Exact at powers of two and linear between them. Unlike the library's, it is the same everywhere.
+#[inline]
+fn log2(number: usize) -> f64 {
+    let whole = number.max(1).ilog2();
+    f64::from(whole) + number.max(1) as f64 / (1usize << whole) as f64 - 1.0
+}

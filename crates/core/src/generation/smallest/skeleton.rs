@@ -1,0 +1,194 @@
+//! The words that the separation condition speaks of: an interior N, and its frontier
+//! (N·I ∪ {ε}) \ N. Each frontier word must be apart from each interior word of another state.
+
+use num_bigint::BigUint;
+use rustc_hash::FxHashMap;
+
+use super::Job;
+use super::layers::{Demand, Layers};
+use crate::machine::{Cover, Mealy};
+use crate::solve::{Budget, Halt, with_stack};
+use crate::words::{EDGES, Edge, NodeId, Words};
+use crate::{Input, State};
+
+/// Those of the words that the machine defines, and their prefixes, as a graph. Words share a class
+/// when nothing after them sets them apart.
+pub struct Skeleton<'a> {
+    pub machine: &'a Mealy,
+    /// Children first, so the last is the empty word's.
+    pub classes: Vec<Class>,
+    /// The words of each class.
+    pub demands: Vec<Demand>,
+    /// A missing transition that some interior word takes.
+    pub undefined: Option<(State, Input)>,
+}
+
+pub struct Class {
+    pub state: State,
+    pub role: Role,
+    /// What the tests to keep do from here.
+    pub kept: NodeId,
+    /// Edges to other classes.
+    pub children: Vec<Edge>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Role {
+    Interior,
+    Frontier,
+    /// A prefix of an interior word, and nothing more.
+    Passage,
+}
+
+impl<'a> Skeleton<'a> {
+    pub fn new(job: &Job<'a>, interior: &Words) -> Result<Self, Halt> {
+        let (machine, keep) = (job.spec.machine, &job.keep);
+        let mut skeleton =
+            Skeleton { machine, classes: Vec::new(), demands: Vec::new(), undefined: None };
+        let mut walk = Walk { interior, keep, known: FxHashMap::default(), budget: job.budget };
+        walk.class(&mut skeleton, (interior.root(), keep.root(), machine.initial), Role::Frontier)?;
+
+        let mut demands = vec![Demand::default(); skeleton.classes.len()];
+        demands[skeleton.root()] = Demand { count: 1.0, opening: job.reset_cost.into() };
+        for (number, class) in skeleton.classes.iter().enumerate().rev() {
+            for child in class.children.iter().map(|edge| edge.target as usize) {
+                demands[child] = demands[child] + demands[number].deeper();
+            }
+        }
+        Ok(Skeleton { demands, ..skeleton })
+    }
+
+    /// The number of interior words that the machine defines.
+    pub fn defined_words(&self) -> BigUint {
+        let mut below: Vec<BigUint> = Vec::new();
+        for class in &self.classes {
+            let longer: BigUint =
+                class.children.iter().map(|edge| &below[edge.target as usize]).sum();
+            below.push(longer + u8::from(class.role == Role::Interior));
+        }
+        below.pop().unwrap_or_default()
+    }
+
+    pub fn layers(&self) -> Layers {
+        let states = self.machine.state_count();
+        let (mut hosts, mut arrivals) = (vec![Demand::default(); states], vec![Vec::new(); states]);
+        let (mut words, mut nested) = (vec![0.0; states], Vec::new());
+        let classes = self.classes.iter().zip(self.demands.iter().copied());
+        for (class, demand) in classes.filter(|(class, _)| class.role == Role::Interior) {
+            let mut is_host = false;
+            for edge in &class.children {
+                let child = &self.classes[edge.target as usize];
+                is_host |= child.role == Role::Frontier;
+                let list = if child.role == Role::Frontier {
+                    &mut arrivals[child.state as usize]
+                } else {
+                    &mut nested
+                };
+                list.push((class.state, edge.input));
+            }
+            // A state without a host still has an interior word to pay for.
+            if is_host || words[class.state as usize] == 0.0 {
+                hosts[class.state as usize] = hosts[class.state as usize] + demand;
+            }
+            words[class.state as usize] += demand.count;
+        }
+        for own in &mut arrivals {
+            own.sort_unstable();
+            own.dedup();
+        }
+        if words.iter().any(|&count| count > 1.0) {
+            nested.clear();
+        }
+        let rivals = self.machine.states().filter(|&state| words[state as usize] > 0.0).collect();
+        Layers { hosts, rivals, arrivals, nested }
+    }
+
+    pub fn root(&self) -> usize {
+        self.classes.len() - 1
+    }
+
+    /// The pairs of classes that the separation condition wants apart, if their states differ.
+    pub fn separation_pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.with_interior(self.with_role(Role::Frontier).collect())
+    }
+
+    /// Those pairs for the empty word, the only frontier word that follows no interior word.
+    pub fn start_pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        self.with_interior(
+            self.with_role(Role::Frontier).filter(|&class| class == self.root()).collect(),
+        )
+    }
+
+    /// The pairs of the classes of the breadth-first cover, which must lie in the interior.
+    pub fn cover_pairs(&self) -> impl Iterator<Item = (usize, usize)> {
+        let cover = Cover::of(self.machine);
+        let mut class_of = vec![self.root(); self.machine.state_count()];
+        for &state in &cover.order {
+            if let Some((parent, input)) = cover.parent(state) {
+                let children = &self.classes[class_of[parent as usize]].children;
+                let edge = children.iter().find(|edge| edge.input == input);
+                class_of[state as usize] =
+                    edge.expect("the cover lies in the interior").target as usize;
+            }
+        }
+        let pairs = (0..class_of.len()).flat_map(|high| (0..high).map(move |low| (high, low)));
+        pairs.map(move |(a, b)| (class_of[a], class_of[b]))
+    }
+
+    fn with_role(&self, role: Role) -> impl Iterator<Item = usize> {
+        (0..self.classes.len()).filter(move |&class| self.classes[class].role == role)
+    }
+
+    fn with_interior(&self, classes: Vec<usize>) -> impl Iterator<Item = (usize, usize)> {
+        classes
+            .into_iter()
+            .flat_map(|outer| self.with_role(Role::Interior).map(move |inner| (outer, inner)))
+    }
+}
+
+/// Where a word is in the interior's graph, in that of the tests to keep, and in the machine.
+type Place = (NodeId, NodeId, State);
+
+struct Walk<'w> {
+    interior: &'w Words,
+    keep: &'w Words,
+    known: FxHashMap<(Place, Role), u32>,
+    budget: &'w Budget<'w>,
+}
+
+impl Walk<'_> {
+    /// The class of a word, which has the role `otherwise` unless it is in the interior.
+    fn class(
+        &mut self,
+        skeleton: &mut Skeleton,
+        place: Place,
+        otherwise: Role,
+    ) -> Result<u32, Halt> {
+        let ((node, kept, state), machine) = (place, skeleton.machine);
+        let role = if self.interior.is_member(node) { Role::Interior } else { otherwise };
+        if let Some(&known) = self.known.get(&(place, role)) {
+            return Ok(known);
+        }
+        self.budget.spend(8 + 2 * machine.input_count())?;
+        EDGES.admit(self.known.len() * (machine.input_count() + 8))?;
+        let otherwise = if role == Role::Interior { Role::Frontier } else { Role::Passage };
+        let mut children = Vec::new();
+        for input in machine.inputs() {
+            let (inside, step) = (self.interior.child(node, input), machine.step(state, input));
+            if !step.is_defined() {
+                skeleton.undefined = skeleton.undefined.or(inside.map(|_| (state, input)));
+            } else if inside.is_some() || role == Role::Interior {
+                let kept = self.keep.child(kept, input).unwrap_or(Words::EMPTY);
+                let next = (inside.unwrap_or(Words::EMPTY), kept, step.target);
+                children.push(Edge {
+                    input,
+                    target: with_stack(|| self.class(skeleton, next, otherwise))?,
+                });
+            }
+        }
+        let number = skeleton.classes.len() as u32;
+        skeleton.classes.push(Class { state, role, kept, children });
+        self.known.insert((place, role), number);
+        Ok(number)
+    }
+}

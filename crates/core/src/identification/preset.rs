@@ -1,0 +1,186 @@
+//! One word for a whole set of states: preset distinguishing sequences, and words that take one
+//! set invertibly to another.
+
+use super::Ads;
+use super::runners::{Runner, advance, groups, line_up};
+use super::search::{self, Puzzle};
+use crate::machine::{Incoming, Mealy};
+use crate::solve::{Budget, Optimum};
+use crate::{Input, NONE, State, Word};
+
+/// A shortest word that every state defines and answers in its own way.
+pub fn shortest_pds(machine: &Mealy, budget: &Budget) -> Optimum<Word> {
+    // A preset sequence is an adaptive one too, and most machines have neither.
+    match Ads::new(machine, budget) {
+        Ok(ads) if ads.blocking().is_some() => Optimum::Impossible,
+        Ok(_) => {
+            let (sources, goal) = (vec![true; machine.state_count()], Goal::Apart);
+            let forget_lone = machine.is_total();
+            search::shortest(Together { machine, sources: &sources, goal, forget_lone }, budget)
+        }
+        Err(halt) => Optimum::Open { best: None, lower: 0, upper: None, halt },
+    }
+}
+
+/// PRSIS: a shortest word that takes `sources` onto `targets` and is invertible from each source.
+pub fn reaching_invertible(
+    machine: &Mealy,
+    sources: &[State],
+    targets: &[State],
+    budget: &Budget,
+) -> Optimum<Word> {
+    let distances = distances(machine, targets);
+    let filling = distances.iter().filter(|&&distance| distance == 0).count();
+    let mut chosen = vec![false; machine.state_count()];
+    sources.iter().for_each(|&source| chosen[source as usize] = true);
+    let goal = Goal::Arrived { distances: &distances, filling };
+    search::shortest(Together { machine, sources: &chosen, goal, forget_lone: false }, budget)
+}
+
+/// For each state, the fewest inputs that lead it to one of `targets`, or `NONE`.
+pub(super) fn distances(machine: &Mealy, targets: &[State]) -> Vec<u32> {
+    let incoming = Incoming::of(machine);
+    let mut distances = vec![NONE; machine.state_count()];
+    let mut queue = std::collections::VecDeque::from_iter(targets.iter().map(|&state| (state, 0)));
+    while let Some((state, distance)) = queue.pop_front() {
+        if distances[state as usize] == NONE {
+            distances[state as usize] = distance;
+            queue.extend(incoming.to(state).iter().map(|&(_, source)| (source, distance + 1)));
+        }
+    }
+    distances
+}
+
+/// No source may meet a state that has answered like it. A position lists the groups of states
+/// that have answered alike: each entry is a state, shifted to make room for two flags.
+#[derive(Clone)]
+struct Together<'m> {
+    machine: &'m Mealy,
+    sources: &'m [bool],
+    goal: Goal<'m>,
+    /// Whether a state that is alone in its group no longer matters.
+    forget_lone: bool,
+}
+
+const SOURCE: u32 = 1;
+const ENDS_GROUP: u32 = 2;
+const FLAG_BITS: u32 = 2;
+
+#[derive(Clone, Copy)]
+enum Goal<'m> {
+    Apart,
+    Arrived { distances: &'m [u32], filling: usize },
+}
+
+impl Together<'_> {
+    fn encode(&self, runners: &[Runner], position: &mut Vec<u32>) {
+        let entry = |runner: &Runner| runner.at << FLAG_BITS | u32::from(runner.origin != NONE);
+        let kept = groups(runners).filter(|group| group.len() > 1 || !self.forget_lone);
+        let mut kept: Vec<_> = kept.collect();
+        kept.sort_unstable_by(|a, b| a.iter().map(entry).cmp(b.iter().map(entry)));
+        kept.dedup_by(|a, b| a.iter().map(entry).eq(b.iter().map(entry)));
+        for group in kept {
+            position.extend(group.iter().map(entry));
+            position.last_mut().into_iter().for_each(|last| *last |= ENDS_GROUP);
+        }
+    }
+}
+
+/// The different states that the sources are in.
+fn occupied(position: &[u32]) -> Vec<State> {
+    let sources = position.iter().filter(|&entry| entry & SOURCE != 0);
+    let mut states: Vec<State> = sources.map(|entry| entry >> FLAG_BITS).collect();
+    states.sort_unstable();
+    states.dedup();
+    states
+}
+
+impl Puzzle for Together<'_> {
+    const STEPS_PER_ENTRY: usize = 4;
+
+    fn inputs(&self) -> std::ops::Range<Input> {
+        self.machine.inputs()
+    }
+
+    fn start(&self) -> Vec<u32> {
+        let mut position = Vec::new();
+        self.encode(&line_up(self.machine, |state| self.sources[state as usize]), &mut position);
+        position
+    }
+
+    fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
+        let decode = |group: &mut u32, &entry: &u32| {
+            let at = entry >> FLAG_BITS;
+            let origin = if entry & SOURCE != 0 { at } else { NONE };
+            let runner = Runner { group: *group, at, origin };
+            *group += u32::from(entry & ENDS_GROUP != 0);
+            Some(runner)
+        };
+        let before: Vec<Runner> = position.iter().scan(0, decode).collect();
+        let after = advance(self.machine, &before, input);
+        let sources = |runners: &[Runner]| runners.iter().filter(|r| r.origin != NONE).count();
+        if sources(&after) < sources(&before) {
+            return false;
+        }
+        self.encode(&after, next);
+        let Goal::Arrived { distances, filling } = self.goal else { return true };
+        let states = occupied(next);
+        states.len() >= filling && states.iter().all(|&state| distances[state as usize] != NONE)
+    }
+
+    fn gap(&self, position: &[u32]) -> u64 {
+        match self.goal {
+            Goal::Apart => {
+                let groups = position.split_inclusive(|entry| entry & ENDS_GROUP != 0);
+                groups.map(|group| group.len() as u64 * (group.len() as u64 - 1)).sum()
+            }
+            Goal::Arrived { distances, filling } => {
+                let states = occupied(position);
+                let way: u64 = states.iter().map(|&s| u64::from(distances[s as usize])).sum();
+                match way + filling.saturating_sub(states.len()) as u64 {
+                    0 => 0,
+                    // With fewer rivals, more ways are open and each step is cheaper.
+                    left => left + position.len() as u64,
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use super::super::cases::{self, identifies, invertible};
+    use super::*;
+
+    #[test]
+    fn preset_sequences_agree_with_brute_force() {
+        for machine in cases::machines(1000, 5) {
+            let valid = |word: &Word| machine.states().all(|s| identifies(&machine, s, word));
+            let least = cases::shortest_length(&machine, valid);
+            for steps in cases::BUDGETS {
+                let found = shortest_pds(&machine, &Budget::new(steps));
+                cases::check_least(found, steps, least, valid, Vec::len);
+            }
+        }
+    }
+
+    #[test]
+    fn reaching_words_agree_with_brute_force() {
+        let mut rng = fastrand::Rng::with_seed(0);
+        for machine in cases::machines(1000, 5) {
+            let [sources, targets] = [3, 2].map(|most| cases::states(&mut rng, &machine, most));
+            let valid = |word: &Word| {
+                let ends: BTreeSet<_> = sources.iter().map(|&s| machine.after(s, word)).collect();
+                ends == targets.iter().copied().map(Some).collect()
+                    && sources.iter().all(|&source| invertible(&machine, source, word))
+            };
+            let least = cases::shortest_length(&machine, valid);
+            for steps in cases::BUDGETS {
+                let found = reaching_invertible(&machine, &sources, &targets, &Budget::new(steps));
+                cases::check_least(found, steps, least, valid, Vec::len);
+            }
+        }
+    }
+}

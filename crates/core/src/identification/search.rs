@@ -1,0 +1,192 @@
+//! The search for a shortest word that solves a puzzle whose positions are sets of states.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::hash::BuildHasher;
+
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
+
+use crate::solve::{Budget, Halt, Limit, Optimum};
+use crate::{Input, NONE, Word};
+
+const REMEMBERED: Limit =
+    Limit { counts: "states in the sets that a search remembers", most: 60_000_000 };
+
+/// What a position costs beyond its states, both in steps and in remembered numbers.
+const OVERHEAD: usize = 12;
+
+pub trait Puzzle: Clone {
+    /// What playing costs for each entry of the positions before and after.
+    const STEPS_PER_ENTRY: usize;
+
+    fn inputs(&self) -> std::ops::Range<Input>;
+
+    fn start(&self) -> Vec<u32>;
+
+    /// Fills the empty `next` with the position after `input`, in a canonical form. Returns false
+    /// if no solution goes that way.
+    fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool;
+
+    /// How much is left to do, by any measure that is zero for exactly the solved positions.
+    fn gap(&self, position: &[u32]) -> u64;
+
+    /// Whether a position offered earlier is solved by every word that solves this one.
+    fn is_redundant(&mut self, _position: &[u32], _budget: &Budget) -> Result<bool, Halt> {
+        Ok(false)
+    }
+}
+
+/// Two searches share the work evenly. One goes breadth first, and so raises the lower bound. The
+/// other closes the gap greedily, and finds some solution long before. Either may run out of
+/// positions, which shows that there is none.
+pub fn shortest(puzzle: impl Puzzle, budget: &Budget) -> Optimum<Word> {
+    if puzzle.gap(&puzzle.start()) == 0 {
+        return Optimum::Exact(Word::new());
+    }
+    let mut thorough = Ok(Search::new(puzzle.clone(), Order::Depth));
+    let mut greedy = Some(Search::new(puzzle, Order::Gap));
+    let (mut best, mut lower) = (None::<Word>, 1);
+    let halt = loop {
+        if let Ok(search) = &thorough {
+            lower = search.next_depth().map_or(lower, |depth| depth + 1);
+        }
+        if let Some(word) = best.take_if(|word| word.len() as u64 <= lower) {
+            return Optimum::Exact(word);
+        }
+        let (search, order) = match (&mut thorough, &mut greedy) {
+            (Ok(thorough), Some(greedy)) if greedy.spent < thorough.spent => (greedy, Order::Gap),
+            (Ok(thorough), _) => (thorough, Order::Depth),
+            (Err(_), Some(greedy)) => (greedy, Order::Gap),
+            (Err(limit), None) => break Halt::TooLarge(*limit),
+        };
+        match (search.expand(budget), order) {
+            (Ok(Progress::Going), _) => {}
+            (Ok(Progress::NoWayLeft), _) => return Optimum::Impossible,
+            (Ok(Progress::Solved(word)), Order::Depth) => return Optimum::Exact(word),
+            (Ok(Progress::Solved(word)), Order::Gap) => (best, greedy) = (Some(word), None),
+            (Err(Halt::TooLarge(limit)), Order::Depth) => thorough = Err(limit),
+            (Err(Halt::TooLarge(_)), Order::Gap) => greedy = None,
+            (Err(halt), _) => break halt,
+        }
+    };
+    Optimum::Open { lower, upper: best.as_ref().map(|word| word.len() as u64), best, halt }
+}
+
+#[derive(Clone, Copy)]
+enum Order {
+    Depth,
+    Gap,
+}
+
+enum Progress {
+    Going,
+    Solved(Word),
+    NoWayLeft,
+}
+
+struct Search<P> {
+    puzzle: P,
+    order: Order,
+    /// The positions of all nodes, end to end.
+    positions: Vec<u32>,
+    nodes: Vec<Node>,
+    /// Each node's number, after the hash of its position.
+    known: HashTable<(u32, u32)>,
+    open: BinaryHeap<Reverse<(u64, u32)>>,
+    /// The size of the position at which all earlier ones were last forgotten.
+    forgot_at: usize,
+    spent: u64,
+}
+
+struct Node {
+    start: u32,
+    end: u32,
+    parent: u32,
+    input: Input,
+    depth: u32,
+}
+
+impl<P: Puzzle> Search<P> {
+    fn new(puzzle: P, order: Order) -> Self {
+        let positions = puzzle.start();
+        let end = positions.len() as u32;
+        let nodes = vec![Node { start: 0, end, parent: NONE, input: NONE, depth: 0 }];
+        let open = BinaryHeap::from([Reverse((0, 0))]);
+        Search {
+            puzzle,
+            order,
+            positions,
+            nodes,
+            known: HashTable::new(),
+            open,
+            forgot_at: usize::MAX,
+            spent: 0,
+        }
+    }
+
+    fn next_depth(&self) -> Option<u64> {
+        self.open.peek().map(|&Reverse((_, node))| self.nodes[node as usize].depth.into())
+    }
+
+    fn position(&self, node: u32) -> &[u32] {
+        let node = &self.nodes[node as usize];
+        &self.positions[node.start as usize..node.end as usize]
+    }
+
+    fn expand(&mut self, budget: &Budget) -> Result<Progress, Halt> {
+        let Some(Reverse((_, parent))) = self.open.pop() else { return Ok(Progress::NoWayLeft) };
+        let (position, before) = (self.position(parent).to_vec(), budget.left());
+        // Positions never grow, so the larger ones that lie behind a bottleneck cannot come again.
+        if self.open.is_empty() && position.len() < self.forgot_at {
+            (self.forgot_at, self.known) = (position.len(), HashTable::new());
+            self.positions.clear();
+        }
+        let depth = self.nodes[parent as usize].depth + 1;
+        let mut next = Vec::with_capacity(position.len());
+        for input in self.puzzle.inputs() {
+            next.clear();
+            let alive = self.puzzle.play(&position, input, &mut next);
+            budget.spend(P::STEPS_PER_ENTRY * (2 + position.len() + next.len()))?;
+            if !alive || next == position {
+                continue;
+            }
+            let gap = self.puzzle.gap(&next);
+            if gap == 0 {
+                return Ok(Progress::Solved(self.word(parent, input)));
+            }
+            budget.spend(OVERHEAD)?;
+            let hash = FxBuildHasher.hash_one(&next) as u32;
+            let spread = |hash: u32| u64::from(hash) * 0x1_0000_0001;
+            let same = |&(other, node): &(u32, u32)| other == hash && self.position(node) == next;
+            if self.known.find(spread(hash), same).is_some()
+                || self.puzzle.is_redundant(&next, budget)?
+            {
+                continue;
+            }
+            let (node, start) = (self.nodes.len() as u32, self.positions.len());
+            REMEMBERED.admit(start + next.len() + OVERHEAD * self.nodes.len())?;
+            self.positions.extend_from_slice(&next);
+            let (start, end) = (start as u32, self.positions.len() as u32);
+            self.nodes.push(Node { start, end, parent, input, depth });
+            self.known.insert_unique(spread(hash), (hash, node), |&(hash, _)| spread(hash));
+            let rank = match self.order {
+                Order::Depth => depth.into(),
+                Order::Gap => gap,
+            };
+            self.open.push(Reverse((rank, node)));
+        }
+        self.spent += before - budget.left();
+        Ok(Progress::Going)
+    }
+
+    fn word(&self, node: u32, last: Input) -> Word {
+        let path = std::iter::successors(self.nodes.get(node as usize), |node| {
+            self.nodes.get(node.parent as usize)
+        });
+        let mut word: Word = path.map(|node| node.input).filter(|&input| input != NONE).collect();
+        word.reverse();
+        word.push(last);
+        word
+    }
+}

@@ -1,0 +1,128 @@
+use crate::{Input, NONE, Output, State};
+
+/// A deterministic, possibly partial machine as a dense table of numbers.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Mealy {
+    pub initial: State,
+    states: usize,
+    inputs: usize,
+    steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub output: Output,
+    pub target: State,
+}
+
+impl Step {
+    pub const UNDEFINED: Step = Step { output: NONE, target: NONE };
+
+    #[inline]
+    pub fn is_defined(self) -> bool {
+        self.target != NONE
+    }
+}
+
+impl Mealy {
+    /// A machine without transitions that starts in state 0.
+    pub fn new(states: usize, inputs: usize) -> Mealy {
+        Mealy { initial: 0, states, inputs, steps: vec![Step::UNDEFINED; states * inputs] }
+    }
+
+    #[inline]
+    pub fn state_count(&self) -> usize {
+        self.states
+    }
+
+    #[inline]
+    pub fn input_count(&self) -> usize {
+        self.inputs
+    }
+
+    pub fn states(&self) -> std::ops::Range<State> {
+        0..self.states as State
+    }
+
+    pub fn inputs(&self) -> std::ops::Range<Input> {
+        0..self.inputs as Input
+    }
+
+    #[inline]
+    pub fn step(&self, state: State, input: Input) -> Step {
+        self.steps[state as usize * self.inputs + input as usize]
+    }
+
+    #[inline]
+    pub fn row(&self, state: State) -> &[Step] {
+        &self.steps[state as usize * self.inputs..][..self.inputs]
+    }
+
+    /// The defined transitions that leave `state`.
+    #[inline]
+    pub fn moves(&self, state: State) -> impl Iterator<Item = (Input, Step)> + Clone {
+        (0..).zip(self.row(state).iter().copied()).filter(|(_, step)| step.is_defined())
+    }
+
+    pub fn transitions(&self) -> impl Iterator<Item = (State, Input, Step)> + Clone {
+        self.states()
+            .flat_map(|state| self.moves(state).map(move |(input, step)| (state, input, step)))
+    }
+
+    /// Replaces a transition and returns the old one.
+    #[inline]
+    pub fn set(&mut self, state: State, input: Input, step: Step) -> Step {
+        std::mem::replace(&mut self.steps[state as usize * self.inputs + input as usize], step)
+    }
+
+    pub fn add_state(&mut self) -> State {
+        self.states += 1;
+        self.steps.resize(self.states * self.inputs, Step::UNDEFINED);
+        self.states as State - 1
+    }
+
+    /// Adds a state with the transitions of `original`.
+    pub fn add_copy(&mut self, original: State) -> State {
+        self.steps.extend_from_within(
+            original as usize * self.inputs..(original as usize + 1) * self.inputs,
+        );
+        self.states += 1;
+        self.states as State - 1
+    }
+
+    /// Drops the states from number `states` on. No transition may lead to them.
+    pub fn truncate(&mut self, states: usize) {
+        self.states = states;
+        self.steps.truncate(states * self.inputs);
+    }
+
+    pub fn is_total(&self) -> bool {
+        self.steps.iter().all(|step| step.is_defined())
+    }
+
+    /// Turns every missing transition into a self-loop with this output.
+    pub fn complete(&mut self, output: Output) {
+        for (position, step) in
+            self.steps.iter_mut().enumerate().filter(|(_, step)| !step.is_defined())
+        {
+            *step = Step { output, target: (position / self.inputs) as State };
+        }
+    }
+
+    /// The steps that `word` takes from `state`, as far as they are defined.
+    #[inline]
+    pub fn run(&self, state: State, word: &[Input]) -> impl Iterator<Item = Step> {
+        word.iter().scan(state, |state, &input| {
+            let step = self.step(*state, input);
+            *state = step.target;
+            step.is_defined().then_some(step)
+        })
+    }
+
+    /// The state that `word` leads to from `state`, if all of it is defined.
+    pub fn after(&self, state: State, word: &[Input]) -> Option<State> {
+        word.iter().try_fold(state, |state, &input| {
+            Some(self.step(state, input).target).filter(|&to| to != NONE)
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Suites in CSV: a row for each test, or a row for each step.
+
+use std::io::Read;
+
+use rustc_hash::FxHashSet;
+
+use super::collector::Collector;
+use super::lines::is_comment;
+use crate::FormatError;
+use crate::cells::{self, DELIMITERS, Header};
+
+pub fn read_rows(
+    source: impl Read,
+    sample: &[u8],
+    tests: &mut Collector,
+) -> Result<(), FormatError> {
+    // The right separator makes the most cells that are inputs, or whose parentheses match.
+    let inputs_with = |delimiter: &u8| -> usize {
+        let fits = |cell: &&str| match tests.has_subject() {
+            true => tests.knows(cells::restore(cell.trim())),
+            false => is_balanced(cell),
+        };
+        cells::reader(sample, *delimiter)
+            .into_records()
+            .flatten()
+            .map(|record| record.iter().filter(fits).count())
+            .sum()
+    };
+    let declared = cells::declared_delimiter(sample);
+    let delimiter = declared.or_else(|| DELIMITERS.into_iter().rev().max_by_key(inputs_with));
+    cells::for_each_row(
+        source,
+        delimiter.unwrap_or(b','),
+        declared.iter().len(),
+        |record, bytes| {
+            if !is_comment(&record[0], tests) {
+                record.iter().try_for_each(|cell| tests.push_cell(cell, bytes.clone()))?;
+            }
+            tests.end_test(false)
+        },
+    )
+}
+
+pub fn is_balanced(cell: &str) -> bool {
+    cell.matches('(').count() == cell.matches(')').count()
+}
+
+/// A test's steps are consecutive rows with its name, or with none after the first.
+pub fn read_steps(
+    source: impl Read,
+    header: &Header<3>,
+    tests: &mut Collector,
+) -> Result<(), FormatError> {
+    let mut current = String::new();
+    let mut finished = Finished::default();
+    cells::for_each_row(source, header.delimiter, header.records, |record, bytes| {
+        let [name, input, output] =
+            header.columns.map(|column| cells::restore(record.get(column).unwrap_or("")));
+        let name = name.trim();
+        if !name.is_empty() && name != current {
+            if !finished.insert(name) {
+                let error = FormatError::at(
+                    bytes,
+                    format!("test `{name}` goes on here, after the rows of another test"),
+                );
+                return Err(error.help("keep the rows of each test together, in order"));
+            }
+            tests.end_test(false)?;
+            name.clone_into(&mut current);
+        }
+        if input.trim().is_empty() && !tests.knows(input) {
+            let is_blank = name.is_empty() && output.trim().is_empty();
+            return if is_blank {
+                Ok(())
+            } else {
+                Err(FormatError::at(bytes, "this step has no input"))
+            };
+        }
+        if current.is_empty() {
+            return Err(
+                FormatError::at(bytes, "this step belongs to no test").help("name its test")
+            );
+        }
+        tests.push(if tests.knows(input) { input } else { input.trim() }, bytes.clone())?;
+        if output.is_empty() { Ok(()) } else { tests.expect(output, bytes) }
+    })?;
+    tests.end_test(false)
+}
+
+/// The names seen. Tests numbered 1, 2, 3 and so on take no room.
+#[derive(Default)]
+struct Finished {
+    counted: u64,
+    others: FxHashSet<Box<str>>,
+}
+
+impl Finished {
+    fn insert(&mut self, name: &str) -> bool {
+        match name.parse::<u64>().ok().filter(|_| !name.starts_with(['0', '+'])) {
+            Some(number) if number <= self.counted => false,
+            Some(number) if number == self.counted + 1 && self.others.is_empty() => {
+                self.counted = number;
+                true
+            }
+            _ => self.others.insert(name.into()),
+        }
+    }
+}

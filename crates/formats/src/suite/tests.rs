@@ -1,0 +1,83 @@
+use tspec_core::machine::Machine;
+
+use super::read;
+use crate::checks::fault;
+use crate::dot;
+
+/// It lacks `SYN(V,0)` in its second state.
+fn subject() -> Machine {
+    let text = r#"digraph {
+        a -> b [label="SYN(V,0)/ack"]; a -> a [label="go on/no"]; a -> a [label="stop/no"];
+        b -> b [label="go on/ok"]; b -> a [label="stop/fin"];
+    }"#;
+    dot::read(text).unwrap().machine
+}
+
+fn tests(text: &str, extension: &str, subject: Option<&Machine>) -> Vec<String> {
+    let set = read(text.as_bytes(), extension, subject).unwrap();
+    let mut tests =
+        Vec::from_iter(set.words.iter().map(|word| set.alphabet.spell(&word).join("|")));
+    tests.sort();
+    tests
+}
+
+#[test]
+fn every_layout_gives_the_same_suite() {
+    for (extension, text) in [
+        ("txt", "SYN(V,0) go on\nstop\n"),
+        ("txt", "# two tests\r\n\r\nSYN(V,0), go on;\r\nstop\r\nstop"),
+        ("tsv", "SYN(V,0)\t go on \t\rstop\t\t\r"),
+        ("tsv", "\"SYN(V,0)\"\t\"go on\"\n\"stop\"\n"),
+        ("tsv", "SYN(V,0)/ack\tgo on / ok\nstop/no\n"),
+        ("csv", "\"SYN(V,0)\",go on\n,\nstop,\n"),
+        ("csv", "SYN(V,0);go on\nstop\n"),
+        ("csv", "sep=|\r\nSYN(V,0)|go on\r\nstop\r\n"),
+        ("csv", "test,input,output\n1,\"SYN(V,0)\",ack\n1,go on,ok\n2,stop,no\n"),
+        ("csv", "Plan\n\nOutput;Note;Test;Input\nack;;open;SYN(V,0)\n;x;;go on\nno;;end;stop\n"),
+        ("json", r#"[["SYN(V,0)", "go\u0020on"], ["stop"]]"#),
+    ] {
+        assert_eq!(tests(text, extension, Some(&subject())), ["SYN(V,0)|go on", "stop"], "{text}");
+    }
+}
+
+#[test]
+fn without_a_machine_parentheses_hold_an_input_together() {
+    for (extension, text) in [("txt", "f(1,2,3) g\n"), ("csv", "f(1,2,3);g\n")] {
+        assert_eq!(tests(text, extension, None), ["f(1,2,3)|g"]);
+    }
+    assert_eq!(tests("[[], [1, \"a\"]]", "json", None), ["", "1|a"]);
+}
+
+#[test]
+fn faults_are_shown_at_their_place() {
+    let steps = |rows: &str| format!("test,input,output\n{rows}");
+    for (extension, text, place, words) in [
+        ("txt", "stop\nstop stpo(1,2) stop\n".into(), "stpo(1,2)", "not an input"),
+        ("tsv", "stop\nstop stop\n".into(), "stop stop", "not an input"),
+        ("tsv", "SYN(V,0)\tSYN(V,0)/ack\n".into(), "SYN(V,0)/ack", "no transition"),
+        ("tsv", "stop\tstop/fin\n".into(), "stop/fin", "answers `no`"),
+        ("csv", "stop\nstop,halt".into(), "stop,halt", "`halt` is not"),
+        ("csv", steps("1,stop,no\n1,stop,fin"), "1,stop,fin", "input 2 of this test"),
+        ("csv", steps("1,stop,\n2,stop,\n1,go on,"), "1,go on,", "goes on here"),
+        ("csv", steps("1,,no"), "1,,no", "no input"),
+        ("csv", steps(",stop,no"), ",stop,no", "no test"),
+        ("json", r#"[["stop", "halt"]]"#.into(), "halt", "not an input"),
+        ("txt", "stop\0".into(), "\0", "not UTF-8"),
+    ] {
+        fault(read(text.as_bytes(), extension, Some(&subject())), &text, place, words);
+    }
+}
+
+#[test]
+fn accents_match_however_they_are_encoded() {
+    let machine = dot::read(r#"digraph { s -> s [label="prüfen/ja"] }"#).unwrap().machine;
+    assert_eq!(tests("pru\u{308}fen", "txt", Some(&machine)), ["prüfen"]);
+}
+
+#[test]
+fn a_line_that_splits_in_two_ways_is_refused() {
+    let text = r#"digraph { s -> s [label="a/0\nb/0\na b/0"] }"#;
+    let machine = dot::read(text).unwrap().machine;
+    fault(read(&b"a\na b\n"[..], "txt", Some(&machine)), "a\na b\n", "a b", "more than one way");
+    assert_eq!(tests("a b\ta\n", "txt", Some(&machine)), ["a b|a"]);
+}
