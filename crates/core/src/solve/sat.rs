@@ -1,7 +1,13 @@
-//! CaDiCaL under a work budget.
+//! SAT problems under a work budget. The solver is CaDiCaL, behind the feature `sat`; without it,
+//! every problem meets a limit, so that a verdict that needs one is unknown.
+
+#[cfg_attr(feature = "sat", path = "sat/cadical.rs")]
+#[cfg_attr(not(feature = "sat"), path = "sat/absent.rs")]
+mod solver;
 
 use std::ops::Not;
 
+use self::solver::Solver;
 use super::{Budget, Halt, Limit};
 
 pub const CLAUSES: Limit = Limit { counts: "clauses in a SAT problem", most: 8_000_000 };
@@ -27,7 +33,7 @@ impl Not for Literal {
 }
 
 pub struct Sat<'b> {
-    solver: cadical::Solver<Meter<'b>>,
+    solver: Solver<'b>,
     budget: &'b Budget<'b>,
     variables: i32,
     clauses: usize,
@@ -36,8 +42,8 @@ pub struct Sat<'b> {
 
 impl<'b> Sat<'b> {
     pub fn new(budget: &'b Budget<'b>) -> Self {
-        let mut solver = cadical::Solver::new();
-        solver.add_clause([Literal::TRUE.0]);
+        let mut solver = Solver::new(budget);
+        solver.add_clause([Literal::TRUE.0].into_iter());
         Sat { solver, budget, variables: 1, clauses: 0, reach: 0 }
     }
 
@@ -104,47 +110,19 @@ impl<'b> Sat<'b> {
 
     /// Whether the clauses and the assumptions can all hold.
     pub fn solve(&mut self, assumptions: &[Literal]) -> Result<bool, Halt> {
-        self.solver.reserve(self.variables);
         // Propagation takes longer in a large formula, so its conflicts cost more.
         let steps_per_conflict = (STEPS_PER_CONFLICT + self.clauses / 50).max(2 * self.reach);
-        self.solver.set_callbacks(Some(Meter {
-            budget: self.budget,
-            steps_per_conflict,
-            halt: None,
-        }));
-        let answer = self.solver.solve_with(assumptions.iter().map(|literal| literal.0));
-        let halt = self.solver.get_callbacks().and_then(|meter| meter.halt);
-        answer.ok_or(halt.unwrap_or(Halt::Interrupted))
+        let assumptions = assumptions.iter().map(|literal| literal.0);
+        self.solver.solve(self.variables, assumptions, steps_per_conflict)
     }
 
     /// The literal's value in the model that `solve` just found.
     pub fn holds(&self, literal: Literal) -> bool {
-        self.solver.value(literal.0.abs()).unwrap_or(false) == (literal.0 > 0)
+        self.solver.value(literal.0.abs()) == (literal.0 > 0)
     }
 }
 
-/// Charges each conflict to the budget. It is called from C++, so it must never unwind.
-struct Meter<'b> {
-    budget: &'b Budget<'b>,
-    steps_per_conflict: usize,
-    halt: Option<Halt>,
-}
-
-impl cadical::Callbacks for Meter<'_> {
-    fn terminate(&mut self) -> bool {
-        self.halt.is_some() || self.budget.interrupted()
-    }
-
-    fn max_length(&self) -> i32 {
-        i32::MAX
-    }
-
-    fn learn(&mut self, _clause: &[i32]) {
-        self.halt = self.halt.or(self.budget.spend(self.steps_per_conflict).err());
-    }
-}
-
-#[cfg(test)]
+#[cfg(all(test, feature = "sat"))]
 mod tests {
     use super::*;
 
