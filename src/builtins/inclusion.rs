@@ -3,7 +3,7 @@
 use tspec_core::classes::{Candidates, Formalism, Stuck, counterexample, inclusion};
 use tspec_core::pair::{self, Family as Machines, Undecided};
 use tspec_core::solve::Budget;
-use tspec_core::{Alphabet, SymbolSet, machine};
+use tspec_core::{Alphabet, Idx, Input, SymbolSet, machine};
 
 use super::Call;
 use crate::narrate::{Account, extended, inclusions, machines, pairs, spell};
@@ -210,7 +210,7 @@ fn of_formalisms(
     }
 }
 
-fn named_inputs(domains: [&Candidates; 2]) -> SymbolSet {
+fn named_inputs(domains: [&Candidates; 2]) -> SymbolSet<Input> {
     let (mut pending, mut named) = (domains.to_vec(), Vec::new());
     while let Some(domain) = pending.pop() {
         match domain {

@@ -8,7 +8,7 @@ use tspec_core::lts::{
 use tspec_core::pair::Verdict;
 use tspec_core::solve::{Budget, Halt};
 use tspec_core::words::{WordSet, Words};
-use tspec_core::{Alphabet, machine};
+use tspec_core::{Alphabet, Idx, Input, machine};
 
 use super::Call;
 use super::machines::unless;
@@ -150,11 +150,11 @@ fn system(call: &mut Call, position: usize) -> Result<Arc<System>, Stop> {
     Ok(system)
 }
 
-fn symbols(alphabet: &Alphabet) -> Outcome {
+fn symbols(alphabet: &Alphabet<Input>) -> Outcome {
     Ok(Value::Set(value::Set::of_symbols(alphabet)?))
 }
 
-fn words(alphabet: Alphabet, words: Words) -> Value {
+fn words(alphabet: Alphabet<Input>, words: Words) -> Value {
     Value::Set(value::Set::Words(WordSet::new(alphabet, words)))
 }
 

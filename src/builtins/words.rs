@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use tspec_core::SymbolSet;
 use tspec_core::solve::Limit;
 use tspec_core::words::{WordSet, Words};
+use tspec_core::{Idx, Input, SymbolSet};
 
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
@@ -44,7 +44,7 @@ pub static TABLE: &[Builtin] = &[
 ];
 
 fn all(call: &mut Call, exactly: bool) -> Outcome {
-    let alphabet: SymbolSet =
+    let alphabet: SymbolSet<Input> =
         call.set(0)?.members()?.filter_map(|member| member.spelling()).collect();
     let length = call.count(1)?;
     LENGTH.admit(length)?;

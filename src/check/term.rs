@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tspec_core::finite::Formula;
-use tspec_core::{Alphabet, Symbol};
+use tspec_core::{Alphabet, Idx, Input, Symbol};
 
 use super::{File, ItemKey};
 use crate::builtins::Builtin;
@@ -22,7 +22,7 @@ pub struct Body {
     /// The parameters of a helper, which are its first locals.
     pub parameters: Vec<Guard>,
     /// The input alphabets in scope, if the item asks whether one domain includes another.
-    pub input_alphabets: Arc<[Alphabet]>,
+    pub input_alphabets: Arc<[Alphabet<Input>]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

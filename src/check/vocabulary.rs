@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use tspec_core::{Alphabet, SymbolSet};
+use tspec_core::{Alphabet, Idx, Input, SymbolSet};
 
 use super::{Db, File, loaded_machine, loaded_matrix, loaded_system, reach};
 use crate::builtins::{self, Form, Sig};
@@ -62,7 +62,7 @@ impl<'db> Known<'db> {
 
 /// Those in scope that are declared, loaded or implied by a machine's block.
 #[salsa::tracked(returns(clone))]
-pub(super) fn input_alphabets(db: &dyn Db, file: File) -> Arc<[Alphabet]> {
+pub(super) fn input_alphabets(db: &dyn Db, file: File) -> Arc<[Alphabet<Input>]> {
     Known::new(db, file).parts().flat_map(|part| part.input_alphabets.clone()).collect()
 }
 
@@ -70,7 +70,7 @@ pub(super) fn input_alphabets(db: &dyn Db, file: File) -> Arc<[Alphabet]> {
 struct Listed {
     symbols: SymbolSet,
     magnitudes: SymbolSet,
-    input_alphabets: Vec<Alphabet>,
+    input_alphabets: Vec<Alphabet<Input>>,
     has_holes: bool,
 }
 
@@ -112,7 +112,7 @@ impl Listed {
         call: NodeId,
     ) {
         let verdicts;
-        let alphabets: Option<Vec<&SymbolSet>> = match *kind {
+        let alphabets: Option<Vec<&SymbolSet<Input>>> = match *kind {
             ItemKind::Suite { body, .. } if body == call => return,
             ItemKind::Pair { first, correct: None, .. } if first == call => {
                 verdicts = Function::VERDICTS.into_iter().collect();
@@ -245,7 +245,7 @@ pub(super) fn symbols(item: &Item, nodes: &[NodeId]) -> SymbolSet {
 }
 
 /// The inputs, outputs and states that the block of a machine or system names, each in the order of appearance.
-pub fn block_alphabets(item: &Item, members: &[NodeId]) -> [SymbolSet; 3] {
+pub fn block_alphabets(item: &Item, members: &[NodeId]) -> [SymbolSet<Input>; 3] {
     let (mut inputs, mut outputs, mut states) = (Vec::new(), Vec::new(), Vec::new());
     for &member in members {
         let Node::State { name, entries, .. } = &item[member] else { continue };

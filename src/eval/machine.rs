@@ -2,7 +2,7 @@
 
 use tspec_core::lts::{self, Action, Lts};
 use tspec_core::machine::{Machine, Transition};
-use tspec_core::{Alphabet, NONE, SymbolSet};
+use tspec_core::{Alphabet, Idx, Input, NONE, SymbolSet};
 
 use super::frame::Frame;
 use crate::check::{Place, block_alphabets, foreign_symbol};
@@ -18,7 +18,7 @@ fn symbols(set: &Set) -> Result<SymbolSet, Stop> {
 pub struct Written<'w> {
     pub members: &'w [NodeId],
     /// The inputs, outputs and states.
-    pub alphabets: [Alphabet; 3],
+    pub alphabets: [Alphabet<Input>; 3],
     pub initial: Vec<u32>,
     pub transitions: Vec<Transition>,
     /// Where each transition is written.
@@ -84,7 +84,7 @@ struct Block<'b> {
     frame: &'b Frame,
     item: &'b Item,
     /// The inputs, outputs and states, and what a member of each is.
-    alphabets: [&'b SymbolSet; 3],
+    alphabets: [&'b SymbolSet<Input>; 3],
     roles: [String; 3],
     errors: Vec<Diagnostic<Place>>,
     transitions: Vec<Transition>,

@@ -4,7 +4,7 @@ use tspec_core::extended::{
     Action, Arithmetic, Breakdown, Cause, Exchange, Expression, Extended, Operator, Rule, Scalar,
     Trouble,
 };
-use tspec_core::{State, Symbol, SymbolSet, ratio};
+use tspec_core::{Idx, Input, State, Symbol, SymbolSet, ratio};
 
 use super::spell;
 use crate::source::Code;
@@ -18,7 +18,7 @@ pub fn action(symbol: &str) -> String {
 }
 
 /// A word, with each run of one delay as one longer delay.
-pub fn word(symbols: &[Symbol], inputs: &SymbolSet) -> String {
+pub fn word(symbols: &[Symbol], inputs: &SymbolSet<Input>) -> String {
     let steps: Vec<String> = runs(symbols, inputs).into_iter().map(|run| run.1).collect();
     match steps.len() {
         0..=40 => format!("[{}]", steps.join(", ")),
@@ -32,7 +32,7 @@ pub fn word(symbols: &[Symbol], inputs: &SymbolSet) -> String {
 }
 
 /// Each step that is left after joining delays: its last position, its text and whether it is a delay.
-pub fn runs(symbols: &[Symbol], inputs: &SymbolSet) -> Vec<(usize, String, bool)> {
+pub fn runs(symbols: &[Symbol], inputs: &SymbolSet<Input>) -> Vec<(usize, String, bool)> {
     let delay =
         |symbol: &Symbol| Action::read(symbol, inputs).filter(|action| action.delay().is_some());
     let mut end = 0;
@@ -51,7 +51,7 @@ pub fn runs(symbols: &[Symbol], inputs: &SymbolSet) -> Vec<(usize, String, bool)
 /// The table of a word and two machines' answers, under these headings.
 pub fn exchange(
     Exchange { word, answers }: &Exchange,
-    inputs: &SymbolSet,
+    inputs: &SymbolSet<Input>,
     headings: [&str; 2],
 ) -> String {
     let steps = runs(word, inputs);

@@ -1,14 +1,14 @@
 //! Why one described set of machines lies within another, or does not.
 
-use tspec_core::SymbolSet;
 use tspec_core::classes::Inclusion;
 use tspec_core::machine::Machine;
 use tspec_core::wording::counted;
+use tspec_core::{Idx, Input, SymbolSet};
 
 use super::reductions::amount;
 use super::{Account, Exhibit, extended};
 
-pub fn inclusion(proof: &[Inclusion], inputs: Option<&SymbolSet>) -> Account {
+pub fn inclusion(proof: &[Inclusion], inputs: Option<&SymbolSet<Input>>) -> Account {
     let rule = |rule: &Inclusion| match rule {
         Inclusion::Weaker => "the one's description implies the other's".into(),
         Inclusion::Bounded(states) => {

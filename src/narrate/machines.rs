@@ -3,7 +3,7 @@
 use tspec_core::machine::{Divergence, Nondeterminism, Transition};
 use tspec_core::pair::{Misfit, Undecided};
 use tspec_core::wording::counted;
-use tspec_core::{Input, Symbol, SymbolSet};
+use tspec_core::{Idx, Input, Symbol, SymbolSet};
 
 use super::{Account, Exhibit, spell};
 use crate::source::{Code, Misspelling};
@@ -76,17 +76,17 @@ pub fn nondeterministic(model: &Model, nondeterminism: Nondeterminism) -> Fault 
 }
 
 /// `role` is "an input" or "a state".
-pub fn foreign(model: &Model, role: &str, symbol: &Symbol, alphabet: &SymbolSet) -> Fault {
+pub fn foreign(model: &Model, role: &str, symbol: &Symbol, alphabet: &SymbolSet<Input>) -> Fault {
     foreign_to(&model.origin.name, role, symbol, alphabet)
 }
 
-pub fn foreign_to(owner: &str, role: &str, symbol: &Symbol, alphabet: &SymbolSet) -> Fault {
+pub fn foreign_to(owner: &str, role: &str, symbol: &Symbol, alphabet: &SymbolSet<Input>) -> Fault {
     let fault = Fault::new(Code::UnknownSymbol, format!("`{symbol}` is not {role} of `{owner}`"));
     misspelt(fault, symbol, alphabet)
 }
 
 /// Points a fault at a symbol, and helps with the one in the alphabet that it most likely misspells.
-pub fn misspelt(fault: Fault, symbol: &Symbol, alphabet: &SymbolSet) -> Fault {
+pub fn misspelt(fault: Fault, symbol: &Symbol, alphabet: &SymbolSet<Input>) -> Fault {
     let misspelling = Misspelling::find(symbol, alphabet.iter().map(|each| &**each));
     let help = misspelling
         .as_ref()

@@ -4,7 +4,7 @@ use tspec_core::classes::Formalism;
 use tspec_core::extended::Action;
 use tspec_core::solve::Budget;
 use tspec_core::words::WordSet;
-use tspec_core::{Symbol, SymbolSet};
+use tspec_core::{Idx, Input, Symbol, SymbolSet};
 
 use crate::narrate::{classes, extended, machines};
 use crate::source::Code;
@@ -41,7 +41,7 @@ pub fn timed_tests(
     if let Some(word) = undefined {
         return Err(Fault { argument, ..leaves(model, &word) }.into());
     }
-    let alphabet: SymbolSet = machine.inputs.iter().chain(steps).cloned().collect();
+    let alphabet: SymbolSet<Input> = machine.inputs.iter().chain(steps).cloned().collect();
     let words = tests.over(&alphabet).map_err(|why| classes::stuck(why.into(), model))?;
     Ok(Set::Words(WordSet { alphabet: alphabet.into(), words }))
 }

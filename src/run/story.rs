@@ -3,7 +3,7 @@
 use tspec_core::extended::{SILENCE, Space};
 use tspec_core::solve::Budget;
 use tspec_core::wording::{clip, counted, grouped, list};
-use tspec_core::{Input, Symbol, SymbolSet};
+use tspec_core::{Idx, Input, Symbol, SymbolSet};
 
 use super::diagnosis::Cause;
 use super::link::{Symptom, Target};
@@ -262,7 +262,7 @@ impl Teller<'_> {
 /// with its position among those for the same state and input. Nothing if it is a delay.
 fn last_rule(model: &Model, word: &[Symbol]) -> Option<(Symbol, Option<(Anchor, usize)>)> {
     let (machine, budget) = (model.machine.to_extended(), Budget::new(u64::MAX));
-    let alphabet: SymbolSet = word.iter().cloned().collect();
+    let alphabet: SymbolSet<Input> = word.iter().cloned().collect();
     let mut space = Space::new(&machine, &alphabet, None, &budget).ok()?;
     let (mut at, mut taken) = (Space::START, None);
     for action in word.iter().filter_map(|symbol| alphabet.find(symbol)) {

@@ -1,19 +1,28 @@
+use std::marker::PhantomData;
 use std::ops::Index;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::Idx;
+
 /// The name of an input, output or state. A symbol is its spelling.
 pub type Symbol = Arc<str>;
 
-/// Symbols in the order of their first appearance, while they are being collected.
-#[derive(Clone, Debug, Default)]
-pub struct SymbolSet(IndexSet<Symbol, FxBuildHasher>);
+/// Symbols in the order of their first appearance, numbered by `I`.
+#[derive(Clone, Debug)]
+pub struct SymbolSet<I>(IndexSet<Symbol, FxBuildHasher>, PhantomData<I>);
 
-impl SymbolSet {
-    pub fn with_capacity(symbols: usize) -> SymbolSet {
-        SymbolSet(IndexSet::with_capacity_and_hasher(symbols, FxBuildHasher))
+impl<I> Default for SymbolSet<I> {
+    fn default() -> Self {
+        SymbolSet(IndexSet::default(), PhantomData)
+    }
+}
+
+impl<I: Idx> SymbolSet<I> {
+    pub fn with_capacity(symbols: usize) -> Self {
+        SymbolSet(IndexSet::with_capacity_and_hasher(symbols, FxBuildHasher), PhantomData)
     }
 
     /// `stem`, with as many marks after it as make it a new symbol.
@@ -26,13 +35,13 @@ impl SymbolSet {
     }
 
     /// The symbol's number, after adding it if it is new.
-    pub fn intern(&mut self, spelling: &str) -> u32 {
-        self.find(spelling).unwrap_or_else(|| self.0.insert_full(spelling.into()).0 as u32)
+    pub fn intern(&mut self, spelling: &str) -> I {
+        self.find(spelling).unwrap_or_else(|| I::new(self.0.insert_full(spelling.into()).0))
     }
 
     #[inline]
-    pub fn find(&self, spelling: &str) -> Option<u32> {
-        self.0.get_index_of(spelling).map(|position| position as u32)
+    pub fn find(&self, spelling: &str) -> Option<I> {
+        self.0.get_index_of(spelling).map(I::new)
     }
 
     pub fn contains(&self, spelling: &str) -> bool {
@@ -51,38 +60,43 @@ impl SymbolSet {
         self.0.iter()
     }
 
-    pub fn spell(&self, word: &[u32]) -> Vec<Symbol> {
+    /// The number of each symbol.
+    pub fn numbers(&self) -> crate::Indices<I> {
+        I::range(self.len())
+    }
+
+    pub fn spell(&self, word: &[I]) -> Vec<Symbol> {
         word.iter().map(|&number| self[number].clone()).collect()
     }
 
-    /// For each symbol of this set, its number in `other`, or [`NONE`](super::NONE).
-    pub fn numbers_in(&self, other: &SymbolSet) -> Vec<u32> {
-        self.iter().map(|symbol| other.find(symbol).unwrap_or(super::NONE)).collect()
+    /// For each symbol of this set, its number in `other`, or [`Idx::NONE`].
+    pub fn numbers_in<J: Idx>(&self, other: &SymbolSet<J>) -> Vec<J> {
+        self.iter().map(|symbol| other.find(symbol).unwrap_or(J::NONE)).collect()
     }
 }
 
 /// Order counts, because numbers depend on it.
-impl PartialEq for SymbolSet {
+impl<I> PartialEq for SymbolSet<I> {
     fn eq(&self, other: &Self) -> bool {
         self.0.as_slice() == other.0.as_slice()
     }
 }
 
-impl Eq for SymbolSet {}
+impl<I> Eq for SymbolSet<I> {}
 
-impl Index<u32> for SymbolSet {
+impl<I: Idx> Index<I> for SymbolSet<I> {
     type Output = Symbol;
 
-    fn index(&self, number: u32) -> &Symbol {
-        &self.0[number as usize]
+    fn index(&self, number: I) -> &Symbol {
+        &self.0[number.index()]
     }
 }
 
-impl<S: Into<Symbol>> FromIterator<S> for SymbolSet {
-    fn from_iter<I: IntoIterator<Item = S>>(symbols: I) -> Self {
-        SymbolSet(symbols.into_iter().map(Into::into).collect())
+impl<I, S: Into<Symbol>> FromIterator<S> for SymbolSet<I> {
+    fn from_iter<T: IntoIterator<Item = S>>(symbols: T) -> Self {
+        SymbolSet(symbols.into_iter().map(Into::into).collect(), PhantomData)
     }
 }
 
 /// A finished, shared list of distinct symbols.
-pub type Alphabet = Arc<SymbolSet>;
+pub type Alphabet<I> = Arc<SymbolSet<I>>;

@@ -7,7 +7,9 @@ mod declaration;
 pub mod extended;
 pub mod finite;
 pub mod generation;
+pub mod graph;
 pub mod identification;
+mod index;
 pub mod lts;
 pub mod machine;
 pub mod pair;
@@ -19,14 +21,10 @@ pub mod wording;
 pub mod words;
 
 pub use alphabet::{Alphabet, Symbol, SymbolSet};
+pub use index::{Idx, Indices, Input, Output, State};
 
-/// A position in a machine's input alphabet.
-pub type Input = u32;
-/// A position in a machine's output alphabet.
-pub type Output = u32;
-/// A position in a machine's list of states.
-pub type State = u32;
+/// A sequence of inputs.
 pub type Word = Vec<Input>;
 
-/// Marks the absence of a state, output or node in tables too large for `Option`.
+/// Marks the absence of a node in tables too large for `Option`.
 pub const NONE: u32 = u32::MAX;

@@ -3,7 +3,8 @@
 use fastrand::Rng;
 
 use super::machine::{Machine, Mealy, Step};
-use super::{Alphabet, Input, Word};
+use super::{Alphabet, Input, Output, State, Word};
+use crate::Idx;
 
 /// `count` generators with fixed seeds. `TSPEC_CASES=10` runs ten times as many.
 pub fn seeds(count: u64) -> impl Iterator<Item = Rng> {
@@ -23,7 +24,10 @@ pub fn machine(rng: &mut Rng, states: usize, inputs: usize, outputs: u32, partia
                 machine.set(
                     state,
                     input,
-                    Step { output: rng.u32(..outputs), target: rng.u32(machine.states()) },
+                    Step {
+                        output: Output(rng.u32(..outputs)),
+                        target: State(rng.u32(..states as u32)),
+                    },
                 );
             }
         }
@@ -31,13 +35,15 @@ pub fn machine(rng: &mut Rng, states: usize, inputs: usize, outputs: u32, partia
     machine
 }
 
+/// The symbols `x0`, `x1`, … for the letter `x`.
+pub fn names<I>(letter: char, count: usize) -> Alphabet<I> {
+    Alphabet::new((0..count).map(|number| format!("{letter}{number}")).collect())
+}
+
 /// Names the states `s0`, `s1`, …, the inputs `i0`, … and the outputs `o0`, ….
 pub fn named(table: &Mealy) -> Machine {
-    let names = |letter: char, count| {
-        Alphabet::new((0..count).map(|number| format!("{letter}{number}")).collect())
-    };
     let outputs =
-        table.transitions().map(|(_, _, step)| step.output as usize + 1).fold(2, usize::max);
+        table.transitions().map(|(_, _, step)| step.output.index() + 1).fold(2, usize::max);
     Machine::named(
         table,
         names('i', table.input_count()),
@@ -48,7 +54,7 @@ pub fn named(table: &Mealy) -> Machine {
 }
 
 pub fn word(rng: &mut Rng, inputs: usize, longest: usize) -> Word {
-    (0..rng.usize(..=longest)).map(|_| rng.u32(..inputs as Input)).collect()
+    (0..rng.usize(..=longest)).map(|_| Input(rng.u32(..inputs as u32))).collect()
 }
 
 /// Every word of at most `longest` inputs, shortest first.
@@ -56,7 +62,7 @@ pub fn all_words(inputs: usize, longest: usize) -> Vec<Word> {
     let mut words = vec![Word::new()];
     let mut next = 0;
     while let Some(word) = words.get(next).filter(|word| word.len() < longest).cloned() {
-        words.extend((0..inputs as Input).map(|input| [&word[..], &[input]].concat()));
+        words.extend(Input::range(inputs).map(|input| [&word[..], &[input]].concat()));
         next += 1;
     }
     words

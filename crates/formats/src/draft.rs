@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use tspec_core::machine::{Machine, Transition};
 use tspec_core::solve::Limit;
-use tspec_core::{Input, State, SymbolSet};
+use tspec_core::{Idx, Input, Output, State, SymbolSet};
 
 use super::FormatError;
 use super::spelling::near_namesakes;
@@ -14,9 +14,9 @@ pub const TRANSITIONS: Limit =
 /// A machine while a reader collects it.
 #[derive(Default)]
 pub struct Draft {
-    pub inputs: SymbolSet,
-    pub outputs: SymbolSet,
-    pub states: SymbolSet,
+    pub inputs: SymbolSet<Input>,
+    pub outputs: SymbolSet<Output>,
+    pub states: SymbolSet<State>,
     pub initial: State,
     /// What the user should know about how the file was read.
     pub notes: Vec<String>,

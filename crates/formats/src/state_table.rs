@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::ops::Range;
 
 use tspec_core::machine::Transition;
-use tspec_core::{Input, State, SymbolSet};
+use tspec_core::{Idx, Input, State, SymbolSet};
 
 use super::cells::{self, DELIMITERS};
 use super::{Draft, FormatError, LoadedMachine};
@@ -79,7 +79,7 @@ fn put_states_first(rows: &mut [Vec<Cell>]) {
 
 /// For each column after the first, whether it has text and none of that names a state or has a
 /// slash, while another column has transitions.
-fn remark_columns(columns: usize, body: &[&[Cell]], states: &SymbolSet) -> Vec<bool> {
+fn remark_columns(columns: usize, body: &[&[Cell]], states: &SymbolSet<State>) -> Vec<bool> {
     let mut verdicts = vec![None; columns];
     for row in body {
         for (verdict, cell) in

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use tspec_core::extended::Extended;
 use tspec_core::lts::Lts;
 use tspec_core::machine::Machine;
-use tspec_core::{State, SymbolSet};
+use tspec_core::{Idx, State, SymbolSet};
 
 use super::diagram::{Diagram, Kind, Node};
 use super::labels::{self, Emphasis, Step};
@@ -32,7 +32,7 @@ impl<'s> View<'s> {
         }
     }
 
-    pub fn states(self) -> &'s SymbolSet {
+    pub fn states(self) -> &'s SymbolSet<State> {
         match self {
             View::Table(machine) => machine.states(),
             View::Declared(machine) => &machine.states,

@@ -9,13 +9,13 @@ use crate::machine::{Machine, Mealy, Step};
 use crate::pair::{Domain, Family};
 use crate::ratio::whole;
 use crate::solve::Budget;
-use crate::{Alphabet, State, SymbolSet, Word};
+use crate::{Alphabet, Input, State, Word};
 
 /// A machine over `inputs` that is in the small set and not in the large one.
 pub fn counterexample(
     small: &Candidates,
     large: &Candidates,
-    inputs: &Alphabet,
+    inputs: &Alphabet<Input>,
     budget: &Budget,
 ) -> Result<Option<Machine>, Stuck> {
     const TRIES: u64 = 3_000;
@@ -47,9 +47,9 @@ pub fn counterexample(
                     _ => thresholds.values(0).next().unwrap_or(whole(1)),
                 };
                 let mut blinker = Extended::plain(&shape(&mut Rng::with_seed(0), inputs, &[], 1)?);
-                edits::add_spare(&mut blinker, 0);
-                let triggers =
-                    [1, 0].map(|target| Some(Trigger { threshold: threshold.clone(), target }));
+                edits::add_spare(&mut blinker, State(0));
+                let triggers = [State(1), State(0)]
+                    .map(|target| Some(Trigger { threshold: threshold.clone(), target }));
                 blinker.magnitudes.push(Magnitude { name: "km".into(), triggers: triggers.into() });
                 listed.push(Machine::of_extended(blinker, budget)?);
             }
@@ -92,16 +92,25 @@ pub fn counterexample(
 
 /// A minimal machine of at most `size` states. Most of `stems` lead to states of their own, and
 /// the other states form a chain, a bush or something between.
-fn shape(rng: &mut Rng, inputs: &Alphabet, stems: &[Word], size: usize) -> Result<Machine, Stuck> {
+fn shape(
+    rng: &mut Rng,
+    inputs: &Alphabet<Input>,
+    stems: &[Word],
+    size: usize,
+) -> Result<Machine, Stuck> {
     let mut table = Mealy::new(1, inputs.len());
     let (merging, style) = (rng.u8(..3), rng.u8(..3));
     let grow = |table: &mut Mealy, state: State, input, rng: &mut Rng, merges: bool| {
         let is_full = table.state_count() >= size;
-        let target = if is_full || merges { rng.u32(table.states()) } else { table.add_state() };
-        table.set(state, input, Step { output: state, target });
+        let target = if is_full || merges {
+            State(rng.u32(..table.state_count() as u32))
+        } else {
+            table.add_state()
+        };
+        table.set(state, input, Step { output: crate::Output(state.0), target });
     };
     for stem in stems {
-        stem.iter().fold(0, |state, &input| {
+        stem.iter().fold(State(0), |state, &input| {
             if !table.step(state, input).is_defined() {
                 let merges = merging > 0 && rng.usize(..=stems.len()) < merging.into();
                 grow(&mut table, state, input, rng, merges);
@@ -109,21 +118,26 @@ fn shape(rng: &mut Rng, inputs: &Alphabet, stems: &[Word], size: usize) -> Resul
             table.step(state, input).target
         });
     }
-    let open_of = |state: State| (0..inputs.len() as u32).map(move |input| (state, input));
+    let open_of = |state: State| inputs.numbers().map(move |input| (state, input));
     let mut open: std::collections::VecDeque<_> = table.states().flat_map(open_of).collect();
     while let Some((state, input)) = match style {
         0 => open.pop_front(),
         1 => open.pop_back(),
         _ => open.swap_remove_back(rng.usize(..open.len().max(1))),
     } {
-        let before = table.state_count() as State;
+        let before = table.state_count();
         if !table.step(state, input).is_defined() {
             grow(&mut table, state, input, rng, false);
-            open.extend((before..table.state_count() as State).flat_map(open_of));
+            open.extend(table.states().skip(before).flat_map(open_of));
         }
     }
-    let names = |prefix: &str| {
-        Alphabet::new(table.states().map(|state| format!("{prefix}{state}")).collect::<SymbolSet>())
+    let names = |prefix: &'static str| {
+        (0..table.state_count()).map(move |state| format!("{prefix}{state}"))
     };
-    Ok(Machine::named(&table, inputs.clone(), names(""), names("s"))?)
+    Ok(Machine::named(
+        &table,
+        inputs.clone(),
+        Alphabet::new(names("").collect()),
+        Alphabet::new(names("s").collect()),
+    )?)
 }

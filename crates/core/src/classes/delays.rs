@@ -7,11 +7,11 @@ use crate::extended::Action;
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Halt, Limit, with_stack};
 use crate::words::{Builder, Edge, NodeId, Operation, WordSet, Words};
-use crate::{Input, Symbol, SymbolSet, Word};
+use crate::{Idx, Input, Symbol, SymbolSet, Word};
 
 const TICKS: Limit = Limit { counts: "ticks of the grid in one delay", most: 100_000 };
 
-pub fn actions(tests: &WordSet, inputs: &SymbolSet) -> Vec<Option<Action>> {
+pub fn actions(tests: &WordSet, inputs: &SymbolSet<Input>) -> Vec<Option<Action>> {
     tests.alphabet.iter().map(|symbol| Action::read(symbol, inputs)).collect()
 }
 
@@ -19,7 +19,7 @@ pub fn actions(tests: &WordSet, inputs: &SymbolSet) -> Vec<Option<Action>> {
 pub fn substituted(
     tests: &WordSet,
     mut replacement: impl FnMut(&Symbol) -> Result<Option<Vec<Symbol>>, Halt>,
-    inputs: &SymbolSet,
+    inputs: &SymbolSet<Input>,
     budget: &Budget,
 ) -> Result<WordSet, Halt> {
     let mut alphabet = inputs.clone();
@@ -30,7 +30,7 @@ pub fn substituted(
     for node in 1..tests.words.node_count() as NodeId {
         let mut all = Words::LEAF;
         for edge in tests.words.edges(node) {
-            let Some(word) = &words[edge.input as usize] else { continue };
+            let Some(word) = &words[edge.input] else { continue };
             let work = builder.work();
             let own = builder.prepend(word, copies[edge.target as usize])?;
             all = builder.combine(Operation::Overlay, all, own)?;
@@ -44,7 +44,7 @@ pub fn substituted(
 /// The tests with each delay spelt as a run of ticks, and cut where they leave that grid.
 pub fn in_ticks(
     tests: &WordSet,
-    inputs: &SymbolSet,
+    inputs: &SymbolSet<Input>,
     ticks: &[Action],
     budget: &Budget,
 ) -> Result<WordSet, Halt> {
@@ -67,9 +67,13 @@ pub fn in_ticks(
 
 /// The longest words after each run of one delay is made one longer delay, and the delays at the
 /// end of a test, which show nothing, are dropped. The tests have one tick for each magnitude.
-pub fn merged(tests: &WordSet, inputs: &SymbolSet, budget: &Budget) -> Result<WordSet, Halt> {
+pub fn merged(
+    tests: &WordSet,
+    inputs: &SymbolSet<Input>,
+    budget: &Budget,
+) -> Result<WordSet, Halt> {
     let (words, actions) = (&*tests.words, actions(tests, inputs));
-    let delay = |input: Input| actions[input as usize].as_ref().filter(|a| a.delay().is_some());
+    let delay = |input: Input| actions[input].as_ref().filter(|a| a.delay().is_some());
     let mut alphabet = inputs.clone();
     let mut numbers = FxHashMap::<(Input, usize), Input>::default();
     let mut builder = Builder::default();
@@ -90,7 +94,7 @@ pub fn merged(tests: &WordSet, inputs: &SymbolSet, budget: &Budget) -> Result<Wo
     for node in 1..words.node_count() as NodeId {
         let mut own = Vec::new();
         for &Edge { input, mut target } in words.edges(node) {
-            let but = if delay(input).is_some() { input } else { Input::MAX };
+            let but = if delay(input).is_some() { input } else { Input::NONE };
             for count in 1usize.. {
                 budget.spend(6)?;
                 let after = rest(&mut builder, &rewritten[target as usize], target, but)?;
@@ -111,7 +115,7 @@ pub fn merged(tests: &WordSet, inputs: &SymbolSet, budget: &Budget) -> Result<Wo
         rewritten.push(own);
     }
     let root = words.root();
-    let root = rest(&mut builder, &rewritten[root as usize], root, Input::MAX)?;
+    let root = rest(&mut builder, &rewritten[root as usize], root, Input::NONE)?;
     let root = if root == Words::LEAF { Words::EMPTY } else { root };
     Ok(WordSet::new(alphabet.into(), builder.finish(root)))
 }
@@ -152,14 +156,14 @@ pub fn cut(tests: &WordSet, tick: &str, most: usize, budget: &Budget) -> Result<
 /// The most that any one test adds up to, where `weight` gives each action's share.
 pub fn reach(
     tests: &WordSet,
-    inputs: &SymbolSet,
+    inputs: &SymbolSet<Input>,
     weight: impl Fn(&Action) -> Option<Ratio>,
 ) -> Ratio {
     let weigh = |action: &Option<Action>| action.as_ref().and_then(&weight);
     let weights: Vec<Option<Ratio>> = actions(tests, inputs).iter().map(weigh).collect();
     let mut most: Vec<Ratio> = Vec::new();
     for node in 0..tests.words.node_count() as NodeId {
-        let through = |edge: &Edge| match &weights[edge.input as usize] {
+        let through = |edge: &Edge| match &weights[edge.input] {
             Some(weight) => weight + &most[edge.target as usize],
             None => most[edge.target as usize].clone(),
         };

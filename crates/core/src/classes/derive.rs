@@ -10,7 +10,7 @@ use crate::pair::{Domain, Family};
 use crate::ratio::Ratio;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, EDGES, Edge, NodeId, Operation, WordSet, Words};
-use crate::{Input, State};
+use crate::{Idx, Input, State};
 
 /// A complete suite, and the reductions that it came back through.
 #[derive(Clone, Debug)]
@@ -172,7 +172,7 @@ fn defined_words(machine: &Mealy, depth: usize, budget: &Budget) -> Result<Words
         let deeper = |state: State| {
             let edge = |(input, step): (Input, crate::machine::Step)| Edge {
                 input,
-                target: nodes[step.target as usize],
+                target: nodes[step.target],
             };
             builder.node(machine.moves(state).next().is_none(), machine.moves(state).map(edge))
         };
@@ -181,22 +181,21 @@ fn defined_words(machine: &Mealy, depth: usize, budget: &Budget) -> Result<Words
             break;
         }
     }
-    Ok(builder.finish(nodes[machine.initial as usize]))
+    Ok(builder.finish(nodes[machine.initial]))
 }
 
 /// Whether a machine with only reachable states defines finitely many words.
 pub(super) fn is_acyclic(machine: &Mealy) -> bool {
     let incoming = Incoming::of(machine);
     let mut open: Vec<usize> = machine.states().map(|state| machine.moves(state).count()).collect();
-    let mut done: Vec<State> =
-        machine.states().filter(|&state| open[state as usize] == 0).collect();
+    let mut done: Vec<State> = machine.states().filter(|&state| open[state] == 0).collect();
     while let Some(state) = done.pop() {
         for &(_, source) in incoming.to(state) {
-            open[source as usize] -= 1;
-            done.extend((open[source as usize] == 0).then_some(source));
+            open[source] -= 1;
+            done.extend((open[source] == 0).then_some(source));
         }
     }
-    open[machine.initial as usize] == 0
+    open[machine.initial] == 0
 }
 
 /// Every word of at most `steps` inputs, placed at multiples of `grid` up to
@@ -217,16 +216,16 @@ pub fn tolerance_suite(
     let tick = Action::Raise(machine.magnitudes[0].name.clone(), grid.clone());
     let alphabet =
         machine.alphabet((1..=ticks).map(|count| tick.times(&crate::ratio::whole(count))));
-    let inputs = machine.inputs.len() as Input;
+    let inputs = machine.inputs.len();
     // For each number of ticks left, the words of as many inputs as there have been rounds.
     let (mut builder, mut words) = (Builder::default(), vec![Words::LEAF; ticks + 1]);
     for _ in 0..steps {
-        budget.spend(2 * (ticks + 1) * (ticks + inputs as usize))?;
-        let given = |target: NodeId| (0..inputs).map(move |input| Edge { input, target });
+        budget.spend(2 * (ticks + 1) * (ticks + inputs))?;
+        let given = |target: NodeId| Input::range(inputs).map(move |input| Edge { input, target });
         let prompt: Vec<NodeId> =
             words.iter().map(|&rest| builder.node(false, given(rest))).collect::<Result<_, _>>()?;
         for (left, word) in words.iter_mut().enumerate() {
-            let later = (inputs..).zip(prompt[..left].iter().rev());
+            let later = (inputs..).map(Input::new).zip(prompt[..left].iter().rev());
             let later = later.map(|(input, &target)| Edge { input, target });
             *word = builder.node(true, given(*word).chain(later))?;
         }

@@ -9,7 +9,7 @@ use crate::extended::{Action, Equivalence, Extended, Space, Trigger, equivalence
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
 use crate::words::{WordSet, Words};
-use crate::{State, Symbol};
+use crate::{Idx, State, Symbol};
 
 /// What judging one guess may cost.
 const STEPS_PER_GUESS: u64 = 300_000;
@@ -64,7 +64,7 @@ impl Tolerant<'_> {
         let (table, mut seen) = (space.table()?, vec![false; self.machine.states.len()]);
         let first = |number: State| {
             let state = space.configuration(number).state;
-            let is_new = !std::mem::replace(&mut seen[state as usize], true);
+            let is_new = !std::mem::replace(&mut seen[state], true);
             is_new.then(|| (state, alphabet.spell(&space.trace(number))))
         };
         Ok(table.states().filter_map(first).collect())
@@ -91,7 +91,7 @@ impl Tolerant<'_> {
             |words: &WordSet| delays::reach(words, &machine.inputs, delays::amount_of(name));
         for (state, access) in self.access(Extended::ticks(&[machine]))? {
             let mut idle = machine.clone();
-            idle.magnitudes[which].triggers[state as usize] = None;
+            idle.magnitudes[which].triggers[state] = None;
             if !matches!(equivalence([machine, &idle], budget)?, Equivalence::Equivalent(_)) {
                 continue;
             }
@@ -105,11 +105,11 @@ impl Tolerant<'_> {
             let mut base = machine.clone();
             let spare =
                 (machine.states.len() < self.states).then(|| edits::add_spare(&mut base, state));
-            for target in spare.into_iter().chain(0..machine.states.len() as State) {
+            for target in spare.into_iter().chain(State::range(machine.states.len())) {
                 let faulty = |threshold: &Ratio, probe: &[Symbol]| {
                     let mut faulty =
                         if Some(target) == spare { base.clone() } else { machine.clone() };
-                    faulty.magnitudes[which].triggers[state as usize] =
+                    faulty.magnitudes[which].triggers[state] =
                         Some(Trigger { threshold: threshold.clone(), target });
                     let raise =
                         Action::Raise(name.clone(), threshold.clone()).spell(&machine.inputs);
@@ -151,9 +151,8 @@ impl Tolerant<'_> {
         if others.flat_map(|other| other.thresholds()).any(|threshold| *threshold <= wider) {
             return Ok(None);
         }
-        let trigger = |state: State| {
-            magnitude.triggers[state as usize].as_ref().expect("a member has all triggers")
-        };
+        let trigger =
+            |state: State| magnitude.triggers[state].as_ref().expect("a member has all triggers");
         let cycle = |state: State| {
             let start = (0..machine.states.len()).fold(state, |at, _| trigger(at).target);
             let rest =
@@ -162,7 +161,7 @@ impl Tolerant<'_> {
             states.map(|at| trigger(at).threshold.clone()).collect::<Vec<_>>()
         };
         // Whatever the shifts lead to, all repeats with this period once the first round is over.
-        let lengths = (0..machine.states.len() as State)
+        let lengths = State::range(machine.states.len())
             .map(|state| cycle(state).iter().sum::<Ratio>().recip());
         let period = ratio::common_unit(&lengths.collect::<Vec<_>>()).recip();
         let raise = |amount: &Ratio| {

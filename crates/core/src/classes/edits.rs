@@ -3,13 +3,13 @@
 use crate::extended::{Expression, Extended, Operator, Rule};
 use crate::machine::Machine;
 use crate::solve::Limit;
-use crate::{Output, State};
+use crate::{Idx, Output, State};
 
 /// An output other than `right`: the next one of the machine, or else a new one.
 pub(super) fn wrong_output(machine: &mut Extended, right: Output) -> Output {
     match machine.outputs.len() {
         1 => foreign_output(machine),
-        count => (right + 1) % count as Output,
+        count => Output::new((right.index() + 1) % count),
     }
 }
 
@@ -72,7 +72,7 @@ pub(super) fn add_spare(machine: &mut Extended, like: State) -> State {
         .filter(|rule| rule.source == spare)
         .for_each(|rule| rule.output = output);
     for magnitude in &mut machine.magnitudes {
-        magnitude.triggers[spare as usize].iter_mut().for_each(|trigger| trigger.target = spare);
+        magnitude.triggers[spare].iter_mut().for_each(|trigger| trigger.target = spare);
     }
     spare
 }

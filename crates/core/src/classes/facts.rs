@@ -9,7 +9,7 @@ use crate::pair::{Domain, Family, merging_words};
 use crate::ratio;
 use crate::solve::Budget;
 use crate::words::{WordSet, Words};
-use crate::{Output, Symbol};
+use crate::{Idx, Output, Symbol};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -99,7 +99,7 @@ impl Setting {
             .filter(|rule| rule.source == machine.initial && machine.inputs[rule.input] == *input);
         let right: Vec<Output> =
             first.filter_map(|rule| outputs.find(&machine.outputs[rule.output])).collect();
-        (0..outputs.len() as Output).any(|other| relation.tells_all(&[other], &right))
+        Output::range(outputs.len()).any(|other| relation.tells_all(&[other], &right))
     }
 
     fn facts_of(&self, candidates: &Candidates, budget: &Budget) -> Result<Facts, Stuck> {

@@ -10,7 +10,7 @@ use crate::extended::{Action, Expression, Extended, Operator, Rule, Scalar, Spac
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Limit};
 use crate::words::WordSet;
-use crate::{Input, Output, Symbol, SymbolSet};
+use crate::{Idx, Input, Output, State, Symbol, SymbolSet};
 
 /// What is wrong with a faulty machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -45,7 +45,7 @@ pub(super) fn late_answer(
 ) -> Result<Faulty, Limit> {
     crate::extended::CONFIGURATIONS.admit(count)?;
     let mut faulty = machine.clone();
-    let taken: SymbolSet = (machine.variables.iter().map(|variable| variable.name.clone()))
+    let taken: SymbolSet<u32> = (machine.variables.iter().map(|variable| variable.name.clone()))
         .chain(machine.clocks.iter().cloned())
         .chain(machine.magnitudes.iter().map(|magnitude| magnitude.name.clone()))
         .collect();
@@ -89,15 +89,15 @@ impl Setting {
         };
         let twin_of = |right: &Symbol| {
             let own = outputs.find(right)?;
-            (0..outputs.len() as Output).find(|&other| other != own && !relation.tells(own, other))
+            Output::range(outputs.len()).find(|&other| other != own && !relation.tells(own, other))
         };
         let right = self.specification.to_extended();
         let alphabet = right.alphabet(Extended::ticks(&[&right]));
         let horizon = self.instance().and_then(|instance| instance.horizon());
         let mut space = Space::new(&right, &alphabet, horizon, budget)?;
-        let mut source = 0;
-        while (source as usize) < space.count() {
-            for action in 0..alphabet.len() as Input {
+        let mut source = State(0);
+        while source.index() < space.count() {
+            for action in Input::range(alphabet.len()) {
                 let mut found = None;
                 space.steps(source, action, |step, rule| {
                     found = found.or(rule
@@ -116,7 +116,7 @@ impl Setting {
                     return Ok(Some((faulty, Flaw::Lookalike, word)));
                 }
             }
-            source += 1;
+            source.0 += 1;
         }
         Ok(None)
     }

@@ -9,7 +9,7 @@ use crate::machine::Machine;
 use crate::pair::{Behaviour, Family, Misfit, Undecided};
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
-use crate::{State, Symbol};
+use crate::{Idx, State, Symbol};
 
 /// Unless it says otherwise, a formalism's machines are deterministic and total.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -164,7 +164,8 @@ impl Formalism {
             });
             for (state, trigger) in magnitude.triggers.iter_mut().enumerate() {
                 is_changed |= trigger.is_none();
-                trigger.get_or_insert(Trigger { threshold: usual.clone(), target: state as State });
+                trigger
+                    .get_or_insert(Trigger { threshold: usual.clone(), target: State::new(state) });
             }
             if !magnitude.thresholds().all(|threshold| thresholds.admit(which, threshold)) {
                 return Ok(None);

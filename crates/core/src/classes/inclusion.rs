@@ -3,10 +3,10 @@
 use num_bigint::BigUint;
 
 use super::{Candidates, Formalism, Stuck, Thresholds};
-use crate::Alphabet;
 use crate::pair::{Domain, Family};
 use crate::solve::Budget;
 use crate::words::{Operation, WordSet, Words};
+use crate::{Alphabet, Input};
 
 /// The rules of a proof of inclusion.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,7 +30,7 @@ pub enum Inclusion {
 pub fn inclusion(
     small: &Candidates,
     large: &Candidates,
-    inputs: Option<&Alphabet>,
+    inputs: Option<&Alphabet<Input>>,
     budget: &Budget,
 ) -> Result<Option<Vec<Inclusion>>, Stuck> {
     budget.spend(200)?;
@@ -134,7 +134,7 @@ fn by_size(bound: BigUint, options: &[&Candidates]) -> Result<Option<Inclusion>,
 fn is_weaker(
     small: &Formalism,
     large: &Formalism,
-    inputs: Option<&Alphabet>,
+    inputs: Option<&Alphabet<Input>>,
 ) -> Result<bool, Stuck> {
     use Formalism::*;
     let is_subset = |small: &WordSet, large: &WordSet| {

@@ -53,7 +53,7 @@ pub struct Setting {
     /// The machines that match the specification to this tolerance are correct too.
     pub tolerance: Option<Ratio>,
     /// Outputs, and which of them can be told apart, if not all can.
-    pub observer: Option<(SymbolSet, Arc<Relation>)>,
+    pub observer: Option<(SymbolSet<crate::Output>, Arc<Relation>)>,
 }
 
 impl Setting {

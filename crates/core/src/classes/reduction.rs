@@ -11,7 +11,7 @@ use crate::pair::Domain;
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Halt};
 use crate::words::WordSet;
-use crate::{Alphabet, Input, Symbol, SymbolSet};
+use crate::{Alphabet, Idx, Input, Symbol, SymbolSet};
 
 /// The paper's testing problems.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -296,7 +296,7 @@ impl Reduction {
     pub fn translate(
         &self,
         tests: &WordSet,
-        inputs: &SymbolSet,
+        inputs: &SymbolSet<Input>,
         budget: &Budget,
     ) -> Result<WordSet, Halt> {
         match &self.back {
@@ -305,8 +305,7 @@ impl Reduction {
             Translation::Cut(tick, horizon) => delays::cut(tests, tick, *horizon, budget),
             Translation::Expand(words) => {
                 let own = self.image.specification.inputs();
-                let word =
-                    |symbol: &Symbol| Ok(own.find(symbol).map(|i| words[i as usize].clone()));
+                let word = |symbol: &Symbol| Ok(own.find(symbol).map(|i| words[i].clone()));
                 delays::substituted(tests, word, inputs, budget)
             }
         }
@@ -322,7 +321,7 @@ fn with_sink(machine: &Machine, tick: &str) -> Result<Machine, Stuck> {
     let step = Step { output: outputs.intern(PAST), target: table.add_state() };
     states.intern(&states.unused(PAST, '\''));
     for (state, input) in
-        table.states().flat_map(|s| (0..machine.inputs().len() as Input).map(move |i| (s, i)))
+        table.states().flat_map(|s| Input::range(machine.inputs().len()).map(move |i| (s, i)))
     {
         if state == step.target || (Some(input) == tick && !table.step(state, input).is_defined()) {
             table.set(state, input, step);
@@ -341,7 +340,7 @@ fn probed(machine: &Extended, budget: &Budget) -> Result<(Machine, Vec<Vec<Symbo
     let alphabet = machine.alphabet([Action::Increase, nudge.clone()]);
     let [increase, nudge] = [Action::Increase, nudge]
         .map(|action| alphabet.find(&action.spell(&machine.inputs)).expect("it was added"));
-    let inputs = 0..machine.inputs.len() as Input;
+    let inputs = Input::range(machine.inputs.len());
     let single = inputs.clone().chain([increase]).map(|action| vec![action]);
     let words: Vec<Vec<Input>> = single.chain(inputs.map(|i| vec![nudge, i, increase])).collect();
 
@@ -350,7 +349,7 @@ fn probed(machine: &Extended, budget: &Budget) -> Result<(Machine, Vec<Vec<Symbo
     let (mut table, mut outputs) = (Mealy::new(0, words.len()), SymbolSet::default());
     while let Some(&place) = places.get_index(table.state_count()) {
         let source = table.add_state();
-        'words: for (input, word) in (0..).zip(&words) {
+        'words: for (input, word) in Input::enumerate(&words) {
             let (mut at, mut answers) = (place, Vec::new());
             for &action in word {
                 let step = space.step(at, action)?;
@@ -360,13 +359,17 @@ fn probed(machine: &Extended, budget: &Budget) -> Result<(Machine, Vec<Vec<Symbo
                 answers.push(space.outputs[step.output].clone());
                 at = step.target;
             }
-            let target = places.insert_full(at).0 as u32;
+            let target = crate::State::new(places.insert_full(at).0);
             table.set(source, input, Step { output: outputs.intern(&answers.join(" ")), target });
         }
     }
     let words: Vec<Vec<Symbol>> = words.iter().map(|word| alphabet.spell(word)).collect();
-    let numbered = |count: usize| Alphabet::new((0..count).map(|n| n.to_string()).collect());
-    let image =
-        Machine::named(&table, numbered(words.len()), Arc::new(outputs), numbered(places.len()))?;
+    let numbered = |count: usize| (0..count).map(|n| n.to_string());
+    let image = Machine::named(
+        &table,
+        Alphabet::new(numbered(words.len()).collect()),
+        Arc::new(outputs),
+        Alphabet::new(numbered(places.len()).collect()),
+    )?;
     Ok((image, words))
 }

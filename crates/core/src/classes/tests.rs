@@ -17,7 +17,7 @@ use crate::pair::{Domain, Family, Verdict};
 use crate::ratio::whole;
 use crate::solve::Budget;
 use crate::words::WordSet;
-use crate::{Symbol, random};
+use crate::{Input, Output, State, Symbol, random};
 
 fn budget() -> Budget<'static> {
     Budget::new(u64::MAX)
@@ -76,11 +76,11 @@ impl Small {
                 guard: bits(value)
                     .map(|(bit, is)| Operator::Equal.of([Expression::Variable(bit), is]))
                     .reduce(|a, b| Operator::And.of([a, b])),
-                output: number >> value & 1,
+                output: Output(number >> value & 1),
                 updates: bits(if value < 7 { value + 1 } else { number >> 8 }).collect(),
                 ..Rule::default()
             };
-            let variables = names("b", 3).iter().map(variable).collect();
+            let variables = names::<u32>("b", 3).iter().map(variable).collect();
             Extended {
                 variables,
                 rules: (0..8).map(rule).collect(),
@@ -104,11 +104,11 @@ impl Small {
                 let (choice, time) = (number / options.pow(place) % options, place / states);
                 let compare = if time < horizon { Operator::Equal } else { Operator::AtLeast };
                 Rule {
-                    source: place % states,
+                    source: State(place % states),
                     guard: Some(compare.of([Expression::Clock(0), Expression::whole(time.into())])),
-                    output: choice & 1,
+                    output: Output(choice & 1),
                     zeroed_clocks: Vec::from_iter((choice & 2 != 0).then_some(0)),
-                    target: choice / 4,
+                    target: State(choice / 4),
                     ..Rule::default()
                 }
             };
@@ -322,9 +322,9 @@ fn passing_a_tolerance_suite_bounds_every_short_run() {
                 let first = rng.i64(0..=111);
                 let word = [
                     raise(0, first, 37),
-                    Action::Input(0),
+                    Action::Input(Input(0)),
                     raise(0, rng.i64(0..=111 - first), 37),
-                    Action::Input(0),
+                    Action::Input(Input(0)),
                 ];
                 let word = word.map(|action| action.spell(&other.inputs));
                 assert!(
@@ -345,9 +345,9 @@ fn inclusions_hold_for_all_small_machines() {
         let mut table = Mealy::new(3, 2);
         for place in 0..6 {
             table.set(
-                place / 2,
-                place % 2,
-                Step { output: place / 2, target: number / 3u32.pow(place) % 3 },
+                State(place / 2),
+                Input(place % 2),
+                Step { output: Output(place / 2), target: State(number / 3u32.pow(place) % 3) },
             );
         }
         random::named(&table)

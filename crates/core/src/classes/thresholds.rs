@@ -9,7 +9,7 @@ use crate::extended::{Action, Extended, Magnitude, Trigger, first_difference};
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
 use crate::words::WordSet;
-use crate::{State, Symbol, SymbolSet};
+use crate::{Idx, Input, State, Symbol, SymbolSet};
 
 /// A magnitude that the machine's answers depend on, with a word that shows it.
 pub(super) fn live_magnitude(
@@ -55,7 +55,7 @@ pub(super) fn with_factor(machine: &Extended, which: usize, factor: &Ratio) -> E
 /// The word with each raise of `name` multiplied by `factor`.
 pub(super) fn stretched(
     word: &[Symbol],
-    inputs: &SymbolSet,
+    inputs: &SymbolSet<Input>,
     name: &str,
     factor: &Ratio,
 ) -> Vec<Symbol> {
@@ -109,11 +109,11 @@ pub(super) fn late_trigger(
     let prompt = frozen(machine).unfold(&machine.inputs, None, budget)?;
     let mut faulty = Extended::plain(&prompt.minimized(&prompt.table()?.minimize())?);
     if faulty.states.len() == 1 {
-        add_spare(&mut faulty, 0);
+        add_spare(&mut faulty, State(0));
     }
     let longest = delays::reach(tests, &machine.inputs, |action| Some(action.delay()?.1.clone()));
     let threshold = longest.max(floor.clone()).floor() + Ratio::one();
-    let loops = (0..faulty.states.len() as State)
+    let loops = State::range(faulty.states.len())
         .map(|target| Some(Trigger { threshold: threshold.clone(), target }));
     let idle = |magnitude: &Magnitude| Magnitude {
         name: magnitude.name.clone(),
@@ -121,7 +121,7 @@ pub(super) fn late_trigger(
     };
     faulty.magnitudes = machine.magnitudes.iter().map(idle).collect();
     let Some(first) = faulty.magnitudes.first_mut() else { return Ok(None) };
-    first.triggers[0] = Some(Trigger { threshold: threshold.clone(), target: 1 });
+    first.triggers[0] = Some(Trigger { threshold: threshold.clone(), target: State(1) });
     let name = first.name.clone();
     let alphabet = machine.alphabet([Action::Raise(name.clone(), threshold.clone())]);
     let word = first_difference([machine, &faulty], &alphabet, None, budget)?;

@@ -7,7 +7,7 @@ use super::{Stuck, Thresholds};
 use crate::extended::{Action, Expression, Extended, Magnitude, Operator, Rule, Space, Trigger};
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
-use crate::{Alphabet, Input, Output, State};
+use crate::{Alphabet, Idx, Input, Output, State};
 
 /// Takes one machine, and says whether to stop.
 pub(super) type Visitor<'v> = dyn FnMut(&Extended) -> Result<ControlFlow<()>, Stuck> + 'v;
@@ -39,7 +39,7 @@ fn changes(rule: &Rule, machine: &mut Extended) -> Vec<Rule> {
         .map(|which| changed(&|rule| toggle(&mut rule.zeroed_counters, which)));
     let clocks = (0..machine.clocks.len())
         .map(|which| changed(&|rule| toggle(&mut rule.zeroed_clocks, which)));
-    let targets = (0..machine.states.len() as State).filter(|&target| target != rule.target);
+    let targets = State::range(machine.states.len()).filter(|&target| target != rule.target);
     let targets = targets.map(|target| Rule { target, ..rule.clone() });
     counters.chain(clocks).chain([Rule { output, ..rule.clone() }]).chain(targets).collect()
 }
@@ -57,7 +57,7 @@ pub(super) fn with_magnitudes(
         for number in 0..machine.rules.len() {
             let mut base = machine.clone();
             base.rules[number].target = base.add_copy(machine.rules[number].target);
-            bases.push((base, Some(machine.states.len() as State)));
+            bases.push((base, Some(State::new(machine.states.len()))));
         }
         for (which, magnitude) in machine.magnitudes.iter().enumerate() {
             for (state, trigger) in magnitude.triggers.iter().enumerate() {
@@ -80,24 +80,24 @@ pub(super) fn with_magnitudes(
             }
             variant.rules[number] = rule;
         }
-        let count = variant.states.len() as State;
+        let count = variant.states.len();
         for which in 0..variant.magnitudes.len() {
-            for state in (0..count).filter(|&state| is_open(state)) {
-                let Some(old) = variant.magnitudes[which].triggers[state as usize].clone() else {
+            for state in State::range(count).filter(|&state| is_open(state)) {
+                let Some(old) = variant.magnitudes[which].triggers[state].clone() else {
                     continue;
                 };
                 let near = [ratio::whole(2), ratio::whole(2).recip()]
                     .map(|factor| &old.threshold * factor);
                 let others =
                     thresholds.values(which).chain(near).filter(|t| thresholds.admit(which, t));
-                let triggers = (0..count).map(|target| Trigger { target, ..old.clone() });
+                let triggers = State::range(count).map(|target| Trigger { target, ..old.clone() });
                 for trigger in
                     triggers.chain(others.map(|threshold| Trigger { threshold, ..old.clone() }))
                 {
-                    variant.magnitudes[which].triggers[state as usize] = Some(trigger);
+                    variant.magnitudes[which].triggers[state] = Some(trigger);
                     visit!(visitor, &variant);
                 }
-                variant.magnitudes[which].triggers[state as usize] = Some(old);
+                variant.magnitudes[which].triggers[state] = Some(old);
             }
         }
     }
@@ -114,7 +114,8 @@ pub(super) fn with_clocks(
 ) -> Result<(), Stuck> {
     let mut base = machine.clone();
     if base.clocks.is_empty() && clocks > 0 {
-        let names: crate::SymbolSet = base.variables.iter().map(|each| each.name.clone()).collect();
+        let names: crate::SymbolSet<u32> =
+            base.variables.iter().map(|each| each.name.clone()).collect();
         base.clocks.push(names.unused("t", '_').into());
     }
     for (number, rule) in machine.rules.iter().enumerate() {
@@ -134,14 +135,14 @@ pub(super) fn with_clocks(
     }
     let alphabet = base.alphabet([Action::Wait(ratio::whole(1))]);
     let mut space = Space::new(&watched, &alphabet, Some(horizon), budget)?;
-    let (mut source, mut seen) = (0, rustc_hash::FxHashSet::default());
-    while (source as usize) < space.count() {
+    let (mut source, mut seen) = (State(0), rustc_hash::FxHashSet::default());
+    while source.index() < space.count() {
         let mut taken = Vec::new();
-        for action in 0..alphabet.len() as Input {
+        for action in Input::range(alphabet.len()) {
             space.steps(source, action, |_, rule| taken.extend(rule))?;
         }
         let at = space.configuration(source);
-        source += 1;
+        source.0 += 1;
         if !seen.insert((at.state, [at.positions, at.clocks].concat())) {
             continue;
         }
@@ -181,7 +182,7 @@ pub(super) fn all_with_magnitudes(
     most: usize,
     visitor: &mut Visitor,
 ) -> Result<Option<usize>, Stuck> {
-    let mut machine = Extended { variables: Vec::new(), initial: 0, ..like.clone() };
+    let mut machine = Extended { variables: Vec::new(), initial: State(0), ..like.clone() };
     foreign_output(&mut machine);
     let (inputs, outputs, magnitudes) =
         (like.inputs.len(), machine.outputs.len(), like.magnitudes.len());
@@ -205,10 +206,10 @@ pub(super) fn all_with_magnitudes(
         let mut digits = number;
         let mut choose = |options: usize| (digits % options, digits /= options).0;
         let mut rule = |place: usize| Rule {
-            source: (place / inputs) as State,
-            input: (place % inputs) as Input,
-            output: choose(outputs) as Output,
-            target: choose(states) as State,
+            source: State::new(place / inputs),
+            input: Input::new(place % inputs),
+            output: Output::new(choose(outputs)),
+            target: State::new(choose(states)),
             zeroed_counters: (0..magnitudes).filter(|_| choose(2) == 1).collect(),
             ..Rule::default()
         };
@@ -217,7 +218,7 @@ pub(super) fn all_with_magnitudes(
             let trigger = |_| {
                 Some(Trigger {
                     threshold: values[choose(values.len())].clone(),
-                    target: choose(states) as State,
+                    target: State::new(choose(states)),
                 })
             };
             *triggers = (0..states).map(trigger).collect();

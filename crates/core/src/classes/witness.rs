@@ -5,6 +5,7 @@ use num_traits::{ToPrimitive, Zero};
 use super::deviations::{Tolerant, leaves_tolerance};
 use super::faults::{self, Faulty, Flaw};
 use super::{Formalism, Setting, Stuck, Thresholds, delays, edits, late_faults, thresholds};
+use crate::Input;
 use crate::extended::{Action, Exchange, Extended, Rule, first_failure};
 use crate::machine::Machine;
 use crate::pair::Domain;
@@ -102,7 +103,7 @@ impl<'q> Question<'q> {
             (Formalism::Timeouts(_), Some(machine), _) if !inputs.is_empty() => {
                 let count = |action: &Action| action.delay().is_none().then(|| ratio::whole(1));
                 let depth = delays::reach(tests, inputs, count).to_usize().unwrap_or(usize::MAX);
-                Some(faults::late_answer(&machine, [0, 0], depth, None)?)
+                Some(faults::late_answer(&machine, [Input(0), Input(0)], depth, None)?)
             }
             (Formalism::Intervals { .. }, Some(_), _) => {
                 faults::late_interval(&Extended::plain(&setting.specification), tests)

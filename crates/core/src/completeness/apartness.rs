@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::machine::Mealy;
 use crate::solve::Limit;
 use crate::words::{Edge, NodeId, Words};
-use crate::{Input, NONE, Output, State};
+use crate::{Idx, Input, Output, State};
 
 pub const CLASSES: Limit = Limit { counts: "classes of tested words", most: 25_000_000 };
 
@@ -59,7 +59,7 @@ impl<'a, G: Graph> Observed<'a, G> {
     pub fn arcs(self, from: Class) -> impl ExactSizeIterator<Item = (Input, Output, Class)> + 'a {
         let row = self.specification.row(from.state);
         self.graph.edges(from.node).iter().map(move |edge| {
-            let step = row[edge.input as usize];
+            let step = row[edge.input];
             (edge.input, step.output, Class { node: edge.target, state: step.target })
         })
     }
@@ -95,10 +95,10 @@ impl Classes {
     #[inline]
     pub fn insert(&mut self, class: Class) -> Result<bool, Limit> {
         if class.node as usize >= self.first_states.len() {
-            self.first_states.resize(class.node as usize + 1, NONE);
+            self.first_states.resize(class.node as usize + 1, State::NONE);
         }
         let first = &mut self.first_states[class.node as usize];
-        if *first == NONE {
+        if *first == State::NONE {
             *first = class.state;
         } else if *first == class.state || !self.others.insert(class) {
             return Ok(false);

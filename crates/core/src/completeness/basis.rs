@@ -13,7 +13,7 @@ use super::tree::{Folded, Tree};
 use super::walker::Walker;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, Edge, NodeId, Words};
-use crate::{Input, NONE};
+use crate::{Idx, Input, NONE};
 
 /// Pairwise apart tested words. A machine that passes has a state for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -36,7 +36,7 @@ impl Basis {
         let mut pending = vec![(self.words.root(), Tree::ROOT)];
         while let Some((word, node)) = pending.pop() {
             if self.words.is_member(word) {
-                nodes[folded.class(node).state as usize] = node;
+                nodes[folded.class(node).state] = node;
             }
             pending.extend(self.words.edges(word).iter().map(|edge| {
                 (edge.target, folded.tree.child(node, edge.input).expect("a basis is tested"))
@@ -168,7 +168,7 @@ impl<'a> Bases<'a> {
             if taken.len() - older.reference_count() > 32 + 4 * taken.len().isqrt() {
                 older = Sieve::new(taken.iter().copied());
             }
-            let blocker = &mut blockers[class.state as usize];
+            let blocker = &mut blockers[class.state];
             for &other in taken[older.reference_count()..].iter().rev() {
                 if !walker.apart(self.observed, class, other, budget)? {
                     blocker.get_or_insert(other);
@@ -180,7 +180,7 @@ impl<'a> Bases<'a> {
             *blocker = blocker.or(alike.maximum().map(|position| taken[position]));
             Ok(alike.is_clear())
         })?;
-        classes.iter().for_each(|class| blockers[class.state as usize] = None);
+        classes.iter().for_each(|class| blockers[class.state] = None);
         self.obstacles.extend(blockers.into_iter().flatten());
         Ok(basis)
     }
@@ -194,7 +194,8 @@ impl<'a> Bases<'a> {
     ) -> Result<(Basis, Vec<Class>), Halt> {
         let mut covered = vec![false; self.observed.specification.state_count()];
         let (mut chosen, mut classes) = (Vec::new(), Vec::new());
-        let mut entries = vec![Entry { class: self.observed.root(), parent: NONE, input: NONE }];
+        let mut entries =
+            vec![Entry { class: self.observed.root(), parent: NONE, input: Input::NONE }];
         // After words that were not taken, and after those that were.
         let mut seen = [Classes::default(), Classes::default()];
         let mut inputs: Vec<Input> = self.observed.specification.inputs().collect();
@@ -208,9 +209,9 @@ impl<'a> Bases<'a> {
         {
             let class = entries[index as usize].class;
             budget.spend(8)?;
-            let taken = !covered[class.state as usize] && accept(class, &classes)?;
+            let taken = !covered[class.state] && accept(class, &classes)?;
             if taken {
-                covered[class.state as usize] = true;
+                covered[class.state] = true;
                 chosen.push(index);
                 classes.push(class);
             }
@@ -219,7 +220,7 @@ impl<'a> Bases<'a> {
                 let Some((_, child)) = self.observed.arc(class, input) else { continue };
                 let is_new = match beyond {
                     true => seen[usize::from(taken)].insert(child)?,
-                    false => !covered[child.state as usize],
+                    false => !covered[child.state],
                 };
                 if is_new {
                     let weight = match order {

@@ -15,7 +15,7 @@ use super::tree::{Folded, Tree};
 use crate::machine::{Mealy, Step};
 use crate::solve::{Budget, Halt, with_stack};
 use crate::words::NodeId;
-use crate::{Input, State};
+use crate::{Idx, Input, State};
 
 /// How many choices may follow one wrong target, in the first round and at most.
 const TRIALS: [usize; 2] = [1, 4_096];
@@ -39,7 +39,7 @@ pub fn analyse(
 ) -> Result<Outcome, Halt> {
     let (homes, mut verified) = (basis.nodes(folded), Vec::new());
     // The empty word must be known to reach the basis.
-    if homes[question.specification.initial as usize] != Tree::ROOT {
+    if homes[question.specification.initial] != Tree::ROOT {
         return Ok(Outcome::Open);
     }
     let search = || Search::new(question, folded, &homes)?.run(&mut verified);
@@ -51,8 +51,8 @@ pub fn analyse(
         _ => {}
     }
     for (state, input) in verified {
-        let child = folded.tree.child(homes[state as usize], input).expect("it was tested");
-        let home = homes[question.specification.step(state, input).target as usize];
+        let child = folded.tree.child(homes[state], input).expect("it was tested");
+        let home = homes[question.specification.step(state, input).target];
         folded.tree.merge(child, home, question.budget)?;
     }
     Ok(Outcome::Open)
@@ -85,14 +85,14 @@ impl<'q> Search<'q> {
         let mut sieve = Sieve::new(homes.iter().map(|&node| folded.class(node)));
         let (mut choices, mut entries) = (Vec::new(), 0);
         for (state, input, Step { target: usual, .. }) in specification.transitions() {
-            let child = folded.tree.child(homes[state as usize], input);
-            if child != Some(homes[usual as usize]) {
+            let child = folded.tree.child(homes[state], input);
+            if child != Some(homes[usual]) {
                 let mut wrong = sieve.everyone();
-                wrong.remove(usual as usize);
+                wrong.remove(usual.index());
                 if let Some(child) = child {
                     sieve.sift_roughly(observed, folded.class(child), &mut wrong, budget)?;
                 }
-                let wrong: Vec<State> = wrong.ones().map(|state| state as State).collect();
+                let wrong: Vec<State> = wrong.ones().map(State::new).collect();
                 entries += wrong.len();
                 ENTRIES.admit(entries)?;
                 budget.spend(8 + wrong.len())?;
@@ -137,7 +137,7 @@ impl<'q> Search<'q> {
             let Search { quotient, choices, order, .. } = self;
             order.retain(|&position| {
                 let Choice { state, input, usual, .. } = choices[position];
-                quotient.target(state, input) != Some(usual)
+                quotient.target(state, input) != Some(usual.0)
             });
             if !has_progressed {
                 if trials >= TRIALS[1] {

@@ -9,7 +9,7 @@ use super::walker::Walker;
 use crate::machine::{Mealy, Step};
 use crate::solve::{Budget, Halt};
 use crate::words::{Edge, NodeId};
-use crate::{Input, NONE, State};
+use crate::{Idx, Input, NONE, State};
 
 /// Among more states than this, it pays to sift the targets of the wrong step.
 pub const MANY_STATES: usize = 100;
@@ -80,7 +80,7 @@ impl<'q> Chains<'q> {
         route: Route,
         judge: &mut Judge,
     ) -> Result<bool, Halt> {
-        let copy = self.machine.state_count() as State - 1;
+        let copy = State::new(self.machine.state_count() - 1);
         self.budget.spend(self.machine.input_count())?;
         for (input, _) in observed.specification.moves(original) {
             let rest = match route {
@@ -109,13 +109,13 @@ impl<'q> Chains<'q> {
         let usual = self.machine.step(state, input);
         let mut targets = FixedBitSet::with_capacity(self.total.state_count());
         targets.insert_range(..);
-        targets.remove(usual.target as usize);
+        targets.remove(usual.target.index());
         if let Some(hosts) = &mut self.hosts {
             hosts.sift(observed.graph, self.total, tested, &mut targets, self.budget)?;
         }
         let copies = self.total.state_count()..self.machine.state_count();
         let moves =
-            targets.ones().chain(copies).map(|target| Step { target: target as State, ..usual });
+            targets.ones().chain(copies).map(|target| Step { target: State::new(target), ..usual });
         let answer = tested.is_empty().then(|| super::question::misanswered(usual));
         'steps: for step in answer.into_iter().chain(moves) {
             self.machine.set(state, input, step);

@@ -1,7 +1,7 @@
 //! A machine told as its differences from the specification.
 
 use crate::machine::{Cover, Mealy, Step};
-use crate::{Input, NONE, State};
+use crate::{Idx, Input, State};
 
 /// Which specification state each state of a total machine stands for.
 pub struct Likeness {
@@ -29,13 +29,12 @@ impl Likeness {
     /// `total` is the specification, completed if it was partial.
     pub fn new(machine: &Mealy, total: &Mealy) -> Likeness {
         let cover = Cover::of(machine);
-        let mut like = vec![NONE; machine.state_count()];
+        let mut like = vec![State::NONE; machine.state_count()];
         let mut uses = vec![0; machine.state_count()];
         for &state in &cover.order {
-            let after =
-                |(parent, input): (State, Input)| total.step(like[parent as usize], input).target;
-            like[state as usize] = cover.parent(state).map_or(total.initial, after);
-            machine.moves(state).for_each(|(_, step)| uses[step.target as usize] += 1);
+            let after = |(parent, input): (State, Input)| total.step(like[parent], input).target;
+            like[state] = cover.parent(state).map_or(total.initial, after);
+            machine.moves(state).for_each(|(_, step)| uses[step.target] += 1);
         }
         // A fault may be the first way into a state. Its outputs then say better what it stands for.
         for &state in &cover.order {
@@ -49,18 +48,18 @@ impl Likeness {
             let mut arrivals = cover.order.iter().flat_map(|&source| {
                 machine.moves(source).map(move |(input, step)| (source, input, step))
             });
-            if !agrees(like[state as usize]) {
+            if !agrees(like[state]) {
                 let meant = |(source, input, step): (State, Input, Step)| {
-                    Some(total.step(like[source as usize], input).target)
+                    Some(total.step(like[source], input).target)
                         .filter(|&original| step.target == state && agrees(original))
                 };
-                like[state as usize] = arrivals.find_map(meant).unwrap_or(like[state as usize]);
+                like[state] = arrivals.find_map(meant).unwrap_or(like[state]);
             }
         }
-        let mut primary = vec![NONE; total.state_count()];
+        let mut primary = vec![State::NONE; total.state_count()];
         for &state in &cover.order {
-            let best = &mut primary[like[state as usize] as usize];
-            if *best == NONE || uses[state as usize] > uses[*best as usize] {
+            let best = &mut primary[like[state]];
+            if *best == State::NONE || uses[state] > uses[*best] {
                 *best = state;
             }
         }
@@ -68,16 +67,16 @@ impl Likeness {
     }
 
     pub fn is_copy(&self, state: State) -> bool {
-        self.primary[self.like[state as usize] as usize] != state
+        self.primary[self.like[state]] != state
     }
 
     /// The changes where `specification` is defined, nearest to the initial state first.
     pub fn changes(&self, machine: &Mealy, specification: &Mealy) -> Vec<Change> {
         let of_state = |&source: &State| {
-            specification.moves(self.like[source as usize]).filter_map(move |(input, usual)| {
+            specification.moves(self.like[source]).filter_map(move |(input, usual)| {
                 let actual = machine.step(source, input);
-                let is_fault = actual.output != usual.output
-                    || self.like[actual.target as usize] != usual.target;
+                let is_fault =
+                    actual.output != usual.output || self.like[actual.target] != usual.target;
                 (is_fault || self.is_copy(actual.target)).then_some(Change {
                     source,
                     input,

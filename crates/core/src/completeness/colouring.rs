@@ -7,7 +7,7 @@ use super::sketch::Sketch;
 use crate::machine::{Mealy, Step};
 use crate::solve::Halt;
 use crate::solve::sat::{Literal, Sat};
-use crate::{Input, NONE, Output, State};
+use crate::{Idx, Input, Output, State};
 
 /// A literal for each colour that something can have, sorted by colour. Exactly one holds.
 type Choice = Vec<(State, Literal)>;
@@ -46,14 +46,14 @@ impl<'q> Colouring<'q> {
             let choice = this.choice(&node.colours)?;
             this.nodes.push(choice);
         }
-        let all: Vec<State> = (0..sketch.colours as State).collect();
+        let all: Vec<State> = State::range(sketch.colours).collect();
         for (colour, input) in
             all.iter().flat_map(|&colour| question.total.inputs().map(move |input| (colour, input)))
         {
             // The transition of an anchored colour is the colour of its anchor's child.
             let arc = sketch
                 .anchors
-                .get(colour as usize)
+                .get(colour.index())
                 .and_then(|&anchor| sketch.nodes[anchor].arc(input));
             let choice = match arc {
                 Some(arc) => this.nodes[arc.target].clone(),
@@ -82,7 +82,7 @@ impl<'q> Colouring<'q> {
     }
 
     fn slot(&self, colour: State, input: Input) -> usize {
-        colour as usize * self.question.total.input_count() + input as usize
+        colour.index() * self.question.total.input_count() + input.index()
     }
 
     pub fn transition(&self, colour: State, input: Input) -> &[(State, Literal)] {
@@ -124,17 +124,17 @@ impl<'q> Colouring<'q> {
 
     /// The colours without an anchor are interchangeable, so let nodes use them in order.
     fn order_free_colours(&mut self) -> Result<(), Halt> {
-        let free = self.sketch.anchors.len() as State..self.sketch.colours as State;
+        let free = self.sketch.anchors.len()..self.sketch.colours;
         let mut used = vec![Literal::FALSE; free.len().saturating_sub(1)];
         for choice in self
             .nodes
             .iter()
-            .filter(|choice| choice.last().is_some_and(|option| free.contains(&option.0)))
+            .filter(|choice| choice.last().is_some_and(|option| free.contains(&option.0.index())))
         {
             for (colour, used) in free.clone().zip(&mut used) {
-                self.sat.clause(&[!literal(choice, colour + 1), *used])?;
+                self.sat.clause(&[!literal(choice, State::new(colour + 1)), *used])?;
                 let by_now = self.sat.variable();
-                self.sat.clause(&[!by_now, *used, literal(choice, colour)])?;
+                self.sat.clause(&[!by_now, *used, literal(choice, State::new(colour))])?;
                 *used = by_now;
             }
         }
@@ -143,13 +143,13 @@ impl<'q> Colouring<'q> {
 
     /// Each family adds its clauses. The bound on states is the number of colours.
     fn stay_in_cell(&mut self) -> Result<(), Halt> {
-        let colours = 0..self.sketch.colours as State;
+        let colours = State::range(self.sketch.colours);
         for interior in &self.sketch.interiors {
             let mut holders = vec![Vec::new(); colours.len()];
             interior
                 .iter()
                 .flat_map(|&node| &self.nodes[node])
-                .for_each(|&(colour, has)| holders[colour as usize].push(has));
+                .for_each(|&(colour, has)| holders[colour].push(has));
             let mut reached = Vec::new();
             for mut holders in holders {
                 reached.push(if holders.contains(&Literal::TRUE) {
@@ -161,12 +161,12 @@ impl<'q> Colouring<'q> {
                 self.sat.clause(&holders)?;
             }
             for &(colour, starts) in &self.nodes[0] {
-                self.sat.clause(&[!starts, reached[colour as usize]])?;
+                self.sat.clause(&[!starts, reached[colour]])?;
             }
             for (slot, transition) in self.transitions.iter().enumerate() {
                 let source = reached[slot / self.question.total.input_count()];
                 transition.iter().try_for_each(|&(next, taken)| {
-                    self.sat.clause(&[!source, !taken, reached[next as usize]])
+                    self.sat.clause(&[!source, !taken, reached[next]])
                 })?;
             }
         }
@@ -206,7 +206,7 @@ impl<'q> Colouring<'q> {
             machine.set(
                 colour,
                 input,
-                Step { output: NONE, target: chosen(self.transition(colour, input))? },
+                Step { output: Output::NONE, target: chosen(self.transition(colour, input))? },
             );
         }
         for (node, choice) in self.sketch.nodes.iter().zip(&self.nodes) {
@@ -224,7 +224,7 @@ impl<'q> Colouring<'q> {
             machine.after(machine.initial, before)?,
             goal.run(goal.initial, &trace).last()?.output,
         );
-        if machine.step(colour, last).output == NONE {
+        if machine.step(colour, last).output == Output::NONE {
             let step = Step { output: expected, ..machine.step(colour, last) };
             machine.set(colour, last, misanswered(step));
         }
@@ -234,10 +234,10 @@ impl<'q> Colouring<'q> {
         while let Some((colour, state)) = pending.pop() {
             for (input, usual) in total.moves(state) {
                 let step = machine.step(colour, input);
-                if step.output == NONE {
+                if step.output == Output::NONE {
                     machine.set(colour, input, Step { output: usual.output, ..step });
                 }
-                if !std::mem::replace(&mut seen[step.target as usize], true) {
+                if !std::mem::replace(&mut seen[step.target], true) {
                     pending.push((step.target, usual.target));
                 }
             }

@@ -16,7 +16,7 @@ use super::walker::Walker;
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, with_stack};
 use crate::words::NodeId;
-use crate::{Input, NONE, State};
+use crate::{Idx, Input, NONE, State};
 
 /// How many pairs on one continuation may be passed over because they do not count.
 const SKIPS: usize = 1;
@@ -65,8 +65,8 @@ struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    const UNSIFTED: State = NONE;
-    const IDENTIFIED: State = NONE - 1;
+    const UNSIFTED: State = State::NONE;
+    const IDENTIFIED: State = State(NONE - 1);
 
     fn new(
         folded: &'a mut Folded,
@@ -100,7 +100,7 @@ impl<'a> Prover<'a> {
             let merges = self.merges;
             self.sieve.forget();
             for (state, input) in std::mem::take(&mut unverified) {
-                let successor = self.folded.tree.child(self.basis[state as usize], input);
+                let successor = self.folded.tree.child(self.basis[state], input);
                 if !successor.map_or(Ok(false), |node| self.join(node))? {
                     unverified.push((state, input));
                 }
@@ -119,7 +119,7 @@ impl<'a> Prover<'a> {
     /// Merges a node with the basis node of its state if they converge. Tells whether they are one.
     fn join(&mut self, node: NodeId) -> Result<bool, Halt> {
         let class = self.folded.class(node);
-        let home = self.folded.class(self.basis[class.state as usize]);
+        let home = self.folded.class(self.basis[class.state]);
         self.counted.clear();
         let converges = self.converges(class, home, self.extra + 1, SKIPS)?;
         if converges && class.node != home.node {
@@ -189,19 +189,14 @@ impl<'a> Prover<'a> {
     }
 
     fn in_basis(&self, class: Class) -> bool {
-        self.folded.tree.leader(self.basis[class.state as usize]) == class.node
+        self.folded.tree.leader(self.basis[class.state]) == class.node
     }
 
     /// Whether a node is apart from the basis node of every other state.
     fn is_identified(&mut self, class: Class) -> Result<bool, Halt> {
         let observed = Observed { graph: &self.folded.tree, specification: self.specification };
         let mut apart_from = |state: State| {
-            self.walker.apart(
-                observed,
-                class,
-                self.folded.class(self.basis[state as usize]),
-                self.budget,
-            )
+            self.walker.apart(observed, class, self.folded.class(self.basis[state]), self.budget)
         };
         let rival = &mut self.rivals[class.node as usize];
         match *rival {
@@ -211,9 +206,9 @@ impl<'a> Prover<'a> {
             _ => {}
         }
         let mut candidates = self.sieve.everyone();
-        candidates.remove(class.state as usize);
+        candidates.remove(class.state.index());
         self.sieve.sift_roughly(observed, class, &mut candidates, self.budget)?;
-        for state in candidates.ones().map(|state| state as State) {
+        for state in candidates.ones().map(State::new) {
             if !apart_from(state)? {
                 *rival = state;
                 return Ok(false);

@@ -143,8 +143,5 @@ fn unverified(
         let outcome = Convergence::on(basis, &mut folded, specification, extra, budget)?;
         fewest = std::cmp::min_by_key(fewest, outcome.unverified, Vec::len);
     }
-    Ok(fewest
-        .into_iter()
-        .map(|(state, input)| (question.originals[state as usize], input))
-        .collect())
+    Ok(fewest.into_iter().map(|(state, input)| (question.originals[state], input)).collect())
 }

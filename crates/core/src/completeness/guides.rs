@@ -68,11 +68,8 @@ impl<'a> Guides<'a> {
         if self.endings.is_none() {
             self.endings = Some(self.find_endings(budget)?);
         }
-        if let Some(ending) = self
-            .endings
-            .as_ref()
-            .map(|endings| endings[class.state as usize])
-            .filter(|&node| node != NONE)
+        if let Some(ending) =
+            self.endings.as_ref().map(|endings| endings[class.state]).filter(|&node| node != NONE)
         {
             let part = Class { node: self.shared(class.node, ending, budget)?, ..class };
             sieve.sift_roughly(self.observed(), part, candidates, budget)?;
@@ -93,8 +90,8 @@ impl<'a> Guides<'a> {
                 for (_, _, child) in arcs {
                     queue.extend(seen.insert(child)?.then_some(child));
                 }
-            } else if endings[class.state as usize] == NONE {
-                endings[class.state as usize] = class.node;
+            } else if endings[class.state] == NONE {
+                endings[class.state] = class.node;
                 missing -= 1;
             }
         }

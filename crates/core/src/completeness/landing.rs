@@ -18,7 +18,7 @@ use super::members::is_prefix_closed;
 use crate::machine::{Mealy, Step};
 use crate::solve::{Halt, Limit, with_stack};
 use crate::words::Words;
-use crate::{NONE, State};
+use crate::{Idx, Input, Output, State};
 
 const BITS: Limit = Limit { counts: "pairs of a class and an interior word", most: 2_000_000_000 };
 
@@ -170,7 +170,7 @@ impl<'q> Search<'q> {
     }
 
     /// The arcs of a class, with each child's position in `classes`.
-    fn arcs(&self, class: usize) -> impl Iterator<Item = (u32, u32, usize)> {
+    fn arcs(&self, class: usize) -> impl Iterator<Item = (Input, Output, usize)> {
         let position =
             |child: Class| self.classes.get_index_of(&child).expect("the classes are closed");
         self.question
@@ -193,7 +193,7 @@ impl<'q> Search<'q> {
                     let onward = &self.hosts[child];
                     let fails = |&word: &usize| {
                         self.question.specification.step(self.states[word], input).output != output
-                            || match self.successors[word][input as usize] {
+                            || match self.successors[word][input] {
                                 Successor::Interior(next) => !onward.contains(next),
                                 Successor::Frontier(next) => {
                                     self.frontier[next].class != class
@@ -281,7 +281,7 @@ impl<'q> Search<'q> {
                 .collect::<Vec<_>>()
             {
                 self.question.budget.spend(6)?;
-                match self.successors[word][input as usize] {
+                match self.successors[word][input] {
                     Successor::Interior(next) => pending.push((child, next)),
                     Successor::Frontier(next) if !self.frontier[next].arrivals.contains(&child) => {
                         self.frontier[next].arrivals.push(child);
@@ -352,27 +352,27 @@ impl<'q> Search<'q> {
             distance[self.parents[word]] =
                 distance[self.parents[word]].min(distance[word].saturating_add(1));
         }
-        let mut homes = vec![NONE; specification.state_count()];
+        let mut homes = vec![State::NONE; specification.state_count()];
         for (word, &state) in self.states.iter().enumerate() {
-            let home = &mut homes[state as usize];
-            if *home == NONE || distance[word] > distance[*home as usize] {
-                *home = word as State;
+            let home = &mut homes[state];
+            if *home == State::NONE || distance[word] > distance[home.index()] {
+                *home = State::new(word);
             }
         }
         let mut machine = Mealy::new(self.states.len(), specification.input_count());
-        for (word, successors) in (0..).zip(&self.successors) {
-            for (input, usual) in specification.moves(self.states[word as usize]) {
-                let target = match successors[input as usize] {
-                    Successor::Interior(next) => next as State,
-                    Successor::Frontier(next) => self.frontier[next]
-                        .landing
-                        .map_or(homes[usual.target as usize], |word| word as State),
+        for (word, successors) in State::enumerate(&self.successors) {
+            for (input, usual) in specification.moves(self.states[word]) {
+                let target = match successors[input] {
+                    Successor::Interior(next) => State::new(next),
+                    Successor::Frontier(next) => {
+                        self.frontier[next].landing.map_or(homes[usual.target], State::new)
+                    }
                 };
                 // A state with no interior word has no home, and then any word is as good.
                 machine.set(
                     word,
                     input,
-                    Step { target: if target == NONE { 0 } else { target }, ..usual },
+                    Step { target: target.some().unwrap_or(State(0)), ..usual },
                 );
             }
         }

@@ -7,6 +7,7 @@ use super::occurrences::Occurrences;
 use super::walker::Walker;
 use crate::machine::{Cover, Machine, Mealy};
 use crate::pair::{Misfit, Undecided};
+use crate::{Idx, Output};
 
 #[derive(Default)]
 pub struct Screening<'d> {
@@ -86,6 +87,6 @@ pub fn candidate(machine: &Machine, subject: &Machine, specification: &Mealy) ->
     let cover = Cover::of(&table);
     let is_total =
         cover.order.iter().all(|&state| table.moves(state).count() == table.input_count());
-    table.complete(outputs.len() as u32);
+    table.complete(Output::new(outputs.len()));
     (is_total || !specification.is_total()).then_some(table)
 }

@@ -3,10 +3,10 @@
 
 use super::apartness::{Class, Observed};
 use super::walker::VISITS;
-use crate::Word;
 use crate::machine::Trace;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, Edge, Words};
+use crate::{State, Word};
 
 pub struct Members {
     prefixes: Trace<Option<Class>>,
@@ -54,7 +54,7 @@ impl Members {
 
     /// An untested word is apart from nothing, like a leaf.
     pub fn classes(&self) -> Vec<Class> {
-        let untested = Class { node: Words::LEAF, state: 0 };
+        let untested = Class { node: Words::LEAF, state: State(0) };
         let class = |&(_, entry): &(_, usize)| self.prefixes.get(entry).flatten();
         self.entries.iter().map(|entry| class(entry).unwrap_or(untested)).collect()
     }

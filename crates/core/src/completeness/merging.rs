@@ -19,7 +19,7 @@ use super::walker::Walker;
 use crate::machine::{Mealy, Step, TRANSITIONS, Trace};
 use crate::solve::{Halt, Limit};
 use crate::words::{NodeId, Words};
-use crate::{Input, NONE, Output, State, Word};
+use crate::{Idx, Input, Output, State, Word};
 
 const ACCESS_WORDS: Limit = Limit { counts: "words in the set given to `merging`", most: 200_000 };
 
@@ -196,7 +196,7 @@ impl<'q> Skeleton<'q> {
             TRANSITIONS.admit(machine.state_count() * machine.input_count())?;
             for (input, usual) in total.moves(like) {
                 let (output, next) = self.step(&place, input)?;
-                let mut target = NONE;
+                let mut target = State::NONE;
                 if let Place::Beyond(classes) = &next {
                     'states: for original in
                         std::iter::once(usual.target).chain(classes.iter().map(|class| class.state))
@@ -216,19 +216,19 @@ impl<'q> Skeleton<'q> {
                         break;
                     }
                 }
-                if target == NONE {
+                if target == State::NONE {
                     held += next.weight();
                     CLASSES.admit(held)?;
                     let entry = places.entry((next, None));
-                    target = (first + entry.index()) as State;
+                    target = State::new(first + entry.index());
                     entry.or_insert(usual.target);
                 }
                 machine.set(state, input, Step { output: output.unwrap_or(usual.output), target });
             }
         }
-        machine.initial = first as State;
+        machine.initial = State::new(first);
         let states: Vec<State> =
-            on_trace.iter().map(|&position| (first + position) as State).collect();
+            on_trace.iter().map(|&position| State::new(first + position)).collect();
         for (depth, (&state, &input)) in states.iter().zip(&trace).enumerate() {
             let mut step = machine.step(state, input);
             match states.get(depth + 1) {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::apartness::{Class, Classes, Graph, Observed};
 use crate::machine::Cover;
 use crate::solve::{Budget, Halt, Limit};
-use crate::{Input, NONE, State};
+use crate::{Idx, Input, NONE, State};
 
 const OCCURRENCES: Limit =
     Limit { counts: "places where a suite takes a transition", most: 30_000_000 };
@@ -62,7 +62,7 @@ impl Occurrences {
                 pending.push(Visit::Leave(entered_by));
             }
             let Branch { class, first_child, .. } = branches[position];
-            let slot = |input: Input| class.state as usize * inputs + input as usize;
+            let slot = |input: Input| class.state.index() * inputs + input.index();
             budget.spend(2 + 2 * observed.arcs(class).len())?;
             for (input, _, child) in observed.arcs(class).filter(|arc| !on_path[slot(arc.0)]) {
                 let (before, count) = heads[slot(input)];
@@ -79,7 +79,7 @@ impl Occurrences {
     }
 
     fn head(&self, state: State, input: Input) -> (u32, u32) {
-        self.heads[state as usize * self.inputs + input as usize]
+        self.heads[state.index() * self.inputs + input.index()]
     }
 
     pub fn count(&self, state: State, input: Input) -> u32 {
@@ -99,7 +99,7 @@ fn breadth_first<G: Graph>(
     root: Class,
     budget: &Budget,
 ) -> Result<Vec<Branch>, Halt> {
-    let mut branches = vec![Branch { class: root, last_input: NONE, first_child: NONE }];
+    let mut branches = vec![Branch { class: root, last_input: Input::NONE, first_child: NONE }];
     let mut seen = Classes::default();
     let mut next = 0;
     while let Some(&Branch { class, .. }) = branches.get(next) {
@@ -122,7 +122,7 @@ pub fn coverage(observed: Observed, budget: &Budget) -> Result<(usize, Vec<(Stat
     let reachable = || {
         states.iter().flat_map(|&state| machine.moves(state).map(move |(input, _)| (state, input)))
     };
-    let slot = |state: State, input: Input| state as usize * machine.input_count() + input as usize;
+    let slot = |state: State, input: Input| state.index() * machine.input_count() + input.index();
     let mut taken = vec![false; machine.state_count() * machine.input_count()];
     let transitions = reachable().count();
     let mut missing = transitions;

@@ -10,7 +10,7 @@ use crate::machine::{Machine, Mealy, Minimal, Step, TRANSITIONS, Trace};
 use crate::pair::{Suite, Undecided};
 use crate::solve::{Budget, Halt};
 use crate::words::Words;
-use crate::{Output, State, Word};
+use crate::{Idx, Output, State, Word};
 
 /// What every step of the decider works on.
 pub struct Question<'q> {
@@ -37,7 +37,7 @@ impl<'q> Question<'q> {
         budget.spend(8 * declared.state_count() * declared.input_count())?;
         let Minimal { machine: specification, originals } = declared.minimize();
         let mut total = specification.clone();
-        total.complete(0);
+        total.complete(Output(0));
         Ok(Question {
             subject,
             declared,
@@ -64,7 +64,7 @@ impl<'q> Question<'q> {
                 rival.set(
                     state,
                     input,
-                    Step { output, target: classes.insert_full(child).0 as State },
+                    Step { output, target: State::new(classes.insert_full(child).0) },
                 );
             }
         }
@@ -131,5 +131,5 @@ impl<'q> Question<'q> {
 
 /// The step with a wrong answer: one of the specification's own if it has two, or else a new one.
 pub fn misanswered(step: Step) -> Step {
-    Step { output: Output::from(step.output == 0), ..step }
+    Step { output: Output(u32::from(step.output == Output(0))), ..step }
 }

@@ -7,7 +7,7 @@ use super::tree::Folded;
 use crate::machine::{Mealy, Step};
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::NodeId;
-use crate::{Input, NONE, State};
+use crate::{Idx, Input, NONE, State};
 
 pub const ENTRIES: Limit =
     Limit { counts: "entries in the tables of a case analysis", most: 20_000_000 };
@@ -49,10 +49,14 @@ impl Quotient {
                     nodes.push(child);
                 }
                 let usual = specification.step(folded.class(node).state, edge.input);
-                table.set(source, edge.input, Step { target: numbers[child as usize], ..usual });
+                table.set(
+                    source,
+                    edge.input,
+                    Step { target: State(numbers[child as usize]), ..usual },
+                );
             }
         }
-        let leaders = table.states().collect();
+        let leaders = NodeId::range(table.state_count()).collect();
         Ok(Quotient {
             table,
             states: homes.len(),
@@ -75,13 +79,13 @@ impl Quotient {
 
     pub fn target(&self, state: State, input: Input) -> Option<NodeId> {
         let step = self.table.step(state, input);
-        step.is_defined().then(|| self.leader(step.target))
+        step.is_defined().then(|| self.leader(step.target.0))
     }
 
     /// Merges them and their successors. Tells whether the outputs agree; if not, it must be undone.
     pub fn merge(&mut self, node: NodeId, state: State, budget: &Budget) -> Result<bool, Halt> {
         self.pending.clear();
-        self.pending.push_back([node, state]);
+        self.pending.push_back([node, state.0]);
         while let Some(pair) = self.pending.pop_front() {
             let [a, b] = pair.map(|node| self.leader(node));
             let (kept, dropped) = (a.min(b), a.max(b));
@@ -94,18 +98,18 @@ impl Quotient {
             self.leaders[dropped as usize] = kept;
             self.trail.push(Undo::Merge(dropped));
             for input in self.table.inputs() {
-                let step = self.table.step(dropped, input);
+                let step = self.table.step(State(dropped), input);
                 if !step.is_defined() {
                     continue;
                 }
-                let twin = self.table.step(kept, input);
+                let twin = self.table.step(State(kept), input);
                 if !twin.is_defined() {
-                    self.table.set(kept, input, step);
+                    self.table.set(State(kept), input, step);
                     self.trail.push(Undo::Step(kept, input));
                 } else if twin.output != step.output {
                     return Ok(false);
                 } else {
-                    self.pending.push_back([twin.target, step.target]);
+                    self.pending.push_back([twin.target.0, step.target.0]);
                 }
             }
         }
@@ -121,7 +125,7 @@ impl Quotient {
         for undo in self.trail.drain(mark..) {
             match undo {
                 Undo::Merge(node) => self.leaders[node as usize] = node,
-                Undo::Step(node, input) => _ = self.table.set(node, input, Step::UNDEFINED),
+                Undo::Step(node, input) => _ = self.table.set(State(node), input, Step::UNDEFINED),
             }
         }
     }
@@ -131,7 +135,11 @@ impl Quotient {
         let mut machine = specification.clone();
         for (state, input, _) in specification.transitions() {
             if let Some(target) = self.target(state, input) {
-                machine.set(state, input, Step { target, ..self.table.step(state, input) });
+                machine.set(
+                    state,
+                    input,
+                    Step { target: State(target), ..self.table.step(state, input) },
+                );
             }
         }
         machine

@@ -34,7 +34,7 @@ struct Runner {
 
 impl Refinement {
     pub fn new(classes: &[Class]) -> Refinement {
-        let runner = |(group, &at)| Runner { at, last_answer: 0, group, size: 1 };
+        let runner = |(group, &at)| Runner { at, last_answer: Output(0), group, size: 1 };
         let runners: Vec<Runner> = (0..).zip(classes).map(runner).collect();
         let count = classes.len();
         Refinement {

@@ -18,7 +18,7 @@ use crate::machine::{Machine, Mealy};
 use crate::pair::{Suite, Undecided};
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Edge, NodeId};
-use crate::{Input, NONE, State, Word};
+use crate::{Idx, Input, NONE, State, Word};
 
 const NODES: Limit =
     Limit { counts: "nodes in the tree of a suite that is examined test by test", most: 8_000_000 };
@@ -62,7 +62,7 @@ impl<'q> Roster<'q> {
         let tree = Tree::unfold(tests, budget)?;
         let nodes = 0..tree.size() as NodeId;
         budget.spend(4 * tree.size())?;
-        let (mut parents, mut depths) = (vec![(NONE, NONE)], vec![0u32]);
+        let (mut parents, mut depths) = (vec![(NONE, Input::NONE)], vec![0u32]);
         for node in nodes.clone() {
             for edge in tree.edges(node) {
                 parents.push((node, edge.input));

@@ -22,7 +22,7 @@ use super::witness::Origin;
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt};
 use crate::words::Words;
-use crate::{Input, State};
+use crate::{Input, Output, State};
 
 pub enum Decision {
     Complete(Argument),
@@ -189,7 +189,7 @@ impl<'q> Search<'q> {
         let (transitions, untaken) =
             coverage(Observed { graph: *tests, specification: declared }, budget)?;
         let mut machine = Mealy::clone(declared);
-        machine.complete(0);
+        machine.complete(Output(0));
         for &(state, input) in &untaken {
             let usual = machine.step(state, input);
             machine.set(state, input, misanswered(usual));

@@ -16,7 +16,7 @@ use super::walker::VISITS;
 use crate::machine::Trace;
 use crate::solve::{Budget, Halt};
 use crate::words::{NodeId, Words};
-use crate::{NONE, Word};
+use crate::{Idx, NONE, Word};
 
 /// How many gaps are spelt out for the search for a witness. The rest are only counted.
 const GAPS_KEPT: usize = 2_000;
@@ -201,7 +201,7 @@ impl<'a> Doubts<'a> {
         let mut shared = |members: &[Member]| -> Result<Vec<NodeId>, Halt> {
             let mut shared = vec![NONE; states.len()];
             for Member { class, .. } in members {
-                let core = &mut shared[class.state as usize];
+                let core = &mut shared[class.state];
                 *core = if *core == NONE {
                     class.node
                 } else {
@@ -213,7 +213,7 @@ impl<'a> Doubts<'a> {
         let (interior, frontier) = (shared(&layers.interior)?, shared(&layers.frontier)?);
 
         let class = |nodes: &[NodeId], state| {
-            Some(Class { node: nodes[state as usize], state }).filter(|class| class.node != NONE)
+            Some(Class { node: nodes[state], state }).filter(|class| class.node != NONE)
         };
         let mut sieve =
             Sieve::new(states.clone().map(|state| {
@@ -224,16 +224,16 @@ impl<'a> Doubts<'a> {
         let mut rivals = vec![None; states.len()];
         for core in states.filter_map(|state| class(&frontier, state)) {
             let mut candidates = present.clone();
-            candidates.remove(core.state as usize);
+            candidates.remove(core.state.index());
             guides.sift(&mut sieve, core, &mut candidates, budget)?;
             sieve.sift_roughly(guides.observed(), core, &mut candidates, budget)?;
             if !candidates.is_clear() {
                 budget.spend(layers.interior.len() / 4)?;
                 let mut classes = FixedBitSet::with_capacity(layers.interior.len());
                 for (position, other) in layers.interior.iter().enumerate() {
-                    classes.set(position, candidates.contains(other.class.state as usize));
+                    classes.set(position, candidates.contains(other.class.state.index()));
                 }
-                rivals[core.state as usize] = Some(classes);
+                rivals[core.state] = Some(classes);
             }
         }
         let sieve = Sieve::new(layers.interior.iter().map(|member| member.class));
@@ -244,7 +244,7 @@ impl<'a> Doubts<'a> {
     fn next_gap(&mut self, gaps: &mut Gaps, budget: &Budget) -> Result<bool, Halt> {
         let Layers { interior, .. } = self.layers;
         for &member in &mut self.frontier {
-            let Some(mut candidates) = self.rivals[member.class.state as usize].clone() else {
+            let Some(mut candidates) = self.rivals[member.class.state].clone() else {
                 continue;
             };
             self.sieve.sift(self.observed, member.class, &mut candidates, budget)?;

@@ -3,9 +3,9 @@
 use super::Question;
 use super::cells::Cell;
 use super::changes::Likeness;
-use crate::NONE;
 use crate::machine::{Mealy, Step};
 use crate::solve::Halt;
+use crate::{Idx, State};
 
 const STEPS: u64 = 10_000_000;
 
@@ -38,7 +38,7 @@ fn simplify(question: &Question, cell: &Cell, machine: &Mealy) -> Result<Option<
         Ok(())
     };
     for copy in machine.states().filter(|&state| likeness.is_copy(state)) {
-        let original = likeness.primary[likeness.like[copy as usize] as usize];
+        let original = likeness.primary[likeness.like[copy]];
         try_out(&mut current, &|edited| {
             let arrivals: Vec<_> =
                 edited.transitions().filter(|(_, _, step)| step.target == copy).collect();
@@ -51,9 +51,9 @@ fn simplify(question: &Question, cell: &Cell, machine: &Mealy) -> Result<Option<
         })?;
     }
     for change in likeness.changes(machine, specification).into_iter().rev() {
-        let target = likeness.primary[change.usual.target as usize];
+        let target = likeness.primary[change.usual.target];
         let mended = Step {
-            target: if target == NONE { change.actual.target } else { target },
+            target: if target == State::NONE { change.actual.target } else { target },
             ..change.usual
         };
         try_out(&mut current, &|edited| {

@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::apartness::{Class, Graph, Observed};
 use super::walker::Walker;
 use crate::solve::{Budget, Halt};
-use crate::{Input, NONE, Output};
+use crate::{Idx, Input, Output};
 
 /// The trie is dropped and regrown when it holds this many bytes.
 const MOST_BYTES: usize = 96 << 20;
@@ -48,7 +48,7 @@ struct Mesh {
 
 impl Sieve {
     pub fn new(references: impl IntoIterator<Item = Class>) -> Sieve {
-        let survivor = |(reference, at)| Survivor { reference, last_answer: NONE, at };
+        let survivor = |(reference, at)| Survivor { reference, last_answer: Output::NONE, at };
         let survivors: Vec<Survivor> = (0..).zip(references).map(survivor).collect();
         let all = 0..survivors.len() as u32;
         Sieve {

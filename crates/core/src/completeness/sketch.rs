@@ -10,7 +10,7 @@ use crate::machine::Mealy;
 use crate::solve::sat::CLAUSES;
 use crate::solve::{Halt, Limit};
 use crate::words::{NodeId, Words};
-use crate::{Input, Output, State};
+use crate::{Idx, Input, Output, State};
 
 const NODES: Limit = Limit { counts: "tested words in a SAT problem", most: 3_000_000 };
 pub const COLOURS: Limit =
@@ -138,12 +138,12 @@ impl Sketch {
     /// A machine has only output faults when its states follow those of the specification.
     fn add_twin(&mut self, declared: &Mealy) {
         let first = self.nodes.len();
-        self.twin_of_root = Some(first + declared.initial as usize);
+        self.twin_of_root = Some(first + declared.initial.index());
         for state in declared.states() {
             let arc = |input| Arc {
                 input,
                 output: None,
-                target: first + declared.after(state, &[input]).unwrap_or(state) as usize,
+                target: first + declared.after(state, &[input]).unwrap_or(state).index(),
             };
             self.nodes.push(Node { arcs: declared.inputs().map(arc).collect(), ..Node::default() });
         }
@@ -161,7 +161,7 @@ impl Sketch {
             self.anchors.iter().flat_map(|&anchor| &self.nodes[anchor].arcs).map(|arc| &arc.target);
         let named = self.interiors.iter().chain(&self.mergings).flatten();
         named.chain(after_anchors).chain([&0]).for_each(|&node| matters[node] = true);
-        for (colour, &anchor) in (0..).zip(&self.anchors) {
+        for (colour, &anchor) in State::enumerate(&self.anchors) {
             self.nodes[anchor].colours.push(colour);
             matters[anchor] = false;
         }
@@ -181,10 +181,10 @@ impl Sketch {
             let mut allowed = vec![true; self.colours];
             candidates.zeroes().for_each(|apart| allowed[tested_anchors[apart].0] = false);
             self.nodes[node].colours =
-                (0..self.colours as State).filter(|&colour| allowed[colour as usize]).collect();
+                State::range(self.colours).filter(|&colour| allowed[colour]).collect();
             if self.nodes[node].colours.is_empty() {
                 // No machine passes. Any colour will do to let the solver find that.
-                self.nodes[node].colours.push(0);
+                self.nodes[node].colours.push(State(0));
             }
             options += self.nodes[node].colours.len();
             OPTIONS.admit(options)?;

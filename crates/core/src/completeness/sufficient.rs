@@ -83,20 +83,17 @@ pub fn shortfall(
     let (mut guides, mut sieve) =
         (Guides::new(observed, budget)?, Sieve::new(classes.iter().copied()));
     let mut position_of = vec![0; states];
-    classes
-        .iter()
-        .enumerate()
-        .for_each(|(position, class)| position_of[class.state as usize] = position);
+    classes.iter().enumerate().for_each(|(position, class)| position_of[class.state] = position);
     // The candidates besides its own state's.
     let mut rivals = |class: Class| -> Result<FixedBitSet, Halt> {
         let mut rivals = sieve.everyone();
-        rivals.remove(position_of[class.state as usize]);
+        rivals.remove(position_of[class.state]);
         guides.sift(&mut sieve, class, &mut rivals, budget)?;
         sieve.sift(guides.observed(), class, &mut rivals, budget)?;
         Ok(rivals)
     };
     let describe = |word: Word, mut rivals: FixedBitSet| {
-        rivals.insert(position_of[class(&word).state as usize]);
+        rivals.insert(position_of[class(&word).state]);
         let beyond = (0..word.len()).filter(|&end| !access.contains(&word[..=end])).count();
         Candidates {
             stratum: beyond.saturating_sub(1),
@@ -121,10 +118,10 @@ pub fn shortfall(
         .frontier
         .iter()
         .rev()
-        .for_each(|&member| in_last_stratum[member.class.state as usize] = Some(member));
+        .for_each(|&member| in_last_stratum[member.class.state] = Some(member));
     for &member in &layers.interior {
-        let Some(last) = in_last_stratum[member.class.state as usize] else { continue };
-        if member.class != classes[position_of[member.class.state as usize]]
+        let Some(last) = in_last_stratum[member.class.state] else { continue };
+        if member.class != classes[position_of[member.class.state]]
             && let others = rivals(member.class)?
             && !others.is_clear()
         {

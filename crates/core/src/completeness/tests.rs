@@ -10,7 +10,7 @@ use crate::generation::{Method, generate};
 use crate::machine::{Cover, Mealy, Step};
 use crate::pair::Family;
 use crate::words::WordSet;
-use crate::{NONE, Word, random};
+use crate::{Idx, Input, Output, State, Word, random};
 
 /// A specification, and a suite near the border: a generated one with a few tests cut or extended.
 pub(super) fn instance(rng: &mut Rng, partial: bool) -> (Machine, Vec<Word>) {
@@ -27,7 +27,7 @@ pub(super) fn instance(rng: &mut Rng, partial: bool) -> (Machine, Vec<Word>) {
         let start = rng.choice(&tests).cloned().unwrap_or_default();
         tests.push([start, random::word(rng, 2, 6)].concat());
     }
-    tests.iter_mut().for_each(|test| test.truncate(table.run(0, test).count()));
+    tests.iter_mut().for_each(|test| test.truncate(table.run(State(0), test).count()));
     (random::named(&table), tests)
 }
 
@@ -43,9 +43,12 @@ pub(super) fn structures() -> Vec<Mealy> {
             let mut table = Mealy::new(states, 2);
             for slot in 0..2 * states as u32 {
                 table.set(
-                    slot / 2,
-                    slot % 2,
-                    Step { output: NONE, target: (code / states.pow(slot) % states) as u32 },
+                    State(slot / 2),
+                    Input(slot % 2),
+                    Step {
+                        output: Output::NONE,
+                        target: State::new(code / states.pow(slot) % states),
+                    },
                 );
             }
             if Cover::of(&table).order.into_iter().eq(table.states()) {
@@ -75,20 +78,26 @@ impl Shape {
                 let words = access
                     .iter()
                     .flat_map(|word| tails.iter().map(move |tail| [&word[..], tail].concat()));
-                words.map(|word| structure.after(0, &word)).collect::<BTreeSet<_>>().len()
+                words.map(|word| structure.after(State(0), &word)).collect::<BTreeSet<_>>().len()
                     == structure.state_count()
             }
             Shape::Merging(access) => {
-                access.iter().map(|word| structure.after(0, word)).collect::<BTreeSet<_>>().len()
+                access
+                    .iter()
+                    .map(|word| structure.after(State(0), word))
+                    .collect::<BTreeSet<_>>()
+                    .len()
                     < access.len()
             }
             Shape::OutputFaults => {
                 let mut completed = specification.clone();
-                completed.complete(0);
+                completed.complete(Output(0));
                 let mut image = BTreeMap::new();
                 random::all_words(2, 4).iter().all(|word| {
-                    *image.entry(completed.after(0, word)).or_insert(structure.after(0, word))
-                        == structure.after(0, word)
+                    *image
+                        .entry(completed.after(State(0), word))
+                        .or_insert(structure.after(State(0), word))
+                        == structure.after(State(0), word)
                 })
             }
         }
@@ -111,11 +120,13 @@ pub(super) fn can_escape(
     tests: &[Word],
     rival: Option<&[Word]>,
 ) -> bool {
-    let visits = |word: &Word| -> Vec<((u32, u32), u32)> {
+    let visits = |word: &Word| -> Vec<((State, Input), Output)> {
         let step = |end| {
             (
-                (structure.after(0, &word[..end]).unwrap(), word[end]),
-                specification.step(specification.after(0, &word[..end]).unwrap(), word[end]).output,
+                (structure.after(State(0), &word[..end]).unwrap(), word[end]),
+                specification
+                    .step(specification.after(State(0), &word[..end]).unwrap(), word[end])
+                    .output,
             )
         };
         (0..word.len()).map(step).collect()
@@ -134,7 +145,7 @@ pub(super) fn can_escape(
             .flat_map(visits)
             .any(|(slot, output)| forced.get(&slot) != Some(&output));
     }
-    let (mut seen, mut pending) = (BTreeSet::new(), vec![(0, 0)]);
+    let (mut seen, mut pending) = (BTreeSet::new(), vec![(State(0), State(0))]);
     while let Some((own, state)) = pending.pop() {
         for (input, step) in specification.moves(state) {
             if forced.get(&(own, input)) != Some(&step.output) {
@@ -187,7 +198,7 @@ fn verdicts_agree_with_enumeration() {
         }
         let rival: Option<Vec<Word>> = (rng.u8(..4) == 0).then(|| {
             let words = (0..3).map(|_| random::word(&mut rng, 2, 6));
-            words.map(|word| word[..table.run(0, &word).count()].to_vec()).collect()
+            words.map(|word| word[..table.run(State(0), &word).count()].to_vec()).collect()
         });
         let escapes = structures.iter().any(|structure| {
             shapes.iter().all(|shape| shape.admits(structure, &table))
@@ -222,7 +233,7 @@ fn listed_mutants_agree_with_running_each() {
         tests.truncate(rng.usize(1..8));
         let (table, mutants) = (machine.table().unwrap(), machine.mutants().unwrap());
         let answers = |table: &Mealy, word: &Word| {
-            table.run(0, word).map(|step| step.output).collect::<Vec<_>>()
+            table.run(State(0), word).map(|step| step.output).collect::<Vec<_>>()
         };
         let alike = |mutant: &Mealy, words: &[Word]| {
             words.iter().all(|word| answers(mutant, word) == answers(&table, word))

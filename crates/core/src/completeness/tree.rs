@@ -53,9 +53,7 @@ impl Tree {
         states.push(specification.initial);
         for node in 0..self.size() {
             let row = specification.row(states[node]);
-            states.extend(
-                self.edges(node as NodeId).iter().map(|edge| row[edge.input as usize].target),
-            );
+            states.extend(self.edges(node as NodeId).iter().map(|edge| row[edge.input].target));
         }
         states
     }

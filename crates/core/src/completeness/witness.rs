@@ -8,7 +8,7 @@ use super::evidence::Findings;
 use crate::machine::{Machine, Mealy};
 use crate::pair::{Domain, Undecided};
 use crate::words::Words;
-use crate::{State, SymbolSet, Word};
+use crate::{Idx, Output, State, SymbolSet, Word};
 
 /// A machine of the domain that passes the suite and is wrong. It numbers inputs and outputs as
 /// the specification does.
@@ -49,14 +49,14 @@ impl Witness {
     pub(super) fn name(
         question: &Question,
         table: &Mealy,
-        outputs: &SymbolSet,
+        outputs: &SymbolSet<Output>,
     ) -> Result<Machine, Undecided> {
         let likeness = Likeness::new(table, &question.total);
         let declared = question.subject.states();
         let mut names = SymbolSet::default();
         let mut copies = vec![0; question.originals.len()];
         for state in table.states() {
-            let like = likeness.like[state as usize] as usize;
+            let like = likeness.like[state].index();
             let original = &declared[question.originals[like]];
             let mut name = original.to_string();
             while likeness.is_copy(state) && (declared.contains(&name) || names.contains(&name)) {
@@ -71,7 +71,7 @@ impl Witness {
         }
         let mut outputs = outputs.clone();
         let needed =
-            table.transitions().map(|(_, _, step)| step.output as usize + 1).max().unwrap_or(0);
+            table.transitions().map(|(_, _, step)| step.output.index() + 1).max().unwrap_or(0);
         let mut unused = String::from("other");
         while outputs.len() < needed {
             outputs.intern(&unused);
@@ -112,7 +112,7 @@ impl Witness {
         );
 
         let likeness = Likeness::new(&table, &question.total);
-        let declared = |state: State| question.originals[state as usize];
+        let declared = |state: State| question.originals[state];
         let describe = |mut change: Change| {
             change.usual.target = declared(change.usual.target);
             (likeness.cover.word(change.source), change)

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::colouring::Colouring;
-use crate::State;
 use crate::machine::Mealy;
 use crate::solve::Halt;
 use crate::solve::sat::Literal;
+use crate::{Idx, State};
 
 impl Colouring<'_> {
     /// A faulty machine of the cell that passes the suite, or nothing if there is none.
@@ -77,23 +77,24 @@ impl Colouring<'_> {
             }
             let inputs = self.sat.choice(goal.input_count())?;
             let goes_on = self.sat.variable();
-            let next_colours: Vec<_> = (0..self.sketch.colours as State)
+            let next_colours: Vec<_> = State::range(self.sketch.colours)
                 .map(|colour| (colour, self.sat.variable()))
                 .collect();
             let mut next_states = BTreeMap::new();
-            for (input, &given) in (0..).zip(&inputs) {
+            for (input, &given) in goal.inputs().zip(&inputs) {
                 for &(colour, here) in &colours {
                     for (next, taken) in self.transition(colour, input).to_vec() {
-                        self.sat.clause(&[!here, !given, !taken, next_colours[next as usize].1])?;
+                        self.sat.clause(&[!here, !given, !taken, next_colours[next].1])?;
                     }
                 }
                 let mut expected = BTreeMap::new();
                 for (&state, &here) in &states {
                     let step = goal.step(state, input);
                     let [there, answer] = if step.is_defined() {
-                        [(&mut next_states, step.target), (&mut expected, step.output)].map(
-                            |(map, key)| *map.entry(key).or_insert_with(|| self.sat.variable()),
-                        )
+                        [
+                            *next_states.entry(step.target).or_insert_with(|| self.sat.variable()),
+                            *expected.entry(step.output).or_insert_with(|| self.sat.variable()),
+                        ]
                     } else {
                         [Literal::FALSE; 2]
                     };

@@ -12,9 +12,9 @@ use super::{Alphabet, Input, Output, State, Symbol};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Extended {
-    pub inputs: Alphabet,
-    pub outputs: Alphabet,
-    pub states: Alphabet,
+    pub inputs: Alphabet<Input>,
+    pub outputs: Alphabet<Output>,
+    pub states: Alphabet<State>,
     pub initial: State,
     pub variables: Vec<Variable>,
     pub clocks: Vec<Symbol>,
@@ -97,7 +97,7 @@ impl Extended {
         let rules: Vec<Rule> = own.map(|rule| Rule { source: copy, ..rule.clone() }).collect();
         self.rules.extend(rules);
         for Magnitude { triggers, .. } in &mut self.magnitudes {
-            triggers.push(triggers[original as usize].clone());
+            triggers.push(triggers[original].clone());
         }
         copy
     }

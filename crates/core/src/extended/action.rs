@@ -23,7 +23,7 @@ pub enum Action {
 
 impl Action {
     /// An input of that spelling comes first.
-    pub fn read(symbol: &str, inputs: &SymbolSet) -> Option<Action> {
+    pub fn read(symbol: &str, inputs: &SymbolSet<Input>) -> Option<Action> {
         if let Some(input) = inputs.find(symbol) {
             return Some(Action::Input(input));
         } else if symbol == INCREASE {
@@ -34,7 +34,7 @@ impl Action {
         Some(if name == WAIT { Action::Wait(amount) } else { Action::Raise(name.into(), amount) })
     }
 
-    pub fn spell(&self, inputs: &SymbolSet) -> Symbol {
+    pub fn spell(&self, inputs: &SymbolSet<Input>) -> Symbol {
         match self {
             Action::Input(input) => inputs[*input].clone(),
             Action::Wait(amount) => format!("{WAIT}({})", ratio::spell(amount)).into(),
@@ -64,7 +64,7 @@ impl Action {
 
 impl Extended {
     /// Its inputs, and then these actions.
-    pub fn alphabet(&self, actions: impl IntoIterator<Item = Action>) -> SymbolSet {
+    pub fn alphabet(&self, actions: impl IntoIterator<Item = Action>) -> SymbolSet<Input> {
         let others = actions.into_iter().map(|action| action.spell(&self.inputs));
         self.inputs.iter().cloned().chain(others).collect()
     }
@@ -74,7 +74,7 @@ impl Extended {
     /// counter could be 0 at every input, and a lost reset would not show.
     pub fn ticks(machines: &[&Extended]) -> Vec<Action> {
         let magnitudes = || machines.iter().flat_map(|machine| &machine.magnitudes);
-        let names: SymbolSet = magnitudes().map(|magnitude| magnitude.name.clone()).collect();
+        let names: SymbolSet<u32> = magnitudes().map(|magnitude| magnitude.name.clone()).collect();
         let half = |name: &Symbol| {
             let named = magnitudes().filter(|magnitude| magnitude.name == *name);
             let unit = ratio::common_unit(named.flat_map(|magnitude| magnitude.thresholds()));

@@ -6,7 +6,7 @@ use super::{Action, CONFIGURATIONS, Extended, Space, Trouble};
 use crate::machine::{Divergence, Trace};
 use crate::solve::Budget;
 use crate::words::{WordSet, Words};
-use crate::{Alphabet, Input, Symbol, SymbolSet, Word};
+use crate::{Alphabet, Idx, Input, Symbol, SymbolSet, Word};
 
 /// A word, and what two machines answer to each action of it for as long as they are defined.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub enum Equivalence {
 impl Extended {
     /// The answers to a word, silence included, as far as the machine defines it.
     pub fn run(&self, word: &[Symbol], budget: &Budget) -> Result<Vec<Symbol>, Trouble> {
-        let alphabet: SymbolSet = word.iter().cloned().collect();
+        let alphabet: SymbolSet<Input> = word.iter().cloned().collect();
         let mut space = Space::new(self, &alphabet, None, budget)?;
         let (mut at, mut outputs) = (Space::START, Vec::new());
         for action in word.iter().filter_map(|symbol| alphabet.find(symbol)) {
@@ -56,7 +56,7 @@ impl Extended {
         mute.rules.iter_mut().for_each(|rule| rule.output = output);
         let rule = |input| super::Rule { input, output, ..super::Rule::default() };
         let states = Alphabet::new(SymbolSet::from_iter([super::SILENCE]));
-        let rules = (0..self.inputs.len() as Input).map(rule).collect();
+        let rules = Input::range(self.inputs.len()).map(rule).collect();
         let (inputs, outputs) = (mute.inputs.clone(), mute.outputs.clone());
         let total = Extended { inputs, outputs, states, rules, ..Extended::default() };
         // Only a machine with a magnitude answers `increase`.
@@ -120,7 +120,7 @@ pub fn equivalence(machines: [&Extended; 2], budget: &Budget) -> Result<Equivale
 /// second answers differently or not at all.
 pub fn first_difference(
     machines: [&Extended; 2],
-    alphabet: &SymbolSet,
+    alphabet: &SymbolSet<Input>,
     horizon: Option<usize>,
     budget: &Budget,
 ) -> Result<Option<Vec<Symbol>>, Trouble> {
@@ -134,7 +134,7 @@ pub fn first_failure(
     horizon: Option<usize>,
     budget: &Budget,
 ) -> Result<Option<Vec<Symbol>>, Trouble> {
-    let alphabet: SymbolSet = tests.used_symbols().cloned().collect();
+    let alphabet: SymbolSet<Input> = tests.used_symbols().cloned().collect();
     let words = tests.over(&alphabet).expect("the words stay as they are, but for their numbers");
     let found = search(machines, &alphabet, Some(&words), horizon, false, budget)?;
     Ok(found.map(|word| alphabet.spell(&word)))
@@ -143,7 +143,7 @@ pub fn first_failure(
 /// With `is_mutual`, a word that only the second machine defines is a difference too.
 fn search(
     machines: [&Extended; 2],
-    alphabet: &SymbolSet,
+    alphabet: &SymbolSet<Input>,
     tests: Option<&Words>,
     horizon: Option<usize>,
     is_mutual: bool,
@@ -155,7 +155,7 @@ fn search(
     let mut seen = FxHashSet::from_iter(search.get(0));
     let mut index = 0;
     while let Some((node, own, theirs)) = search.get(index) {
-        for action in 0..alphabet.len() as Input {
+        for action in Input::range(alphabet.len()) {
             let Some(child) = tests.map_or(Some(0), |tests| tests.child(node, action)) else {
                 continue;
             };

@@ -13,7 +13,7 @@ use crate::declaration::Valuation;
 use crate::machine::Step;
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Halt, Limit};
-use crate::{Input, NONE, State, Symbol, SymbolSet};
+use crate::{Idx, Input, Output, State, Symbol, SymbolSet};
 
 pub const CONFIGURATIONS: Limit = Limit {
     counts: "configurations (states times the values of all variables, clocks and counters)",
@@ -29,9 +29,9 @@ pub(super) const NEVER: i64 = i64::MAX;
 
 pub struct Space<'m> {
     pub machine: &'m Extended,
-    pub alphabet: &'m SymbolSet,
+    pub alphabet: &'m SymbolSet<Input>,
     /// The machine's own, and then silence and the amounts that `increase` reports.
-    pub outputs: SymbolSet,
+    pub outputs: SymbolSet<Output>,
     budget: &'m Budget<'m>,
     moves: Vec<Move>,
     /// The rules' numbers in the order of their source and input, and where each state's start.
@@ -91,7 +91,7 @@ impl Gauge {
         let unit = ratio::common_unit(magnitude.thresholds().chain(amounts));
         let scale = |trigger: &Option<super::Trigger>| match trigger {
             Some(trigger) => Ok((units(&trigger.threshold, &unit)?, trigger.target)),
-            None => Ok((NEVER, NONE)),
+            None => Ok((NEVER, State::NONE)),
         };
         let triggers = magnitude.triggers.iter().map(scale).collect::<Result<_, Limit>>()?;
         let top = magnitude.thresholds().max().map_or(Ok(0), |top| units(top, &unit))?;
@@ -100,12 +100,12 @@ impl Gauge {
 }
 
 impl<'m> Space<'m> {
-    pub const START: State = 0;
+    pub const START: State = State(0);
 
     /// No delay is defined that takes the time so far past the horizon.
     pub fn new(
         machine: &'m Extended,
-        alphabet: &'m SymbolSet,
+        alphabet: &'m SymbolSet<Input>,
         horizon: Option<usize>,
         budget: &'m Budget<'m>,
     ) -> Result<Space<'m>, Trouble> {
@@ -154,7 +154,7 @@ impl<'m> Space<'m> {
             outputs: SymbolSet::clone(&machine.outputs),
             budget,
             moves,
-            starts: (0..=machine.states.len() as State).map(start).collect(),
+            starts: State::range(machine.states.len() + 1).map(start).collect(),
             order,
             steps_per_rule: 1 + sizes.max().unwrap_or(0usize),
             time_unit: Rational64::new(1, units(&one, &instant)?),
@@ -162,13 +162,13 @@ impl<'m> Space<'m> {
             horizon: horizon.map(|horizon| units(&ratio::whole(horizon), &instant)).transpose()?,
             gauges,
             cells: Vec::new(),
-            next: vec![machine.initial.into(), 0],
+            next: vec![machine.initial.0.into(), 0],
             index: HashTable::new(),
             parents: Vec::new(),
         };
         space.next.extend(machine.variables.iter().map(|variable| variable.start as i64));
         space.next.resize(space.counters() + machine.magnitudes.len(), 0);
-        space.intern(NONE, NONE)?;
+        space.intern(State::NONE, Input::NONE)?;
         Ok(space)
     }
 
@@ -178,9 +178,9 @@ impl<'m> Space<'m> {
     }
 
     pub fn configuration(&self, number: State) -> Configuration<'_> {
-        let cells = &self.cells[number as usize * self.next.len()..][..self.next.len()];
+        let cells = &self.cells[number.index() * self.next.len()..][..self.next.len()];
         Configuration {
-            state: cells[0] as State,
+            state: State(cells[0] as u32),
             elapsed: cells[1],
             positions: &cells[2..self.clocks()],
             clocks: &cells[self.clocks()..self.counters()],
@@ -190,7 +190,7 @@ impl<'m> Space<'m> {
 
     /// The actions by which a configuration was first reached.
     pub fn trace(&self, number: State) -> Vec<Input> {
-        let parent = |number: State| Some(self.parents[number as usize]).filter(|p| p.0 != NONE);
+        let parent = |number: State| Some(self.parents[number]).filter(|p| p.0 != State::NONE);
         let path = std::iter::successors(parent(number), |step| parent(step.0));
         let mut trace: Vec<Input> = path.map(|step| step.1).collect();
         trace.reverse();
@@ -216,7 +216,7 @@ impl<'m> Space<'m> {
     ) -> Result<(), Trouble> {
         self.budget.spend(8 + self.next.len())?;
         self.load(from);
-        let output = match self.moves[action as usize] {
+        let output = match self.moves[action] {
             Move::Input(input) => {
                 let (rules, state) = (&self.machine.rules, self.next[0] as usize);
                 let own = &self.order[self.starts[state]..self.starts[state + 1]];
@@ -279,13 +279,13 @@ impl<'m> Space<'m> {
 
     fn load(&mut self, number: State) {
         let width = self.next.len();
-        self.next.copy_from_slice(&self.cells[number as usize * width..][..width]);
+        self.next.copy_from_slice(&self.cells[number.index() * width..][..width]);
     }
 
     /// Takes the rule, unless its guard is false.
     fn apply(&mut self, rule: &Rule, from: State) -> Result<bool, Cause> {
         let (clocks, counters) = (self.clocks(), self.counters());
-        let old = &self.cells[from as usize * self.next.len()..];
+        let old = &self.cells[from.index() * self.next.len()..];
         let variables = &self.machine.variables;
         let at = Valuation {
             variables,
@@ -315,11 +315,11 @@ impl<'m> Space<'m> {
     fn enter(&mut self, mut state: State) {
         let first = self.counters();
         while let Some((gauge, counter)) = (self.gauges.iter().zip(&mut self.next[first..]))
-            .find(|(gauge, counter)| **counter >= gauge.triggers[state as usize].0)
+            .find(|(gauge, counter)| **counter >= gauge.triggers[state].0)
         {
-            (state, *counter) = (gauge.triggers[state as usize].1, 0);
+            (state, *counter) = (gauge.triggers[state].1, 0);
         }
-        self.next[0] = state.into();
+        self.next[0] = state.0.into();
     }
 
     fn raise(&mut self, magnitude: usize, mut amount: i64) -> Result<(), Halt> {
@@ -351,13 +351,13 @@ impl<'m> Space<'m> {
     fn intern(&mut self, parent: State, action: Input) -> Result<State, Limit> {
         let Space { cells, next, index, parents, .. } = self;
         let hash = FxBuildHasher.hash_one(&next[..]);
-        let stored = |number: &State| &cells[*number as usize * next.len()..][..next.len()];
+        let stored = |number: &State| &cells[(*number).index() * next.len()..][..next.len()];
         if let Some(&known) = index.find(hash, |number| stored(number) == &next[..]) {
             return Ok(known);
         }
         CONFIGURATIONS.admit(parents.len() + 1)?;
         CELLS.admit(cells.len() + next.len())?;
-        let number = parents.len() as State;
+        let number = State::new(parents.len());
         index.insert_unique(hash, number, |number| FxBuildHasher.hash_one(stored(number)));
         cells.extend_from_slice(next);
         parents.push((parent, action));

@@ -5,9 +5,9 @@ use fastrand::Rng;
 use super::*;
 use crate::ratio::{Ratio, whole};
 use crate::solve::Budget;
-use crate::{Alphabet, SymbolSet, random};
+use crate::{Alphabet, Idx, Input, Output, State, SymbolSet, random};
 
-pub fn names(prefix: &str, count: usize) -> Alphabet {
+pub fn names<I>(prefix: &str, count: usize) -> Alphabet<I> {
     Alphabet::new((0..count).map(|number| format!("{prefix}{number}")).collect())
 }
 
@@ -18,16 +18,16 @@ pub fn raise(magnitude: usize, numerator: i64, denominator: i64) -> Action {
 /// A total machine with two outputs and thresholds from 1 to `most`.
 pub fn machine(rng: &mut Rng, states: u32, inputs: u32, magnitudes: usize, most: i64) -> Extended {
     let rule = |place: u32| Rule {
-        source: place / inputs,
-        input: place % inputs,
-        output: rng.u32(..2),
-        target: rng.u32(..states),
+        source: State(place / inputs),
+        input: Input(place % inputs),
+        output: Output(rng.u32(..2)),
+        target: State(rng.u32(..states)),
         zeroed_counters: (0..magnitudes).filter(|_| rng.bool()).collect(),
         ..Rule::default()
     };
     let rules = (0..states * inputs).map(rule).collect();
     let mut trigger =
-        || Some(Trigger { threshold: whole(rng.i64(1..=most)), target: rng.u32(..states) });
+        || Some(Trigger { threshold: whole(rng.i64(1..=most)), target: State(rng.u32(..states)) });
     let magnitude = |name: &Symbol| Magnitude {
         name: name.clone(),
         triggers: (0..states).map(|_| trigger()).collect(),
@@ -36,7 +36,7 @@ pub fn machine(rng: &mut Rng, states: u32, inputs: u32, magnitudes: usize, most:
         inputs: names("i", inputs as usize),
         outputs: names("o", 2),
         states: names("s", states as usize),
-        magnitudes: names("m", magnitudes).iter().map(magnitude).collect(),
+        magnitudes: names::<u32>("m", magnitudes).iter().map(magnitude).collect(),
         rules,
         ..Extended::default()
     }
@@ -45,13 +45,13 @@ pub fn machine(rng: &mut Rng, states: u32, inputs: u32, magnitudes: usize, most:
 /// The semantics at its plainest: each magnitude creeps up by a sixth at a time.
 fn creep(machine: &Extended, word: &[Action]) -> Vec<Symbol> {
     let (mut state, mut counters) =
-        (machine.initial as usize, vec![whole(0); machine.magnitudes.len()]);
+        (machine.initial.index(), vec![whole(0); machine.magnitudes.len()]);
     let settle = |state: &mut usize, counters: &mut [Ratio]| {
         while let Some((which, target)) = (0..counters.len()).find_map(|which| {
             let trigger = machine.magnitudes[which].triggers[*state].as_ref()?;
             (counters[which] >= trigger.threshold).then_some((which, trigger.target))
         }) {
-            (*state, counters[which]) = (target as usize, whole(0));
+            (*state, counters[which]) = (target.index(), whole(0));
         }
     };
     let mut answers = Vec::new();
@@ -65,11 +65,11 @@ fn creep(machine: &Extended, word: &[Action]) -> Vec<Symbol> {
             let rule = machine
                 .rules
                 .iter()
-                .find(|rule| rule.source as usize == state && Action::Input(rule.input) == *action)
+                .find(|rule| rule.source.index() == state && Action::Input(rule.input) == *action)
                 .unwrap();
             rule.zeroed_counters.iter().for_each(|&which| counters[which] = whole(0));
             answers.push(machine.outputs[rule.output].clone());
-            state = rule.target as usize;
+            state = rule.target.index();
             settle(&mut state, &mut counters);
         }
     }
@@ -90,7 +90,7 @@ fn a_raise_is_the_sum_of_its_parts() {
         machine.magnitudes[0].triggers[rng.usize(..4)] = None;
         let action = |_| {
             if rng.bool() {
-                Action::Input(rng.u32(..2))
+                Action::Input(Input(rng.u32(..2)))
             } else {
                 raise(rng.usize(..2), rng.i64(0..90), 6)
             }
@@ -144,10 +144,11 @@ fn the_judge_agrees_with_trying_all_shifts() {
         let (inputs, gaps) = ([(); 3].map(|()| rng.u32(..2)), [(); 3].map(|()| 4 * rng.i64(0..4)));
         let word = |places: [i64; 3]| -> Vec<Action> {
             let gap = |at: usize| places[at] - if at == 0 { 0 } else { places[at - 1] };
-            (0..3).flat_map(|at| [raise(0, gap(at), 8), Action::Input(inputs[at])]).collect()
+            (0..3).flat_map(|at| [raise(0, gap(at), 8), Action::Input(Input(inputs[at]))]).collect()
         };
         let places = [gaps[0], gaps[0] + gaps[1], gaps[0] + gaps[1] + gaps[2]];
-        let outputs: Vec<Symbol> = (0..3).map(|_| machine.outputs[rng.u32(..2)].clone()).collect();
+        let outputs: Vec<Symbol> =
+            (0..3).map(|_| machine.outputs[Output(rng.u32(..2))].clone()).collect();
         let shifted = (0..7 * 7 * 7)
             .map(|n| [0, 1, 2].map(|at| places[at] + n / 7i64.pow(at as u32) % 7 - 3));
         let mut possible = shifted.filter(|places| places[0] >= 0 && places.is_sorted());
@@ -164,7 +165,7 @@ fn the_judge_agrees_with_trying_all_shifts() {
 fn a_space_past_the_limit_is_refused_before_any_work() {
     let range: Arc<[Scalar]> = (0..1000).map(|value| Scalar::Number(value.into())).collect();
     let variable = |name: &Symbol| Variable { name: name.clone(), range: range.clone(), start: 0 };
-    let variables = names("v", 3).iter().map(variable).collect();
+    let variables = names::<u32>("v", 3).iter().map(variable).collect();
     let machine = Extended { variables, ..machine(&mut Rng::with_seed(0), 1, 1, 0, 1) };
     let refusal = machine.unfold(
         &Alphabet::new(SymbolSet::clone(&machine.inputs)),

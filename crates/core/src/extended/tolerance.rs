@@ -77,7 +77,7 @@ pub fn tolerates(
             budget.spend(40 * (1 + gauges.len() * gauges.len()) + machine.rules.len() / 4)?;
             ZONES.admit(places.len() + answered.len())?;
             next += 1;
-            let threshold = |which: usize| gauges[which].triggers[state as usize].0;
+            let threshold = |which: usize| gauges[which].triggers[state].0;
             let grown = |which: usize| zones[which].grown().and(NOW, START, windows[which][1]);
             let waiting = |which: usize| grown(which)?.counting_below(threshold(which));
             let all = 0..gauges.len();
@@ -85,7 +85,7 @@ pub fn tolerates(
                 let fired = || grown(due)?.counting_exactly(threshold(due)).map(Zone::zeroed);
                 let zone = |which| if which == due { fired() } else { waiting(which) };
                 if let Some(zones) = all.clone().map(zone).collect() {
-                    enter(&gauges, gauges[due].triggers[state as usize].1, zones, &mut places);
+                    enter(&gauges, gauges[due].triggers[state].1, zones, &mut places);
                 }
             }
             let placed = |which| waiting(which)?.and(START, NOW, windows[which][0]);
@@ -115,7 +115,7 @@ fn enter(gauges: &[Gauge], state: State, zones: Vec<Zone>, places: &mut Places) 
     let mut pending = vec![(state, zones)];
     'pending: while let Some((state, mut zones)) = pending.pop() {
         for (which, gauge) in gauges.iter().enumerate() {
-            let (threshold, target) = gauge.triggers[state as usize];
+            let (threshold, target) = gauge.triggers[state];
             if threshold != NEVER
                 && let Some(due) = zones[which].and(ZEROED, NOW, at_most(-threshold))
             {

@@ -8,7 +8,7 @@ use super::{Extended, Rule, Space, Trigger, Trouble};
 use crate::machine::{Machine, Mealy, Step, Transition};
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Limit};
-use crate::{Alphabet, Input, State, SymbolSet};
+use crate::{Alphabet, Idx, Input, State, SymbolSet};
 
 const STEPS: Limit = Limit { counts: "transitions in an unfolded machine", most: 40_000_000 };
 
@@ -55,26 +55,32 @@ impl Extended {
     /// undefined past the horizon.
     pub fn unfold(
         &self,
-        alphabet: &Alphabet,
+        alphabet: &Alphabet<Input>,
         horizon: Option<usize>,
         budget: &Budget,
     ) -> Result<Machine, Trouble> {
         let mut space = Space::new(self, alphabet, horizon, budget)?;
         space.admit()?;
         budget.stage("unfolding");
-        let (mut transitions, mut source) = (Vec::new(), 0);
-        while (source as usize) < space.count() {
-            for action in 0..alphabet.len() as Input {
+        let (mut transitions, mut source) = (Vec::new(), Space::START);
+        while source.index() < space.count() {
+            for action in Input::range(alphabet.len()) {
                 space.steps(source, action, |step, _| {
                     transitions.push(Transition::new(source, action, step))
                 })?;
             }
             STEPS.admit(transitions.len())?;
-            source += 1;
+            source.0 += 1;
         }
         budget.spend(30 * space.count())?;
         let states = space.names();
-        Ok(Machine::new(alphabet.clone(), space.outputs.into(), states.into(), 0, transitions)?)
+        Ok(Machine::new(
+            alphabet.clone(),
+            space.outputs.into(),
+            states.into(),
+            State(0),
+            transitions,
+        )?)
     }
 
     /// The same machine with the values of its variables made part of its states. It must have no
@@ -89,30 +95,37 @@ impl Extended {
         for magnitude in &self.magnitudes {
             let name = control.inputs.unused(&magnitude.name, '\'');
             let input = Arc::make_mut(&mut control.inputs).intern(&name);
-            control.rules.extend((0..).zip(&magnitude.triggers).filter_map(|(source, trigger)| {
-                Some(Rule { source, input, target: trigger.as_ref()?.target, ..Rule::default() })
-            }));
+            control.rules.extend(State::enumerate(&magnitude.triggers).filter_map(
+                |(source, trigger)| {
+                    Some(Rule {
+                        source,
+                        input,
+                        target: trigger.as_ref()?.target,
+                        ..Rule::default()
+                    })
+                },
+            ));
         }
         let mut space = Space::new(&control, &control.inputs, None, budget)?;
         space.admit()?;
         let mut flat = Extended { variables: Vec::new(), rules: Vec::new(), ..self.clone() };
         flat.magnitudes.iter_mut().for_each(|magnitude| magnitude.triggers.clear());
-        let mut source = 0;
-        while (source as usize) < space.count() {
-            for input in 0..self.inputs.len() as Input {
+        let mut source = Space::START;
+        while source.index() < space.count() {
+            for input in Input::range(self.inputs.len()) {
                 space.steps(source, input, |Step { output, target }, rule| {
                     let zeroed = rule.map(|rule| self.rules[rule].zeroed_counters.clone());
                     let rule = Rule { source, input, output, target, ..Rule::default() };
                     flat.rules.push(Rule { zeroed_counters: zeroed.unwrap_or_default(), ..rule })
                 })?;
             }
-            let state = space.configuration(source).state as usize;
+            let state = space.configuration(source).state.index();
             for (which, magnitude) in self.magnitudes.iter().enumerate() {
-                let target = space.step(source, (self.inputs.len() + which) as Input)?.target;
+                let target = space.step(source, Input::new(self.inputs.len() + which))?.target;
                 let trigger = magnitude.triggers[state].clone();
                 flat.magnitudes[which].triggers.push(trigger.map(|old| Trigger { target, ..old }));
             }
-            source += 1;
+            source.0 += 1;
         }
         Ok(Extended { states: space.names().into(), initial: Space::START, ..flat })
     }
@@ -128,8 +141,8 @@ impl Extended {
         let mut space = Space::new(self, &alphabet, None, budget)?;
         let (most, mut source) = (space.admit().map_or(NEAREST, |()| usize::MAX), 0);
         while source < space.count() && space.count() < most {
-            for action in 0..alphabet.len() as Input {
-                space.steps(source as State, action, |_, _| ())?;
+            for action in Input::range(alphabet.len()) {
+                space.steps(State::new(source), action, |_, _| ())?;
             }
             source += 1;
         }
@@ -167,7 +180,7 @@ impl Space<'_> {
     }
 
     /// Each configuration as `idle(n=2, t>3, km=0.5)`, with `@4` for the time so far.
-    fn names(&self) -> SymbolSet {
+    fn names(&self) -> SymbolSet<State> {
         let machine = self.machine;
         let time_unit = Ratio::new(1.into(), (*self.time_unit.denom()).into());
         let mut spelt = vec![Vec::<Option<Arc<str>>>::new(); self.gauges.len() + 1];
@@ -178,7 +191,7 @@ impl Space<'_> {
             known[count as usize].get_or_insert_with(spell).clone()
         };
         let (mut names, mut name) = (SymbolSet::with_capacity(self.count()), String::new());
-        for number in 0..self.count() as State {
+        for number in State::range(self.count()) {
             let configuration = self.configuration(number);
             name.clear();
             name.push_str(&machine.states[configuration.state]);

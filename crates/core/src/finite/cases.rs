@@ -47,8 +47,9 @@ pub fn check<T>(
 
 /// A function into three outputs. A vague one sometimes has two answers.
 pub fn function(rng: &mut Rng, inputs: usize, vague: bool) -> Function {
-    let mut answer =
-        |_| (0..1 + u8::from(vague && rng.u8(..6) == 0)).map(|_| rng.u32(..3)).collect();
+    let mut answer = |_| {
+        (0..1 + u8::from(vague && rng.u8(..6) == 0)).map(|_| crate::Output(rng.u32(..3))).collect()
+    };
     Function::new((0..inputs).map(&mut answer))
 }
 

@@ -2,6 +2,7 @@
 //! of specification-based testing".
 
 use super::{ANSWERS, Function};
+use crate::Output;
 use crate::solve::{Budget, Halt, Limit};
 
 pub const VARIABLES: Limit = Limit { counts: "variables in a formula", most: 20 };
@@ -69,7 +70,7 @@ impl Formula {
                 });
             }
             let whole = values[values.len() - 1];
-            outputs.extend((0..inputs.min(64)).map(|place| (whole >> place & 1) as u32));
+            outputs.extend((0..inputs.min(64)).map(|place| Output((whole >> place & 1) as u32)));
         }
         Ok(Function::deterministic(outputs))
     }
@@ -144,7 +145,7 @@ mod tests {
         let budget = Budget::default();
         let table = |truth: fn(bool, bool, bool) -> bool| {
             Function::deterministic(
-                (0..128).map(|n| truth(n & 1 > 0, n & 32 > 0, n & 64 > 0).into()).collect(),
+                (0..128).map(|n| Output(truth(n & 1 > 0, n & 32 > 0, n & 64 > 0).into())).collect(),
             )
         };
         let terms = vec![Variable(0), Variable(5), And(0, 1), Variable(6), Not(3), Or(2, 4)];

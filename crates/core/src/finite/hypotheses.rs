@@ -10,7 +10,8 @@ use rustc_hash::FxBuildHasher;
 use super::Score;
 use super::bits::{self, Bits};
 use crate::solve::cover::{Selection, SetCover};
-use crate::solve::{Budget, Halt, Optimum, bipartite, with_stack};
+use crate::solve::flow::bipartite;
+use crate::solve::{Budget, Halt, Optimum, with_stack};
 
 impl Score {
     /// The lightest set of candidates without which the suite is complete. Among equals it has the

@@ -1,5 +1,5 @@
 use super::bits::{self, BitMatrix};
-use crate::Output;
+use crate::{Idx, Output};
 
 /// Which outputs an observer can tell apart. It need not be transitive. Outputs that it does not
 /// list differ from all others, so the default is inequality.
@@ -20,12 +20,12 @@ impl Relation {
     pub fn new(apart: BitMatrix) -> Result<Relation, Flaw> {
         if let Some(output) = (0..apart.height()).find(|&output| bits::has(&apart[output], output))
         {
-            return Err(Flaw::ApartFromItself(output as Output));
+            return Err(Flaw::ApartFromItself(Output::new(output)));
         }
         let mirror = apart.transposed();
         for a in (0..apart.height()).filter(|&a| apart[a] != mirror[a]) {
             if let Some(b) = bits::ones(&apart[a]).find(|&b| !bits::has(&mirror[a], b)) {
-                return Err(Flaw::OneWay(a as Output, b as Output));
+                return Err(Flaw::OneWay(Output::new(a), Output::new(b)));
             }
         }
         let is_inequality =
@@ -39,8 +39,8 @@ impl Relation {
 
     #[inline]
     pub fn tells(&self, a: Output, b: Output) -> bool {
-        if (a.max(b) as usize) < self.apart.height() {
-            bits::has(&self.apart[a as usize], b as usize)
+        if a.max(b).index() < self.apart.height() {
+            bits::has(&self.apart[a.index()], b.index())
         } else {
             a != b
         }

@@ -6,8 +6,8 @@ use num_traits::One;
 
 use super::bits::{self, BitMatrix, Bits};
 use super::{Function, Relation, Score, Table};
-use crate::Output;
 use crate::solve::Limit;
+use crate::{Idx, Output};
 
 /// Disjoint, non-empty sets that cover the inputs.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -107,7 +107,7 @@ impl Uniform {
     ) -> Uniform {
         let wrong = |right: Output| {
             [false, true].map(|shows| {
-                let mut others = (0..outputs as Output)
+                let mut others = Output::range(outputs)
                     .filter(|&other| other != right && relation.tells(right, other) == shows);
                 match shows {
                     true if relation.is_inequality() => {
@@ -118,14 +118,14 @@ impl Uniform {
                 }
             })
         };
-        let wrong: Vec<_> = (0..outputs as Output).map(wrong).collect();
+        let wrong: Vec<_> = Output::range(outputs).map(wrong).collect();
         let is_one_partition = partitions.len() == 1;
         let parts: Vec<Vec<usize>> =
             partitions.into_iter().flat_map(|partition| partition.parts).collect();
         let mut stand_ins = Vec::new();
         for (number, part) in parts.iter().enumerate().filter(|_| outputs > 1) {
             let is_free = |&&input: &&usize| {
-                wrong[specification.answer(input)[0] as usize].iter().all(|kind| kind.count > 0)
+                wrong[specification.answer(input)[0]].iter().all(|kind| kind.count > 0)
             };
             stand_ins.push((number, None));
             stand_ins.extend(part.iter().filter(is_free).map(|&input| (number, Some(input))));
@@ -134,7 +134,7 @@ impl Uniform {
     }
 
     fn wrong_at(&self, input: usize) -> [Wrong; 2] {
-        self.wrong[self.specification.answer(input)[0] as usize]
+        self.wrong[self.specification.answer(input)[0]]
     }
 
     /// The inputs on which a stand-in is wrong, and whether that shows.
@@ -206,7 +206,9 @@ mod tests {
     fn the_stand_ins_judge_suites_as_all_functions_do() {
         let budget = Budget::default();
         let all: Vec<Function> = (0..81)
-            .map(|n| Function::deterministic(vec![n % 3, n / 3 % 3, n / 9 % 3, n / 27]))
+            .map(|n| {
+                Function::deterministic([n % 3, n / 3 % 3, n / 9 % 3, n / 27].map(Output).into())
+            })
             .collect();
         for mut rng in random::seeds(300) {
             let [first, second] = [(); 2].map(|()| {

@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use super::folded::Folded;
 use super::forest::Node;
 use crate::solve::Halt;
-use crate::{Input, State};
+use crate::{Idx, Input, State};
 
 /// With fewer states it is quicker to look at each than to keep a sieve.
 const SIFTED_STATES: usize = if cfg!(test) { 4 } else { 64 };
@@ -28,7 +28,7 @@ impl Folded<'_> {
 
     /// The same for a basis word, and it tells the sieve why not.
     pub fn confuses_with(&mut self, class: Node, rival: State) -> Result<bool, Halt> {
-        let comparison = self.compare(class, rival)?;
+        let comparison = self.compare(class, rival.0)?;
         if let Comparison::Differ(end, input) = comparison
             && self.is_sifted(class)
         {
@@ -46,7 +46,7 @@ impl Folded<'_> {
         let mut rivals = self.rivals(class);
         self.sift(class, &mut rivals)?;
         for rival in rivals.clone().ones() {
-            rivals.set(rival, self.confuses_with(class, rival as State)?);
+            rivals.set(rival, self.confuses_with(class, State::new(rival))?);
         }
         Ok(rivals)
     }
@@ -55,7 +55,7 @@ impl Folded<'_> {
     pub fn rivals(&self, class: Node) -> FixedBitSet {
         let mut rivals = FixedBitSet::with_capacity(self.spec.machine.state_count());
         rivals.insert_range(..);
-        rivals.remove(self.classes[class].state as usize);
+        rivals.remove(self.classes[class].state.index());
         rivals
     }
 

@@ -33,7 +33,7 @@ pub fn suite(
                 for (state, identifier) in
                     separators.identifiers(leaf, trace, &mut builder, budget)?
                 {
-                    own[state as usize] = identifier;
+                    own[state] = identifier;
                 }
             }
         }
@@ -50,7 +50,7 @@ pub fn suite(
     if !machine.is_total() {
         let mut known = FxHashMap::default();
         for state in machine.states() {
-            whole[state as usize] = defined_part(machine, &mut builder, &mut known, all, state)?;
+            whole[state] = defined_part(machine, &mut builder, &mut known, all, state)?;
         }
     }
     let last = if method == Method::W { &whole } else { &own };
@@ -83,26 +83,26 @@ fn traverse(
         budget.spend(machine.input_count())?;
         let below = |input| below(input, machine.step(state, input).target);
         let edges = machine.moves(state).map(|(input, _)| Edge { input, target: below(input)[0] });
-        let node = builder.graft(edges.collect(), inner[state as usize], |input| below(input)[1]);
+        let node = builder.graft(edges.collect(), inner[state], |input| below(input)[1]);
         Ok::<_, Obstacle>(node?)
     };
     let mut tails = Vec::from_iter(last.iter().map(|&last| [last; 2]));
     for _ in 0..extra {
-        let longer = machine.states().map(|state| {
-            Ok([branch(state, &|_, target| tails[target as usize])?, inner[state as usize]])
-        });
+        let longer = machine
+            .states()
+            .map(|state| Ok([branch(state, &|_, target| tails[target])?, inner[state]]));
         tails = longer.collect::<Result<_, Obstacle>>()?;
     }
     let cover = Cover::of(machine);
     let mut covered = vec![Words::EMPTY; machine.state_count()];
     for &state in cover.order.iter().rev() {
         let below = |input, target: State| match cover.parent(target) == Some((state, input)) {
-            true => [covered[target as usize], inner[target as usize]],
-            false => tails[target as usize],
+            true => [covered[target], inner[target]],
+            false => tails[target],
         };
-        covered[state as usize] = branch(state, &below)?;
+        covered[state] = branch(state, &below)?;
     }
-    Ok(builder.finish(covered[machine.initial as usize]))
+    Ok(builder.finish(covered[machine.initial]))
 }
 
 /// The words at `node`, each cut to the part that `state` defines.

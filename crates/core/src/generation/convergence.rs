@@ -8,7 +8,7 @@ use super::folded::Folded;
 use super::forest::Node;
 use super::separation::separate;
 use crate::solve::{Halt, with_stack};
-use crate::{Input, State, Word};
+use crate::{Idx, Input, State, Word};
 
 /// A way to make words apart.
 pub trait Tactic {
@@ -56,11 +56,11 @@ pub fn is_verified(
             from: State,
             word: &[Input],
         ) -> Result<(), Option<Halt>> {
-            let (class, []) = suite.follow(from, word) else { return Err(None) };
+            let (class, []) = suite.follow(from.0, word) else { return Err(None) };
             let mut rivals = suite.rivals(class);
             suite.sift(class, &mut rivals)?;
             for rival in rivals.ones() {
-                if suite.confuses_with(class, rival as State)? {
+                if suite.confuses_with(class, State::new(rival))? {
                     return Err(None);
                 }
             }
@@ -112,7 +112,7 @@ impl<T: Tactic> Verification<'_, '_, T> {
     fn identify(&mut self, classes: &mut Vec<Node>) -> Result<(), T::Stop> {
         for (from, word) in [(self.target, &self.word[1..]), (self.source, &self.word[..])] {
             self.suite.budget.spend(word.len())?;
-            let (mut class, missing) = self.suite.follow(from, word);
+            let (mut class, missing) = self.suite.follow(from.0, word);
             if !missing.is_empty() || !self.suite.classes[class].identified {
                 self.tactic.identify(self.suite, from, word)?;
                 class = self.suite.follow(class, missing).0;

@@ -10,7 +10,7 @@ use super::specification::Specification;
 use crate::machine::Cover;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::Words;
-use crate::{Input, NONE, State, Word};
+use crate::{Idx, Input, NONE, State, Word};
 
 const INPUTS: Limit =
     Limit { counts: "inputs in a suite whose tests are listed", most: 30_000_000 };
@@ -57,12 +57,18 @@ impl<'a> Folded<'a> {
         let (machine, cover) = (spec.machine, Cover::of(spec.machine));
         let mut classes = Forest::new(machine.input_count());
         for state in machine.states() {
-            let (parent, input) = cover.parent(state).unwrap_or((NONE, NONE));
-            classes.add(Class { state, parent, input, first_test: NONE, identified: true });
+            let (parent, input) = cover.parent(state).unwrap_or((State::NONE, Input::NONE));
+            classes.add(Class {
+                state,
+                parent: parent.0,
+                input,
+                first_test: NONE,
+                identified: true,
+            });
         }
         for &state in &cover.order {
             if let Some((parent, input)) = cover.parent(state) {
-                classes.link(parent, input, state);
+                classes.link(parent.0, input, state.0);
             }
         }
         let (tests, credited) = (Vec::new(), Vec::new());
@@ -75,7 +81,7 @@ impl<'a> Folded<'a> {
             routes: Routes::new(machine, &cover, reset_cost),
             reset_cost,
             cost: 0,
-            latest: (NONE, machine.initial),
+            latest: (NONE, machine.initial.0),
             basis_is_apart: false,
             credited,
             budget,
@@ -88,7 +94,7 @@ impl<'a> Folded<'a> {
 
     /// Whether a transition is not yet known to lead to its target's basis word.
     pub fn is_open(&self, (state, input): (State, Input)) -> bool {
-        self.classes.child(state, input).is_none_or(|child| !self.is_basis(child))
+        self.classes.child(state.0, input).is_none_or(|child| !self.is_basis(child))
     }
 
     pub fn open_transitions(&self) -> Vec<(State, Input)> {
@@ -101,13 +107,13 @@ impl<'a> Folded<'a> {
         let path =
             std::iter::successors(Some(self.latest.1), |&class| Some(self.classes[class].parent));
         let top = &self.classes[path.take_while(|&class| !self.is_basis(class)).last()?];
-        Some((top.parent, top.input))
+        Some((State(top.parent), top.input))
     }
 
     /// Adds a test as it is.
     pub fn keep(&mut self, test: &[Input]) -> Result<(), Halt> {
         self.admit(test.len())?;
-        let end = self.grow(self.spec.machine.initial, test)?;
+        let end = self.grow(self.spec.machine.initial.0, test)?;
         self.cost += self.reset_cost + test.len() as u64;
         self.tests.push(Test { word: test.to_vec(), next: NONE });
         self.push_end(end, self.tests.len() as u32 - 1);
@@ -138,14 +144,14 @@ impl<'a> Folded<'a> {
         let mut inputs = std::mem::take(&mut self.tests[test as usize].word);
         inputs.reserve(added);
         let (before, mut at) = (inputs.len(), class);
-        let top = from.unwrap_or(self.spec.machine.initial);
+        let top = from.unwrap_or(self.spec.machine.initial.0);
         while at != top && (from.is_none() || !self.is_basis(at)) {
             inputs.push(self.classes[at].input);
             at = self.classes[at].parent;
         }
         inputs[before..].reverse();
         if at != top {
-            inputs.splice(before..before, self.routes.inputs_to(at));
+            inputs.splice(before..before, self.routes.inputs_to(State(at)));
         }
         inputs.extend_from_slice(missing);
         self.tests[test as usize].word = inputs;
@@ -174,8 +180,8 @@ impl<'a> Folded<'a> {
     pub fn merge(&mut self, (source, input): (State, Input)) {
         let target = self.spec.machine.step(source, input).target;
         let mut pending =
-            Vec::from_iter(self.classes.child(source, input).map(|old| (old, target)));
-        self.classes.link(source, input, target);
+            Vec::from_iter(self.classes.child(source.0, input).map(|old| (old, target.0)));
+        self.classes.link(source.0, input, target.0);
         self.routes.add(source, input, target);
         let mut children = Vec::new();
         while let Some((old, new)) = pending.pop() {
@@ -236,9 +242,9 @@ impl<'a> Folded<'a> {
         if !self.is_basis(class) {
             return (climbed, Some(class));
         }
-        match self.routes.to(class) {
-            Some(route) => (climbed + u64::from(route.length), Some(route.from)),
-            None => (climbed + self.routes.opening(class), None),
+        match self.routes.to(State(class)) {
+            Some(route) => (climbed + u64::from(route.length), Some(route.from.0)),
+            None => (climbed + self.routes.opening(State(class)), None),
         }
     }
 
@@ -262,8 +268,8 @@ impl<'a> Folded<'a> {
         self.tests[test as usize].next =
             std::mem::replace(&mut self.classes[class].first_test, test);
         if self.is_basis(class) {
-            *self.routes.ends_mut(class) += 1;
-            self.credited.push(class);
+            *self.routes.ends_mut(State(class)) += 1;
+            self.credited.push(State(class));
         }
     }
 
@@ -271,7 +277,7 @@ impl<'a> Folded<'a> {
         let test = self.classes[class].first_test;
         self.classes[class].first_test = self.tests[test as usize].next;
         if self.is_basis(class) {
-            *self.routes.ends_mut(class) -= 1;
+            *self.routes.ends_mut(State(class)) -= 1;
         }
         test
     }

@@ -3,7 +3,7 @@
 use std::ops::{Index, IndexMut};
 
 use crate::solve::Limit;
-use crate::{Input, NONE};
+use crate::{Idx, Input, NONE};
 
 pub const NODES: Limit =
     Limit { counts: "prefixes in a suite under construction", most: 16_000_000 };
@@ -30,9 +30,9 @@ pub struct Forest<T> {
 struct Edges(Input, u32);
 
 /// A target for every input.
-const ROW: Input = NONE - 1;
+const ROW: Input = Input(NONE - 1);
 /// `FEW` inputs in order, and then their targets.
-const LIST: Input = NONE - 2;
+const LIST: Input = Input(NONE - 2);
 
 impl<T> Forest<T> {
     pub fn new(inputs: usize) -> Self {
@@ -41,7 +41,7 @@ impl<T> Forest<T> {
     }
 
     pub fn add(&mut self, value: T) -> Node {
-        let entry = (Edges(NONE, NONE), value);
+        let entry = (Edges(Input::NONE, NONE), value);
         if let Some(node) = self.spare_nodes.pop() {
             self.nodes[node as usize] = entry;
             return node;
@@ -70,11 +70,11 @@ impl<T> Forest<T> {
         match self.nodes[node as usize].0 {
             Edges(only, child) if only == input => Some(child),
             Edges(ROW, start) => {
-                Some(self.slots[(start + input) as usize]).filter(|&child| child != NONE)
+                Some(self.slots[(start + input.0) as usize]).filter(|&child| child != NONE)
             }
             Edges(LIST, start) => {
                 let (inputs, targets) = self.list(start);
-                inputs.iter().position(|&other| other == input).map(|at| targets[at])
+                inputs.iter().position(|&other| other == input.0).map(|at| targets[at])
             }
             _ => None,
         }
@@ -86,18 +86,20 @@ impl<T> Forest<T> {
         let (inputs, targets) = match &self.nodes[node as usize].0 {
             Edges(ROW, start) => (&[][..], &self.slots[*start as usize..][..self.inputs]),
             Edges(LIST, start) => self.list(*start),
-            Edges(input, child) => (std::slice::from_ref(input), std::slice::from_ref(child)),
+            Edges(input, child) => (std::slice::from_ref(&input.0), std::slice::from_ref(child)),
         };
         let present = targets.iter().enumerate().filter(|(_, child)| **child != NONE);
-        present.map(move |(at, &child)| (inputs.get(at).map_or(at as Input, |&input| input), child))
+        present.map(move |(at, &child)| {
+            (inputs.get(at).map_or(Input::new(at), |&input| Input(input)), child)
+        })
     }
 
     /// Adds or redirects an edge.
     #[inline]
     pub fn link(&mut self, node: Node, input: Input, child: Node) {
         match self.nodes[node as usize].0 {
-            Edges(ROW, start) => self.slots[(start + input) as usize] = child,
-            Edges(only, _) if only == NONE || only == input => {
+            Edges(ROW, start) => self.slots[(start + input.0) as usize] = child,
+            Edges(only, _) if only == Input::NONE || only == input => {
                 self.nodes[node as usize].0 = Edges(input, child);
             }
             _ => self.rearrange(node, input, child),
@@ -105,7 +107,7 @@ impl<T> Forest<T> {
     }
 
     #[inline]
-    fn list(&self, start: u32) -> (&[Input], &[Node]) {
+    fn list(&self, start: u32) -> (&[u32], &[Node]) {
         self.slots[start as usize..][..2 * FEW].split_at(FEW)
     }
 
@@ -132,9 +134,9 @@ impl<T> Forest<T> {
         edges[..count].sort_unstable();
         for (at, &(input, child)) in edges[..count].iter().enumerate() {
             if mark == ROW {
-                slots[input as usize] = child;
+                slots[input] = child;
             } else {
-                (slots[at], slots[FEW + at]) = (input, child);
+                (slots[at], slots[FEW + at]) = (input.0, child);
             }
         }
     }
@@ -175,12 +177,16 @@ mod tests {
                     forest.remove(*node);
                     (*node, *edges) = (forest.add(()), BTreeMap::new());
                 }
-                let (input, child) = (rng.u32(..inputs), rng.u32(..1000));
+                let (input, child) = (Input(rng.u32(..inputs)), rng.u32(..1000));
                 forest.link(*node, input, child);
                 edges.insert(input, child);
                 for (node, edges) in &nodes {
                     assert!(forest.children(*node).eq(edges.clone()));
-                    assert!((0..inputs).all(|i| forest.child(*node, i) == edges.get(&i).copied()));
+                    assert!(
+                        (0..inputs)
+                            .map(Input)
+                            .all(|i| forest.child(*node, i) == edges.get(&i).copied())
+                    );
                 }
             }
         }

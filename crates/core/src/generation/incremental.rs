@@ -50,8 +50,8 @@ impl Tactic for Suffixes {
     type Stop = Halt;
 
     fn identify(&mut self, suite: &mut Folded, from: State, word: &[Input]) -> Result<(), Halt> {
-        suite.require(from, word)?;
-        let class = suite.follow(from, word).0;
+        suite.require(from.0, word)?;
+        let class = suite.follow(from.0, word).0;
         match self {
             Suffixes::Harmonised(identifiers) => {
                 let mut own = identifiers.of(suite.classes[class].state);
@@ -61,9 +61,9 @@ impl Tactic for Suffixes {
                 Ok(())
             }
             Suffixes::Fitted(first) => {
-                let Some(first) = first[suite.classes[class].state as usize] else { return Ok(()) };
+                let Some(first) = first[suite.classes[class].state] else { return Ok(()) };
                 // This word spares the ranking of most rivals.
-                separate(suite, class, first)?;
+                separate(suite, class, first.0)?;
                 separate_all(suite, class, suite.rivals(class))
             }
         }

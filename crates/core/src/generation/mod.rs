@@ -25,6 +25,7 @@ use super::identification::Unseparated;
 use super::machine::{Mealy, Step};
 use super::words::Words;
 use super::{Input, Output, State};
+use crate::Idx;
 use crate::solve::{Budget, Halt, Limit};
 
 /// The published methods. Each follows a state cover with all short words, and then identifies
@@ -103,7 +104,7 @@ fn with_outputs_in_order(machine: &Mealy) -> Mealy {
     let mut numbers = FxHashMap::default();
     let mut renumbered = machine.clone();
     for (state, input, step) in machine.transitions() {
-        let next = numbers.len() as Output;
+        let next = Output::new(numbers.len());
         renumbered.set(
             state,
             input,

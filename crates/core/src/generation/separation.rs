@@ -7,18 +7,18 @@ use fixedbitset::FixedBitSet;
 use super::folded::Folded;
 use super::forest::Node;
 use crate::solve::Halt;
-use crate::{Input, State, Word};
+use crate::{Idx, Input, State, Word};
 
 /// Makes the basis pairwise apart.
 pub fn separate_basis(suite: &mut Folded) -> Result<(), Halt> {
     for high in suite.spec.machine.states() {
-        let mut rivals = suite.rivals(high);
-        rivals.remove_range(high as usize..);
-        suite.sift(high, &mut rivals)?;
+        let mut rivals = suite.rivals(high.0);
+        rivals.remove_range(high.index()..);
+        suite.sift(high.0, &mut rivals)?;
         for low in rivals.clone().ones() {
-            if rivals.contains(low) && suite.confuses_with(high, low as State)? {
-                let word = add_separator(suite, low as Node, high)?;
-                suite.sift_along(high, &word, &mut rivals)?;
+            if rivals.contains(low) && suite.confuses_with(high.0, State::new(low))? {
+                let word = add_separator(suite, low as Node, high.0)?;
+                suite.sift_along(high.0, &word, &mut rivals)?;
             }
             rivals.remove(low);
         }
@@ -32,16 +32,16 @@ pub fn separate_basis(suite: &mut Folded) -> Result<(), Halt> {
 pub fn separate_all(suite: &mut Folded, class: Node, mut rivals: FixedBitSet) -> Result<(), Halt> {
     let (spec, state) = (suite.spec, suite.classes[class].state);
     suite.sift(class, &mut rivals)?;
-    let ranked = |rival| (spec.distance(state, rival as State), rival as State);
+    let ranked = |rival| (spec.distance(state, State::new(rival)), State::new(rival));
     let mut queue = BinaryHeap::from_iter(rivals.ones().map(ranked));
     suite.budget.spend(queue.len())?;
     while let Some((_, hardest)) = queue.pop() {
-        rivals.remove(hardest as usize);
+        rivals.remove(hardest.index());
         if suite.confuses_with(class, hardest)? {
-            let word = add_separator(suite, class, hardest)?;
+            let word = add_separator(suite, class, hardest.0)?;
             suite.sift_along(class, &word, &mut rivals)?;
             suite.budget.spend(queue.len() / 2)?;
-            queue.retain(|&(_, rival)| rivals.contains(rival as usize));
+            queue.retain(|&(_, rival)| rivals.contains(rival.index()));
         }
     }
     Ok(())
@@ -198,25 +198,26 @@ mod tests {
             for (source, input) in suite.open_transitions() {
                 let mut test = [vec![input], random::word(&mut rng, 2, 4)].concat();
                 test.truncate(machine.run(source, &test).count());
-                suite.require(source, &test).unwrap();
-                let class = suite.follow(source, &[input]).0;
+                suite.require(source.0, &test).unwrap();
+                let class = suite.follow(source.0, &[input]).0;
                 let rivals = suite.confused(class).unwrap();
-                let each = machine.states().filter(|&rival| suite.confuses(class, rival).unwrap());
-                assert!(each.map(|rival| rival as usize).eq(rivals.ones()));
-                for rival in rivals.ones().map(|rival| rival as State) {
+                let each =
+                    machine.states().filter(|&rival| suite.confuses(class, rival.0).unwrap());
+                assert!(each.map(|rival| rival.index()).eq(rivals.ones()));
+                for rival in rivals.ones().map(State::new) {
                     let state = suite.classes[class].state;
                     let separates = |word: &&Word| {
                         separating_prefix(&machine, state, rival, word) == Some(word.len())
                     };
-                    let found = cheapest_separator(&mut suite, class, rival).unwrap();
+                    let found = cheapest_separator(&mut suite, class, rival.0).unwrap();
                     assert!(separates(&&found));
-                    let mut price = |word| suite.price(class, word) + suite.price(rival, word);
+                    let mut price = |word| suite.price(class, word) + suite.price(rival.0, word);
                     let least = price(&found);
                     assert!(words.iter().filter(separates).all(|word| price(word) >= least));
                     compared += 1;
                 }
                 separate_all(&mut suite, class, rivals).unwrap();
-                assert!(machine.states().all(|rival| !suite.confuses(class, rival).unwrap()));
+                assert!(machine.states().all(|rival| !suite.confuses(class, rival.0).unwrap()));
                 suite.merge((source, input));
             }
         }

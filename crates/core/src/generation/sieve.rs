@@ -7,7 +7,7 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
 use crate::machine::Mealy;
-use crate::{Input, Output, State};
+use crate::{Idx, Input, Output, State};
 
 /// It starts afresh when it has about this size.
 const MOST_BYTES: usize = 64 << 20;
@@ -38,13 +38,13 @@ impl Sieve {
         }
         self.depth = self.depth.max(word.len());
         let steps = word.iter().zip(machine.run(state, word));
-        steps.flat_map(|(&input, step)| [input, step.output]).fold(0, |trace, symbol| {
+        steps.flat_map(|(&input, step)| [input.0, step.output.0]).fold(0, |trace, symbol| {
             let longer = *self.longer.entry((trace, symbol)).or_insert_with(|| {
                 self.holders.push((FixedBitSet::with_capacity(self.states), 0));
                 self.holders.len() as Trace - 1
             });
             let (holders, count) = &mut self.holders[longer as usize];
-            *count += usize::from(!holders.put(state as usize));
+            *count += usize::from(!holders.put(state.index()));
             longer
         });
     }
@@ -57,8 +57,8 @@ impl Sieve {
         (input, output): (Input, Output),
         rivals: &mut FixedBitSet,
     ) -> Option<Trace> {
-        let asked = *self.longer.get(&(trace, input))?;
-        let answered = self.longer.get(&(asked, output)).copied();
+        let asked = *self.longer.get(&(trace, input.0))?;
+        let answered = self.longer.get(&(asked, output.0)).copied();
         let (tested, count) = &self.holders[asked as usize];
         match answered.map(|answered| &self.holders[answered as usize]) {
             None => rivals.difference_with(tested),

@@ -5,7 +5,7 @@ use crate::identification::Separators;
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, NodeId, Walk, Words};
-use crate::{Input, State, Word};
+use crate::{Idx, Input, State, Word};
 
 /// In a lock of n states, each state needs n words of n inputs. Only a graph can hold those.
 pub const LISTED: Limit =
@@ -56,12 +56,12 @@ pub struct Identifiers {
 
 impl Identifiers {
     pub fn of(&self, state: State) -> Walk<'_> {
-        self.words.walk_from(self.nodes[state as usize])
+        self.words.walk_from(self.nodes[state])
     }
 
     pub fn listed(&self, budget: &Budget) -> Result<Vec<Identifier>, Halt> {
         let (mut identifiers, mut inputs) = (vec![Identifier::new(); self.nodes.len()], 0);
-        for (state, identifier) in (0..).zip(&mut identifiers) {
+        for (state, identifier) in State::enumerate(&mut identifiers) {
             let mut words = self.of(state);
             while let Some(word @ [_, ..]) = words.advance() {
                 budget.spend(word.len())?;

@@ -28,7 +28,7 @@ impl Case {
             (rng.usize(1..=most_states), rng.usize(1..=3), rng.u32(2..=3));
         let partial = rng.u8(..3) == 0;
         let mut table = random::machine(rng, states, inputs, outputs, partial);
-        let (state, input) = (rng.u32(table.states()), rng.u32(table.inputs()));
+        let (state, input) = (State(rng.u32(..states as u32)), Input(rng.u32(..inputs as u32)));
         if let step = table.step(state, input)
             && step.is_defined()
             && rng.u8(..3) == 0
@@ -40,11 +40,11 @@ impl Case {
     }
 
     /// Rows of (output, target).
-    fn listed<const INPUTS: usize>(rows: &[[(Output, State); INPUTS]]) -> Case {
+    fn listed<const INPUTS: usize>(rows: &[[(u32, u32); INPUTS]]) -> Case {
         let mut table = Mealy::new(rows.len(), INPUTS);
-        for (state, row) in (0..).zip(rows) {
-            (0..).zip(row).for_each(|(input, &(output, target))| {
-                _ = table.set(state, input, Step { output, target })
+        for (state, row) in State::enumerate(rows) {
+            Input::enumerate(row).for_each(|(input, &(output, target))| {
+                _ = table.set(state, input, Step { output: Output(output), target: State(target) })
             });
         }
         Case::new(&table)
@@ -105,7 +105,7 @@ impl Case {
 
     fn random_tests(&self, rng: &mut Rng, most: usize, longest: usize) -> Words {
         let defined = |mut test: Word| {
-            test.truncate(self.minimal.run(0, &test).count());
+            test.truncate(self.minimal.run(State(0), &test).count());
             test
         };
         let tests = (0..rng.usize(..=most))
@@ -125,7 +125,7 @@ fn cost(tests: &Words) -> u64 {
 }
 
 /// Input 0 leads round a ring in which only the last state answers 1; input 1 goes back to the start.
-fn ring(states: State) -> Case {
+fn ring(states: u32) -> Case {
     Case::listed(&Vec::from_iter(
         (1..=states).map(|next| [(u32::from(next == states), next % states), (0, 0)]),
     ))
@@ -289,7 +289,7 @@ fn dear_resets_make_fewer_and_longer_tests() {
 #[test]
 fn undefined_words_near_the_cover_count_as_extra_states() {
     let mut case = ring(2);
-    case.minimal.set(1, 1, Step::UNDEFINED);
+    case.minimal.set(State(1), Input(1), Step::UNDEFINED);
     let case = Case::new(&case.minimal);
     case.assert_keeps(
         &case.complete(Promise::Extra(1), &Words::default()).unwrap(),
@@ -297,7 +297,10 @@ fn undefined_words_near_the_cover_count_as_extra_states() {
     );
     let shallow = case.suite(&case.generate(Hsi, 1).unwrap(), Promise::Extra(1));
     assert!(matches!(escape(&shallow, None, &Budget::default()), Ok(Verdict::Refuted(_))));
-    assert_eq!(case.complete(Promise::Extra(9), &Words::default()), Err(Obstacle::Undefined(1, 1)));
+    assert_eq!(
+        case.complete(Promise::Extra(9), &Words::default()),
+        Err(Obstacle::Undefined(State(1), Input(1)))
+    );
 }
 
 #[test]
@@ -326,19 +329,23 @@ fn a_trimmed_suite_is_as_strong_and_cannot_be_reduced() {
 fn a_method_that_does_not_apply_names_the_states() {
     // Input 0 merges states 0 and 1, and input 1 merges states 0 and 2.
     let case = Case::listed(&[[(0, 1), (0, 2)], [(0, 1), (1, 0)], [(1, 0), (0, 2)]]);
-    assert_eq!(case.generate(Uiov, 0), Err(Obstacle::WithoutUio(vec![0])));
+    assert_eq!(case.generate(Uiov, 0), Err(Obstacle::WithoutUio(vec![State(0)])));
     let Err(Obstacle::WithoutAds(blocking)) = case.generate(Ads, 0) else { panic!() };
     assert_eq!(blocking.len(), 3);
 
     let mut table = ring(2).minimal;
-    table.set(1, 0, Step::UNDEFINED);
+    table.set(State(1), Input(0), Step::UNDEFINED);
     let case = Case::new(&table);
     assert!(
         Method::ALL
             .iter()
-            .all(|&method| case.generate(method, 0) == Err(Obstacle::Inseparable(0, 1)))
+            .all(|&method| case.generate(method, 0)
+                == Err(Obstacle::Inseparable(State(0), State(1))))
     );
-    assert_eq!(case.complete(case.bound(0), &Words::default()), Err(Obstacle::Inseparable(0, 1)));
+    assert_eq!(
+        case.complete(case.bound(0), &Words::default()),
+        Err(Obstacle::Inseparable(State(0), State(1)))
+    );
 }
 
 #[test]
@@ -351,9 +358,9 @@ fn a_suffix_is_that_of_the_state_which_its_word_reaches() {
     ]);
     let tests = case.generate(Wp, 1).unwrap();
     assert!(
-        tests.contains(&[0, 2, 1])
-            && tests.contains(&[2, 2, 2, 0, 0])
-            && !tests.contains(&[2, 2, 2, 0, 1])
+        tests.contains(&[0, 2, 1].map(Input))
+            && tests.contains(&[2, 2, 2, 0, 0].map(Input))
+            && !tests.contains(&[2, 2, 2, 0, 1].map(Input))
     );
     assert_eq!(case.check_methods(1), Method::ALL.len());
 }
@@ -366,7 +373,7 @@ fn middles_are_all_sequences_with_repeats_and_in_every_order() {
         assert!(
             random::all_words(2, 4)
                 .iter()
-                .all(|middle| tests.follow(&[&[0, 0], &middle[..]].concat()).is_some())
+                .all(|middle| tests.follow(&[&[Input(0); 2], &middle[..]].concat()).is_some())
         );
     }
 }
@@ -426,8 +433,8 @@ fn the_order_of_states_in_a_file_changes_nothing() {
             {
                 let Step { output, target } = table.step(state, input);
                 let [source, target] =
-                    [state, target].map(|state| names.intern(&format!("s{state}")));
-                let output = outputs.intern(&format!("o{output}"));
+                    [state, target].map(|state| names.intern(&format!("s{state:?}")));
+                let output = outputs.intern(&format!("o{output:?}"));
                 transitions.push(crate::machine::Transition { source, input, output, target });
             }
             let inputs = random::named(&table).inputs().clone();

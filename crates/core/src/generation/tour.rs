@@ -18,7 +18,7 @@ pub fn transition_tour(
     // Nodes are numbered breadth first, so that ties do not depend on the order of the states.
     let states = Cover::of(machine).order;
     let mut node_of = vec![0; machine.state_count()];
-    states.iter().enumerate().for_each(|(node, &state)| node_of[state as usize] = node);
+    states.iter().enumerate().for_each(|(node, &state)| node_of[state] = node);
     // Every test runs from one more node to the initial state, and back from wherever it ends.
     let (initial, outside) = (0, states.len());
     let mut network = Network::new(outside + 1);
@@ -40,7 +40,7 @@ pub fn transition_tour(
             arc: network.arc(source, outside, 0, 0),
         });
         for (input, step) in machine.moves(state) {
-            let target = node_of[step.target as usize];
+            let target = node_of[step.target];
             exits[source].push(Exit {
                 input: Some(input),
                 target,
@@ -89,22 +89,22 @@ mod tests {
     use std::collections::{BTreeSet, BinaryHeap};
 
     use super::*;
-    use crate::random;
+    use crate::{State, random};
 
     /// Dijkstra's search over the current state and the set of transitions taken.
     fn least_cost(machine: &Mealy, goal: u32, reset_cost: u64) -> u64 {
         let mut seen = BTreeSet::new();
-        let mut queue = BinaryHeap::from([(Reverse(reset_cost), 0, 0)]);
+        let mut queue = BinaryHeap::from([(Reverse(reset_cost), State(0), 0)]);
         loop {
             let (Reverse(cost), state, taken) = queue.pop().unwrap();
             if taken == goal {
                 return cost;
             }
             if seen.insert((state, taken)) {
-                queue.push((Reverse(cost + reset_cost), 0, taken));
+                queue.push((Reverse(cost + reset_cost), State(0), taken));
                 let moves = machine.moves(state);
                 queue.extend(moves.map(|(input, step)| {
-                    (Reverse(cost + 1), step.target, taken | 1 << (2 * state + input))
+                    (Reverse(cost + 1), step.target, taken | 1 << (2 * state.0 + input.0))
                 }));
             }
         }
@@ -120,11 +120,11 @@ mod tests {
 
             let cover = Cover::of(&machine);
             let reachable = machine.transitions().filter(|&(state, ..)| cover.reaches(state));
-            let goal = reachable.map(|(state, input, _)| 1 << (2 * state + input)).sum();
+            let goal = reachable.map(|(state, input, _)| 1 << (2 * state.0 + input.0)).sum();
             let mut taken = 0;
             for test in tour.iter() {
-                test.iter().fold(0, |state, &input| {
-                    taken |= 1 << (2 * state + input);
+                test.iter().fold(State(0), |state, &input| {
+                    taken |= 1 << (2 * state.0 + input.0);
                     machine.after(state, &[input]).unwrap()
                 });
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::splitting::{SplittingTree, Trial};
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Limit};
-use crate::{Input, NONE, Output, State, Word};
+use crate::{Idx, Input, NONE, Output, State, Word};
 
 const NODES: Limit =
     Limit { counts: "nodes in an adaptive distinguishing sequence", most: 10_000_000 };
@@ -46,7 +46,7 @@ impl Ads {
             states,
         };
         let mut ads = Ads {
-            nodes: vec![leaf(NONE, NONE, machine.states())],
+            nodes: vec![leaf(NONE, Output::NONE, 0..machine.state_count() as u32)],
             states: machine.states().collect(),
             leaf_of: vec![Ads::ROOT; machine.state_count()],
             blocking: blocking_states(machine, &tree, &mut trial, budget)?,
@@ -78,7 +78,7 @@ impl Ads {
                 ads.nodes.push(leaf(node, alike[0].0.output, at..at + alike.len() as u32));
                 for &(step, state) in alike {
                     (current[at as usize], ads.states[at as usize]) = (step.target, state);
-                    ads.leaf_of[state as usize] = child;
+                    ads.leaf_of[state] = child;
                     at += 1;
                 }
             }
@@ -113,13 +113,13 @@ impl Ads {
 
     /// The states that answer all of `state`'s trace like it, itself included.
     pub fn confused_with(&self, state: State) -> &[State] {
-        self.candidates(self.leaf_of[state as usize])
+        self.candidates(self.leaf_of[state])
     }
 
     /// The inputs that a machine in `state` is given. The traces of two states agree up to the
     /// input that tells them apart.
     pub fn trace(&self, state: State) -> Word {
-        let leaf = self.node(self.leaf_of[state as usize]);
+        let leaf = self.node(self.leaf_of[state]);
         let path = std::iter::successors(Some(leaf), |node| self.nodes.get(node.parent as usize));
         let mut word: Word = path.filter_map(|node| node.input).collect();
         word.reverse();
@@ -166,12 +166,12 @@ mod tests {
         let mut solved: Vec<bool> = sets.clone().map(|set| set.count_ones() < 2).collect();
         let works = |set: usize, input, solved: &[bool]| {
             let mut parts = [0usize; 3];
-            for state in machine.states().filter(|state| set >> state & 1 == 1) {
+            for state in machine.states().filter(|state| set >> state.0 & 1 == 1) {
                 let step = machine.step(state, input);
-                if !step.is_defined() || parts[step.output as usize] >> step.target & 1 == 1 {
+                if !step.is_defined() || parts[step.output.index()] >> step.target.0 & 1 == 1 {
                     return false;
                 }
-                parts[step.output as usize] |= 1 << step.target;
+                parts[step.output.index()] |= 1 << step.target.0;
             }
             let splits = parts.iter().filter(|&&part| part != 0).count() > 1;
             (splits && !fully) || parts.iter().all(|&part| solved[part])
@@ -194,7 +194,7 @@ mod tests {
             assert_eq!(machine.states().all(|s| ads.confused_with(s) == [s]), exists);
             assert_eq!(machine.states().map(|s| ads.trace(s).len()).max(), Some(ads.depth()));
             if let Some(states) = ads.blocking() {
-                let set: usize = states.iter().map(|state| 1 << state).sum();
+                let set: usize = states.iter().map(|state| 1 << state.0).sum();
                 assert!(!solvable(&machine, false)[set], "{machine:?}");
             }
             for state in machine.states() {

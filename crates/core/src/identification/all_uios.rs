@@ -8,7 +8,7 @@ use super::shortest_uio;
 use crate::machine::{Incoming, Mealy, Step};
 use crate::solve::{Budget, Halt, Optimum, with_stack};
 use crate::words::{Builder, NodeId, Words};
-use crate::{Input, State, Word};
+use crate::{Idx, Input, State, Word};
 
 /// The steps that trying all short words may take: for each transition, and in all.
 const SWEEP_STEPS: u64 = 1000;
@@ -39,7 +39,7 @@ pub fn uios(
 ) -> Result<Vec<NodeId>, MissingUios> {
     let mut finder = Finder::new(machine, builder, budget);
     let halt = finder.run().err();
-    let with = |wanted| machine.states().filter(|&s| finder.fates[s as usize] == wanted).collect();
+    let with = |wanted| machine.states().filter(|&s| finder.fates[s] == wanted).collect();
     let missing = MissingUios { lacking: with(Fate::Lacks), undecided: with(Fate::Open), halt };
     let word = |fate| if let Fate::Has { word, .. } = fate { Some(word) } else { None };
     finder.fates.into_iter().map(word).collect::<Option<_>>().ok_or(missing)
@@ -113,16 +113,16 @@ impl<'m> Finder<'m> {
     }
 
     fn is_open(&self, state: State) -> bool {
-        self.fates.get(state as usize) == Some(&Fate::Open)
+        self.fates.get(state.index()) == Some(&Fate::Open)
     }
 
     fn length(&self, state: State) -> usize {
-        if let Fate::Has { length, .. } = self.fates[state as usize] { length } else { 0 }
+        if let Fate::Has { length, .. } = self.fates[state] { length } else { 0 }
     }
 
     fn record(&mut self, state: State, word: &[Input]) -> Result<(), Halt> {
         let node = self.builder.prepend(word, Words::LEAF)?;
-        self.fates[state as usize] = Fate::Has { word: node, length: word.len() };
+        self.fates[state] = Fate::Has { word: node, length: word.len() };
         Ok(())
     }
 
@@ -152,12 +152,12 @@ impl<'m> Finder<'m> {
     /// Passes the UIOs of these states back along invertible walks.
     fn extend(&mut self, mut owners: VecDeque<State>) -> Result<(), Halt> {
         while let Some(owner) = owners.pop_front() {
-            let Fate::Has { word, length } = self.fates[owner as usize] else { continue };
+            let Fate::Has { word, length } = self.fates[owner] else { continue };
             for &(input, source) in self.incoming.to(owner) {
                 if self.is_open(source) {
                     self.budget.spend(4)?;
                     let word = self.builder.prepend(&[input], word)?;
-                    self.fates[source as usize] = Fate::Has { word, length: length + 1 };
+                    self.fates[source] = Fate::Has { word, length: length + 1 };
                     owners.push_back(source);
                 }
             }
@@ -197,7 +197,7 @@ impl<'m> Finder<'m> {
         let mut lacking = vec![state];
         while let Some(state) = lacking.pop() {
             if self.is_open(state) {
-                self.fates[state as usize] = Fate::Lacks;
+                self.fates[state] = Fate::Lacks;
                 lacking.extend(self.invertible.moves(state).map(|(_, step)| step.target));
             }
         }
@@ -227,7 +227,9 @@ mod tests {
                 match listed(&machine, steps) {
                     Ok(words) => {
                         assert_eq!(words.len(), machine.state_count());
-                        assert!((0..).zip(&words).all(|(s, word)| identifies(&machine, s, word)));
+                        assert!(
+                            State::enumerate(&words).all(|(s, word)| identifies(&machine, s, word))
+                        );
                     }
                     Err(missing) if steps == Budget::DEFAULT_STEPS => {
                         assert!(!lacking.is_empty());
@@ -246,9 +248,20 @@ mod tests {
     fn one_uio_serves_a_whole_ring() {
         let mut ring = Mealy::new(2000, 1);
         for state in ring.states() {
-            ring.set(state, 0, Step { output: (state == 0).into(), target: (state + 1) % 2000 });
+            ring.set(
+                state,
+                Input(0),
+                Step {
+                    output: crate::Output((state.0 == 0).into()),
+                    target: State((state.0 + 1) % 2000),
+                },
+            );
         }
         let words = listed(&ring, 1_000_000).unwrap();
-        assert!([0, 1, 1999].iter().all(|&state| identifies(&ring, state, &words[state as usize])));
+        assert!([0, 1, 1999].map(State).iter().all(|&state| identifies(
+            &ring,
+            state,
+            &words[state]
+        )));
     }
 }

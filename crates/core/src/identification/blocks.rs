@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::machine::Step;
-use crate::{NONE, State};
+use crate::{Idx, NONE, State};
 
 /// Block 0 holds every state. A block has a lower number than those inside it.
 pub type Block = u32;
@@ -28,14 +28,14 @@ struct Entry<T> {
 }
 
 impl<T: Copy> Blocks<T> {
-    pub fn new(states: Range<State>) -> Self {
+    pub fn new(states: usize) -> Self {
         let mut blocks = Blocks {
-            states: states.clone().collect(),
-            position_of: states.clone().collect(),
-            home_of: vec![0; states.len()],
+            states: State::range(states).collect(),
+            position_of: (0..states as u32).collect(),
+            home_of: vec![0; states],
             entries: Vec::new(),
         };
-        blocks.add(NONE, states);
+        blocks.add(NONE, 0..states as u32);
         blocks
     }
 
@@ -58,11 +58,11 @@ impl<T: Copy> Blocks<T> {
 
     /// A state's place in [`Blocks::states`] of block 0.
     pub fn position(&self, state: State) -> u32 {
-        self.position_of[state as usize]
+        self.position_of[state]
     }
 
     pub fn leaf(&self, state: State) -> Block {
-        self.entries[self.home_of[state as usize] as usize].leaf
+        self.entries[self.home_of[state] as usize].leaf
     }
 
     /// The smallest block that holds all these states, and how far above a leaf it lies.
@@ -78,7 +78,7 @@ impl<T: Copy> Blocks<T> {
 
     /// A number for the answer to a word: `step`, and then perhaps the splitter of a block.
     pub fn answer(&self, step: Step, onward: Option<Block>) -> u32 {
-        let Some(onward) = onward else { return step.output };
+        let Some(onward) = onward else { return step.output.0 };
         let Range { start, end } = self.children(onward);
         let parts = &self.entries[start as usize..end as usize];
         parts.partition_point(|part| part.states.end <= self.position(step.target)) as u32
@@ -102,7 +102,7 @@ impl<T: Copy> Blocks<T> {
         let heir = (!staying.is_empty()).then(|| self.add(block, staying.clone()));
         self.move_out(block, after, staying.end);
         if let Some(heir) = heir {
-            let home = self.home_of[self.states[staying.start as usize] as usize];
+            let home = self.home_of[self.states[staying.start as usize]];
             self.entries[home as usize].leaf = heir;
         }
         self.entries[block as usize].splitter = Some(splitter);
@@ -117,9 +117,9 @@ impl<T: Copy> Blocks<T> {
             for &(_, state) in part {
                 let (old, displaced) = (self.position(state), self.states[position as usize]);
                 self.states.swap(old as usize, position as usize);
-                self.position_of[displaced as usize] = old;
-                self.position_of[state as usize] = position;
-                self.home_of[state as usize] = child;
+                self.position_of[displaced] = old;
+                self.position_of[state] = position;
+                self.home_of[state] = child;
                 position += 1;
             }
         }

@@ -7,7 +7,7 @@ use super::longest::Walk;
 use super::{first_uninvertible, joiner, lookalike};
 use crate::machine::Mealy;
 use crate::solve::{Budget, Optimum};
-use crate::{Input, State, Word, random};
+use crate::{Idx, Input, State, Word, random};
 
 /// Enough to cut a search short at each of its stages, and to let it finish.
 pub const BUDGETS: [u64; 6] = [0, 40, 150, 500, 2000, Budget::DEFAULT_STEPS];
@@ -35,7 +35,7 @@ pub fn properly_invertible(machine: &Mealy, state: State, word: &[Input]) -> boo
 
 /// Up to `most` states, perhaps with repeats.
 pub fn states(rng: &mut Rng, machine: &Mealy, most: usize) -> Vec<State> {
-    (0..rng.usize(..=most)).map(|_| rng.u32(machine.states())).collect()
+    (0..rng.usize(..=most)).map(|_| State(rng.u32(..machine.state_count() as u32))).collect()
 }
 
 /// The length of a shortest valid word. Validity may depend on where the word takes each state,
@@ -45,7 +45,12 @@ pub fn shortest_length(machine: &Mealy, valid: impl Fn(&Word) -> bool) -> Option
         let told = |a, b| {
             machine.run(a, word).zip(machine.run(b, word)).any(|(a, b)| a.output != b.output)
         };
-        let row = |a| (machine.after(a, word), (0..a).map(|b| told(a, b)).collect::<Vec<_>>());
+        let row = |a: State| {
+            (
+                machine.after(a, word),
+                State::range(a.index()).map(|b| told(a, b)).collect::<Vec<_>>(),
+            )
+        };
         machine.states().map(row).collect::<Vec<_>>()
     };
     let (mut level, mut seen) = (vec![Word::new()], FxHashSet::default());

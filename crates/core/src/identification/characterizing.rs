@@ -4,25 +4,25 @@ use super::{Separators, Unseparated};
 use crate::machine::{Mealy, Step};
 use crate::solve::Budget;
 use crate::words::{Builder, Words};
-use crate::{NONE, State};
+use crate::{Idx, State};
 
 /// Words among whose prefixes each two states that are not equivalent have a shortest separator.
 /// Only in a partial machine can two such states be inseparable.
 pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Unseparated> {
     let classes = machine.equivalence_classes();
-    let mut numbers = vec![NONE; machine.state_count()];
+    let mut numbers = vec![State::NONE; machine.state_count()];
     let mut originals = Vec::new();
     for (state, &class) in machine.states().zip(&classes) {
-        if numbers[class as usize] == NONE {
-            numbers[class as usize] = originals.len() as State;
+        if numbers[class as usize] == State::NONE {
+            numbers[class as usize] = State::new(originals.len());
             originals.push(state);
         }
     }
     // Unlike the minimal machine, this one keeps the unreachable states.
     let mut quotient = Mealy::new(originals.len(), machine.input_count());
-    for (state, &original) in (0..).zip(&originals) {
+    for (state, &original) in State::enumerate(&originals) {
         for (input, step) in machine.moves(original) {
-            let target = numbers[classes[step.target as usize] as usize];
+            let target = numbers[classes[step.target] as usize];
             quotient.set(state, input, Step { target, ..step });
         }
     }
@@ -33,7 +33,7 @@ pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Uns
             Ok(builder.finish(all))
         }
         Err(Unseparated::Inseparable(a, b)) => {
-            Err(Unseparated::Inseparable(originals[a as usize], originals[b as usize]))
+            Err(Unseparated::Inseparable(originals[a], originals[b]))
         }
         Err(halted) => Err(halted),
     }
@@ -57,14 +57,16 @@ mod tests {
             match characterizing_set(&machine, &Budget::default()) {
                 Ok(set) => {
                     assert!(!set.is_empty());
-                    for (a, b) in machine.states().flat_map(|a| (0..a).map(move |b| (a, b))) {
+                    for (a, b) in
+                        machine.states().flat_map(|a| State::range(a.index()).map(move |b| (a, b)))
+                    {
                         let found = set.iter().filter_map(|word| needs(a, b, &word)).min();
                         assert_eq!(found, shortest(a, b), "{machine:?}");
-                        assert_eq!(found.is_none(), classes[a as usize] == classes[b as usize]);
+                        assert_eq!(found.is_none(), classes[a] == classes[b]);
                     }
                 }
                 Err(Unseparated::Inseparable(a, b)) => {
-                    assert!(shortest(a, b).is_none() && classes[a as usize] != classes[b as usize]);
+                    assert!(shortest(a, b).is_none() && classes[a] != classes[b]);
                 }
                 Err(other) => panic!("{other:?}"),
             }

@@ -61,12 +61,12 @@ mod tests {
                 trace(state).is_some() && alike.count() == 1
             };
             for word in random::all_words(machine.input_count(), 3) {
-                assert_eq!(invertible(&machine, 0, &word), by_definition(0, &word));
+                assert_eq!(invertible(&machine, State(0), &word), by_definition(State(0), &word));
                 let proper = (0..=word.len()).all(|cut| {
-                    let from = machine.after(0, &word[..cut]);
+                    let from = machine.after(State(0), &word[..cut]);
                     from.is_some_and(|from| by_definition(from, &word[cut..]))
                 });
-                assert_eq!(properly_invertible(&machine, 0, &word), proper);
+                assert_eq!(properly_invertible(&machine, State(0), &word), proper);
             }
         }
     }

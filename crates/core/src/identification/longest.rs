@@ -8,7 +8,7 @@ use super::record::Record;
 use super::subtours;
 use crate::machine::{Incoming, Mealy};
 use crate::solve::{Budget, Halt, Optimum, with_stack};
-use crate::{NONE, State, Word};
+use crate::{Idx, NONE, State, Word};
 
 /// The search stops remembering where it has been when that takes this many bytes.
 const MEMORY: usize = 128 << 20;
@@ -79,7 +79,7 @@ impl<'b> Search<'b> {
             if budget.attempt(steps.saturating_mul(4), assign)?.is_some() {
                 break;
             }
-            self.path.drain(..).for_each(|state| self.on_path[state as usize] = false);
+            self.path.drain(..).for_each(|state| self.on_path[state] = false);
             self.tried.clear();
             steps = steps.saturating_mul(4);
         }
@@ -88,10 +88,9 @@ impl<'b> Search<'b> {
 
     fn visit(&mut self, state: State) -> Result<(), Halt> {
         self.path.push(state);
-        self.on_path[state as usize] = true;
+        self.on_path[state] = true;
         let mut choices: Vec<State> = self.free_before(state).collect();
-        self.budget
-            .spend(4 + choices.iter().map(|&s| self.before[s as usize].len()).sum::<usize>())?;
+        self.budget.spend(4 + choices.iter().map(|&s| self.before[s].len()).sum::<usize>())?;
         if choices.is_empty() && self.path.len() > self.record.path.len() {
             self.budget.spend(self.path.len() / 8)?;
             self.record.offer(&self.path);
@@ -105,13 +104,13 @@ impl<'b> Search<'b> {
                 }
             }
         }
-        self.on_path[state as usize] = false;
+        self.on_path[state] = false;
         self.path.pop();
         Ok(())
     }
 
     fn free_before(&self, state: State) -> impl Iterator<Item = State> {
-        self.before[state as usize].iter().copied().filter(|&other| !self.on_path[other as usize])
+        self.before[state].iter().copied().filter(|&other| !self.on_path[other])
     }
 
     fn is_promising(&mut self, state: State) -> Result<bool, Halt> {
@@ -162,36 +161,32 @@ impl<'s> Components<'s> {
         };
         survey.visit(start);
         search.budget.spend(survey.work)?;
-        Ok((survey.most[start as usize], survey.reached))
+        Ok((survey.most[start], survey.reached))
     }
 
     /// Returns the lowest place on the stack that the state leads to.
     fn visit(&mut self, state: State) -> u32 {
         let (own, search) = (self.stack.len() as u32, self.search);
-        self.reached.insert(state as usize);
-        self.place[state as usize] = own;
+        self.reached.insert(state.index());
+        self.place[state] = own;
         self.stack.push(state);
-        self.work += 2 + search.before[state as usize].len() / 2;
+        self.work += 2 + search.before[state].len() / 2;
         let mut lowest = own;
         for next in search.free_before(state) {
-            if !self.reached.contains(next as usize) {
+            if !self.reached.contains(next.index()) {
                 lowest = lowest.min(with_stack(|| self.visit(next)));
             }
-            match self.place[next as usize] {
-                NONE => {
-                    self.most[state as usize] =
-                        self.most[state as usize].max(self.most[next as usize])
-                }
+            match self.place[next] {
+                NONE => self.most[state] = self.most[state].max(self.most[next]),
                 place => lowest = lowest.min(place),
             }
         }
         if lowest == own {
             let members = &self.stack[own as usize..];
-            let beyond =
-                members.iter().map(|&member| self.most[member as usize]).fold(0, usize::max);
+            let beyond = members.iter().map(|&member| self.most[member]).fold(0, usize::max);
             let most = members.len() + beyond;
             for member in self.stack.drain(own as usize..) {
-                (self.place[member as usize], self.most[member as usize]) = (NONE, most);
+                (self.place[member], self.most[member]) = (NONE, most);
             }
         }
         lowest

@@ -7,7 +7,7 @@ use super::separator::{Separator, Unseparated};
 use crate::machine::{Incoming, Mealy, Step};
 use crate::solve::{Budget, Limit};
 use crate::words::{Builder, Words};
-use crate::{Input, State};
+use crate::{Idx, Input, State};
 
 const PAIRS: Limit =
     Limit { counts: "pairs of states in a partial specification", most: 60_000_000 };
@@ -18,8 +18,9 @@ pub fn separators(
     builder: &mut Builder,
     budget: &Budget,
 ) -> Result<Vec<Separator>, Unseparated> {
-    let pairs = || machine.states().flat_map(|high| (0..high).map(move |low| (low, high)));
-    let count = slot(0, machine.state_count() as State);
+    let pairs =
+        || machine.states().flat_map(|high| State::range(high.index()).map(move |low| (low, high)));
+    let count = slot(State(0), State::new(machine.state_count()));
     PAIRS.admit(count)?;
     let mut separators = vec![Separator::MISSING; count];
     let mut queue = VecDeque::new();
@@ -30,7 +31,7 @@ pub fn separators(
             let other = machine.step(b, *input);
             other.is_defined() && other.output != step.output
         };
-        let input = machine.moves(a).find(differs).map(|(input, _)| input as usize);
+        let input = machine.moves(a).find(differs).map(|(input, _)| input.index());
         budget.spend(2 + input.unwrap_or(machine.input_count()) / 2)?;
         if let Some(input) = input {
             separators[slot(a, b)] = Separator { length: 1, word: single[input] };
@@ -64,6 +65,6 @@ pub fn separators(
 
 #[inline]
 pub fn slot(a: State, b: State) -> usize {
-    let (low, high) = (a.min(b) as usize, a.max(b) as usize);
+    let (low, high) = (a.min(b).index(), a.max(b).index());
     high * high.saturating_sub(1) / 2 + low
 }

@@ -6,7 +6,7 @@ use super::runners::{Runner, advance, groups, line_up};
 use super::search::{self, Puzzle};
 use crate::machine::{Incoming, Mealy};
 use crate::solve::{Budget, Optimum};
-use crate::{Input, NONE, State, Word};
+use crate::{Idx, Indices, Input, NONE, State, Word};
 
 /// A shortest word that every state defines and answers in its own way.
 pub fn shortest_pds(machine: &Mealy, budget: &Budget) -> Optimum<Word> {
@@ -32,7 +32,7 @@ pub fn reaching_invertible(
     let distances = distances(machine, targets);
     let filling = distances.iter().filter(|&&distance| distance == 0).count();
     let mut chosen = vec![false; machine.state_count()];
-    sources.iter().for_each(|&source| chosen[source as usize] = true);
+    sources.iter().for_each(|&source| chosen[source] = true);
     let goal = Goal::Arrived { distances: &distances, filling };
     search::shortest(Together { machine, sources: &chosen, goal, forget_lone: false }, budget)
 }
@@ -43,8 +43,8 @@ pub(super) fn distances(machine: &Mealy, targets: &[State]) -> Vec<u32> {
     let mut distances = vec![NONE; machine.state_count()];
     let mut queue = std::collections::VecDeque::from_iter(targets.iter().map(|&state| (state, 0)));
     while let Some((state, distance)) = queue.pop_front() {
-        if distances[state as usize] == NONE {
-            distances[state as usize] = distance;
+        if distances[state] == NONE {
+            distances[state] = distance;
             queue.extend(incoming.to(state).iter().map(|&(_, source)| (source, distance + 1)));
         }
     }
@@ -74,7 +74,8 @@ enum Goal<'m> {
 
 impl Together<'_> {
     fn encode(&self, runners: &[Runner], position: &mut Vec<u32>) {
-        let entry = |runner: &Runner| runner.at << FLAG_BITS | u32::from(runner.origin != NONE);
+        let entry =
+            |runner: &Runner| runner.at.0 << FLAG_BITS | u32::from(runner.origin != State::NONE);
         let kept = groups(runners).filter(|group| group.len() > 1 || !self.forget_lone);
         let mut kept: Vec<_> = kept.collect();
         kept.sort_unstable_by(|a, b| a.iter().map(entry).cmp(b.iter().map(entry)));
@@ -89,7 +90,7 @@ impl Together<'_> {
 /// The different states that the sources are in.
 fn occupied(position: &[u32]) -> Vec<State> {
     let sources = position.iter().filter(|&entry| entry & SOURCE != 0);
-    let mut states: Vec<State> = sources.map(|entry| entry >> FLAG_BITS).collect();
+    let mut states: Vec<State> = sources.map(|entry| State(entry >> FLAG_BITS)).collect();
     states.sort_unstable();
     states.dedup();
     states
@@ -98,34 +99,35 @@ fn occupied(position: &[u32]) -> Vec<State> {
 impl Puzzle for Together<'_> {
     const STEPS_PER_ENTRY: usize = 4;
 
-    fn inputs(&self) -> std::ops::Range<Input> {
+    fn inputs(&self) -> Indices<Input> {
         self.machine.inputs()
     }
 
     fn start(&self) -> Vec<u32> {
         let mut position = Vec::new();
-        self.encode(&line_up(self.machine, |state| self.sources[state as usize]), &mut position);
+        self.encode(&line_up(self.machine, |state| self.sources[state]), &mut position);
         position
     }
 
     fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
         let decode = |group: &mut u32, &entry: &u32| {
-            let at = entry >> FLAG_BITS;
-            let origin = if entry & SOURCE != 0 { at } else { NONE };
+            let at = State(entry >> FLAG_BITS);
+            let origin = if entry & SOURCE != 0 { at } else { State::NONE };
             let runner = Runner { group: *group, at, origin };
             *group += u32::from(entry & ENDS_GROUP != 0);
             Some(runner)
         };
         let before: Vec<Runner> = position.iter().scan(0, decode).collect();
         let after = advance(self.machine, &before, input);
-        let sources = |runners: &[Runner]| runners.iter().filter(|r| r.origin != NONE).count();
+        let sources =
+            |runners: &[Runner]| runners.iter().filter(|r| r.origin != State::NONE).count();
         if sources(&after) < sources(&before) {
             return false;
         }
         self.encode(&after, next);
         let Goal::Arrived { distances, filling } = self.goal else { return true };
         let states = occupied(next);
-        states.len() >= filling && states.iter().all(|&state| distances[state as usize] != NONE)
+        states.len() >= filling && states.iter().all(|&state| distances[state] != NONE)
     }
 
     fn gap(&self, position: &[u32]) -> u64 {
@@ -136,7 +138,7 @@ impl Puzzle for Together<'_> {
             }
             Goal::Arrived { distances, filling } => {
                 let states = occupied(position);
-                let way: u64 = states.iter().map(|&s| u64::from(distances[s as usize])).sum();
+                let way: u64 = states.iter().map(|&s| u64::from(distances[s])).sum();
                 match way + filling.saturating_sub(states.len()) as u64 {
                     0 => 0,
                     // With fewer rivals, more ways are open and each step is cheaper.

@@ -1,7 +1,7 @@
 //! Giving one word to many states at once.
 
 use crate::machine::Mealy;
-use crate::{Input, NONE, State};
+use crate::{Idx, Input, State};
 
 /// A state on its way through a word. A list of runners keeps each group together.
 #[derive(Clone, Copy)]
@@ -15,7 +15,7 @@ pub struct Runner {
 
 /// Every state, in one group.
 pub fn line_up(machine: &Mealy, followed: impl Fn(State) -> bool) -> Vec<Runner> {
-    let runner = |at| Runner { group: 0, at, origin: if followed(at) { at } else { NONE } };
+    let runner = |at| Runner { group: 0, at, origin: if followed(at) { at } else { State::NONE } };
     machine.states().map(runner).collect()
 }
 
@@ -33,17 +33,17 @@ pub fn advance(machine: &Mealy, runners: &[Runner], input: Input) -> Vec<Runner>
         moved.clear();
         moved.extend(group.iter().filter_map(|runner| {
             let step = machine.step(runner.at, input);
-            step.is_defined().then_some(Runner { group: step.output, at: step.target, ..*runner })
+            step.is_defined().then_some(Runner { group: step.output.0, at: step.target, ..*runner })
         }));
-        moved.sort_unstable_by_key(|runner| u64::from(runner.group) << 32 | u64::from(runner.at));
+        moved.sort_unstable_by_key(|runner| u64::from(runner.group) << 32 | u64::from(runner.at.0));
         for alike in groups(&moved) {
             let first = next.len();
             next.extend(alike.chunk_by(|a, b| a.at == b.at).map(|met| Runner {
                 group: first as u32,
                 at: met[0].at,
-                origin: if met.len() == 1 { met[0].origin } else { NONE },
+                origin: if met.len() == 1 { met[0].origin } else { State::NONE },
             }));
-            if next[first..].iter().all(|runner| runner.origin == NONE) {
+            if next[first..].iter().all(|runner| runner.origin == State::NONE) {
                 next.truncate(first);
             }
         }

@@ -8,7 +8,7 @@ use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 
 use crate::solve::{Budget, Halt, Limit, Optimum};
-use crate::{Input, NONE, Word};
+use crate::{Idx, Indices, Input, NONE, Word};
 
 const REMEMBERED: Limit =
     Limit { counts: "states in the sets that a search remembers", most: 60_000_000 };
@@ -20,7 +20,7 @@ pub trait Puzzle: Clone {
     /// What playing costs for each entry of the positions before and after.
     const STEPS_PER_ENTRY: usize;
 
-    fn inputs(&self) -> std::ops::Range<Input>;
+    fn inputs(&self) -> Indices<Input>;
 
     fn start(&self) -> Vec<u32>;
 
@@ -111,7 +111,7 @@ impl<P: Puzzle> Search<P> {
     fn new(puzzle: P, order: Order) -> Self {
         let positions = puzzle.start();
         let end = positions.len() as u32;
-        let nodes = vec![Node { start: 0, end, parent: NONE, input: NONE, depth: 0 }];
+        let nodes = vec![Node { start: 0, end, parent: NONE, input: Input::NONE, depth: 0 }];
         let open = BinaryHeap::from([Reverse((0, 0))]);
         Search {
             puzzle,
@@ -184,7 +184,8 @@ impl<P: Puzzle> Search<P> {
         let path = std::iter::successors(self.nodes.get(node as usize), |node| {
             self.nodes.get(node.parent as usize)
         });
-        let mut word: Word = path.map(|node| node.input).filter(|&input| input != NONE).collect();
+        let mut word: Word =
+            path.map(|node| node.input).filter(|&input| input != Input::NONE).collect();
         word.reverse();
         word.push(last);
         word

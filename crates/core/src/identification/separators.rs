@@ -6,10 +6,10 @@ use super::blocks::Block;
 use super::pairwise::{self, slot};
 use super::separator::{Separator, Unseparated};
 use super::shortest::splitting_tree;
-use crate::State;
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, NodeId, Operation, Words};
+use crate::{Idx, Input, State};
 
 /// The words live in a [`Builder`]. Every suffix of a separator is itself one, which keeps the
 /// graph of a suite small: what a word contributes further down is there already.
@@ -39,7 +39,7 @@ impl Separators {
         if !machine.is_total() {
             let index = Index::Pairs(pairwise::separators(machine, builder, budget)?);
             let row = Vec::from_iter(machine.states());
-            return Ok(Separators { position_of: row.clone(), row, index });
+            return Ok(Separators { position_of: (0..row.len() as u32).collect(), row, index });
         }
         let blocks = splitting_tree(machine, builder, budget)?;
         let (mut gaps, mut of_block) = (vec![0; machine.state_count() - 1], Vec::new());
@@ -79,7 +79,7 @@ impl Separators {
 
     #[inline]
     pub fn position(&self, state: State) -> usize {
-        self.position_of[state as usize] as usize
+        self.position_of[state] as usize
     }
 
     /// The last of the states whose separator from this one is longest.
@@ -174,7 +174,7 @@ mod tests {
                 let steps = machine.inputs().map(|i| (machine.step(a, i), machine.step(b, i)));
                 let lengths =
                     steps.filter(|(a, b)| a.is_defined() && b.is_defined()).map(|(a, b)| {
-                        let rest = known[a.target as usize][b.target as usize];
+                        let rest = known[a.target][b.target];
                         if a.output == b.output { rest.saturating_add(1) } else { 1 }
                     });
                 lengths.min().unwrap_or(u32::MAX)
@@ -195,11 +195,19 @@ mod tests {
             let mut machine = random::machine(&mut rng, states, inputs, 2, partial);
             // A ring with few answers takes many rounds, in which most states stay together.
             for (state, input, step) in machine.clone().transitions() {
-                let target = if input == 0 { (state + 1) % states as State } else { step.target };
-                machine.set(state, input, Step { output: (rng.u8(..12) == 0).into(), target });
+                let target = if input == Input(0) {
+                    State::new((state.index() + 1) % states)
+                } else {
+                    step.target
+                };
+                machine.set(
+                    state,
+                    input,
+                    Step { output: crate::Output((rng.u8(..12) == 0).into()), target },
+                );
             }
             let (expected, mut builder) = (distances(&machine), Builder::default());
-            let distance = |a: State, b: State| expected[a as usize][b as usize];
+            let distance = |a: State, b: State| expected[a][b];
             let separators = match Separators::new(&machine, &mut builder, &Budget::default()) {
                 Ok(separators) => separators,
                 Err(Unseparated::Inseparable(a, b)) if a != b && distance(a, b) == u32::MAX => {
@@ -213,7 +221,7 @@ mod tests {
                 let similar = separators.most_similar(a, &Budget::default());
                 assert_eq!(similar, Ok(others().max_by_key(|&b| distance(a, b))));
                 let own = builder.overlay(others().map(|b| separators.between(a, b).word));
-                assert_eq!(own, Ok(identifiers[a as usize]));
+                assert_eq!(own, Ok(identifiers[a]));
                 for b in others() {
                     let Separator { length, word } = separators.between(a, b);
                     assert_eq!(length, distance(a, b));

@@ -24,7 +24,7 @@ pub fn splitting_tree(
         machine,
         builder,
         budget,
-        blocks: Blocks::new(machine.states()),
+        blocks: Blocks::new(machine.state_count()),
         length: 1,
         samples: vec![machine.states().collect()],
         sampled_for: vec![1; machine.state_count()],
@@ -83,9 +83,8 @@ impl Refinement<'_> {
             open.extend(self.blocks.split(block, separator, &answers, usual));
             split.push(block);
             self.samples.resize(self.blocks.all().len(), Vec::new());
-            for (_, state) in answers
-                .into_iter()
-                .filter(|&(_, state)| self.sampled_for[state as usize] == self.length)
+            for (_, state) in
+                answers.into_iter().filter(|&(_, state)| self.sampled_for[state] == self.length)
             {
                 self.samples[self.blocks.leaf(state) as usize].push(state);
             }
@@ -102,8 +101,7 @@ impl Refinement<'_> {
             for &target in smaller.flat_map(|part| blocks.states(part)) {
                 self.budget.spend(1 + incoming.to(target).len() / 2)?;
                 for &(_, source) in incoming.to(target) {
-                    let last =
-                        std::mem::replace(&mut self.sampled_for[source as usize], self.length);
+                    let last = std::mem::replace(&mut self.sampled_for[source], self.length);
                     if last != self.length && blocks.states(blocks.leaf(source)).len() > 1 {
                         self.samples[blocks.leaf(source) as usize].push(source);
                     }
@@ -115,8 +113,7 @@ impl Refinement<'_> {
 
     fn best_split(&mut self, block: Block, mut sample: Vec<State>) -> Result<Option<Split>, Halt> {
         let states = self.blocks.states(block);
-        let stand_in =
-            states.iter().find(|&&state| self.sampled_for[state as usize] != self.length);
+        let stand_in = states.iter().find(|&&state| self.sampled_for[state] != self.length);
         sample.extend(stand_in);
         let unlisted = states.len() - sample.len();
         self.budget.spend(sample.len() * self.machine.input_count())?;

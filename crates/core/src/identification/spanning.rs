@@ -10,7 +10,7 @@ use super::uio::shortest_arrival;
 use crate::machine::Mealy;
 use crate::solve::cover::{Selection, SetCover};
 use crate::solve::{Budget, Halt, Limit, Optimum, with_stack};
-use crate::{NONE, State, Word};
+use crate::{Idx, NONE, State, Word};
 
 const SERVED: Limit =
     Limit { counts: "states in the sets that invertible words serve", most: 10_000_000 };
@@ -34,7 +34,7 @@ pub fn spanning_invertible(
     budget: &Budget,
 ) -> Result<Optimum<Vec<Word>>, Stranded> {
     let mut spanner = Spanner::new(machine, targets, budget);
-    if let Some(&state) = spanner.others.iter().find(|&&s| spanner.distances[s as usize] == NONE) {
+    if let Some(&state) = spanner.others.iter().find(|&&s| spanner.distances[s] == NONE) {
         return Err(Stranded(state));
     }
     let outcome = match spanner.serve_each(targets) {
@@ -72,7 +72,7 @@ struct Spanner<'m> {
 impl<'m> Spanner<'m> {
     fn new(machine: &'m Mealy, targets: &[State], budget: &'m Budget<'m>) -> Self {
         let distances = distances(machine, targets);
-        let others: Vec<_> = machine.states().filter(|&s| distances[s as usize] != 0).collect();
+        let others: Vec<_> = machine.states().filter(|&s| distances[s] != 0).collect();
         Spanner {
             machine,
             budget,
@@ -94,10 +94,9 @@ impl<'m> Spanner<'m> {
         let proper = distances(&part, targets);
         let mut inputs = 0;
         let mut by_word = IndexMap::<Word, Vec<State>, FxBuildHasher>::default();
-        for &state in self.others.iter().filter(|&&state| proper[state as usize] != NONE) {
-            let closer = |at: State| {
-                part.moves(at).find(|(_, step)| proper[step.target as usize] < proper[at as usize])
-            };
+        for &state in self.others.iter().filter(|&&state| proper[state] != NONE) {
+            let closer =
+                |at: State| part.moves(at).find(|(_, step)| proper[step.target] < proper[at]);
             let way = std::iter::successors(closer(state), |(_, step)| closer(step.target));
             let word: Word = way.map(|(input, _)| input).collect();
             self.budget.spend(word.len() * part.input_count())?;
@@ -125,7 +124,7 @@ impl<'m> Spanner<'m> {
 
     /// Finds a word that serves the state, if there is one.
     fn serve(&mut self, state: State) -> Result<bool, Halt> {
-        let is_served = |spanner: &Self| !spanner.sets_with[state as usize].is_empty();
+        let is_served = |spanner: &Self| !spanner.sets_with[state].is_empty();
         if is_served(self) {
             return Ok(true);
         }
@@ -149,7 +148,7 @@ impl<'m> Spanner<'m> {
     }
 
     fn minimise(&mut self) -> Result<(), Halt> {
-        let runners = line_up(self.machine, |state| self.distances[state as usize] != 0);
+        let runners = line_up(self.machine, |state| self.distances[state] != 0);
         let (mut length, mut stride, mut work) = (0, 1, 0);
         let mut listed = Ok(false);
         loop {
@@ -189,12 +188,12 @@ impl<'m> Spanner<'m> {
     ) -> Result<Optimum<Selection>, Halt> {
         let (mut choices, mut count) = (vec![Vec::new(); self.machine.state_count()], 0);
         for set in sets {
-            set.iter().for_each(|&state| choices[state as usize].push(count));
+            set.iter().for_each(|&state| choices[state].push(count));
             count += 1;
         }
         let mut problem = SetCover::new(vec![1; count as usize])?;
         for &state in &self.others {
-            problem.require(choices[state as usize].drain(..))?;
+            problem.require(choices[state].drain(..))?;
         }
         let cover = self.budget.attempt(steps, || Ok(problem.minimum(self.budget)))?;
         cover.ok_or(Halt::Exhausted)
@@ -214,12 +213,12 @@ impl<'m> Spanner<'m> {
             word.push(input);
             let mut next = advance(self.machine, runners, input);
             let (mut alive, mut arrived) = (Vec::new(), Vec::new());
-            for runner in next.iter_mut().filter(|runner| runner.origin != NONE) {
-                let trail = &mut self.trails[runner.origin as usize];
+            for runner in next.iter_mut().filter(|runner| runner.origin != State::NONE) {
+                let trail = &mut self.trails[runner.origin];
                 trail.truncate(word.len());
-                match self.distances[runner.at as usize] {
+                match self.distances[runner.at] {
                     distance if distance == NONE || trail.contains(&runner.at) => {
-                        runner.origin = NONE
+                        runner.origin = State::NONE
                     }
                     distance => {
                         trail.push(runner.at);
@@ -248,7 +247,7 @@ impl<'m> Spanner<'m> {
 
     /// Whether one word that is already known serves all these states.
     fn is_outdone(&self, states: &[State]) -> Result<bool, Halt> {
-        let sets = states.iter().map(|&state| &self.sets_with[state as usize]);
+        let sets = states.iter().map(|&state| &self.sets_with[state]);
         let Some(fewest) = sets.min_by_key(|sets| sets.len()) else { return Ok(true) };
         self.budget.spend(2 * fewest.len())?;
         let sets = fewest.iter().rev().filter_map(|&set| self.served.get_index(set as usize));
@@ -260,7 +259,7 @@ impl<'m> Spanner<'m> {
         self.sizes.0 += OVERHEAD + states.len() + word.len();
         SERVED.admit(self.sizes.0)?;
         let set = self.served.len() as u32;
-        states.iter().for_each(|&state| self.sets_with[state as usize].push(set));
+        states.iter().for_each(|&state| self.sets_with[state].push(set));
         self.served.insert(states, word.clone());
         Ok(())
     }
@@ -287,12 +286,12 @@ mod tests {
         for machine in cases::machines(2000, 8) {
             let targets = cases::states(&mut rng, &machine, 3);
             let others = machine.states().filter(|state| !targets.contains(state));
-            let others: u32 = others.map(|state| 1 << state).sum();
+            let others: u32 = others.map(|state| 1 << state.0).sum();
             let mut served = BTreeMap::<Word, u32>::new();
             for walk in cases::simple_walks(&machine) {
                 let end = machine.after(walk.start, &walk.word).unwrap();
                 if targets.contains(&end) && invertible(&machine, walk.start, &walk.word) {
-                    *served.entry(walk.word).or_default() |= 1 << walk.start & others;
+                    *served.entry(walk.word).or_default() |= 1 << walk.start.0 & others;
                 }
             }
             let grow = |unions: &BTreeSet<u32>| {
@@ -306,8 +305,8 @@ mod tests {
                 match spanning_invertible(&machine, &targets, &Budget::new(steps)) {
                     Ok(found) => cases::check_least(found, steps, least, valid, Vec::len),
                     Err(Stranded(state)) => {
-                        assert!(others >> state & 1 == 1);
-                        assert!(served.values().all(|set| set >> state & 1 == 0));
+                        assert!(others >> state.0 & 1 == 1);
+                        assert!(served.values().all(|set| set >> state.0 & 1 == 0));
                     }
                 }
             }

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use super::blocks::{Block, Blocks};
 use crate::machine::{Mealy, Step};
 use crate::solve::{Budget, Halt};
-use crate::{Input, NONE, State};
+use crate::{Idx, Input, NONE, State};
 
 /// Blocks of states, each split by a word that is *valid* for it: defined in all its states, and
 /// never merging two that have answered alike. All leaves are single states exactly when the
@@ -24,7 +24,7 @@ struct Splitter {
 
 impl SplittingTree {
     pub fn new(machine: &Mealy, budget: &Budget) -> Result<SplittingTree, Halt> {
-        let mut tree = SplittingTree(Blocks::new(machine.states()));
+        let mut tree = SplittingTree(Blocks::new(machine.state_count()));
         let mut trial = Trial::new(machine);
         // For each leaf, the blocks that a valid input leads into it: they may split once it has.
         let mut waiting: Vec<Vec<Block>> = vec![Vec::new()];
@@ -120,7 +120,7 @@ impl<'m> Trial<'m> {
             if self.fault(states, input, budget)?.is_some() {
                 continue;
             }
-            let outputs = states.iter().map(|&s| self.machine.step(s, input).output as usize);
+            let outputs = states.iter().map(|&s| self.machine.step(s, input).output.index());
             let mut together = 0;
             for output in outputs.clone() {
                 self.answers.resize(self.answers.len().max(output + 1), 0);
@@ -152,15 +152,13 @@ impl<'m> Trial<'m> {
                 return Some([state; 2]);
             }
             tried += 1;
-            let last = self.last_into[target as usize].replace(state);
-            self.earlier[state as usize] = last;
-            let others = std::iter::successors(last, |&other| self.earlier[other as usize]);
+            let last = self.last_into[target].replace(state);
+            self.earlier[state] = last;
+            let others = std::iter::successors(last, |&other| self.earlier[other]);
             let twin = others.inspect(|_| compared += 1).find(|&other| step(other) == own)?;
             Some([twin, state])
         });
-        states[..tried]
-            .iter()
-            .for_each(|&state| self.last_into[step(state).target as usize] = None);
+        states[..tried].iter().for_each(|&state| self.last_into[step(state).target] = None);
         budget.spend(1 + tried + compared)?;
         Ok(fault)
     }

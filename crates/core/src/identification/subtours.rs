@@ -11,7 +11,7 @@ use fixedbitset::FixedBitSet;
 
 use super::record::Record;
 use crate::solve::{Budget, Halt, Limit, with_stack};
-use crate::{NONE, State};
+use crate::{Idx, State};
 
 const KEPT: Limit = Limit { counts: "states in the assignments along one branch", most: 8_000_000 };
 
@@ -26,22 +26,22 @@ pub fn improve(
 ) -> Result<(), Halt> {
     let options = |state: State| {
         let mut options = Vec::new();
-        if reach.contains(state as usize) {
-            options.extend(next[state as usize].iter().filter(|&&next| next != start));
+        if reach.contains(state.index()) {
+            options.extend(next[state].iter().filter(|&&next| next != start));
             options.push(start);
         }
         options.extend((state != start).then_some(state));
         options
     };
     let count = next.len();
-    let options = (0..count as State).map(options).collect();
-    let mut search = Search { options, start, budget, record, came_from: vec![NONE; count] };
+    let options = State::range(count).map(options).collect();
+    let mut search = Search { options, start, budget, record, came_from: vec![State::NONE; count] };
     let mut cheapest = Assignment {
-        follower: vec![NONE; count],
-        leader: vec![NONE; count],
+        follower: vec![State::NONE; count],
+        leader: vec![State::NONE; count],
         prices: vec![0; count],
     };
-    for state in 0..count as State {
+    for state in State::range(count) {
         search.assign(&mut cheapest, state)?;
     }
     search.record.ceiling = search.record.ceiling.min(search.states_used(&cheapest));
@@ -72,8 +72,7 @@ struct Assignment {
 
 impl Assignment {
     fn cycle(&self, first: State) -> impl Iterator<Item = State> {
-        let next =
-            move |&state: &State| Some(self.follower[state as usize]).filter(|&s| s != first);
+        let next = move |&state: &State| Some(self.follower[state]).filter(|&s| s != first);
         std::iter::successors(Some(first), next)
     }
 }
@@ -89,9 +88,9 @@ impl Search<'_> {
             return Ok(());
         }
         let mut seen = vec![false; count];
-        let cycles = std::iter::once(self.start).chain(0..count as State).map(|first| {
+        let cycles = std::iter::once(self.start).chain(State::range(count)).map(|first| {
             let cycle = assignment.cycle(first);
-            let unseen = cycle.take_while(|&s| !std::mem::replace(&mut seen[s as usize], true));
+            let unseen = cycle.take_while(|&s| !std::mem::replace(&mut seen[s], true));
             (unseen.count(), first)
         });
         let subtours = cycles.filter(|&(size, first)| size > 1 && first != self.start);
@@ -102,18 +101,18 @@ impl Search<'_> {
             if self.record.is_optimal() {
                 break;
             }
-            let follower = assignment.follower[state as usize];
-            undo.push((state, self.options[state as usize].clone()));
-            self.options[state as usize].retain(|&option| option != follower);
+            let follower = assignment.follower[state];
+            undo.push((state, self.options[state].clone()));
+            self.options[state].retain(|&option| option != follower);
             self.budget.spend(count / 8)?;
             let mut other = assignment.clone();
-            (other.follower[state as usize], other.leader[follower as usize]) = (NONE, NONE);
+            (other.follower[state], other.leader[follower]) = (State::NONE, State::NONE);
             if self.assign(&mut other, state)? {
                 with_stack(|| self.branch(&other, depth + 1))?;
             }
-            self.options[state as usize] = vec![follower];
+            self.options[state] = vec![follower];
         }
-        undo.into_iter().for_each(|(state, options)| self.options[state as usize] = options);
+        undo.into_iter().for_each(|(state, options)| self.options[state] = options);
         Ok(())
     }
 
@@ -122,7 +121,9 @@ impl Search<'_> {
     }
 
     fn states_used(&self, assignment: &Assignment) -> usize {
-        (0..).zip(&assignment.follower).filter(|&(state, &to)| self.cost(state, to) == 0).count()
+        State::enumerate(&assignment.follower)
+            .filter(|&(state, &to)| self.cost(state, to) == 0)
+            .count()
     }
 
     /// Gives `first` a follower by the cheapest chain of exchanges, if there is one.
@@ -130,40 +131,39 @@ impl Search<'_> {
         let (mut queue, mut settled) = (BinaryHeap::new(), Vec::new());
         let (mut state, mut so_far) = (first, 0);
         let free = loop {
-            self.budget.spend(4 * self.options[state as usize].len())?;
-            for &option in &self.options[state as usize] {
-                if self.came_from[option as usize] == NONE {
-                    let total =
-                        so_far + self.cost(state, option) + assignment.prices[option as usize];
-                    let taken = assignment.leader[option as usize] != NONE;
+            self.budget.spend(4 * self.options[state].len())?;
+            for &option in &self.options[state] {
+                if self.came_from[option] == State::NONE {
+                    let total = so_far + self.cost(state, option) + assignment.prices[option];
+                    let taken = assignment.leader[option] != State::NONE;
                     queue.push(Reverse((total, taken, settled.len(), option, state)));
                 }
             }
             let mut cheapest = std::iter::from_fn(|| queue.pop()).map(|Reverse(entry)| entry);
             let Some((total, taken, _, follower, leader)) =
-                cheapest.find(|entry| self.came_from[entry.3 as usize] == NONE)
+                cheapest.find(|entry| self.came_from[entry.3] == State::NONE)
             else {
                 break None;
             };
-            self.came_from[follower as usize] = leader;
+            self.came_from[follower] = leader;
             settled.push((follower, total));
             if !taken {
                 break Some((follower, total));
             }
-            state = assignment.leader[follower as usize];
-            so_far = total - self.cost(state, follower) - assignment.prices[follower as usize];
+            state = assignment.leader[follower];
+            so_far = total - self.cost(state, follower) - assignment.prices[follower];
         };
         if let Some((mut follower, last_total)) = free {
             for &(follower, total) in &settled {
-                assignment.prices[follower as usize] += last_total - total;
+                assignment.prices[follower] += last_total - total;
             }
-            while follower != NONE {
-                let leader = self.came_from[follower as usize];
-                assignment.leader[follower as usize] = leader;
-                follower = std::mem::replace(&mut assignment.follower[leader as usize], follower);
+            while follower != State::NONE {
+                let leader = self.came_from[follower];
+                assignment.leader[follower] = leader;
+                follower = std::mem::replace(&mut assignment.follower[leader], follower);
             }
         }
-        settled.iter().for_each(|&(follower, _)| self.came_from[follower as usize] = NONE);
+        settled.iter().for_each(|&(follower, _)| self.came_from[follower] = State::NONE);
         Ok(free.is_some())
     }
 }
@@ -179,13 +179,15 @@ mod tests {
             let targets = |state| machine.moves(state).map(|(_, step)| step.target);
             let others = |state| targets(state).filter(|&target| target != state).collect();
             let next: Vec<Vec<State>> = machine.states().map(others).collect();
-            let mut record = Record { path: vec![0], ceiling: next.len() };
-            improve(&next, 0, &(0..next.len()).collect(), &mut record, &Budget::default()).unwrap();
+            let mut record = Record { path: vec![State(0)], ceiling: next.len() };
+            improve(&next, State(0), &(0..next.len()).collect(), &mut record, &Budget::default())
+                .unwrap();
 
-            let walks = cases::simple_walks(&machine).into_iter().filter(|walk| walk.start == 0);
+            let walks =
+                cases::simple_walks(&machine).into_iter().filter(|walk| walk.start == State(0));
             let paths = walks.map(|walk| {
-                let states = machine.run(0, &walk.word).map(|step| step.target);
-                std::iter::once(0).chain(states).collect()
+                let states = machine.run(State(0), &walk.word).map(|step| step.target);
+                std::iter::once(State(0)).chain(states).collect()
             });
             let paths: Vec<Vec<State>> = paths.collect();
             assert!(paths.contains(&record.path));

@@ -3,7 +3,7 @@
 use super::search::{self, Puzzle};
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Optimum};
-use crate::{Input, NONE, State, Word};
+use crate::{Indices, Input, NONE, State, Word};
 
 pub fn shortest_uio(machine: &Mealy, state: State, budget: &Budget) -> Optimum<Word> {
     search::shortest(Rivals::new(machine, state, None), budget)
@@ -37,7 +37,7 @@ struct Rivals<'m> {
     /// If given, the aim is to arrive without meeting a rival, and not to shake them all off.
     distances: Option<&'m [u32]>,
     /// For each state, the smallest sets of rivals that it has been seen with.
-    fewest: Vec<Vec<Vec<State>>>,
+    fewest: Vec<Vec<Vec<u32>>>,
     /// How many more rivals those sets may have in all.
     room: usize,
 }
@@ -56,28 +56,28 @@ impl<'m> Rivals<'m> {
 impl Puzzle for Rivals<'_> {
     const STEPS_PER_ENTRY: usize = 1;
 
-    fn inputs(&self) -> std::ops::Range<Input> {
+    fn inputs(&self) -> Indices<Input> {
         self.machine.inputs()
     }
 
     fn start(&self) -> Vec<u32> {
         let rivals = self.machine.states().filter(|&other| other != self.state);
-        std::iter::once(self.state).chain(rivals).collect()
+        std::iter::once(self.state).chain(rivals).map(|state| state.0).collect()
     }
 
     fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
-        let own = self.machine.step(position[0], input);
-        if !own.is_defined() || self.distances.is_some_and(|to| to[own.target as usize] == NONE) {
+        let own = self.machine.step(State(position[0]), input);
+        if !own.is_defined() || self.distances.is_some_and(|to| to[own.target] == NONE) {
             return false;
         }
-        next.push(own.target);
+        next.push(own.target.0);
         for &rival in &position[1..] {
-            let step = self.machine.step(rival, input);
+            let step = self.machine.step(State(rival), input);
             if step == own || (!step.is_defined() && self.distances.is_none()) {
                 return false;
             }
             if step.output == own.output {
-                next.push(step.target);
+                next.push(step.target.0);
             }
         }
         next[1..].sort_unstable();

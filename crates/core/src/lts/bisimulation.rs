@@ -7,8 +7,8 @@ use super::graph::{Action, Graph, Marks};
 use crate::State;
 use crate::solve::{Budget, Halt};
 
-/// For each state, the number of its class. The numbers have no gaps.
-pub fn bisimilar_classes(graph: &Graph, budget: &Budget) -> Result<Vec<u32>, Halt> {
+/// For each state, its class as a state of the quotient. The numbers have no gaps.
+pub fn bisimilar_classes(graph: &Graph, budget: &Budget) -> Result<Vec<State>, Halt> {
     let predecessors = graph.reversed(|_| true);
     let mut partition = Partition {
         class: vec![0; graph.state_count()],
@@ -23,13 +23,13 @@ pub fn bisimilar_classes(graph: &Graph, budget: &Budget) -> Result<Vec<u32>, Hal
         moves.clear();
         let mut signed: Vec<Signed> = Vec::with_capacity(doubted.len());
         for state in doubted.drain(..) {
-            let class = partition.class[state as usize];
+            let class = partition.class[state];
             if partition.sizes[class as usize] == 1 {
                 continue;
             }
             let steps = graph.from(state);
             budget.spend(24 + 4 * steps.len())?;
-            signature.extend(steps.iter().map(|t| (t.action, partition.class[t.target as usize])));
+            signature.extend(steps.iter().map(|t| (t.action, partition.class[t.target])));
             signature.sort_unstable();
             signature.dedup();
             signed.push(Signed { class, state, moves: moves.len()..moves.len() + signature.len() });
@@ -47,7 +47,7 @@ pub fn bisimilar_classes(graph: &Graph, budget: &Budget) -> Result<Vec<u32>, Hal
             doubted.extend(sources.filter(|&source| is_doubted.insert(source)));
         }
     }
-    Ok(partition.class)
+    Ok(partition.class.into_iter().map(State).collect())
 }
 
 /// A state with the classes that its actions lead to.
@@ -83,7 +83,7 @@ impl Partition {
                 staying.sort_unstable();
                 let mut rest = std::mem::take(&mut self.members[old as usize]);
                 rest.retain(|state| {
-                    self.class[*state as usize] == old && staying.binary_search(state).is_err()
+                    self.class[*state] == old && staying.binary_search(state).is_err()
                 });
                 self.members[old as usize] = staying;
                 self.detach(rest, old);
@@ -92,7 +92,7 @@ impl Partition {
     }
 
     fn detach(&mut self, states: Vec<State>, old: u32) {
-        states.iter().for_each(|&state| self.class[state as usize] = self.members.len() as u32);
+        states.iter().for_each(|&state| self.class[state] = self.members.len() as u32);
         self.moved.extend(&states);
         self.sizes[old as usize] -= states.len();
         self.sizes.push(states.len());

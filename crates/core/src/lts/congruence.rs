@@ -2,8 +2,9 @@
 //! determinising: a pair of sets that follows from earlier pairs by union is skipped. This is Bonchi and
 //! Pous's bisimulation up to congruence.
 
-use super::graph::{Action, Graph, Lists, Marks};
+use super::graph::{Action, Graph, Interner, Marks};
 use super::rivals::Joint;
+use crate::graph::UnionFind;
 use crate::solve::{Budget, Halt};
 use crate::{NONE, State};
 
@@ -21,12 +22,12 @@ pub enum Sight<D> {
 /// finds is a shortest one.
 pub struct Congruence<'j> {
     joint: &'j Joint,
-    sets: Lists<State>,
+    sets: Interner<State>,
     pairs: Vec<Pair>,
     /// How many pairs have been followed.
     followed: usize,
-    /// A forest over `sets` whose trees are known to be alike.
-    leaders: Vec<u32>,
+    /// The sets that are known to be equivalent.
+    alike: UnionFind,
     rules: Rules,
     /// The work that failed derivations may still take. Where one state is in very many pairs they
     /// are slow and useless, and to follow a pair needlessly is always sound.
@@ -44,13 +45,13 @@ struct Pair {
 
 impl<'j> Congruence<'j> {
     pub fn new(joint: &'j Joint) -> Self {
-        let (sets, rules) = (Lists::default(), Rules::new(&joint.graph));
+        let (sets, rules) = (Interner::default(), Rules::new(&joint.graph));
         Congruence {
             joint,
             sets,
             pairs: Vec::new(),
             followed: 0,
-            leaders: Vec::new(),
+            alike: UnionFind::default(),
             rules,
             credit: FIRST_CREDIT,
         }
@@ -127,12 +128,10 @@ impl<'j> Congruence<'j> {
             return Ok(None);
         }
         let sets = [self.sets.number(left, budget)?, self.sets.number(right, budget)?];
-        self.leaders.extend(self.leaders.len() as u32..self.sets.len() as u32);
-        let leaders = sets.map(|set| self.leader(set));
-        if leaders[0] == leaders[1] {
+        self.alike.grow(self.sets.len());
+        if !self.alike.union(sets[0], sets[1]) {
             return Ok(None);
         }
-        self.leaders[leaders[1] as usize] = leaders[0];
         self.credit += CREDIT_PER_STATE * (left.len() + right.len()) as i64;
         let before = budget.left();
         let follows = self.credit > 0
@@ -143,19 +142,11 @@ impl<'j> Congruence<'j> {
         Ok((!follows).then_some(sets))
     }
 
-    fn leader(&mut self, mut set: u32) -> u32 {
-        while self.leaders[set as usize] != set {
-            let above = self.leaders[self.leaders[set as usize] as usize];
-            (self.leaders[set as usize], set) = (above, above);
-        }
-        set
-    }
-
     fn keep(&mut self, pair: Pair) {
         let [left, right] = pair.sets;
         for rule in [[left, right], [right, left]] {
             if let Some(&watched) = self.sets[rule[0]].last() {
-                self.rules.watching[watched as usize].push(rule);
+                self.rules.watching[watched].push(rule);
             }
         }
         self.pairs.push(pair);
@@ -190,7 +181,7 @@ impl Rules {
         &mut self,
         start: &[State],
         goal: &[State],
-        sets: &Lists<State>,
+        sets: &Interner<State>,
         budget: &Budget,
     ) -> Result<bool, Halt> {
         let Rules { watching, held, wanted, pending } = self;
@@ -202,12 +193,12 @@ impl Rules {
             goal.iter().filter(|&&state| !held.contains(state) && wanted.insert(state)).count();
         let mut next = 0;
         while let Some(&state) = pending.get(next).filter(|_| missing > 0) {
-            let mut rules = std::mem::take(&mut watching[state as usize]);
+            let mut rules = std::mem::take(&mut watching[state]);
             let mut work = 1;
             rules.retain(|&[premise, conclusion]| {
                 work += 4 + sets[premise].len() / 4;
                 if let Some(&absent) = sets[premise].iter().rfind(|&&other| !held.contains(other)) {
-                    watching[absent as usize].push([premise, conclusion]);
+                    watching[absent].push([premise, conclusion]);
                     return false;
                 }
                 work += sets[conclusion].len();
@@ -217,7 +208,7 @@ impl Rules {
                 }
                 true
             });
-            watching[state as usize] = rules;
+            watching[state] = rules;
             budget.spend(work)?;
             next += 1;
         }

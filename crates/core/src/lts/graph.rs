@@ -6,18 +6,17 @@ use std::hash::Hash;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use crate::graph::{Lists, strong_components};
 use crate::solve::{Budget, Halt, Limit};
-use crate::{Input, NONE, Output, State};
+use crate::{Idx, Input, Output, State};
 
 pub const CONFIGURATIONS: Limit =
     Limit { counts: "states with queues that one trace leads to", most: 10_000_000 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Graph {
-    /// State `s` owns `transitions[starts[s]..starts[s + 1]]`.
-    starts: Vec<u32>,
-    /// Sorted, without repeats.
-    transitions: Vec<Transition>,
+    /// For each state its transitions, sorted and without repeats.
+    rows: Lists<Transition>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,34 +50,27 @@ impl Action {
 
 impl Graph {
     pub fn new(states: usize, unsorted: &[Transition]) -> Graph {
-        let mut next = starts(states, unsorted);
-        let mut transitions = unsorted.to_vec();
-        for &transition in unsorted {
-            let place = &mut next[transition.source as usize];
-            transitions[*place as usize] = transition;
-            *place += 1;
-        }
-        transitions.chunk_by_mut(|a, b| a.source == b.source).for_each(<[_]>::sort_unstable);
-        transitions.dedup();
-        Graph { starts: starts(states, &transitions), transitions }
+        let by_source = unsorted.iter().map(|&transition| (transition.source.index(), transition));
+        let mut rows = Lists::grouped(states, by_source);
+        rows.sort_and_dedup();
+        Graph { rows }
     }
 
     pub fn state_count(&self) -> usize {
-        self.starts.len() - 1
+        self.rows.len()
     }
 
-    pub fn states(&self) -> std::ops::Range<State> {
-        0..self.state_count() as State
+    pub fn states(&self) -> crate::Indices<State> {
+        State::range(self.state_count())
     }
 
     pub fn transitions(&self) -> &[Transition] {
-        &self.transitions
+        self.rows.items()
     }
 
     #[inline]
     pub fn from(&self, state: State) -> &[Transition] {
-        let state = state as usize;
-        &self.transitions[self.starts[state] as usize..self.starts[state + 1] as usize]
+        &self.rows[state.index()]
     }
 
     #[inline]
@@ -102,20 +94,20 @@ impl Graph {
 
     /// The transitions of one kind, turned round.
     pub fn reversed(&self, kind: fn(Action) -> bool) -> Graph {
-        let chosen = self.transitions.iter().filter(|transition| kind(transition.action));
+        let chosen = self.transitions().iter().filter(|transition| kind(transition.action));
         let turn = |old: &Transition| Transition { source: old.target, target: old.source, ..*old };
         Graph::new(self.state_count(), &chosen.map(turn).collect::<Vec<_>>())
     }
 
     /// Merges the states of each class, and keeps the transitions that then pass `keep`.
-    pub fn quotient(&self, classes: &[u32], keep: fn(&Transition) -> bool) -> Graph {
-        let class = |state: State| classes[state as usize];
-        let merged = self.transitions.iter().map(|old| Transition {
+    pub fn quotient(&self, classes: &[State], keep: fn(&Transition) -> bool) -> Graph {
+        let class = |state: State| classes[state];
+        let merged = self.transitions().iter().map(|old| Transition {
             source: class(old.source),
             action: old.action,
             target: class(old.target),
         });
-        let count = classes.iter().max().map_or(0, |&last| last as usize + 1);
+        let count = classes.iter().max().map_or(0, |&last| last.index() + 1);
         Graph::new(count, &merged.filter(keep).collect::<Vec<_>>())
     }
 
@@ -123,10 +115,10 @@ impl Graph {
     pub fn reached(&self, roots: impl IntoIterator<Item = State>) -> Vec<bool> {
         let mut reached = vec![false; self.state_count()];
         let mut pending: VecDeque<State> = roots.into_iter().collect();
-        pending.iter().for_each(|&root| reached[root as usize] = true);
+        pending.iter().for_each(|&root| reached[root] = true);
         while let Some(state) = pending.pop_front() {
             let targets = self.from(state).iter().map(|transition| transition.target);
-            pending.extend(targets.filter(|&t| !std::mem::replace(&mut reached[t as usize], true)));
+            pending.extend(targets.filter(|&t| !std::mem::replace(&mut reached[t], true)));
         }
         reached
     }
@@ -143,44 +135,14 @@ impl Graph {
 
     /// For each state, its strongly connected component under the transitions of one kind.
     pub fn components(&self, kind: fn(Action) -> bool) -> Vec<u32> {
-        // Tarjan's algorithm, with its recursion on `path`.
-        let count = self.state_count();
-        let (mut component, mut low) = (vec![NONE; count], vec![NONE; count]);
-        let (mut open, mut path, mut found) = (Vec::new(), Vec::new(), 0);
-        for root in self.states() {
-            let mut entering = (low[root as usize] == NONE).then_some(root);
-            loop {
-                if let Some(state) = entering.take() {
-                    low[state as usize] = open.len() as u32;
-                    path.push((state as usize, open.len(), self.from(state)));
-                    open.push(state);
-                }
-                let Some((state, place, rest)) = path.last_mut() else { break };
-                let Some(next) = rest.first() else {
-                    if low[*state] as usize == *place {
-                        open.drain(*place..).for_each(|member| component[member as usize] = found);
-                        found += 1;
-                    }
-                    path.pop();
-                    continue;
-                };
-                let target = next.target as usize;
-                if kind(next.action) && low[target] == NONE {
-                    entering = Some(next.target);
-                    continue;
-                }
-                if kind(next.action) && component[target] == NONE {
-                    low[*state] = low[*state].min(low[target]);
-                }
-                *rest = &rest[1..];
-            }
-        }
-        component
+        strong_components(self.state_count(), self.states(), |state| {
+            self.from(state).iter().filter(move |step| kind(step.action)).map(|step| step.target)
+        })
     }
 
     /// The graph with each cycle of internal steps as one state, and where each state went.
-    pub fn without_internal_cycles(&self) -> (Graph, Vec<u32>) {
-        let classes = self.components(Action::is_internal);
+    pub fn without_internal_cycles(&self) -> (Graph, Vec<State>) {
+        let classes = Vec::from_iter(self.components(Action::is_internal).into_iter().map(State));
         (self.quotient(&classes, |t| !t.action.is_internal() || t.source != t.target), classes)
     }
 
@@ -205,13 +167,6 @@ impl Graph {
     }
 }
 
-fn starts(states: usize, transitions: &[Transition]) -> Vec<u32> {
-    let mut starts = vec![0; states + 1];
-    transitions.iter().for_each(|transition| starts[transition.source as usize + 1] += 1);
-    (0..states).for_each(|state| starts[state + 1] += starts[state]);
-    starts
-}
-
 /// A set of states that is emptied in constant time.
 pub struct Marks {
     stamps: Vec<u64>,
@@ -228,28 +183,28 @@ impl Marks {
     }
 
     pub fn contains(&self, state: State) -> bool {
-        self.stamps[state as usize] == self.now
+        self.stamps[state] == self.now
     }
 
     /// Whether the state is new.
     pub fn insert(&mut self, state: State) -> bool {
-        std::mem::replace(&mut self.stamps[state as usize], self.now) != self.now
+        std::mem::replace(&mut self.stamps[state], self.now) != self.now
     }
 }
 
 /// Numbers the distinct lists that a search meets, and keeps their memory within a limit.
-pub struct Lists<T> {
+pub struct Interner<T> {
     lists: IndexSet<Box<[T]>, FxBuildHasher>,
     bytes: usize,
 }
 
-impl<T> Default for Lists<T> {
+impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Lists { lists: IndexSet::default(), bytes: 0 }
+        Interner { lists: IndexSet::default(), bytes: 0 }
     }
 }
 
-impl<T: Copy + Eq + Hash> Lists<T> {
+impl<T: Copy + Eq + Hash> Interner<T> {
     const BYTES: Limit = Limit { counts: "bytes in the sets of states searched", most: 1 << 28 };
     /// For the index, and for what the search keeps beside each list.
     const OVERHEAD: usize = 96;
@@ -270,7 +225,7 @@ impl<T: Copy + Eq + Hash> Lists<T> {
     }
 }
 
-impl<T> std::ops::Index<u32> for Lists<T> {
+impl<T> std::ops::Index<u32> for Interner<T> {
     type Output = [T];
 
     fn index(&self, number: u32) -> &[T] {

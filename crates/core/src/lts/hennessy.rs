@@ -42,7 +42,7 @@ impl Rivals {
         let joint = self.joint().reduced(budget)?;
         let (graph, spinning) = (&joint.graph, spinning(&joint.graph));
         let found = Congruence::new(&joint).difference(budget, |sets| {
-            Ok(match sets.map(|states| states.iter().any(|&state| spinning[state as usize])) {
+            Ok(match sets.map(|states| states.iter().any(|&state| spinning[state])) {
                 [true, true] => Sight::Settled,
                 [false, false] => compare_acceptances(graph, sets, budget)?,
                 [left, _] => Sight::Differ((usize::from(left), Demand::Converges)),
@@ -66,7 +66,7 @@ impl Rivals {
 impl Lts {
     fn passes(&self, trace: &[Action], demand: &Demand, budget: &Budget) -> Result<bool, Halt> {
         let (graph, spinning) = (&*self.graph, spinning(&self.graph));
-        let diverge = |states: &[State]| states.iter().any(|&state| spinning[state as usize]);
+        let diverge = |states: &[State]| states.iter().any(|&state| spinning[state]);
         let (mut states, mut marks) = (self.initial().to_vec(), Marks::new(graph));
         graph.close(&mut states, &mut marks);
         let mut diverges = diverge(&states);
@@ -96,7 +96,7 @@ fn spinning(graph: &Graph) -> Vec<bool> {
     let components = graph.components(Action::is_internal);
     let stays = |state: State| {
         let mut targets = graph.targets(state, Action::Internal);
-        targets.any(|target| components[target as usize] == components[state as usize])
+        targets.any(|target| components[target] == components[state])
     };
     graph.states().map(stays).collect()
 }

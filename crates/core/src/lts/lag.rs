@@ -8,7 +8,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{Action, CONFIGURATIONS, Lists, is_subset};
+use super::graph::{Action, CONFIGURATIONS, Interner, is_subset};
 use super::runs::{Move, Runs, observed};
 use super::{Observation, Semantics, Witness};
 use crate::solve::{Budget, Halt, Limit};
@@ -22,8 +22,8 @@ pub struct Search<'r> {
     runs: &'r Runs,
     bound: usize,
     budget: &'r Budget<'r>,
-    debts: Lists<Action>,
-    sets: Lists<Follower>,
+    debts: Interner<Action>,
+    sets: Interner<Follower>,
     /// What becomes of one follower after a move, as a number in `sets`.
     steps: FxHashMap<(Follower, Move), u32>,
     nodes: Vec<Node>,
@@ -59,8 +59,8 @@ impl<'r> Search<'r> {
             runs,
             bound,
             budget,
-            debts: Lists::default(),
-            sets: Lists::default(),
+            debts: Interner::default(),
+            sets: Interner::default(),
             steps: FxHashMap::default(),
             nodes: Vec::new(),
             seen: FxHashSet::default(),
@@ -107,7 +107,7 @@ impl<'r> Search<'r> {
         if is_queue && followers.is_empty() && node.last.action.is_output() {
             return Ok(Some(self.witness(&node, false)));
         }
-        let bit = |f: &Follower| 1 << (f.state.wrapping_add(f.debt.wrapping_mul(37)) % 64);
+        let bit = |f: &Follower| 1 << (f.state.0.wrapping_add(f.debt.wrapping_mul(37)) % 64);
         let bits = followers.iter().map(bit).fold(0u64, |all, one| all | one);
         let mut pending = vec![node.leader];
         while let Some(leader) = pending.pop() {
@@ -115,7 +115,7 @@ impl<'r> Search<'r> {
                 return Ok(Some(self.witness(&Node { leader, ..node }, true)));
             }
             let mut work = 12 + followers.len();
-            let antichain = &mut self.antichains[leader as usize];
+            let antichain = &mut self.antichains[leader];
             let is_covered =
                 followers.binary_search(&Follower { state: leader, debt: NO_DEBT }).is_ok()
                     || self.seen.contains(&(leader, node.followers))

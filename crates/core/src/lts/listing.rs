@@ -1,17 +1,17 @@
-//! Lists the observations of one system. In sets of traces, outputs are numbered after the inputs.
+//! Interner the observations of one system. In sets of traces, outputs are numbered after the inputs.
 
 use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::graph::{Action, CONFIGURATIONS, Lists};
+use super::graph::{Action, CONFIGURATIONS, Interner};
 use super::observation::{Block, Observation};
 use super::runs::{Move, Runs, observed};
 use super::{Lts, Semantics};
 use crate::solve::{Budget, Halt, Limit, with_stack};
 use crate::words::{Builder, Edge, NodeId, Words};
-use crate::{Input, State};
+use crate::{Idx, Input, Output, State};
 
 const LENGTH: Limit = Limit { counts: "symbols in a listed observation", most: 100_000 };
 const LISTED: Limit = Limit { counts: "symbols in a list of block observations", most: 5_000_000 };
@@ -28,14 +28,15 @@ pub enum Deadlock {
 type Queued = (State, u32, bool);
 
 impl Lts {
-    /// The outputs that can come for inputs sent all at once. The system must not output for ever.
+    /// The outputs that can come for inputs sent all at once, as words whose letters number the
+    /// outputs. The system must not output for ever.
     pub fn responses(&self, inputs: &[Input], budget: &Budget) -> Result<Words, Halt> {
         let (runs, initial) = Runs::of(self, Semantics::Io);
         let moves = |(state, read): (State, usize), next: &mut Vec<_>| {
             for step in runs.graph.from(state) {
                 match step.action {
                     Action::Internal => next.push((None, (step.target, read))),
-                    Action::Output(output) => next.push((Some(output), (step.target, read))),
+                    Action::Output(output) => next.push((Some(output.0), (step.target, read))),
                     Action::Input(_) => break,
                 }
             }
@@ -68,7 +69,8 @@ impl Lts {
         let (mut all, mut symbols) = (BTreeSet::new(), 0);
         for word in unfold(initial, Some(longest), moves, rest, budget)?.iter() {
             budget.spend(40 * (1 + word.len()))?;
-            let run = word.iter().map(|n| Move { action: self.action(n / 2), opens: n % 2 == 1 });
+            let run =
+                word.iter().map(|n| Move { action: self.action(n.0 / 2), opens: n.0 % 2 == 1 });
             if let Observation::Blocks(blocks) = observed(run, Semantics::Block)
                 && all.insert((word.len(), blocks))
             {
@@ -141,13 +143,15 @@ impl Lts {
     fn letter(&self, action: Action) -> Option<u32> {
         match action {
             Action::Internal => None,
-            Action::Input(input) => Some(input),
-            Action::Output(output) => Some(self.inputs.len() as u32 + output),
+            Action::Input(input) => Some(input.0),
+            Action::Output(output) => Some(self.inputs.len() as u32 + output.0),
         }
     }
 
     fn action(&self, letter: u32) -> Action {
-        letter.checked_sub(self.inputs.len() as u32).map_or(Action::Input(letter), Action::Output)
+        letter
+            .checked_sub(self.inputs.len() as u32)
+            .map_or(Action::Input(Input(letter)), |output| Action::Output(Output(output)))
     }
 }
 
@@ -156,7 +160,7 @@ impl Lts {
 struct Queues<'q> {
     system: &'q Lts,
     runs: &'q Runs,
-    contents: Lists<Input>,
+    contents: Interner<Input>,
     budget: &'q Budget<'q>,
 }
 
@@ -164,7 +168,7 @@ const EMPTY: u32 = 0;
 
 impl<'q> Queues<'q> {
     fn new(system: &'q Lts, runs: &'q Runs, budget: &'q Budget<'q>) -> Result<Self, Halt> {
-        let mut contents = Lists::default();
+        let mut contents = Interner::default();
         contents.number(&[], budget)?;
         Ok(Queues { system, runs, contents, budget })
     }
@@ -188,9 +192,9 @@ impl<'q> Queues<'q> {
                 return Ok(());
             }
         }
-        for input in 0..self.system.inputs.len() as Input {
+        for input in Input::range(self.system.inputs.len()) {
             let longer = self.contents.number(&[&waiting[..], &[input]].concat(), self.budget)?;
-            emit(Some(input), (state, longer, early));
+            emit(Some(input.0), (state, longer, early));
         }
         Ok(())
     }
@@ -217,7 +221,7 @@ struct Unfolding<'u, N, M, J> {
     judge: J,
     longest: Option<usize>,
     budget: &'u Budget<'u>,
-    sets: Lists<N>,
+    sets: Interner<N>,
     /// By the set of nodes and the room that is left.
     known: FxHashMap<(u32, Option<usize>), NodeId>,
     builder: Builder,
@@ -244,7 +248,7 @@ where
             for same in steps.chunk_by(|a, b| a.0 == b.0) {
                 let targets = same.iter().map(|step| step.1).collect();
                 let target = with_stack(|| self.words(targets, length + 1))?;
-                edges.push(Edge { input: same[0].0, target });
+                edges.push(Edge { input: Input(same[0].0), target });
             }
         }
         let node = self.builder.node(verdict == Some(true), edges)?;

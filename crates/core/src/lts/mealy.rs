@@ -6,11 +6,11 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use super::Lts;
-use super::graph::{Action, Graph, Lists, Marks, Transition};
+use super::graph::{Action, Graph, Interner, Marks, Transition};
 use super::system::add_fresh;
 use crate::machine::{Mealy, Step, TRANSITIONS};
 use crate::solve::{Budget, Halt, Limit};
-use crate::{Input, Output, State, SymbolSet};
+use crate::{Idx, Input, Output, State, SymbolSet};
 
 const ANSWERS: Limit = Limit { counts: "outputs in the answers of a machine", most: 20_000_000 };
 
@@ -19,7 +19,7 @@ pub struct BlockMachine {
     pub table: Mealy,
     pub answers: Vec<Answer>,
     /// Each is named after the resting states that it stands for.
-    pub states: SymbolSet,
+    pub states: SymbolSet<State>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -57,23 +57,20 @@ impl Lts {
         self.output_cycle().map_or(Ok(()), |cycle| Err(NotMealy::Endless(cycle)))?;
         self.reachable_hasty_input().map_or(Ok(()), |input| Err(NotMealy::Hasty(input)))?;
         let (graph, classes) = self.graph.without_internal_cycles();
-        let mut originals = vec![0; graph.state_count()];
-        self.graph
-            .states()
-            .rev()
-            .for_each(|state| originals[classes[state as usize] as usize] = state);
+        let mut originals = vec![State(0); graph.state_count()];
+        self.graph.states().rev().for_each(|state| originals[classes[state]] = state);
         let mut walker = Walker { graph: &graph, originals, marks: Marks::new(&graph), budget };
 
-        let mut initial = self.initial().iter().map(|&state| classes[state as usize]).collect();
+        let mut initial = self.initial().iter().map(|&state| classes[state]).collect();
         graph.close(&mut initial, &mut walker.marks);
         let (greeting, initial) = walker.block(initial)?;
         // A greeting needs a start state that is never entered again. The empty set is stuck.
         let extra = u32::from(!greeting.is_empty());
-        let mut sets = Lists::default();
+        let mut sets = Interner::default();
         sets.number(&initial, budget)?;
         let (mut answers, mut volume) = (IndexSet::<Answer, FxBuildHasher>::default(), 0);
-        let (mut steps, mut states, mut source) = (Vec::new(), SymbolSet::default(), 0);
-        while source < sets.len() as State + extra {
+        let (mut steps, mut states, mut source) = (Vec::new(), SymbolSet::default(), 0u32);
+        while source < sets.len() as u32 + extra {
             let from = sets[source.saturating_sub(extra)].to_vec();
             let greeting = if source == 0 { &greeting[..] } else { &[] };
             add_fresh(
@@ -81,15 +78,15 @@ impl Lts {
                 if greeting.is_empty() { walker.name(&from, self) } else { "start".into() },
             );
             TRANSITIONS.admit(sets.len() * self.inputs.len())?;
-            for input in 0..self.inputs.len() as Input {
+            for input in Input::range(self.inputs.len()) {
                 let (block, to) = walker.answer(&from, input, may_refuse)?.unzip();
                 let size = greeting.len() + block.as_ref().map_or(0, Vec::len);
                 let (output, is_new) =
                     answers.insert_full(Answer { greeting: greeting.to_vec(), block });
                 volume += if is_new { size } else { 0 };
                 ANSWERS.admit(volume)?;
-                let target = sets.number(&to.unwrap_or_default(), budget)? + extra;
-                steps.push((source, input, Step { output: output as Output, target }));
+                let target = State(sets.number(&to.unwrap_or_default(), budget)? + extra);
+                steps.push((State(source), input, Step { output: Output::new(output), target }));
             }
             source += 1;
         }
@@ -128,7 +125,7 @@ impl Walker<'_> {
         match (taker, refuser) {
             (Some(&able), Some(&other)) => Err(self.choice(able, action, other)),
             (None, Some(&state)) if !may_refuse => {
-                Err(NotMealy::Refuses(self.originals[state as usize], input))
+                Err(NotMealy::Refuses(self.originals[state], input))
             }
             (None, _) => Ok(None),
             (Some(_), None) => {
@@ -159,14 +156,13 @@ impl Walker<'_> {
     }
 
     fn choice(&self, able: State, action: Action, other: State) -> NotMealy {
-        let [able, other] = [able, other].map(|state| self.originals[state as usize]);
+        let [able, other] = [able, other].map(|state| self.originals[state]);
         NotMealy::Choice { able, action, other }
     }
 
     fn name(&self, states: &[State], system: &Lts) -> String {
         let resting = states.iter().filter(|&&state| self.graph.rests(state));
-        let mut originals: Vec<State> =
-            resting.map(|&state| self.originals[state as usize]).collect();
+        let mut originals: Vec<State> = resting.map(|&state| self.originals[state]).collect();
         originals.sort_unstable();
         if states.is_empty() { "stuck".into() } else { system.states.spell(&originals).join("+") }
     }

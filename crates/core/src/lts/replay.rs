@@ -40,12 +40,9 @@ impl Lts {
                 let mut starts = initial.to_vec();
                 for (position, block) in blocks.iter().enumerate() {
                     // A later block reads its first input in a quiet state, and none reads any other.
-                    let may_read =
-                        |state: State, read| busy[state as usize] || (position > 0 && read == 0);
+                    let may_read = |state: State, read| busy[state] || (position > 0 && read == 0);
                     let mut ends = self.ends(&starts, block, may_read, |_, _| true, budget)?;
-                    ends.retain(|&(state, read)| {
-                        !busy[state as usize] && (position == 0 || read > 0)
-                    });
+                    ends.retain(|&(state, read)| !busy[state] && (position == 0 || read > 0));
                     if position + 1 == blocks.len() {
                         return Ok(self.can_stop(&ends, &block.inputs, &busy));
                     }
@@ -96,10 +93,10 @@ impl Lts {
     /// Whether some end is quiet, and has read all inputs or can never take the next.
     fn can_stop(&self, ends: &[(State, usize)], inputs: &[Input], busy: &[bool]) -> bool {
         let mut takers = FxHashMap::default();
-        ends.iter().filter(|end| !busy[end.0 as usize]).any(|&(state, read)| {
+        ends.iter().filter(|end| !busy[end.0]).any(|&(state, read)| {
             inputs.get(read).is_none_or(|&input| {
                 let offers = |other| self.graph.offers(other, Action::Input(input));
-                !takers.entry(input).or_insert_with(|| self.graph.drifts_to(offers))[state as usize]
+                !takers.entry(input).or_insert_with(|| self.graph.drifts_to(offers))[state]
             })
         })
     }

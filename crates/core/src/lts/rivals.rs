@@ -4,7 +4,7 @@ use super::Lts;
 use super::bisimulation::bisimilar_classes;
 use super::graph::{Graph, Transition};
 use crate::solve::{Budget, Halt};
-use crate::{Alphabet, NONE, State};
+use crate::{Alphabet, Idx, State};
 
 /// Two systems over the union of their alphabets: each refuses the inputs that only the other has.
 pub struct Rivals {
@@ -20,8 +20,9 @@ pub(super) struct Joint {
 
 impl Rivals {
     pub fn new(left: &Lts, right: &Lts) -> Rivals {
-        let union =
-            |a: &Alphabet, b: &Alphabet| Alphabet::new(a.iter().chain(b.iter()).cloned().collect());
+        fn union<I: Idx>(a: &Alphabet<I>, b: &Alphabet<I>) -> Alphabet<I> {
+            Alphabet::new(a.iter().chain(b.iter()).cloned().collect())
+        }
         let inputs = union(&left.inputs, &right.inputs);
         let outputs = union(&left.outputs, &right.outputs);
         let widen = |system: &Lts| {
@@ -40,12 +41,13 @@ impl Rivals {
     pub(super) fn joint(&self) -> Joint {
         let (mut count, mut transitions) = (0, Vec::new());
         let initial = self.systems.each_ref().map(|system| {
-            let mut numbers = vec![NONE; system.states.len()];
+            let mut numbers = vec![State::NONE; system.states.len()];
             for (number, _) in numbers.iter_mut().zip(system.reached()).filter(|entry| entry.1) {
-                (*number, count) = (count, count + 1);
+                (*number, count) = (State(count), count + 1);
             }
-            let number = |state: State| numbers[state as usize];
-            let reached = system.transitions().iter().filter(|old| number(old.source) != NONE);
+            let number = |state: State| numbers[state];
+            let reached =
+                system.transitions().iter().filter(|old| number(old.source) != State::NONE);
             transitions.extend(reached.map(|old| Transition {
                 source: number(old.source),
                 action: old.action,
@@ -81,13 +83,13 @@ impl Joint {
         })
     }
 
-    fn merged(&self, classes: &[u32]) -> Joint {
+    fn merged(&self, classes: &[State]) -> Joint {
         Joint { graph: self.graph.quotient(classes, |_| true), initial: self.initial_in(classes) }
     }
 
-    fn initial_in(&self, classes: &[u32]) -> [Vec<State>; 2] {
+    fn initial_in(&self, classes: &[State]) -> [Vec<State>; 2] {
         self.initial.each_ref().map(|states| {
-            let mut merged: Vec<_> = states.iter().map(|&state| classes[state as usize]).collect();
+            let mut merged: Vec<_> = states.iter().map(|&state| classes[state]).collect();
             merged.sort_unstable();
             merged.dedup();
             merged

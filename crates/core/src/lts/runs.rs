@@ -4,7 +4,7 @@
 
 use super::graph::{Action, Graph, Transition};
 use super::{Block, Lts, Observation, Semantics};
-use crate::{Input, State};
+use crate::{Idx, Input, State};
 
 pub struct Runs {
     /// It has no cycle of internal steps.
@@ -31,8 +31,8 @@ impl Move {
 impl Runs {
     /// `graph` must have no cycle of internal steps.
     pub fn new(graph: &Graph, inputs: usize, semantics: Semantics) -> Runs {
-        let stuck = graph.state_count() as State;
-        let piling = (0..inputs as Input).map(|input| Transition {
+        let stuck = State::new(graph.state_count());
+        let piling = Input::range(inputs).map(|input| Transition {
             source: stuck,
             action: Action::Input(input),
             target: stuck,
@@ -40,13 +40,13 @@ impl Runs {
         let transitions: Vec<_> = graph.transitions().iter().copied().chain(piling).collect();
         let opens = |busy: bool| semantics == Semantics::Block && !busy;
         let opening = graph.busy().into_iter().map(opens).chain([false]).collect();
-        Runs { graph: Graph::new(stuck as usize + 1, &transitions), stuck, semantics, opening }
+        Runs { graph: Graph::new(stuck.index() + 1, &transitions), stuck, semantics, opening }
     }
 
     /// The runs of one system, and the states at which they start.
     pub fn of(system: &Lts, semantics: Semantics) -> (Runs, Vec<State>) {
         let (graph, classes) = system.graph.without_internal_cycles();
-        let initial = system.initial().iter().map(|&state| classes[state as usize]).collect();
+        let initial = system.initial().iter().map(|&state| classes[state]).collect();
         (Runs::new(&graph, system.inputs.len(), semantics), initial)
     }
 
@@ -54,7 +54,7 @@ impl Runs {
     pub fn moves(&self, state: State) -> impl Iterator<Item = (Move, State)> {
         let taken =
             self.graph.from(state).iter().map(move |&Transition { action, target, .. }| {
-                (Move { action, opens: action.is_input() && self.opening[state as usize] }, target)
+                (Move { action, opens: action.is_input() && self.opening[state] }, target)
             });
         let inputs = if self.graph.rests(state) { self.graph.from(self.stuck) } else { &[] };
         let refused = inputs.iter().filter(move |input| !self.graph.offers(state, input.action));
@@ -67,7 +67,7 @@ impl Runs {
         state: State,
         Move { action, opens }: Move,
     ) -> impl Iterator<Item = State> {
-        let fits = opens == (action.is_input() && self.opening[state as usize]);
+        let fits = opens == (action.is_input() && self.opening[state]);
         let is_refused = action.is_input()
             && !opens
             && self.graph.rests(state)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::graph::{Action, Graph, Transition};
 use crate::solve::Limit;
-use crate::{Alphabet, Input, State, SymbolSet};
+use crate::{Alphabet, Idx, Input, Output, State, SymbolSet};
 
 pub const STATES: Limit = Limit { counts: "states in a transition system", most: 10_000_000 };
 const TRANSITIONS: Limit = Limit { counts: "transitions in a transition system", most: 50_000_000 };
@@ -13,9 +13,9 @@ const TRANSITIONS: Limit = Limit { counts: "transitions in a transition system",
 /// A labelled transition system. Clones are cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lts {
-    pub inputs: Alphabet,
-    pub outputs: Alphabet,
-    pub states: Alphabet,
+    pub inputs: Alphabet<Input>,
+    pub outputs: Alphabet<Output>,
+    pub states: Alphabet<State>,
     initial: Arc<[State]>,
     pub(super) graph: Arc<Graph>,
 }
@@ -31,7 +31,7 @@ pub enum Unexpected {
 impl Lts {
     /// `initial` must not be empty.
     pub fn new(
-        [inputs, outputs, states]: [Alphabet; 3],
+        (inputs, outputs, states): (Alphabet<Input>, Alphabet<Output>, Alphabet<State>),
         mut initial: Vec<State>,
         transitions: &[Transition],
     ) -> Result<Lts, Limit> {
@@ -66,7 +66,11 @@ impl Lts {
     }
 
     /// The same system over other alphabets, or a transition whose action they lack.
-    pub fn over(&self, inputs: Alphabet, outputs: Alphabet) -> Result<Lts, Transition> {
+    pub fn over(
+        &self,
+        inputs: Alphabet<Input>,
+        outputs: Alphabet<Output>,
+    ) -> Result<Lts, Transition> {
         if (&inputs, &outputs) == (&self.inputs, &self.outputs) {
             return Ok(self.clone());
         }
@@ -89,14 +93,14 @@ impl Lts {
     /// The inputs of states that can also output. A well-structured system has none.
     pub fn hasty_inputs(&self) -> impl Iterator<Item = Transition> {
         let busy = self.graph.busy();
-        let is_hasty = move |t: &Transition| t.action.is_input() && busy[t.source as usize];
+        let is_hasty = move |t: &Transition| t.action.is_input() && busy[t.source];
         self.transitions().iter().copied().filter(is_hasty)
     }
 
     /// The first of [`Lts::hasty_inputs`] that a run can take.
     pub fn reachable_hasty_input(&self) -> Option<Transition> {
         let reached = self.reached();
-        self.hasty_inputs().find(|transition| reached[transition.source as usize])
+        self.hasty_inputs().find(|transition| reached[transition.source])
     }
 
     /// The inputs that a state cannot take even after internal steps. A receptive system has none.
@@ -105,9 +109,9 @@ impl Lts {
         let (merged, classes) = self.graph.without_internal_cycles();
         let merged = Arc::new(merged);
         self.graph.states().flat_map(move |state| {
-            let (merged, class) = (merged.clone(), classes[state as usize]);
+            let (merged, class) = (merged.clone(), classes[state]);
             let inputs = if merged.offers(class, Action::Internal) { 0 } else { self.inputs.len() };
-            (0..inputs as Input)
+            Input::range(inputs)
                 .filter(move |&input| !merged.offers(class, Action::Input(input)))
                 .map(move |input| (state, input))
         })
@@ -120,7 +124,7 @@ impl Lts {
         let dead = (unexpected == Unexpected::Die && !refusals.is_empty())
             .then(|| add_fresh(&mut states, "dead".into()));
         if let Some(dead) = dead {
-            refusals.extend((0..self.inputs.len() as Input).map(|input| (dead, input)));
+            refusals.extend(Input::range(self.inputs.len()).map(|input| (dead, input)));
         }
         let added = refusals.into_iter().map(|(source, input)| Transition {
             source,
@@ -128,7 +132,7 @@ impl Lts {
             target: dead.unwrap_or(source),
         });
         let transitions: Vec<_> = self.transitions().iter().copied().chain(added).collect();
-        let names = [self.inputs.clone(), self.outputs.clone(), states.into()];
+        let names = (self.inputs.clone(), self.outputs.clone(), states.into());
         Lts::new(names, self.initial.to_vec(), &transitions)
     }
 
@@ -155,21 +159,20 @@ impl Lts {
     ) -> Option<Vec<Transition>> {
         let (reached, components) = (self.reached(), self.graph.components(within));
         let start = *self.transitions().iter().find(|t| {
-            let (source, target) = (t.source as usize, t.target as usize);
+            let (source, target) = (t.source.index(), t.target.index());
             first(t.action) && reached[source] && components[source] == components[target]
         })?;
         let mut arrival = vec![None; self.states.len()];
         let mut pending = VecDeque::from([start]);
-        while arrival[start.source as usize].is_none() {
+        while arrival[start.source].is_none() {
             let step = pending.pop_front()?;
-            if arrival[step.target as usize].is_none() {
-                arrival[step.target as usize] = Some(step);
+            if arrival[step.target].is_none() {
+                arrival[step.target] = Some(step);
                 pending.extend(self.graph.from(step.target).iter().filter(|t| within(t.action)));
             }
         }
-        let back = |step: &Transition| arrival[step.source as usize].filter(|_| *step != start);
-        let mut cycle: Vec<_> =
-            std::iter::successors(arrival[start.source as usize], back).collect();
+        let back = |step: &Transition| arrival[step.source].filter(|_| *step != start);
+        let mut cycle: Vec<_> = std::iter::successors(arrival[start.source], back).collect();
         cycle.reverse();
         Some(cycle)
     }
@@ -180,7 +183,7 @@ impl Lts {
 }
 
 /// Adds a state with this name, or with primes after it if it is taken.
-pub(super) fn add_fresh(states: &mut SymbolSet, mut name: String) -> State {
+pub(super) fn add_fresh(states: &mut SymbolSet<State>, mut name: String) -> State {
     while states.contains(&name) {
         name.push('\'');
     }

@@ -3,7 +3,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Mealy, Step};
 use crate::declaration::Extended;
 use crate::solve::Limit;
-use crate::{Alphabet, Input, NONE, Output, State, SymbolSet};
+use crate::{Alphabet, Idx, Input, Output, State, SymbolSet};
 
 pub const TRANSITIONS: Limit =
     Limit { counts: "transitions (states times inputs) in a machine", most: 100_000_000 };
@@ -20,9 +20,9 @@ pub struct Machine {
 
 #[derive(Debug)]
 struct Base {
-    inputs: Alphabet,
-    outputs: Alphabet,
-    states: Alphabet,
+    inputs: Alphabet<Input>,
+    outputs: Alphabet<Output>,
+    states: Alphabet<State>,
     initial: State,
     /// Sorted, without repeats.
     transitions: Vec<Transition>,
@@ -65,9 +65,9 @@ pub struct Nondeterminism(pub Transition, pub Transition);
 
 impl Machine {
     pub fn new(
-        inputs: Alphabet,
-        outputs: Alphabet,
-        states: Alphabet,
+        inputs: Alphabet<Input>,
+        outputs: Alphabet<Output>,
+        states: Alphabet<State>,
         initial: State,
         mut transitions: Vec<Transition>,
     ) -> Result<Machine, Limit> {
@@ -96,7 +96,8 @@ impl Machine {
     /// The same transitions, as a machine that has nothing but states.
     pub fn without_declaration(&self) -> Machine {
         let base = &self.base;
-        let [inputs, outputs, states] = [&base.inputs, &base.outputs, &base.states].map(Arc::clone);
+        let (inputs, outputs, states) =
+            (base.inputs.clone(), base.outputs.clone(), base.states.clone());
         let (transitions, table) = (base.transitions.clone(), base.table.clone());
         let base = Base {
             inputs,
@@ -117,24 +118,24 @@ impl Machine {
     /// Gives names to a table.
     pub fn named(
         table: &Mealy,
-        inputs: Alphabet,
-        outputs: Alphabet,
-        states: Alphabet,
+        inputs: Alphabet<Input>,
+        outputs: Alphabet<Output>,
+        states: Alphabet<State>,
     ) -> Result<Machine, Limit> {
         let transitions =
             table.transitions().map(|(state, input, step)| Transition::new(state, input, step));
         Machine::new(inputs, outputs, states, table.initial, transitions.collect())
     }
 
-    pub fn inputs(&self) -> &Alphabet {
+    pub fn inputs(&self) -> &Alphabet<Input> {
         &self.base.inputs
     }
 
-    pub fn outputs(&self) -> &Alphabet {
+    pub fn outputs(&self) -> &Alphabet<Output> {
         &self.base.outputs
     }
 
-    pub fn states(&self) -> &Alphabet {
+    pub fn states(&self) -> &Alphabet<State> {
         &self.base.states
     }
 
@@ -153,7 +154,7 @@ impl Machine {
     ) -> impl ExactSizeIterator<Item = Transition> + Clone {
         let first_from =
             |state| self.base.transitions.partition_point(|other| other.source < state);
-        self.transitions_in(first_from(state)..first_from(state + 1))
+        self.transitions_in(first_from(state)..first_from(State(state.0 + 1)))
     }
 
     fn transitions_in(
@@ -186,7 +187,10 @@ impl Machine {
 
     /// The table in the numbering of `other`, which must have the same inputs. Outputs that
     /// `other` lacks are numbered after its own; the alphabet returned names them all.
-    pub fn table_like(&self, other: &Machine) -> Result<(Mealy, SymbolSet), Nondeterminism> {
+    pub fn table_like(
+        &self,
+        other: &Machine,
+    ) -> Result<(Mealy, SymbolSet<Output>), Nondeterminism> {
         let own = self.table()?;
         let inputs = self.inputs().numbers_in(other.inputs());
         let mut names = SymbolSet::clone(other.outputs());
@@ -195,11 +199,7 @@ impl Machine {
         let mut table = Mealy::new(own.state_count(), own.input_count());
         table.initial = own.initial;
         for (state, input, step) in own.transitions() {
-            table.set(
-                state,
-                inputs[input as usize],
-                Step { output: outputs[step.output as usize], ..step },
-            );
+            table.set(state, inputs[input], Step { output: outputs[step.output], ..step });
         }
         Ok((table, names))
     }
@@ -212,9 +212,9 @@ impl Machine {
     fn missing_transitions(&self) -> impl Iterator<Item = (State, Input)> {
         let mut defined =
             self.transitions().map(|transition| (transition.source, transition.input)).peekable();
-        let inputs = self.inputs().len() as Input;
-        let all = (0..self.states().len() as State)
-            .flat_map(move |state| (0..inputs).map(move |input| (state, input)));
+        let inputs = self.inputs().numbers();
+        let all = State::range(self.states().len())
+            .flat_map(move |state| inputs.clone().map(move |input| (state, input)));
         all.filter(move |place| std::iter::from_fn(|| defined.next_if_eq(place)).count() == 0)
     }
 
@@ -252,8 +252,8 @@ impl Machine {
         };
         let mut mutants = Vec::new();
         for (position, old) in (0..).zip(original.transitions().map(Transition::step)) {
-            let answers = (0..outputs as Output).map(|output| Step { output, ..old });
-            let moves = (0..states as State).map(|target| Step { target, ..old });
+            let answers = Output::range(outputs).map(|output| Step { output, ..old });
+            let moves = State::range(states).map(|target| Step { target, ..old });
             let edits = answers.chain(moves).filter(|&step| step != old);
             mutants.extend(
                 edits.map(|step| Machine {
@@ -280,9 +280,12 @@ impl Machine {
     /// An input that only one of the two machines has.
     pub fn unshared_input<'m>(&'m self, other: &'m Machine) -> Option<&'m str> {
         let only_in = |a: &'m Machine, b: &Machine| {
-            let position =
-                a.inputs().numbers_in(b.inputs()).iter().position(|&number| number == NONE)?;
-            Some(&*a.inputs()[position as Input])
+            let position = a
+                .inputs()
+                .numbers_in(b.inputs())
+                .iter()
+                .position(|&number| number == Input::NONE)?;
+            Some(&*a.inputs()[Input::new(position)])
         };
         if self.inputs() == other.inputs() {
             None
@@ -294,7 +297,7 @@ impl Machine {
     /// A machine with the same alphabets.
     pub(super) fn with_transitions(
         &self,
-        states: Alphabet,
+        states: Alphabet<State>,
         initial: State,
         transitions: Vec<Transition>,
     ) -> Result<Machine, Limit> {

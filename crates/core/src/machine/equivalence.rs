@@ -4,8 +4,9 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::{Machine, Mealy, Step, Transition};
+use crate::graph::UnionFind;
 use crate::solve::Limit;
-use crate::{Input, NONE, State, Symbol, SymbolSet, Word};
+use crate::{Idx, Input, NONE, Output, State, Symbol, SymbolSet, Word};
 
 const SUBSETS: Limit =
     Limit { counts: "states in the subsets that determinising a machine visits", most: 20_000_000 };
@@ -17,7 +18,7 @@ pub struct Trace<P> {
 
 impl<P: Clone> Trace<P> {
     pub fn new(start: P) -> Self {
-        Trace { entries: vec![(start, NONE, NONE)] }
+        Trace { entries: vec![(start, NONE, Input::NONE)] }
     }
 
     #[inline]
@@ -55,8 +56,9 @@ impl Mealy {
     pub fn disagreement(&self, other: &Mealy) -> Option<Word> {
         let mut search = Trace::new((self.initial, other.initial));
         // Most states meet one partner only, which spares the hashing.
-        let (mut partner, mut seen) = (vec![NONE; other.state_count()], FxHashSet::default());
-        partner[other.initial as usize] = self.initial;
+        let (mut partner, mut seen) =
+            (vec![State::NONE; other.state_count()], FxHashSet::default());
+        partner[other.initial] = self.initial;
         for index in 0.. {
             let (own, theirs) = search.get(index)?;
             for (input, expected) in self.moves(own) {
@@ -65,8 +67,8 @@ impl Mealy {
                     return Some(search.word_then(index, input));
                 }
                 let pair = (expected.target, actual.target);
-                let first = &mut partner[actual.target as usize];
-                if *first == NONE {
+                let first = &mut partner[actual.target];
+                if *first == State::NONE {
                     *first = expected.target;
                     search.push(index, input, pair);
                 } else if *first != expected.target && seen.insert(pair) {
@@ -94,20 +96,21 @@ impl Machine {
         let (left, right) = (self.observable()?, other.observable()?);
         let inputs = right.inputs().numbers_in(left.inputs());
         let mut names = SymbolSet::clone(left.outputs());
-        let outputs: Vec<u32> = right.outputs().iter().map(|output| names.intern(output)).collect();
+        let outputs: Vec<Output> =
+            right.outputs().iter().map(|output| names.intern(output)).collect();
         let label = |transition: &Transition| (transition.input, transition.output);
         // Hopcroft and Karp: pairs that follow from earlier ones by transitivity need no visit.
         let offset = left.states().len();
-        let mut leader: Vec<usize> = (0..offset + right.states().len()).collect();
+        let mut merged = UnionFind::new(offset + right.states().len());
         let mut search = Trace::new((left.initial(), right.initial()));
         // For each entry of the search, its parent and the output that led to it.
-        let mut answers = vec![(0, NONE)];
+        let mut answers = vec![(0, Output::NONE)];
         let mut index = 0;
         while let Some((own, theirs)) = search.get(index) {
             let own: Vec<Transition> = left.transitions_from(own).collect();
             let rename = |t: Transition| Transition {
-                input: inputs[t.input as usize],
-                output: outputs[t.output as usize],
+                input: inputs[t.input],
+                output: outputs[t.output],
                 ..t
             };
             let mut theirs: Vec<Transition> = right.transitions_from(theirs).map(rename).collect();
@@ -118,8 +121,10 @@ impl Machine {
             {
                 let path =
                     std::iter::successors(Some(answers[index]), |entry| Some(answers[entry.0]));
-                let mut shared: Vec<u32> =
-                    path.map(|entry| entry.1).take_while(|&output| output != NONE).collect();
+                let mut shared: Vec<Output> = path
+                    .map(|entry| entry.1)
+                    .take_while(|&output| output != Output::NONE)
+                    .collect();
                 shared.reverse();
                 let last = [own, theirs].map(|row| {
                     row.iter()
@@ -131,10 +136,7 @@ impl Machine {
                 return Ok(Some(Divergence { inputs, shared: names.spell(&shared), last }));
             }
             for (a, b) in own.iter().zip(&theirs) {
-                let roots = [a.target as usize, offset + b.target as usize]
-                    .map(|state| find(&mut leader, state));
-                if roots[0] != roots[1] {
-                    leader[roots[0]] = roots[1];
+                if merged.union(a.target, State::new(offset + b.target.index())) {
                     search.push(index, a.input, (a.target, b.target));
                     answers.push((index, a.output));
                 }
@@ -160,26 +162,19 @@ impl Machine {
             moves.dedup();
             for alike in moves.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
                 let target =
-                    subsets.insert_full(alike.iter().map(|entry| entry.2).collect()).0 as State;
+                    State::new(subsets.insert_full(alike.iter().map(|entry| entry.2).collect()).0);
                 transitions.push(Transition::new(
-                    source as State,
+                    State::new(source),
                     alike[0].0,
                     Step { output: alike[0].1, target },
                 ));
             }
             source += 1;
         }
-        let states: SymbolSet = (0..subsets.len()).map(|number| number.to_string()).collect();
-        self.with_transitions(states.into(), 0, transitions)
+        let states: SymbolSet<State> =
+            (0..subsets.len()).map(|number| number.to_string()).collect();
+        self.with_transitions(states.into(), State(0), transitions)
     }
-}
-
-fn find(leader: &mut [usize], mut member: usize) -> usize {
-    while leader[member] != member {
-        leader[member] = leader[leader[member]];
-        member = leader[member];
-    }
-    member
 }
 
 #[cfg(test)]
@@ -190,10 +185,10 @@ mod tests {
     use crate::random;
 
     /// Every output word that the machine can give to `word`.
-    fn answers(machine: &Machine, word: &[Input]) -> BTreeSet<Vec<u32>> {
+    fn answers(machine: &Machine, word: &[Input]) -> BTreeSet<Vec<Output>> {
         let mut runs = BTreeSet::from([(Vec::new(), machine.initial())]);
         for &input in word {
-            let extend = |(answer, state): &(Vec<u32>, State)| -> Vec<_> {
+            let extend = |(answer, state): &(Vec<Output>, State)| -> Vec<_> {
                 let taken = machine.transitions_from(*state).filter(|t| t.input == input);
                 taken.map(|t| ([&answer[..], &[t.output]].concat(), t.target)).collect()
             };
@@ -211,12 +206,12 @@ mod tests {
             let [left, right] = [(); 2].map(|()| {
                 let mut transitions: Vec<Transition> = base.transitions().collect();
                 let position = rng.usize(..transitions.len());
-                let changed = Transition { target: rng.u32(..3), ..transitions[position] };
+                let changed = Transition { target: State(rng.u32(..3)), ..transitions[position] };
                 transitions.push(changed);
                 if rng.bool() {
                     transitions.remove(position);
                 }
-                base.with_transitions(base.states().clone(), 0, transitions).unwrap()
+                base.with_transitions(base.states().clone(), State(0), transitions).unwrap()
             });
             let shortest = words.iter().find(|word| answers(&left, word) != answers(&right, word));
             let found = left.divergence(&right).unwrap().map(|found| found.inputs.len());

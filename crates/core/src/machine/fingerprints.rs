@@ -8,7 +8,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Machine, Mealy, Step, Transition};
-use crate::{Input, Output};
+use crate::{Idx, Input, Output};
 
 /// The arithmetic is modulo this prime.
 const PRIME: u64 = (1 << 61) - 1;
@@ -71,7 +71,7 @@ impl<'m> Series<'m> {
         let mut rows = vec![vec![0; count]; count];
         (0..count).for_each(|state| rows[state][state] = 1);
         for (state, input, Step { output, target }) in machine.transitions() {
-            let cell = &mut rows[state as usize][target as usize];
+            let cell = &mut rows[state][target];
             *cell = minus(*cell, weight(input, output));
         }
         // Gauss and Jordan's elimination, in place.
@@ -93,10 +93,10 @@ impl<'m> Series<'m> {
 
     /// The series of the machine with this transition in place of its own.
     fn with(&self, edit: Transition) -> Option<u64> {
-        let (source, initial) = (edit.source as usize, self.machine.initial as usize);
+        let (source, initial) = (edit.source.index(), self.machine.initial.index());
         let change = |column: &dyn Fn(usize) -> u64| {
             let [new, old] = [edit.step(), self.machine.step(edit.source, edit.input)]
-                .map(|step| times(weight(edit.input, step.output), column(step.target as usize)));
+                .map(|step| times(weight(edit.input, step.output), column(step.target.index())));
             minus(new, old)
         };
         let repeats = reciprocal(minus(1, change(&|state| self.inverse[state][source])))?;
@@ -106,7 +106,7 @@ impl<'m> Series<'m> {
 }
 
 fn weight(input: Input, output: Output) -> u64 {
-    fastrand::Rng::with_seed(u64::from(input) << 32 | u64::from(output)).u64(..PRIME)
+    fastrand::Rng::with_seed(u64::from(input.0) << 32 | u64::from(output.0)).u64(..PRIME)
 }
 
 /// For a number below twice the prime.

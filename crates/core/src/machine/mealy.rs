@@ -1,4 +1,4 @@
-use crate::{Input, NONE, Output, State};
+use crate::{Idx, Indices, Input, Output, State};
 
 /// A deterministic, possibly partial machine as a dense table of numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,18 +16,18 @@ pub struct Step {
 }
 
 impl Step {
-    pub const UNDEFINED: Step = Step { output: NONE, target: NONE };
+    pub const UNDEFINED: Step = Step { output: Output::NONE, target: State::NONE };
 
     #[inline]
     pub fn is_defined(self) -> bool {
-        self.target != NONE
+        self.target != State::NONE
     }
 }
 
 impl Mealy {
     /// A machine without transitions that starts in state 0.
     pub fn new(states: usize, inputs: usize) -> Mealy {
-        Mealy { initial: 0, states, inputs, steps: vec![Step::UNDEFINED; states * inputs] }
+        Mealy { initial: State(0), states, inputs, steps: vec![Step::UNDEFINED; states * inputs] }
     }
 
     #[inline]
@@ -40,28 +40,28 @@ impl Mealy {
         self.inputs
     }
 
-    pub fn states(&self) -> std::ops::Range<State> {
-        0..self.states as State
+    pub fn states(&self) -> Indices<State> {
+        State::range(self.states)
     }
 
-    pub fn inputs(&self) -> std::ops::Range<Input> {
-        0..self.inputs as Input
+    pub fn inputs(&self) -> Indices<Input> {
+        Input::range(self.inputs)
     }
 
     #[inline]
     pub fn step(&self, state: State, input: Input) -> Step {
-        self.steps[state as usize * self.inputs + input as usize]
+        self.steps[state.index() * self.inputs + input.index()]
     }
 
     #[inline]
     pub fn row(&self, state: State) -> &[Step] {
-        &self.steps[state as usize * self.inputs..][..self.inputs]
+        &self.steps[state.index() * self.inputs..][..self.inputs]
     }
 
     /// The defined transitions that leave `state`.
     #[inline]
     pub fn moves(&self, state: State) -> impl Iterator<Item = (Input, Step)> + Clone {
-        (0..).zip(self.row(state).iter().copied()).filter(|(_, step)| step.is_defined())
+        self.inputs().zip(self.row(state).iter().copied()).filter(|(_, step)| step.is_defined())
     }
 
     pub fn transitions(&self) -> impl Iterator<Item = (State, Input, Step)> + Clone {
@@ -72,22 +72,22 @@ impl Mealy {
     /// Replaces a transition and returns the old one.
     #[inline]
     pub fn set(&mut self, state: State, input: Input, step: Step) -> Step {
-        std::mem::replace(&mut self.steps[state as usize * self.inputs + input as usize], step)
+        std::mem::replace(&mut self.steps[state.index() * self.inputs + input.index()], step)
     }
 
     pub fn add_state(&mut self) -> State {
         self.states += 1;
         self.steps.resize(self.states * self.inputs, Step::UNDEFINED);
-        self.states as State - 1
+        State::new(self.states - 1)
     }
 
     /// Adds a state with the transitions of `original`.
     pub fn add_copy(&mut self, original: State) -> State {
         self.steps.extend_from_within(
-            original as usize * self.inputs..(original as usize + 1) * self.inputs,
+            original.index() * self.inputs..(original.index() + 1) * self.inputs,
         );
         self.states += 1;
-        self.states as State - 1
+        State::new(self.states - 1)
     }
 
     /// Drops the states from number `states` on. No transition may lead to them.
@@ -105,7 +105,7 @@ impl Mealy {
         for (position, step) in
             self.steps.iter_mut().enumerate().filter(|(_, step)| !step.is_defined())
         {
-            *step = Step { output, target: (position / self.inputs) as State };
+            *step = Step { output, target: State::new(position / self.inputs) };
         }
     }
 
@@ -121,8 +121,6 @@ impl Mealy {
 
     /// The state that `word` leads to from `state`, if all of it is defined.
     pub fn after(&self, state: State, word: &[Input]) -> Option<State> {
-        word.iter().try_fold(state, |state, &input| {
-            Some(self.step(state, input).target).filter(|&to| to != NONE)
-        })
+        word.iter().try_fold(state, |state, &input| self.step(state, input).target.some())
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Incoming, Machine, Mealy, Step};
 use crate::solve::Limit;
-use crate::{NONE, Output, State};
+use crate::{Idx, Output, State};
 
 /// The smallest machine with the same defined words and answers. Its states are numbered breadth
 /// first, so equivalent machines have equal minimal forms.
@@ -21,16 +21,16 @@ pub struct Minimal {
 impl Mealy {
     pub fn minimize(&self) -> Minimal {
         let classes = self.equivalence_classes();
-        let mut numbers = vec![NONE; self.state_count()];
-        numbers[classes[self.initial as usize] as usize] = 0;
+        let mut numbers = vec![State::NONE; self.state_count()];
+        numbers[classes[self.initial] as usize] = State(0);
         let mut originals = vec![self.initial];
         let mut machine = Mealy::new(0, self.input_count());
         while let Some(&original) = originals.get(machine.state_count()) {
             let state = machine.add_state();
             for (input, step) in self.moves(original) {
-                let number = &mut numbers[classes[step.target as usize] as usize];
-                if *number == NONE {
-                    *number = originals.len() as State;
+                let number = &mut numbers[classes[step.target] as usize];
+                if *number == State::NONE {
+                    *number = State::new(originals.len());
                     originals.push(step.target);
                 }
                 machine.set(state, input, Step { target: *number, ..step });
@@ -56,14 +56,14 @@ impl Mealy {
         while let Some(splitter) = splitters.pop() {
             for &target in &partition.states[partition.blocks[splitter].clone()] {
                 for &(input, source) in incoming.to(target) {
-                    if sources[input as usize].is_empty() {
+                    if sources[input].is_empty() {
                         inputs.push(input);
                     }
-                    sources[input as usize].push(source);
+                    sources[input].push(source);
                 }
             }
             let known = partition.blocks.len();
-            inputs.drain(..).for_each(|input| partition.split(sources[input as usize].drain(..)));
+            inputs.drain(..).for_each(|input| partition.split(sources[input].drain(..)));
             splitters.extend(known..partition.blocks.len());
         }
         partition.block_of
@@ -94,11 +94,11 @@ impl Partition {
             })
             .collect();
         let mut states: Vec<State> = machine.states().collect();
-        states.sort_by_key(|&state| block_of[state as usize]);
+        states.sort_by_key(|&state| block_of[state]);
         let mut position_of = vec![0; states.len()];
-        (0..).zip(&states).for_each(|(position, &state)| position_of[state as usize] = position);
+        (0..).zip(&states).for_each(|(position, &state)| position_of[state] = position);
         let mut blocks: Vec<Range<usize>> = Vec::new();
-        for block in states.chunk_by(|&a, &b| block_of[a as usize] == block_of[b as usize]) {
+        for block in states.chunk_by(|&a, &b| block_of[a] == block_of[b]) {
             let start = blocks.last().map_or(0, |last| last.end);
             blocks.push(start..start + block.len());
         }
@@ -116,14 +116,14 @@ impl Partition {
     /// becomes the new block.
     fn split(&mut self, chosen: impl Iterator<Item = State>) {
         for state in chosen {
-            let block = self.block_of[state as usize] as usize;
+            let block = self.block_of[state] as usize;
             if self.marked[block] == 0 {
                 self.touched.push(block);
             }
             let (front, position) =
-                (self.blocks[block].start + self.marked[block], self.position_of[state as usize]);
-            self.position_of[self.states[front] as usize] = position;
-            self.position_of[state as usize] = front as u32;
+                (self.blocks[block].start + self.marked[block], self.position_of[state]);
+            self.position_of[self.states[front]] = position;
+            self.position_of[state] = front as u32;
             self.states.swap(front, position as usize);
             self.marked[block] += 1;
         }
@@ -137,7 +137,7 @@ impl Partition {
             let (smaller, larger) =
                 if front.len() <= back.len() { (front, back) } else { (back, front) };
             for &state in &self.states[smaller.clone()] {
-                self.block_of[state as usize] = self.blocks.len() as u32;
+                self.block_of[state] = self.blocks.len() as u32;
             }
             self.blocks[block] = larger;
             self.blocks.push(smaller);
@@ -162,7 +162,7 @@ mod tests {
             let (states, partial) = (rng.usize(1..8), rng.bool());
             let machine = random::machine(&mut rng, states, 2, 2, partial);
             let words = random::all_words(2, states);
-            let answers = |state| -> Vec<Vec<u32>> {
+            let answers = |state| -> Vec<Vec<_>> {
                 words
                     .iter()
                     .map(|word| machine.run(state, word).map(|step| step.output).collect())

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::{Machine, Mealy};
 use crate::solve::Limit;
 use crate::words::{Builder, Edge, Words};
-use crate::{Input, NONE, State, Word};
+use crate::{Idx, Input, NONE, State, Word};
 
 /// A breadth-first tree: the first shortest word to each reachable state.
 pub struct Cover {
@@ -23,7 +23,7 @@ impl Cover {
             next += 1;
             for (input, step) in machine.moves(state) {
                 if !cover.reaches(step.target) {
-                    cover.parents[step.target as usize] = Some((state, input));
+                    cover.parents[step.target] = Some((state, input));
                     cover.order.push(step.target);
                 }
             }
@@ -37,7 +37,7 @@ impl Cover {
 
     /// The transition by which the tree enters `state`.
     pub fn parent(&self, state: State) -> Option<(State, Input)> {
-        self.parents[state as usize]
+        self.parents[state]
     }
 
     pub fn word(&self, state: State) -> Word {
@@ -52,9 +52,9 @@ impl Cover {
         let mut children: Vec<Vec<Edge>> = vec![Vec::new(); self.parents.len()];
         let mut target = Words::EMPTY;
         for &state in self.order.iter().rev() {
-            target = builder.node(true, children[state as usize].drain(..).rev())?;
+            target = builder.node(true, children[state].drain(..).rev())?;
             if let Some((parent, input)) = self.parent(state) {
-                children[parent as usize].push(Edge { input, target });
+                children[parent].push(Edge { input, target });
             }
         }
         Ok(builder.finish(target))
@@ -75,29 +75,29 @@ impl Mealy {
         let mut seen = FxHashSet::default();
         let mut pending = vec![(access.root(), self.initial)];
         while let Some((node, state)) = pending.pop() {
-            if access.is_member(node) && std::mem::replace(&mut distance[state as usize], 0) != 0 {
+            if access.is_member(node) && std::mem::replace(&mut distance[state], 0) != 0 {
                 queue.push(state);
             }
             let next = access
                 .edges(node)
                 .iter()
                 .map(|edge| (edge.target, self.step(state, edge.input).target));
-            pending.extend(next.filter(|&class| class.1 != NONE && seen.insert(class)));
+            pending.extend(next.filter(|&class| class.1 != State::NONE && seen.insert(class)));
         }
         let mut next = 0;
         while let Some(&state) = queue.get(next) {
             next += 1;
             for (_, step) in self.moves(state) {
-                if distance[step.target as usize] == NONE {
-                    distance[step.target as usize] = distance[state as usize] + 1;
+                if distance[step.target] == NONE {
+                    distance[step.target] = distance[state] + 1;
                     queue.push(step.target);
                 }
             }
         }
         // Whatever the initial state reaches is reached once the initial state is.
         match queue.last() {
-            Some(&farthest) if distance[self.initial as usize] != NONE => {
-                Ok((distance[farthest as usize] as usize, farthest))
+            Some(&farthest) if distance[self.initial] != NONE => {
+                Ok((distance[farthest] as usize, farthest))
             }
             _ => Err(self.initial),
         }
@@ -110,15 +110,15 @@ impl Machine {
     pub fn disconnected(&self) -> Option<(State, State)> {
         let stranded = |arc: fn(super::Transition) -> (State, State)| {
             let mut neighbours = vec![Vec::new(); self.states().len()];
-            self.transitions().map(arc).for_each(|(from, to)| neighbours[from as usize].push(to));
+            self.transitions().map(arc).for_each(|(from, to)| neighbours[from].push(to));
             let mut reached = vec![false; neighbours.len()];
             let mut pending = vec![self.initial()];
             while let Some(state) = pending.pop() {
-                if !std::mem::replace(&mut reached[state as usize], true) {
-                    pending.append(&mut neighbours[state as usize]);
+                if !std::mem::replace(&mut reached[state], true) {
+                    pending.append(&mut neighbours[state]);
                 }
             }
-            reached.iter().position(|&reached| !reached).map(|state| state as State)
+            reached.iter().position(|&reached| !reached).map(|state| State::new(state))
         };
         let unreachable = stranded(|transition| (transition.source, transition.target));
         unreachable.map(|state| (self.initial(), state)).or_else(|| {
@@ -145,7 +145,7 @@ mod tests {
                 let words = access
                     .iter()
                     .flat_map(|word| tails.iter().map(move |tail| [&word[..], tail].concat()));
-                words.filter_map(|word| machine.after(0, &word)).collect()
+                words.filter_map(|word| machine.after(State(0), &word)).collect()
             };
             let expected =
                 (0..6).find(|&extra| reached(extra).len() == Cover::of(&machine).order.len());

@@ -9,7 +9,7 @@ use crate::extended::{Equivalence, equivalence};
 use crate::machine::{Machine, Mealy, Nondeterminism, Trace};
 use crate::solve::Budget;
 use crate::words::{Misspelt, WordSet, Words};
-use crate::{NONE, Symbol, Word};
+use crate::{Idx, Output, State, Symbol, Word};
 
 /// A described set of deterministic, total machines.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -123,13 +123,13 @@ pub fn merging_words(machine: &Mealy, access: &Words) -> Option<[Word; 2]> {
 /// Whether a total machine answers as `original` would with other outputs. A missing transition
 /// of `original` counts as a self-loop.
 pub(crate) fn is_output_variant(machine: &Mealy, original: &Mealy) -> bool {
-    let mut outputs = vec![NONE; original.state_count() * original.input_count()];
+    let mut outputs = vec![Output::NONE; original.state_count() * original.input_count()];
     let mut seen = FxHashSet::default();
     let mut pending = vec![(original.initial, machine.initial)];
     while let Some((state, own)) = pending.pop() {
         for (input, step) in machine.moves(own) {
-            let output = &mut outputs[state as usize * original.input_count() + input as usize];
-            if ![NONE, step.output].contains(&std::mem::replace(output, step.output)) {
+            let output = &mut outputs[state.index() * original.input_count() + input.index()];
+            if ![Output::NONE, step.output].contains(&std::mem::replace(output, step.output)) {
                 return false;
             }
             let next = (original.after(state, &[input]).unwrap_or(state), step.target);
@@ -177,7 +177,7 @@ fn first_undefined(machine: &Mealy, tests: &Words) -> Option<Word> {
         let (node, state) = search.get(index)?;
         for edge in tests.edges(node) {
             let next = (edge.target, machine.step(state, edge.input).target);
-            if next.1 == NONE {
+            if next.1 == State::NONE {
                 return Some(search.word_then(index, edge.input));
             } else if seen.insert(next) {
                 search.push(index, edge.input, next);

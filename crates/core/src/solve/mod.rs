@@ -1,6 +1,10 @@
 //! Work budgets and general solvers. Nothing here knows about machines.
+//!
+//! - [`Budget`] counts the steps of every search, and [`Limit`] bounds the size of what is built.
+//! - [`sat`] decides Boolean formulas.
+//! - [`cover`] solves weighted set cover exactly, for minimum suites.
+//! - [`flow`] finds cheapest circulations, for tours, and minimum cuts.
 
-pub mod bipartite;
 mod budget;
 pub mod cover;
 pub mod flow;

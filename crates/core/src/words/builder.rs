@@ -5,7 +5,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Edge, NodeId, Words};
 use crate::solve::{Limit, with_stack};
-use crate::{Input, NONE};
+use crate::{Idx, Input};
 
 pub const EDGES: Limit = Limit { counts: "edges in the graph of a set of words", most: 50_000_000 };
 
@@ -49,7 +49,7 @@ impl Builder {
     }
 
     pub(super) fn for_operands(left: &Words, right: &Words) -> Builder {
-        let linear = (left.edges.len() + right.edges.len()) as u64 * (STEPS_PER_PAIR + 2);
+        let linear = (left.edge_count() + right.edge_count()) as u64 * (STEPS_PER_PAIR + 2);
         Builder { allowance: Some(GROWTH.most + linear), ..Builder::default() }
     }
 
@@ -147,13 +147,13 @@ impl Builder {
         right: NodeId,
     ) -> Result<NodeId, Limit> {
         let from = self.open.len();
-        let end = Edge { input: NONE, target: Words::EMPTY };
+        let end = Edge { input: Input::NONE, target: Words::EMPTY };
         let (mut taken_left, mut taken_right) = (0, 0);
         loop {
             let a = *self.graph.edges(left).get(taken_left).unwrap_or(&end);
             let b = *self.graph.edges(right).get(taken_right).unwrap_or(&end);
             let input = a.input.min(b.input);
-            if input == NONE {
+            if input == Input::NONE {
                 break;
             }
             let take = |edge: Edge, taken: &mut usize| {
@@ -200,8 +200,7 @@ impl Builder {
             if node != Words::LEAF {
                 let renumber =
                     |edge: &Edge| Edge { target: numbers[edge.target as usize], ..*edge };
-                words.edges.extend(self.graph.edges(node).iter().map(renumber));
-                words.starts.push(words.edges.len() as u32);
+                words.edges.push(self.graph.edges(node).iter().map(renumber));
                 words.root = words.members.len() as NodeId;
                 words.members.push(self.graph.is_member(node));
             }
@@ -243,10 +242,9 @@ impl Builder {
         let node = match index.find(spread(digest), same) {
             Some(&(node, _)) => node,
             None => {
-                EDGES.admit(graph.edges.len() + edges.len())?;
+                EDGES.admit(graph.edge_count() + edges.len())?;
                 let node = graph.members.len() as NodeId;
-                graph.edges.extend_from_slice(edges);
-                graph.starts.push(graph.edges.len() as u32);
+                graph.edges.push(edges.iter().copied());
                 graph.members.push(member);
                 index.insert_unique(spread(digest), (node, digest), |entry| spread(entry.1));
                 node

@@ -38,7 +38,7 @@ impl Bulk {
         super::EDGES.admit(word.len())?;
         let start = self.bytes.len() as u32;
         for &input in word {
-            let mut rest = input + 1;
+            let mut rest = input.0 + 1;
             while rest >= u32::from(MORE) {
                 self.bytes.push(rest as u8 | MORE);
                 rest >>= 7;
@@ -82,7 +82,7 @@ impl Bulk {
             for &byte in &self.bytes[entry.start as usize..entry.end as usize] {
                 (input, shift) = (input | u32::from(byte & !MORE) << shift, shift + 7);
                 if byte < MORE {
-                    word.push(input - 1);
+                    word.push(Input(input - 1));
                     (input, shift) = (0, 0);
                 }
             }
@@ -172,7 +172,7 @@ mod tests {
     #[test]
     fn long_words_over_wide_alphabets_come_back() {
         for mut rng in random::seeds(200) {
-            let inputs = [0, 126, 127, 128, 255, 16_383, 3_000_000];
+            let inputs = [0, 126, 127, 128, 255, 16_383, 3_000_000].map(Input);
             let stem: Word = (0..rng.usize(..20)).map(|_| rng.choice(inputs).unwrap()).collect();
             let word = |_| {
                 stem[..rng.usize(..=stem.len())]

@@ -60,7 +60,7 @@ impl Words {
     {
         // A total is dropped after its last use: big ones for every node would not fit in memory.
         let mut uses = vec![0u32; self.node_count()];
-        self.edges.iter().for_each(|edge| uses[edge.target as usize] += 1);
+        self.edges.items().iter().for_each(|edge| uses[edge.target as usize] += 1);
         let mut totals: Vec<(N, N)> = Vec::with_capacity(self.node_count());
         for node in 0..self.node_count() as NodeId {
             let (mut words, mut inputs) =

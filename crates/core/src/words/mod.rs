@@ -12,6 +12,8 @@ pub use bulk::Bulk;
 pub use named::{Misspelt, WordSet};
 
 use super::{Input, Word};
+use crate::Idx;
+use crate::graph::Lists;
 use crate::solve::Limit;
 
 pub type NodeId = u32;
@@ -26,7 +28,7 @@ impl Edge {
     /// Where `input` leads, among edges that are sorted by input.
     #[inline]
     pub fn follow(edges: &[Edge], input: Input) -> Option<NodeId> {
-        match edges.get(input as usize) {
+        match edges.get(input.index()) {
             Some(edge) if edge.input == input => Some(edge.target),
             _ => edges
                 .binary_search_by_key(&input, |edge| edge.input)
@@ -40,9 +42,8 @@ impl Edge {
 /// that it leads to. The form is canonical: two sets are equal exactly when their graphs are.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Words {
-    /// Node `n` owns `edges[starts[n]..starts[n + 1]]`, sorted by input.
-    starts: Vec<u32>,
-    edges: Vec<Edge>,
+    /// For each node, sorted by input.
+    edges: Lists<Edge>,
     members: Vec<bool>,
     root: NodeId,
 }
@@ -50,8 +51,7 @@ pub struct Words {
 impl Default for Words {
     fn default() -> Self {
         Words {
-            starts: vec![0; 3],
-            edges: Vec::new(),
+            edges: Lists::grouped(2, std::iter::empty()),
             members: vec![false, true],
             root: Self::EMPTY,
         }
@@ -82,10 +82,7 @@ impl Words {
         // One node for each length, from the longest down, is the canonical form already.
         let mut words = Words { root: Self::LEAF, ..Words::default() };
         for length in (0..longest).rev() {
-            words
-                .edges
-                .extend((0..inputs as Input).map(|input| Edge { input, target: words.root }));
-            words.starts.push(words.edges.len() as u32);
+            words.edges.push(Input::range(inputs).map(|input| Edge { input, target: words.root }));
             words.members.push(length >= shortest);
             words.root += 1;
         }
@@ -101,7 +98,7 @@ impl Words {
     }
 
     pub fn edge_count(&self) -> usize {
-        self.edges.len()
+        self.edges.items().len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -110,7 +107,7 @@ impl Words {
 
     #[inline]
     pub fn edges(&self, node: NodeId) -> &[Edge] {
-        &self.edges[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
+        &self.edges[node as usize]
     }
 
     /// Whether the words that reach `node` are in the set.
@@ -136,7 +133,7 @@ impl Words {
     /// For each input below `count`, whether some member has it.
     pub fn used_inputs(&self, count: usize) -> Vec<bool> {
         let mut used = vec![false; count];
-        self.edges.iter().for_each(|edge| used[edge.input as usize] = true);
+        self.edges.items().iter().for_each(|edge| used[edge.input] = true);
         used
     }
 
@@ -182,7 +179,7 @@ impl Words {
     /// The same words after each input `i` is replaced by `numbers[i]`, which must be one-to-one
     /// on the inputs in use.
     pub fn renumbered(&self, numbers: &[Input]) -> Result<Words, Limit> {
-        self.rebuild(|input| numbers[input as usize], |node| self.is_member(node))
+        self.rebuild(|input| numbers[input], |node| self.is_member(node))
     }
 
     fn rebuild(
@@ -291,8 +288,8 @@ mod tests {
 
     #[test]
     fn a_long_word_does_not_overflow_the_stack() {
-        let long = Words::from_words([vec![0; 300_000]]).unwrap();
-        let longer = Words::from_words([vec![0; 300_001]]).unwrap();
+        let long = Words::from_words([vec![Input(0); 300_000]]).unwrap();
+        let longer = Words::from_words([vec![Input(0); 300_001]]).unwrap();
         assert_eq!(long.combine(Operation::Union, &longer).unwrap().count(), 2u32.into());
     }
 }

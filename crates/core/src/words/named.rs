@@ -2,13 +2,13 @@ use std::sync::Arc;
 
 use super::{Bulk, Operation, Words};
 use crate::solve::Limit;
-use crate::{Alphabet, NONE, Symbol, SymbolSet, Word};
+use crate::{Alphabet, Idx, Input, Symbol, SymbolSet, Word};
 
 /// A set of words with the alphabet that spells them. `==` compares the representation; use
 /// [`WordSet::canonical`] to compare the sets.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct WordSet {
-    pub alphabet: Alphabet,
+    pub alphabet: Alphabet<Input>,
     pub words: Arc<Words>,
 }
 
@@ -20,7 +20,7 @@ pub enum Misspelt {
 }
 
 impl WordSet {
-    pub fn new(alphabet: Alphabet, words: Words) -> WordSet {
+    pub fn new(alphabet: Alphabet<Input>, words: Words) -> WordSet {
         WordSet { alphabet, words: Arc::new(words) }
     }
 
@@ -38,14 +38,14 @@ impl WordSet {
     }
 
     /// The same words, numbered as in `alphabet`.
-    pub fn over(&self, alphabet: &SymbolSet) -> Result<Arc<Words>, Misspelt> {
+    pub fn over(&self, alphabet: &SymbolSet<Input>) -> Result<Arc<Words>, Misspelt> {
         let numbers = self.alphabet.numbers_in(alphabet);
-        if (0..).zip(&numbers).all(|(old, &new)| old == new) {
+        if Input::enumerate(&numbers).all(|(old, &new)| old == new) {
             return Ok(self.words.clone());
         }
         let used = self.words.used_inputs(numbers.len());
-        match (0..numbers.len()).find(|&input| used[input] && numbers[input] == NONE) {
-            Some(foreign) => Err(Misspelt::Foreign(self.alphabet[foreign as u32].clone())),
+        match (0..numbers.len()).find(|&input| used[input] && numbers[input] == Input::NONE) {
+            Some(foreign) => Err(Misspelt::Foreign(self.alphabet[Input::new(foreign)].clone())),
             None => self.words.renumbered(&numbers).map(Arc::new).map_err(Misspelt::TooLarge),
         }
     }

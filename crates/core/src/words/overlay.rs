@@ -1,8 +1,8 @@
 //! Laying sets of tests over each other. A test that is a prefix of another drops out.
 
 use super::{Builder, Edge, NodeId, Operation, Words};
-use crate::Input;
 use crate::solve::Limit;
+use crate::{Idx, Input};
 
 impl Builder {
     /// The maximal words of `words`, as a node.
@@ -65,12 +65,16 @@ mod tests {
             let (suffixes, below, mut builder) = (some(), [some(), some()], Builder::default());
             let held = below.each_ref().map(|words| builder.overlay_words(&words[1..]).unwrap());
             let targets = below.each_ref().map(|words| builder.overlay_words(words).unwrap());
-            let edges = (1..).zip(targets).map(|(input, target)| Edge { input, target }).collect();
+            let edges = (1..)
+                .map(Input)
+                .zip(targets)
+                .map(|(input, target)| Edge { input, target })
+                .collect();
             let node = builder.overlay_words(&suffixes).unwrap();
-            let node = builder.graft(edges, node, |input| held[input as usize - 1]).unwrap();
+            let node = builder.graft(edges, node, |input| held[input.index() - 1]).unwrap();
 
             let mut all: Vec<Word> = suffixes;
-            for (input, words) in (1..).zip(&below) {
+            for (input, words) in (1..).map(Input).zip(&below) {
                 all.extend(words.iter().map(|word| [&[input], &word[..]].concat()));
             }
             assert_eq!(builder.finish(node), Words::from_words(all).unwrap().maximal().unwrap());

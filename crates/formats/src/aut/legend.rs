@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 use tspec_core::lts::{Action, Lts};
-use tspec_core::{State, SymbolSet};
+use tspec_core::{Idx, Input, Output, State, SymbolSet};
 
 use crate::dot::text::{self, encode};
 
@@ -18,10 +18,10 @@ const OUTPUT: &str = "tspec_output";
 /// What a file's legend says, while it is read.
 #[derive(Default)]
 pub struct Legend<'t> {
-    pub states: SymbolSet,
+    pub states: SymbolSet<State>,
     pub initial: Vec<&'t str>,
-    pub inputs: SymbolSet,
-    pub outputs: SymbolSet,
+    pub inputs: SymbolSet<Input>,
+    pub outputs: SymbolSet<Output>,
     /// For each state in the file, its position in `states`.
     numbers: FxHashMap<&'t str, State>,
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use tspec_core::machine::{Machine, Mealy};
 use tspec_core::wording::{clip, closest};
 use tspec_core::words::{Bulk, WordSet};
-use tspec_core::{Input, Output, State, SymbolSet, Word};
+use tspec_core::{Idx, Input, Output, State, SymbolSet, Word};
 
 use crate::{FormatError, cells, spelling};
 
@@ -12,7 +12,7 @@ use crate::{FormatError, cells, spelling};
 pub struct Collector<'m> {
     subject: Option<(&'m Machine, Arc<Mealy>)>,
     /// The subject's inputs, or else those seen so far.
-    pub alphabet: SymbolSet,
+    pub alphabet: SymbolSet<Input>,
     bulk: Bulk,
     word: Word,
     state: State,

@@ -7,6 +7,7 @@
 
 use crate::machine::{Mealy, Step, Transition};
 use crate::solve::{Budget, Halt};
+use crate::{Idx, Input, Output, State};
 
 const PRIME: u64 = (1 << 61) - 1;
 
@@ -24,8 +25,8 @@ impl<'m> Fingerprints<'m> {
         let mut rows = vec![vec![0; 2 * states + 1]; states];
         for (state, row) in rows.iter_mut().enumerate() {
             (row[state], row[states + state]) = (1, 1);
-            for (input, Step { output, target }) in original.moves(state as u32) {
-                row[target as usize] = minus(row[target as usize], arbitrary(input, None));
+            for (input, Step { output, target }) in original.moves(State::new(state)) {
+                row[target] = minus(row[target], arbitrary(input, None));
                 row[2 * states] = (row[2 * states] + arbitrary(input, Some(output))) % PRIME;
             }
         }
@@ -55,13 +56,13 @@ impl<'m> Fingerprints<'m> {
     /// A number that equivalent machines share: that of the original with one transition changed,
     /// or as it is. Nothing if the changed system has no single solution.
     pub fn of(&self, edit: Option<Transition>) -> Option<u64> {
-        let number = |state: u32| self.solved[state as usize][self.solved.len()];
+        let number = |state: State| self.solved[state][self.solved.len()];
         let start = self.original.initial;
         let Some(Transition { source, input, output, target }) = edit else {
             return Some(number(start));
         };
         let (old, weight) = (self.original.step(source, input), arbitrary(input, None));
-        let pull = |state: u32| self.solved[state as usize][source as usize];
+        let pull = |state: State| self.solved[state][source];
         let answer = minus(arbitrary(input, Some(output)), arbitrary(input, Some(old.output)));
         let change = (answer + times(weight, minus(number(target), number(old.target)))) % PRIME;
         let damping = minus(1, times(weight, minus(pull(target), pull(old.target))));
@@ -70,8 +71,8 @@ impl<'m> Fingerprints<'m> {
     }
 }
 
-fn arbitrary(input: u32, output: Option<u32>) -> u64 {
-    fastrand::Rng::with_seed(u64::from(input) << 32 | u64::from(output.unwrap_or(u32::MAX)))
+fn arbitrary(input: Input, output: Option<Output>) -> u64 {
+    fastrand::Rng::with_seed(u64::from(input.0) << 32 | u64::from(output.unwrap_or(Output::NONE).0))
         .u64(1..PRIME)
 }
 

@@ -20,7 +20,7 @@ use super::{BitMatrix, Bits, Couple, Relation, Score, Table};
 use crate::machine::{Machine, Mealy};
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{NodeId, Words};
-use crate::{Alphabet, State, SymbolSet, Word};
+use crate::{Alphabet, Idx, Input, Output, State, SymbolSet, Word};
 
 const PREFIXES: Limit = Limit { counts: "prefixes of the tests to choose from", most: 20_000_000 };
 
@@ -45,8 +45,8 @@ struct Place {
 impl Machines {
     /// `outputs` are those that the relation numbers.
     pub fn new(
-        inputs: &Alphabet,
-        outputs: &SymbolSet,
+        inputs: &Alphabet<Input>,
+        outputs: &SymbolSet<Output>,
         correct: &[Machine],
         faulty: &[Machine],
         relation: Arc<Relation>,
@@ -243,7 +243,7 @@ impl Machines {
             for edge in tests.edges(place.node) {
                 let (step, transition) = (
                     original.step(state, edge.input),
-                    state as usize * self.inputs + edge.input as usize,
+                    state.index() * self.inputs + edge.input.index(),
                 );
                 if step.is_defined() {
                     pending.push(Visit::Enter(
@@ -278,7 +278,7 @@ impl Starts {
     ) -> Result<(Sight, std::borrow::Cow<'_, [Place]>), Halt> {
         match machines.faulty[couple.faulty].edit_of(&machines.correct[couple.correct]) {
             Some((state, input)) if !self.by_transition.is_empty() => {
-                let places = &self.by_transition[state as usize * machines.inputs + input as usize];
+                let places = &self.by_transition[state.index() * machines.inputs + input.index()];
                 Ok((observer.step(Sight::of(state, state), input, budget)?, places.into()))
             }
             _ => Ok((observer.start(), vec![Place { node: tests.root(), first: 0 }].into())),

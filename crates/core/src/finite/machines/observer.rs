@@ -8,7 +8,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use crate::finite::Relation;
 use crate::machine::{Machine, Mealy, Step, Trace, Transition};
 use crate::solve::{Budget, Halt, Limit};
-use crate::{Input, Output, State, SymbolSet, Word};
+use crate::{Idx, Input, Output, State, SymbolSet, Word};
 
 const SIGHTS: Limit = Limit { counts: "joint states of two machines", most: 10_000_000 };
 
@@ -35,8 +35,8 @@ struct Moves {
 impl Candidate {
     pub fn new(
         machine: &Machine,
-        inputs: &SymbolSet,
-        outputs: &mut SymbolSet,
+        inputs: &SymbolSet<Input>,
+        outputs: &mut SymbolSet<Output>,
         budget: &Budget,
     ) -> Result<Candidate, Halt> {
         let cells = machine.states().len() * inputs.len();
@@ -46,8 +46,8 @@ impl Candidate {
         let own_outputs: Vec<Output> =
             machine.outputs().iter().map(|output| outputs.intern(output)).collect();
         let numbered = |t: Transition| {
-            let cell = t.source as usize * inputs.len() + own_inputs[t.input as usize] as usize;
-            (cell, Step { output: own_outputs[t.output as usize], target: t.target })
+            let cell = t.source.index() * inputs.len() + own_inputs[t.input].index();
+            (cell, Step { output: own_outputs[t.output], target: t.target })
         };
         let mut steps: Vec<(usize, Step)> = machine.transitions().map(numbered).collect();
         steps.sort_by_key(|step| step.0);
@@ -70,10 +70,10 @@ impl Candidate {
 
     /// This deterministic machine with one transition, given in its own numbering, changed.
     pub fn edited(&self, edit: Transition) -> Candidate {
-        let step = Step { output: self.moves.outputs[edit.output as usize], target: edit.target };
+        let step = Step { output: self.moves.outputs[edit.output], target: edit.target };
         Candidate {
             moves: self.moves.clone(),
-            edit: Some((edit.source, self.moves.inputs[edit.input as usize], step)),
+            edit: Some((edit.source, self.moves.inputs[edit.input], step)),
         }
     }
 
@@ -116,7 +116,7 @@ impl Candidate {
                 std::slice::from_ref(step)
             }
             _ => {
-                let cell = state as usize * self.moves.inputs.len() + input as usize;
+                let cell = state.index() * self.moves.inputs.len() + input.index();
                 &self.moves.steps
                     [self.moves.starts[cell] as usize..self.moves.starts[cell + 1] as usize]
             }
@@ -135,11 +135,11 @@ impl Sight {
     pub const LOST: Sight = Sight(u64::MAX - 1);
 
     pub fn of(correct: State, faulty: State) -> Sight {
-        Sight(u64::from(correct) << 32 | u64::from(faulty))
+        Sight(u64::from(correct.0) << 32 | u64::from(faulty.0))
     }
 
     pub fn states(self) -> (State, State) {
-        ((self.0 >> 32) as State, self.0 as State)
+        (State((self.0 >> 32) as u32), State(self.0 as u32))
     }
 
     pub fn is_final(self) -> bool {
@@ -241,7 +241,7 @@ impl<'m> Observer<'m> {
         let mut index = 0;
         while let Some((sight, length)) = search.get(index).filter(|entry| entry.1 < longest) {
             budget.spend(4 + 2 * inputs)?;
-            for input in 0..inputs as Input {
+            for input in Input::range(inputs) {
                 match self.step(sight, input, budget)? {
                     Sight::APART => return Ok(Some(search.word_then(index, input))),
                     next if seen.insert(next) => {

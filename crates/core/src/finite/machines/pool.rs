@@ -9,7 +9,7 @@ use crate::finite::{Bits, Branches, Goal, Score, Table, adaptive, bits};
 use crate::machine::Trace;
 use crate::solve::{Budget, Halt, Limit, Optimum};
 use crate::words::Words;
-use crate::{Input, Word};
+use crate::{Idx, Input, State, Word};
 
 const JOINT_STATES: Limit =
     Limit { counts: "states in the joint runs of listed machines", most: 30_000_000 };
@@ -45,7 +45,11 @@ impl Machines {
         let mut start: Vec<Sight> = observers.iter().map(Observer::start).collect();
         // A marked word is followed like a couple that it alone distinguishes.
         let follow = |word: &Word, matched: usize| {
-            if matched == word.len() { Sight::APART } else { Sight::of(0, matched as u32) }
+            if matched == word.len() {
+                Sight::APART
+            } else {
+                Sight::of(State(0), State::new(matched))
+            }
         };
         start.extend(marked.iter().map(|word| follow(word, 0)));
         let width = start.len();
@@ -56,20 +60,20 @@ impl Machines {
             let mut index = 0;
             while let Some(reached) = search.get(index) {
                 length = reached;
-                for input in 0..self.inputs as Input {
+                for input in Input::range(self.inputs) {
                     budget.spend(30 + width)?;
                     let (couples, marks) = runs[index].split_at(observers.len());
                     let mut next = Vec::with_capacity(width);
                     for (observer, &sight) in observers.iter_mut().zip(couples) {
                         next.push(observer.step(sight, input, budget)?);
                     }
-                    next.extend(marked.iter().zip(marks).map(
-                        |(word, &sight)| match sight.states().1 as usize {
+                    next.extend(marked.iter().zip(marks).map(|(word, &sight)| {
+                        match sight.states().1.index() {
                             _ if sight.is_final() => sight,
                             matched if word[matched] == input => follow(word, matched + 1),
                             _ => Sight::LOST,
-                        },
-                    ));
+                        }
+                    }));
                     if !runs.contains(&next) {
                         let effect =
                             bits::set_of(width, (0..width).filter(|&at| next[at] == Sight::APART));

@@ -6,7 +6,7 @@ use super::*;
 use crate::finite::{bits, cases};
 use crate::machine::Transition;
 use crate::solve::Optimum;
-use crate::{Input, NONE, random};
+use crate::{Input, Output, random};
 
 struct Case {
     correct: Vec<Machine>,
@@ -20,10 +20,10 @@ impl Case {
             let partial = rng.u8(..4) == 0;
             let base = random::named(&random::machine(rng, 3, 2, 2, partial));
             let extra = Transition {
-                source: rng.u32(..3),
-                input: rng.u32(..2),
-                output: rng.u32(..2),
-                target: rng.u32(..3),
+                source: State(rng.u32(..3)),
+                input: Input(rng.u32(..2)),
+                output: Output(rng.u32(..2)),
+                target: State(rng.u32(..3)),
             };
             let transitions =
                 base.transitions().chain((rng.u8(..4) == 0).then_some(extra)).collect();
@@ -31,7 +31,7 @@ impl Case {
                 base.inputs().clone(),
                 base.outputs().clone(),
                 base.states().clone(),
-                0,
+                State(0),
                 transitions,
             )
             .unwrap()
@@ -62,8 +62,8 @@ impl Case {
 
     /// The couples that a word distinguishes, by comparing every two answers.
     fn effect(&self, word: &[Input]) -> Bits {
-        let are_apart = |good: &Vec<u32>, bad: &Vec<u32>| {
-            let mut defined = good.iter().zip(bad).take_while(|(good, _)| **good != NONE);
+        let are_apart = |good: &Vec<Output>, bad: &Vec<Output>| {
+            let mut defined = good.iter().zip(bad).take_while(|(good, _)| **good != Output::NONE);
             defined.any(|(&good, &bad)| self.relation.tells(good, bad))
         };
         let couples =
@@ -84,13 +84,13 @@ impl Case {
 }
 
 /// Every answer of a machine, with `NONE` from where it has no transition.
-fn answers(machine: &Machine, word: &[Input]) -> BTreeSet<Vec<u32>> {
+fn answers(machine: &Machine, word: &[Input]) -> BTreeSet<Vec<Output>> {
     let mut runs = vec![(Vec::new(), machine.initial())];
     for &input in word {
-        let extend = |(answer, state): &(Vec<u32>, State)| {
+        let extend = |(answer, state): &(Vec<Output>, State)| {
             let taken = machine.transitions().filter(|t| (t.source, t.input) == (*state, input));
             let mut steps: Vec<_> = taken.map(|t| (t.output, t.target)).collect();
-            steps.extend(steps.is_empty().then_some((NONE, NONE)));
+            steps.extend(steps.is_empty().then_some((Output::NONE, State::NONE)));
             Vec::from_iter(
                 steps
                     .into_iter()

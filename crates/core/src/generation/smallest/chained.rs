@@ -104,14 +104,12 @@ fn chain<'a>(
     let interior = if start == Start::PlannedPrefixes { plan.interior() } else { Vec::new() };
     for state in job.spec.machine.states() {
         let words = match start {
-            Start::Harmonised => plan.shared[state as usize].iter().map(Vec::as_slice).collect(),
-            Start::Planned => {
-                plan.groups[state as usize].identifier.iter().map(Vec::as_slice).collect()
-            }
-            Start::PlannedPrefixes => interior[state as usize].clone(),
+            Start::Harmonised => plan.shared[state].iter().map(Vec::as_slice).collect(),
+            Start::Planned => plan.groups[state].identifier.iter().map(Vec::as_slice).collect(),
+            Start::PlannedPrefixes => interior[state].clone(),
             Start::Nothing => Vec::new(),
         };
-        words.into_iter().try_for_each(|word| suite.require(state, word))?;
+        words.into_iter().try_for_each(|word| suite.require(state.0, word))?;
     }
     if is_thorough {
         separate_basis(&mut suite)?;
@@ -146,7 +144,7 @@ fn is_thorough(job: &Job, plan: &Plan) -> bool {
 
 fn basis_is_apart(suite: &mut Folded) -> Result<bool, Halt> {
     for high in suite.spec.machine.states() {
-        if !suite.confused(high)?.is_clear() {
+        if !suite.confused(high.0)?.is_clear() {
             return Ok(false);
         }
     }

@@ -13,7 +13,7 @@ use crate::generation::forest::Node;
 use crate::generation::separation::separate_all;
 use crate::generation::specification::{Identifier, separating_prefix};
 use crate::solve::{Budget, Halt};
-use crate::{Input, State, Word};
+use crate::{Idx, Input, State, Word};
 
 const ALTERNATIVES: usize = 8;
 const ALTERNATIVE_STEPS: u64 = 10_000_000;
@@ -26,12 +26,11 @@ const UPDATES: usize = 200;
 /// they ask of the basis: once its transitions are verified, the basis has every suffix for free.
 pub fn alternatives(plan: &Plan, budget: &Budget) -> Result<Vec<Vec<Identifier>>, Halt> {
     let Plan { spec, ledger, groups, .. } = plan;
-    let mut choices = Vec::from_iter(
-        spec.machine.states().map(|state| vec![groups[state as usize].identifier.clone()]),
-    );
+    let mut choices =
+        Vec::from_iter(spec.machine.states().map(|state| vec![groups[state].identifier.clone()]));
     let demand = Demand { count: 1.0, opening: TRANSFER };
     optional(budget, ALTERNATIVE_STEPS, || {
-        for (state, own) in (0..).zip(&mut choices).filter(|_| !plan.is_harmonised) {
+        for (state, own) in State::enumerate(&mut choices).filter(|_| !plan.is_harmonised) {
             let (width, wanted) = (ALTERNATIVES, ALTERNATIVES);
             let search = Search {
                 spec,
@@ -48,7 +47,7 @@ pub fn alternatives(plan: &Plan, budget: &Budget) -> Result<Vec<Vec<Identifier>>
             own.extend(search.run(
                 &[],
                 rivals,
-                demand.price(own[0].len(), groups[state as usize].inputs()),
+                demand.price(own[0].len(), groups[state].inputs()),
             )?);
         }
         Ok(())
@@ -98,8 +97,7 @@ impl<'a> Chooser<'a> {
             let ends = words.iter().filter_map(|word| machine.after(state, word)).collect();
             Choice { words, ends, debt: (!is_thorough).then_some(0) }
         };
-        let choices = (0..)
-            .zip(identifiers)
+        let choices = State::enumerate(identifiers)
             .map(|(state, own)| own.into_iter().map(|words| choice(state, words)).collect())
             .collect();
         let uses = plan
@@ -139,12 +137,10 @@ impl<'a> Chooser<'a> {
             let open =
                 machine.moves(state).filter(|&(input, _)| suite.is_open((state, input))).count();
             let is_wanted = open as f64 * self.continuations > suite.routes.ends(state).into();
-            self.worth[state as usize] =
-                if is_wanted { suite.routes.opening(state) as f64 } else { 0.0 };
+            self.worth[state] = if is_wanted { suite.routes.opening(state) as f64 } else { 0.0 };
         }
         for (state, _, step) in (0..3).flat_map(|_| machine.transitions()) {
-            self.worth[state as usize] =
-                self.worth[state as usize].max(self.worth[step.target as usize] - 1.0);
+            self.worth[state] = self.worth[state].max(self.worth[step.target] - 1.0);
         }
         Ok(())
     }
@@ -158,7 +154,7 @@ impl<'a> Chooser<'a> {
         state: State,
     ) -> Result<(), Halt> {
         let rivals = suite.spec.machine.states().filter(|&rival| rival != state);
-        let choices = &mut self.choices[state as usize];
+        let choices = &mut self.choices[state];
         let mut best = (f64::INFINITY, 0);
         if choices.len() > 1 {
             let again = suite.approach(class).0 as f64 + missing.len() as f64;
@@ -173,16 +169,16 @@ impl<'a> Chooser<'a> {
                     ),
                 };
                 let own = choice.words.iter().zip(&choice.ends).map(|(word, &end)| {
-                    again + word.len() as f64 - self.taste.foresight * self.worth[end as usize]
+                    again + word.len() as f64 - self.taste.foresight * self.worth[end]
                 });
-                let price = own.sum::<f64>() + debt as f64 / self.uses[state as usize].max(1.0);
+                let price = own.sum::<f64>() + debt as f64 / self.uses[state].max(1.0);
                 if price < best.0 {
                     best = (price, number);
                 }
             }
             suite.budget.spend(choices.len())?;
         }
-        self.uses[state as usize] -= 1.0;
+        self.uses[state] -= 1.0;
         let choice = &mut choices[best.1];
         for word in choice.words {
             self.word.clear();
@@ -191,7 +187,7 @@ impl<'a> Chooser<'a> {
         }
         if choice.debt.replace(0) != Some(0) {
             for cut in cuts(suite, state, rivals, choice.words)? {
-                suite.require(cut.rival, &choice.words[cut.word][..cut.length])?;
+                suite.require(cut.rival.0, &choice.words[cut.word][..cut.length])?;
             }
         }
         suite.require(class, missing)
@@ -206,8 +202,8 @@ impl<'a> Chooser<'a> {
     ) -> Result<(), Halt> {
         let state = suite.classes[class].state;
         let mut best = (f64::INFINITY, Vec::new());
-        for Choice { words, .. } in &self.choices[state as usize] {
-            let cuts = cuts(suite, state, rivals.ones().map(|rival| rival as State), words)?;
+        for Choice { words, .. } in &self.choices[state] {
+            let cuts = cuts(suite, state, rivals.ones().map(State::new), words)?;
             let mut price = cuts.iter().map(|cut| cut.price as f64).sum::<f64>();
             let mut needed = Vec::new();
             for (number, word) in words.iter().enumerate() {
@@ -217,12 +213,12 @@ impl<'a> Chooser<'a> {
                 if let (own @ 1.., Some(end)) =
                     (suite.price(class, prefix), suite.spec.machine.after(state, prefix))
                 {
-                    price += own as f64 - self.taste.foresight * self.worth[end as usize];
+                    price += own as f64 - self.taste.foresight * self.worth[end];
                     needed.push((class, prefix));
                 }
             }
             if price < best.0 {
-                needed.extend(cuts.iter().map(|cut| (cut.rival, &words[cut.word][..cut.length])));
+                needed.extend(cuts.iter().map(|cut| (cut.rival.0, &words[cut.word][..cut.length])));
                 best = (price, needed);
             }
         }
@@ -235,7 +231,7 @@ impl Tactic for Chooser<'_> {
 
     fn identify(&mut self, suite: &mut Folded, from: State, word: &[Input]) -> Result<(), Halt> {
         let machine = suite.spec.machine;
-        let (class, missing) = suite.follow(from, word);
+        let (class, missing) = suite.follow(from.0, word);
         if !self.is_thorough
             || !missing.is_empty()
             || suite.classes.children(class).next().is_none()
@@ -272,7 +268,7 @@ fn cuts(
         suite.budget.spend(3 * words.len())?;
         let cuts = words.iter().enumerate().filter_map(|(word, inputs)| {
             let length = separating_prefix(machine, state, rival, inputs)?;
-            Some(Cut { rival, word, length, price: suite.price(rival, &inputs[..length]) })
+            Some(Cut { rival, word, length, price: suite.price(rival.0, &inputs[..length]) })
         });
         Ok(cuts
             .min_by_key(|cut| (cut.price, cut.length))

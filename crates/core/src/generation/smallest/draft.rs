@@ -45,7 +45,7 @@ impl<'a> Draft<'a> {
         for group in &plan.groups {
             let identifier = builder.overlay_words(&group.identifier)?;
             for &(host, input) in &group.arrivals {
-                outer[host as usize][input as usize] = identifier;
+                outer[host][input] = identifier;
             }
         }
         let inner = plan.interior().into_iter().map(|words| builder.overlay_words(words));
@@ -53,8 +53,8 @@ impl<'a> Draft<'a> {
         let is_frontier = |edge: &&Edge| classes[edge.target as usize].role == Role::Frontier;
         for (class, added) in classes.iter().zip(&mut self.added) {
             if class.role == Role::Interior {
-                let (inner, outer) = (inner[class.state as usize], &outer[class.state as usize]);
-                let identified = |edge: &Edge| Edge { target: outer[edge.input as usize], ..*edge };
+                let (inner, outer) = (inner[class.state], &outer[class.state]);
+                let identified = |edge: &Edge| Edge { target: outer[edge.input], ..*edge };
                 let frontier = builder
                     .node(false, class.children.iter().filter(is_frontier).map(identified))?;
                 *added = builder.overlay([*added, inner, frontier])?;
@@ -69,7 +69,7 @@ impl<'a> Draft<'a> {
         let own = separators.all_identifiers(&mut self.builder, budget)?;
         for (class, added) in self.skeleton.classes.iter().zip(&mut self.added) {
             if class.role != Role::Passage {
-                *added = self.builder.overlay([*added, own[class.state as usize]])?;
+                *added = self.builder.overlay([*added, own[class.state]])?;
             }
         }
         Ok(())
@@ -78,7 +78,7 @@ impl<'a> Draft<'a> {
     /// Gives its identifier to each frontier word that no kept test goes beyond.
     pub fn identify_bare_frontier(&mut self, plan: &Plan) -> Result<(), Limit> {
         for (class, added) in self.skeleton.classes.iter().zip(&mut self.added) {
-            let group = &plan.groups[class.state as usize];
+            let group = &plan.groups[class.state];
             if class.role == Role::Frontier && *added <= Words::LEAF && !group.arrivals.is_empty() {
                 *added = self.builder.overlay_words(&group.identifier)?;
             }
@@ -105,8 +105,7 @@ impl<'a> Draft<'a> {
             }
             budget.spend(100)?;
             let shortest = Vec::from_iter(plan.spec.separator(s, t));
-            let planned =
-                [s, t].into_iter().flat_map(|state| &plan.groups[state as usize].identifier);
+            let planned = [s, t].into_iter().flat_map(|state| &plan.groups[state].identifier);
             let planned = planned.filter_map(|word| {
                 Some(&word[..separating_prefix(plan.spec.machine, s, t, word)?])
             });

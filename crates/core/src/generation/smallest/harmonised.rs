@@ -61,7 +61,7 @@ pub fn identifiers(
     let mut experiment =
         Experiment { spec, hosts: &layers.hosts, demands, outlook, identifiers, listed: 0, budget };
     let everyone =
-        spec.machine.states().map(|state| Member { origin: state, at: state, answer: 0 });
+        spec.machine.states().map(|state| Member { origin: state, at: state, answer: Output(0) });
     let mut blocks = VecDeque::from([Vec::from_iter(everyone)]);
     while let Some(mut block) = blocks.pop_front() {
         if block.len() > 1 {
@@ -88,10 +88,9 @@ struct Experiment<'a> {
 impl Experiment<'_> {
     /// Goes on with the block's word, or with a new one, until its members answer differently.
     fn split(&mut self, block: &mut Vec<Member>) -> Result<(), Halt> {
-        let opening: f64 =
-            block.iter().map(|member| self.demands[member.origin as usize].opening).sum();
+        let opening: f64 = block.iter().map(|member| self.demands[member.origin].opening).sum();
         let (mut cost, mut inputs) = (f64::INFINITY, Word::new());
-        if let Some(word) = self.identifiers[block[0].origin as usize].last() {
+        if let Some(word) = self.identifiers[block[0].origin].last() {
             (cost, inputs) = self.best_split(block, word)?;
         }
         if cost > opening {
@@ -100,16 +99,14 @@ impl Experiment<'_> {
             let (rest, first) = self.best_split(&afresh, &[])?;
             if inputs.is_empty() || opening + rest < cost {
                 (*block, inputs) = (afresh, first);
-                block
-                    .iter()
-                    .for_each(|member| self.identifiers[member.origin as usize].push(Word::new()));
+                block.iter().for_each(|member| self.identifiers[member.origin].push(Word::new()));
             }
         }
         self.listed += block.len() * inputs.len();
         LISTED.admit(self.listed)?;
         inputs.iter().for_each(|&input| _ = self.give(block, input));
         for member in block.iter() {
-            let word = self.identifiers[member.origin as usize].last_mut();
+            let word = self.identifiers[member.origin].last_mut();
             word.expect("a word has begun").extend(&inputs);
         }
         block.sort_by_key(|member| member.answer);
@@ -123,8 +120,7 @@ impl Experiment<'_> {
         if self.extremes(block).is_none() {
             return Ok(best);
         }
-        let weight: f64 =
-            block.iter().map(|member| self.demands[member.origin as usize].count).sum();
+        let weight: f64 = block.iter().map(|member| self.demands[member.origin].count).sum();
         let overlaps =
             Vec::from_iter(block.iter().filter_map(|member| self.overlap(member.origin, given)));
         let (mut moved, mut word) = (Vec::new(), Word::new());
@@ -160,9 +156,8 @@ impl Experiment<'_> {
     fn overlap(&self, state: State, given: &[Input]) -> Option<(&[Input], f64)> {
         let (&first, rest) = given.split_first().filter(|_| given.len() <= LONGEST_OVERLAP)?;
         let child = self.spec.machine.step(state, first).target;
-        let onward =
-            self.identifiers[child as usize].iter().find_map(|word| word.strip_prefix(rest))?;
-        let host = self.hosts[state as usize];
+        let onward = self.identifiers[child].iter().find_map(|word| word.strip_prefix(rest))?;
+        let host = self.hosts[state];
         Some((onward, host.opening + host.count * given.len() as f64))
     }
 
@@ -197,7 +192,7 @@ impl Experiment<'_> {
                 inputs += 1.0 + self.outlook.inputs * log2(group.len());
                 words = 1.0 + self.outlook.words * (log2(group.len()) - 1.0);
             }
-            let demands = group.iter().map(|member| self.demands[member.origin as usize]);
+            let demands = group.iter().map(|member| self.demands[member.origin]);
             total +=
                 demands.map(|demand| demand.count * inputs + demand.opening * words).sum::<f64>();
         }

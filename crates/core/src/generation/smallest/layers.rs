@@ -27,7 +27,7 @@ pub struct Demand {
 impl Layers {
     /// The frontier words that come by these transitions.
     pub fn demand(&self, arrivals: &[(State, Input)]) -> Demand {
-        let after = |&(host, _): &(State, Input)| self.hosts[host as usize].deeper();
+        let after = |&(host, _): &(State, Input)| self.hosts[host].deeper();
         arrivals.iter().map(after).fold(Demand::default(), |a, b| a + b)
     }
 }

@@ -3,7 +3,7 @@
 use super::layers::Demand;
 use crate::generation::forest::{Forest, Node};
 use crate::solve::Limit;
-use crate::{Input, NONE, State, Word};
+use crate::{Idx, Input, NONE, State, Word};
 
 /// One prefix tree for each state: the suffixes after the interior words that reach it. Node `s`
 /// is the root for state `s`.
@@ -33,7 +33,7 @@ pub struct Quote {
 impl Ledger {
     pub fn new(inputs: usize, hosts: &[Demand]) -> Ledger {
         let mut forest = Forest::new(inputs);
-        for host in 0..hosts.len() as State {
+        for host in State::range(hosts.len()) {
             forest.add(Entry { words: 1, branches: 0, host, depth: 0 });
         }
         Ledger { forest, hosts: hosts.to_vec(), total: 0.0 }
@@ -41,8 +41,8 @@ impl Ledger {
 
     /// Says that the word of `child` is that of `parent` and one input more.
     pub fn nest(&mut self, parent: State, input: Input, child: State) {
-        self.forest.link(parent, input, child);
-        self.forest[parent].branches += 1;
+        self.forest.link(parent.0, input, child.0);
+        self.forest[parent.0].branches += 1;
     }
 
     pub fn make_room(&self, inputs: usize) -> Result<(), Limit> {
@@ -50,7 +50,7 @@ impl Ledger {
     }
 
     pub fn add(&mut self, state: State, word: impl IntoIterator<Item = Input>) {
-        word.into_iter().fold(state, |node, input| {
+        word.into_iter().fold(state.0, |node, input| {
             let child = self.forest.child(node, input).unwrap_or_else(|| {
                 let Entry { host, depth, .. } = self.forest[node];
                 let child =
@@ -69,7 +69,7 @@ impl Ledger {
 
     /// Takes back a word that was added.
     pub fn remove(&mut self, state: State, word: impl IntoIterator<Item = Input>) {
-        word.into_iter().fold(state, |node, input| {
+        word.into_iter().fold(state.0, |node, input| {
             let child = self.forest.child(node, input).expect("the word was added");
             self.forest[child].words -= 1;
             if self.forest[child].words == 0 {
@@ -82,14 +82,14 @@ impl Ledger {
 
     /// The quote for the empty word after `state`.
     pub fn start(&self, state: State) -> Quote {
-        Quote { node: state, price: 0.0, per_input: self.hosts[state as usize].count as f32 }
+        Quote { node: state.0, price: 0.0, per_input: self.hosts[state].count as f32 }
     }
 
     /// The maximal words that are there after one input from a state.
     pub fn below(&self, (state, input): (State, Input)) -> Vec<Word> {
         let mut found = Vec::new();
         let mut pending =
-            Vec::from_iter(self.forest.child(state, input).map(|node| (node, Word::new())));
+            Vec::from_iter(self.forest.child(state.0, input).map(|node| (node, Word::new())));
         while let Some((node, word)) = pending.pop() {
             for (input, child) in self.forest.children(node) {
                 if self.forest[child].words > 0 {
@@ -118,6 +118,6 @@ impl Ledger {
     fn branch_price(&self, node: Node) -> f64 {
         let Entry { branches, host, depth, .. } = self.forest[node];
         let tests = usize::from(branches > 0);
-        self.hosts[host as usize].price(tests, 1 + tests * depth as usize)
+        self.hosts[host].price(tests, 1 + tests * depth as usize)
     }
 }

@@ -11,7 +11,7 @@ use super::ledger::Ledger;
 use super::optional;
 use crate::generation::specification::{Identifier, Specification};
 use crate::solve::{Budget, Halt};
-use crate::{Input, State, Word};
+use crate::{Idx, Input, State, Word};
 
 /// The steps for trying further outlooks.
 const OUTLOOK_STEPS: u64 = 10_000_000;
@@ -88,7 +88,7 @@ impl<'a> Plan<'a> {
             own.extend(shared.iter().map(Word::as_slice));
         }
         for (rival, prefix) in self.groups.iter().flat_map(Group::prefixes) {
-            words[rival as usize].push(prefix);
+            words[rival].push(prefix);
         }
         for own in &mut words {
             own.sort_unstable();
@@ -111,7 +111,7 @@ impl<'a> Plan<'a> {
             let (arrivals, identifier) = (arrivals.clone(), identifier.clone());
             Group { state, arrivals, identifier, prefixes: Vec::new() }
         };
-        let groups = Vec::from_iter((0..).zip(&shared).zip(&layers.arrivals).map(group));
+        let groups = Vec::from_iter(State::enumerate(&shared).zip(&layers.arrivals).map(group));
         let is_booked = groups.iter().map(Group::size).sum::<usize>() <= MOST_BOOKED;
         for group in groups.iter().filter(|_| is_booked) {
             group.identifier.iter().for_each(|word| ledger.add(group.state, word.iter().copied()));

@@ -40,12 +40,12 @@ impl Schedule {
         for group in &plan.groups {
             for word in &group.identifier {
                 word.iter().fold(group.state, |state, &input| {
-                    uses[state as usize][input as usize] += group.arrivals.len();
+                    uses[state][input] += group.arrivals.len();
                     machine.step(state, input).target
                 });
             }
         }
-        let uses = |&(state, input): &(State, Input)| uses[state as usize][input as usize];
+        let uses = |&(state, input): &(State, Input)| uses[state][input];
         let mut shallow = suite.open_transitions();
         shallow.reverse();
         if seed > 0 {
@@ -54,7 +54,7 @@ impl Schedule {
         }
         shallow.sort_by_key(uses);
         let mut inputs = vec![Vec::new(); machine.state_count()];
-        shallow.iter().for_each(|&(state, input)| inputs[state as usize].push(input));
+        shallow.iter().for_each(|&(state, input)| inputs[state].push(input));
         let urgent = shallow
             .iter()
             .copied()
@@ -88,7 +88,7 @@ impl Schedule {
 
     fn where_tests_end(&mut self, suite: &Folded) -> Option<(State, Input)> {
         while let Some((entered, state)) = self.crowded.pop() {
-            let (inputs, ends) = (&mut self.inputs[state as usize], suite.routes.ends(state));
+            let (inputs, ends) = (&mut self.inputs[state], suite.routes.ends(state));
             while inputs.pop_if(|input| !suite.is_open((state, *input))).is_some() {}
             if inputs.is_empty() || ends > entered || f64::from(ends) < self.enough {
                 continue;

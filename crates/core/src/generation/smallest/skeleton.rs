@@ -80,17 +80,17 @@ impl<'a> Skeleton<'a> {
                 let child = &self.classes[edge.target as usize];
                 is_host |= child.role == Role::Frontier;
                 let list = if child.role == Role::Frontier {
-                    &mut arrivals[child.state as usize]
+                    &mut arrivals[child.state]
                 } else {
                     &mut nested
                 };
                 list.push((class.state, edge.input));
             }
             // A state without a host still has an interior word to pay for.
-            if is_host || words[class.state as usize] == 0.0 {
-                hosts[class.state as usize] = hosts[class.state as usize] + demand;
+            if is_host || words[class.state] == 0.0 {
+                hosts[class.state] = hosts[class.state] + demand;
             }
-            words[class.state as usize] += demand.count;
+            words[class.state] += demand.count;
         }
         for own in &mut arrivals {
             own.sort_unstable();
@@ -99,7 +99,7 @@ impl<'a> Skeleton<'a> {
         if words.iter().any(|&count| count > 1.0) {
             nested.clear();
         }
-        let rivals = self.machine.states().filter(|&state| words[state as usize] > 0.0).collect();
+        let rivals = self.machine.states().filter(|&state| words[state] > 0.0).collect();
         Layers { hosts, rivals, arrivals, nested }
     }
 
@@ -125,10 +125,9 @@ impl<'a> Skeleton<'a> {
         let mut class_of = vec![self.root(); self.machine.state_count()];
         for &state in &cover.order {
             if let Some((parent, input)) = cover.parent(state) {
-                let children = &self.classes[class_of[parent as usize]].children;
+                let children = &self.classes[class_of[parent]].children;
                 let edge = children.iter().find(|edge| edge.input == input);
-                class_of[state as usize] =
-                    edge.expect("the cover lies in the interior").target as usize;
+                class_of[state] = edge.expect("the cover lies in the interior").target as usize;
             }
         }
         let pairs = (0..class_of.len()).flat_map(|high| (0..high).map(move |low| (high, low)));

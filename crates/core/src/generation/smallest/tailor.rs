@@ -8,7 +8,7 @@ use super::search::Search;
 use crate::generation::specification::{Identifier, separating_prefix};
 use crate::solve::cover::SetCover;
 use crate::solve::{Budget, Halt, Optimum};
-use crate::{Input, Output, State, Word};
+use crate::{Idx, Input, Output, State, Word};
 
 /// The steps for each pass.
 const STEPS: u64 = 12_000_000;
@@ -105,18 +105,18 @@ impl<'a> Plan<'a> {
     fn tailor_ends(&mut self, budget: &Budget) -> Result<(), Halt> {
         let machine = self.spec.machine;
         let answers = |state: State| {
-            machine.run(state, &self.shared[state as usize][0]).map(|step| step.output).collect()
+            machine.run(state, &self.shared[state][0]).map(|step| step.output).collect()
         };
         let answers: Vec<Vec<Output>> = machine.states().map(answers).collect();
         let mut row = self.layers.rivals.clone();
-        row.sort_by_key(|&state| &answers[state as usize]);
+        row.sort_by_key(|&state| &answers[state]);
         for state in self.dearest_first() {
             budget.spend(8 * NEAREST_RIVALS)?;
             let own = &answers[state];
             let agreement = |&rival: &State| {
-                own.iter().zip(&answers[rival as usize]).take_while(|(a, b)| a == b).count()
+                own.iter().zip(&answers[rival]).take_while(|(a, b)| a == b).count()
             };
-            let place = row.partition_point(|&rival| answers[rival as usize] < *own);
+            let place = row.partition_point(|&rival| answers[rival] < *own);
             let mut rivals = row[place.saturating_sub(NEAREST_RIVALS + 1)
                 ..row.len().min(place + NEAREST_RIVALS + 1)]
                 .to_vec();
@@ -139,7 +139,7 @@ impl<'a> Plan<'a> {
             self.groups[number] = self.fitted(&old, old.identifier.clone(), self.whole());
             self.groups[number].book(&mut self.ledger);
         }
-        for (state, identifier) in (0..).zip(&self.shared) {
+        for (state, identifier) in State::enumerate(&self.shared) {
             identifier.iter().for_each(|word| self.ledger.remove(state, word.iter().copied()));
         }
         self.is_harmonised = false;

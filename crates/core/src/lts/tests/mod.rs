@@ -11,10 +11,10 @@ use super::runs::Runs;
 use super::*;
 use crate::machine::Machine;
 use crate::pair::Verdict;
-use crate::random::{all_words, seeds};
+use crate::random::{all_words, names, seeds};
 use crate::solve::Budget;
 use crate::words::Words;
-use crate::{Alphabet, State};
+use crate::{Alphabet, Idx, Input, Output, State};
 
 const SEMANTICS: [Semantics; 3] = [Semantics::Io, Semantics::Block, Semantics::Queue];
 const LONGEST: usize = 5;
@@ -46,20 +46,21 @@ impl Shape {
     }
 
     fn build(self, states: u32, initial: Vec<State>, transitions: &[Transition]) -> Lts {
-        let names = |letter: char, count| {
-            Alphabet::new((0..count).map(|n| format!("{letter}{n}")).collect())
-        };
-        let names = [names('i', self.inputs), names('o', self.outputs), names('s', states)];
+        let names = (
+            names('i', self.inputs as usize),
+            names('o', self.outputs as usize),
+            names('s', states as usize),
+        );
         Lts::new(names, initial, transitions).unwrap()
     }
 
     fn transition(self, rng: &mut Rng, states: u32) -> Transition {
         let action = match rng.u8(..5) {
             0 if self.has_internal => Action::Internal,
-            1 | 2 => Action::Output(rng.u32(..self.outputs)),
-            _ => Action::Input(rng.u32(..self.inputs)),
+            1 | 2 => Action::Output(Output(rng.u32(..self.outputs))),
+            _ => Action::Input(Input(rng.u32(..self.inputs))),
         };
-        Transition { source: rng.u32(..states), action, target: rng.u32(..states) }
+        Transition { source: State(rng.u32(..states)), action, target: State(rng.u32(..states)) }
     }
 
     fn system(self, rng: &mut Rng) -> Lts {
@@ -67,7 +68,11 @@ impl Shape {
     }
 
     fn sized(self, states: u32, rng: &mut Rng) -> Lts {
-        let initial = if rng.u8(..4) == 0 { vec![0, rng.u32(..states)] } else { vec![0] };
+        let initial = if rng.u8(..4) == 0 {
+            vec![State(0), State(rng.u32(..states))]
+        } else {
+            vec![State(0)]
+        };
         let mut system = self.build(states, initial.clone(), &[]);
         for _ in 0..3 * states {
             let more = [system.transitions(), &[self.transition(rng, states)]].concat();
@@ -82,11 +87,11 @@ impl Shape {
     fn variant(self, rng: &mut Rng, original: &Lts) -> Lts {
         let mut system = original.clone();
         for _ in 0..rng.u8(1..=4) {
-            let (new, mut all) = (system.states.len() as State, system.transitions().to_vec());
+            let (new, mut all) = (State::new(system.states.len()), system.transitions().to_vec());
             let Some(at) = rng.choice(0..all.len()) else { break };
             let (first, next) = (all[at], system.transitions_from(all[at].target));
             match (rng.u8(..5), rng.choice(next)) {
-                (0, _) => all.push(self.transition(rng, new)),
+                (0, _) => all.push(self.transition(rng, new.0)),
                 (1, _) => drop(all.swap_remove(at)),
                 (2, Some(&second)) => all.extend([
                     Transition { action: second.action, target: new, ..first },
@@ -98,7 +103,7 @@ impl Shape {
                     all.extend(kept.map(|&step| Transition { source: new, ..step }));
                 }
             }
-            let edited = self.build(new + 1, system.initial().to_vec(), &all);
+            let edited = self.build(new.0 + 1, system.initial().to_vec(), &all);
             system = Some(edited).filter(|edited| self.admits(edited)).unwrap_or(system);
         }
         system
@@ -191,7 +196,7 @@ fn counting_decides_systems_with_one_input_and_one_output() {
         let runs = Runs::new(&joint.graph, 1, Semantics::Io);
         let found = unary::difference(&runs, &joint.initial, &budget).unwrap();
         let answers = |n: usize| {
-            rivals.systems.each_ref().map(|s| s.responses(&vec![0; n], &budget).unwrap())
+            rivals.systems.each_ref().map(|s| s.responses(&vec![Input(0); n], &budget).unwrap())
         };
         match &found {
             None => assert!((0..25).map(answers).all(|[left, right]| left == right)),
@@ -234,7 +239,7 @@ fn the_cones_of_a_system_are_the_counts_of_its_responses() {
         }
         let mut expected = BTreeSet::new();
         for inputs in 0..=MOST {
-            let responses = system.responses(&vec![0; inputs as usize], &budget).unwrap();
+            let responses = system.responses(&vec![Input(0); inputs as usize], &budget).unwrap();
             expected.extend(responses.iter().map(|outputs| [inputs, outputs.len() as i64]));
         }
         assert_eq!(counts, expected, "{system:?}");
@@ -247,7 +252,7 @@ fn listed_observations_are_those_of_the_queues() {
         let (system, budget) = (Shape::random(&mut rng).system(&mut rng), Budget::default());
         let (traces, letters) = (queue_traces(&system, LONGEST), actions(&system));
         let spelt = |words: Words| -> BTreeSet<Vec<Action>> {
-            words.iter().map(|word| word.iter().map(|&n| letters[n as usize]).collect()).collect()
+            words.iter().map(|word| word.iter().map(|&n| letters[n]).collect()).collect()
         };
         for kind in [None, Some(Deadlock::Empty), Some(Deadlock::Blocked)] {
             let ending =
@@ -278,9 +283,12 @@ fn listed_observations_are_those_of_the_queues() {
         let mut responses = BTreeSet::new();
         for inputs in all_words(system.inputs.len(), LONGEST) {
             let outputs = system.responses(&inputs, &budget).unwrap();
-            let found = outputs
-                .iter()
-                .map(|outputs| Observation::Response(Block { inputs: inputs.clone(), outputs }));
+            let found = outputs.iter().map(|outputs| {
+                Observation::Response(Block {
+                    inputs: inputs.clone(),
+                    outputs: outputs.iter().map(|letter| Output(letter.0)).collect(),
+                })
+            });
             responses.extend(found.filter(|response| length(response) <= LONGEST));
         }
         assert_eq!(responses, observations(&system, Semantics::Io, LONGEST));
@@ -311,7 +319,7 @@ fn may_and_must_agree_with_all_short_tests() {
         let letters = actions(&rivals.systems[0]);
         let (mut may, mut must) = (None, None);
         for word in all_words(letters.len(), 4) {
-            let trace: Vec<_> = word.iter().map(|&n| letters[n as usize]).collect();
+            let trace: Vec<_> = word.iter().map(|&n| letters[n]).collect();
             let [left, right] = rivals.systems.each_ref().map(|system| outcomes(system, &trace));
             may = may.or((left.0 != right.0).then_some(trace.len()));
             must = must.or((left.1 != right.1).then_some(trace.len()));
@@ -341,10 +349,7 @@ fn bisimilar_classes_are_the_greatest_bisimulation() {
             related.retain(|&pair| pair != (a, b) && pair != (b, a));
         }
         let classes = bisimulation::bisimilar_classes(&graph, &Budget::default()).unwrap();
-        assert_eq!(
-            related,
-            all.filter(|&(a, b)| classes[a as usize] == classes[b as usize]).collect()
-        );
+        assert_eq!(related, all.filter(|&(a, b)| classes[a] == classes[b]).collect());
     }
 }
 
@@ -356,7 +361,7 @@ fn a_receptive_system_takes_every_input_and_keeps_its_transitions() {
             let takes = |input| {
                 system.graph.states().all(|s| can(system, s, |a| a == Action::Input(input)))
             };
-            (0..system.inputs.len() as u32).all(takes)
+            system.inputs.numbers().all(takes)
         };
         assert_eq!(system.refusals().next().is_none(), is_receptive(&system));
         for unexpected in [Unexpected::Discard, Unexpected::Die] {
@@ -374,10 +379,10 @@ fn a_reported_cycle_is_one() {
     for mut rng in seeds(300) {
         let shape = Shape::random(&mut rng);
         let transitions: Vec<_> = (0..7).map(|_| shape.transition(&mut rng, 5)).collect();
-        let system = shape.build(5, vec![0], &transitions);
+        let system = shape.build(5, vec![State(0)], &transitions);
         // Five outputs in a row repeat a state.
         let reached = system.reached();
-        let mut states: BTreeSet<State> = (0..5).filter(|&state| reached[state as usize]).collect();
+        let mut states: BTreeSet<State> = State::range(5).filter(|&state| reached[state]).collect();
         for _ in 0..5 {
             let steps = simulation::drift(&system, states)
                 .into_iter()

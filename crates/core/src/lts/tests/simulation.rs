@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::lts::{Action, Block, Deadlock, Lts, Observation, Semantics};
 use crate::random::all_words;
-use crate::{Input, Output, State};
+use crate::{Idx, Input, Output, State};
 
 /// A state with its input and output queues.
 type Configuration = (State, Vec<Input>, Vec<Output>);
@@ -46,8 +46,8 @@ fn refuses(system: &Lts, state: State, input: Input) -> bool {
 }
 
 pub fn actions(system: &Lts) -> Vec<Action> {
-    let inputs = (0..system.inputs.len() as Input).map(Action::Input);
-    inputs.chain((0..system.outputs.len() as Output).map(Action::Output)).collect()
+    let inputs = Input::range(system.inputs.len()).map(Action::Input);
+    inputs.chain(Output::range(system.outputs.len()).map(Action::Output)).collect()
 }
 
 fn hidden_moves(system: &Lts, (state, inputs, outputs): &Configuration) -> Vec<Configuration> {

@@ -15,7 +15,7 @@ use super::rivals::Joint;
 use super::runs::Runs;
 use super::{Block, Observation, Witness};
 use crate::solve::{Budget, Halt, Limit};
-use crate::{NONE, State};
+use crate::{Idx, Input, NONE, State};
 
 const CONES: Limit = Limit { counts: "linear sets in the counts of a system", most: 2_000_000 };
 
@@ -77,7 +77,7 @@ fn explore(
     let mut unions = vec![Union::default(); components.len()];
     let mut add = |visit: Visit, visits: &mut Vec<Visit>| {
         budget.spend(10)?;
-        visits.extend(unions[visit.state as usize].insert(visit.cone, budget)?.then_some(visit));
+        visits.extend(unions[visit.state].insert(visit.cone, budget)?.then_some(visit));
         Ok::<_, Halt>(CONES.admit(visits.len())?)
     };
     let (mut visits, mut next) = (Vec::new(), 0);
@@ -89,10 +89,10 @@ fn explore(
         for (step, state) in runs.moves(from.state) {
             let [base, path_counts] =
                 [from.cone.base, from.path_counts].map(|old| plus(old, 1, counts_of(step.action)));
-            let (component, mut length) = (components[state as usize], 0);
+            let (component, mut length) = (components[state], 0);
             let earlier =
                 std::iter::successors(Some(&from), |v| visits.get(v.path_parent as usize))
-                    .take_while(|visit| components[visit.state as usize] == component)
+                    .take_while(|visit| components[visit.state] == component)
                     .inspect(|_| length += 1)
                     .find(|visit| visit.state == state);
             budget.spend(length)?;
@@ -125,21 +125,22 @@ fn explore(
 fn have_same_members(sides: [Vec<Cone>; 2], budget: &Budget) -> Result<bool, Halt> {
     let mut states = IndexSet::<Cone, FxBuildHasher>::default();
     let initial =
-        sides.map(|cones| cones.into_iter().map(|c| states.insert_full(c).0 as State).collect());
+        sides.map(|cones| cones.into_iter().map(|c| State::new(states.insert_full(c).0)).collect());
     let (mut transitions, mut source) = (Vec::new(), 0);
-    while let Some(&Cone { base, periods }) = states.get_index(source as usize) {
+    while let Some(&Cone { base, periods }) = states.get_index(source) {
         budget.spend(60)?;
         CONES.admit(states.len())?;
         for [flat, steep] in [[0, 0], [0, 1], [1, 0], [1, 1]] {
             let sum = plus(plus(base, flat, periods.0[0]), steep, periods.0[1]);
-            let action = Action::Input((sum[0] % 2 * 2 + sum[1] % 2) as u32);
-            let target = states.insert_full(Cone { base: sum.map(|n| n / 2), periods }).0 as State;
-            transitions.push(Transition { source, action, target });
+            let action = Action::Input(Input((sum[0] % 2 * 2 + sum[1] % 2) as u32));
+            let target =
+                State::new(states.insert_full(Cone { base: sum.map(|n| n / 2), periods }).0);
+            transitions.push(Transition { source: State::new(source), action, target });
         }
         source += 1;
     }
     let joint = Joint { graph: Graph::new(states.len(), &transitions), initial };
-    let accepts = |set: &[State]| set.iter().any(|&state| states[state as usize].base == ZERO);
+    let accepts = |set: &[State]| set.iter().any(|&state| states[state.index()].base == ZERO);
     let judge = |[left, right]: [&[State]; 2]| {
         Ok(if accepts(left) == accepts(right) { Sight::Alike } else { Sight::Differ(()) })
     };
@@ -175,7 +176,7 @@ fn least_difference(
                 Action::Output(output) => Some(output),
                 _ => None,
             });
-            let inputs = vec![0; counts[0] as usize];
+            let inputs = vec![Input(0); counts[0] as usize];
             let outputs = output.into_iter().cycle().take(counts[1] as usize).collect();
             let side = usize::from(resting[1].contains(counts));
             return Ok(Witness {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use super::ENTRIES;
 use super::instance::{Cuts, Instance};
-use super::lists::Lists;
+use crate::graph::Lists;
 use crate::solve::{Budget, Halt};
 
 /// A cut is made of at most this many rows and earlier cuts.
@@ -32,7 +32,7 @@ impl Instance {
         budget.spend(4 * self.pass())?;
         let mut seen = FxHashSet::default();
         let most_entries =
-            (cuts.columns.entries() + self.rows.entries()).min(ENTRIES.most as usize);
+            (cuts.columns.items().len() + self.rows.items().len()).min(ENTRIES.most as usize);
         for start in 0..separator.tight.len() {
             let summands = separator.grow(start);
             budget.spend(std::mem::take(&mut separator.visited) / 2)?;
@@ -50,7 +50,7 @@ impl Instance {
                     0.0,
                 );
             }
-            if cuts.columns.entries() > most_entries {
+            if cuts.columns.items().len() > most_entries {
                 break;
             }
         }

@@ -1,7 +1,7 @@
 //! Rows that others imply, and columns that others outdo.
 
 use super::instance::{Fate, Instance};
-use super::lists::Lists;
+use crate::graph::Lists;
 use crate::solve::{Budget, Halt};
 
 impl Instance {

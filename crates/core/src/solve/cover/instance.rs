@@ -1,7 +1,7 @@
 //! What is left of a problem after some choices are taken or dropped.
 
 use super::Selection;
-use super::lists::Lists;
+use crate::graph::Lists;
 
 /// Entries that a tight loop visits in one step of the budget.
 const ENTRIES_PER_STEP: usize = 4;
@@ -52,7 +52,7 @@ impl Instance {
 
     /// What one pass over the instance costs, in steps of the budget.
     pub fn pass(&self) -> usize {
-        let entries = self.rows.entries() + 2 * self.cuts.columns.entries();
+        let entries = self.rows.items().len() + 2 * self.cuts.columns.items().len();
         entries / ENTRIES_PER_STEP
             + (self.rows.len() + self.cuts.len() + self.columns.len()) / 2
             + 8
@@ -171,7 +171,7 @@ impl Instance {
                 parts[owner].cuts.add(&columns, self.cuts.demands[cut], self.cuts.prices[cut]);
             }
         }
-        parts.sort_by_key(|part| part.rows.entries());
+        parts.sort_by_key(|part| part.rows.items().len());
         Some(parts)
     }
 

@@ -10,7 +10,6 @@ mod cuts;
 mod dominance;
 mod greedy;
 mod instance;
-mod lists;
 mod local;
 mod relaxation;
 mod search;
@@ -18,10 +17,10 @@ mod search;
 mod tests;
 
 use instance::Instance;
-use lists::Lists;
 use search::Search;
 
 use super::{Budget, Halt, Limit, Optimum};
+use crate::graph::Lists;
 
 pub const ENTRIES: Limit = Limit { counts: "entries in a set-cover problem", most: 60_000_000 };
 pub const TOTAL: Limit =
@@ -67,10 +66,10 @@ impl SetCover {
         let total = self.total_weight.checked_add(weight).filter(|&total| total <= TOTAL.most);
         self.total_weight = total.ok_or(TOTAL)?;
         if weight > 0 {
-            self.needs.push_unordered(choices);
+            self.needs.push_set(choices);
             self.weights.push(weight);
         }
-        ENTRIES.admit(self.needs.entries() + self.needs.len())
+        ENTRIES.admit(self.needs.items().len() + self.needs.len())
     }
 
     /// The cheapest selection that meets every need. None of its choices can go, and an open

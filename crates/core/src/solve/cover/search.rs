@@ -107,7 +107,7 @@ impl<'b> Search<'b> {
             let level = node.taken.cost as f64 + bound.estimate();
             let fates = bound.fates(room);
             let fixed = fates.iter().filter(|&&fate| fate != Fate::Open).count();
-            let size = node.rows.entries();
+            let size = node.rows.items().len();
             if fixed > 0 {
                 let Some(smaller) = node.after(fates) else { return Ok(()) };
                 node = smaller;
@@ -116,7 +116,7 @@ impl<'b> Search<'b> {
                 node = smaller;
             }
             // A much smaller instance may have a better bound.
-            if node.rows.entries() * 10 < size * 9 {
+            if node.rows.items().len() * 10 < size * 9 {
                 continue;
             }
             if place.is_root && !std::mem::replace(&mut is_polished, true) {
@@ -142,7 +142,7 @@ impl<'b> Search<'b> {
             place.is_root = false;
             let column = branching_column(&node);
             if let Some(with) = node.deciding(column, Fate::Taken) {
-                let held = place.held + node.rows.entries() + node.taken.chosen.len();
+                let held = place.held + node.rows.items().len() + node.taken.chosen.len();
                 HELD.admit(held)?;
                 with_stack(|| self.explore(with, Place { held, ..Place::default() }))?;
             }
@@ -179,7 +179,7 @@ impl<'b> Search<'b> {
     ) -> Result<(), Halt> {
         let budget = self.budget;
         let mut covers: Vec<Selection> = parts.iter().map(|part| part.greedy().0).collect();
-        let held = place.held + parts.iter().map(|part| part.rows.entries()).sum::<usize>();
+        let held = place.held + parts.iter().map(|part| part.rows.items().len()).sum::<usize>();
         let mut lowers = Vec::with_capacity(parts.len());
         for (part, cover) in parts.iter_mut().zip(&covers) {
             lowers.push(part.bound(cover.cost, place.effort(part), budget).lower());
