@@ -17,9 +17,10 @@ use std::time::Instant;
 
 use clap::Parser;
 use tspec::internal::{
-    Alphabet, Budget, Domain, Family, Machine, Mealy, Method, Step, Suite, Verdict, WordSet, Words,
-    dot, escape, generate, shortfall, suite,
+    Budget, Domain, Family, Machine, Method, Suite, Verdict, WordSet, Words, dot, escape, generate,
+    shortfall, suite,
 };
+use tspec_core::random;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 
@@ -117,17 +118,9 @@ fn race_the_literal_check() -> Outcome {
         "nodes\tms for sufficient, from the list of tests\tms for the literal check\trows run"
     );
     for (states, extra) in [(12, 0), (12, 1), (40, 1), (130, 2)] {
-        let (mut rng, mut table) = (fastrand::Rng::with_seed(1), Mealy::new(states, 10));
-        for (state, input) in
-            table.states().flat_map(|state| (0..10).map(move |input| (state, input)))
-        {
-            table.set(state, input, Step { output: rng.u32(..2), target: rng.u32(table.states()) });
-        }
+        let table = random::machine(&mut fastrand::Rng::with_seed(1), states, 10, 2, false);
         let (table, budget) = (table.minimize().machine, Budget::default());
-        let names =
-            |count| Alphabet::new((0..count).map(|number: usize| number.to_string()).collect());
-        let machine = Machine::named(&table, names(10), names(2), names(table.state_count()))
-            .map_err(|limit| limit.counts)?;
+        let machine = random::named(&table);
         let tests: Vec<_> = generate(&table, Method::Hsi, extra, &budget)
             .map_err(|obstacle| format!("{obstacle:?}"))?
             .iter()
@@ -136,7 +129,7 @@ fn race_the_literal_check() -> Outcome {
         let (holds, ours) = timed(|| {
             let suite = Suite::for_machine(
                 &machine,
-                &WordSet::new(names(10), Words::from_words(&tests).ok()?),
+                &WordSet::new(machine.inputs().clone(), Words::from_words(&tests).ok()?),
             )
             .ok()?;
             Some(shortfall(&suite, extra, &basis, &budget).ok()?.is_none())

@@ -10,9 +10,10 @@ use std::time::Instant;
 
 use clap::Parser;
 use tspec::internal::{
-    Alphabet, Budget, Domain, Family, Machine, Mealy, Method, Promise, Request, Step, Suite,
-    Verdict, WordSet, Words, complete_suite, dot, escape, generate, transition_tour,
+    Budget, Domain, Family, Machine, Method, Promise, Request, Suite, Verdict, WordSet, Words,
+    complete_suite, dot, escape, generate, transition_tour,
 };
+use tspec_core::random;
 
 #[derive(Parser)]
 struct Options {
@@ -108,17 +109,5 @@ fn measure(model: &str, machine: &Machine, options: &Options) {
 
 fn random(states: usize, inputs: usize, outputs: u32) -> Machine {
     let mut rng = fastrand::Rng::with_seed(1);
-    let mut table = Mealy::new(states, inputs);
-    for state in table.states() {
-        for input in table.inputs() {
-            table.set(
-                state,
-                input,
-                Step { output: rng.u32(..outputs), target: rng.u32(table.states()) },
-            );
-        }
-    }
-    let names = |count| Alphabet::new((0..count).map(|number: usize| number.to_string()).collect());
-    Machine::named(&table, names(inputs), names(outputs as usize), names(states))
-        .expect("it is small")
+    random::named(&random::machine(&mut rng, states, inputs, outputs, false))
 }

@@ -5,9 +5,9 @@
 use std::time::Instant;
 
 use fastrand::Rng;
-use tspec::internal::{
-    Action, Alphabet, Budget, Lts, Rivals, Semantics, State, Transition, Verdict,
-};
+use tspec::internal::{Action, Budget, Lts, Rivals, Semantics, State, Transition, Verdict};
+use tspec_core::random::names;
+use tspec_core::{Input, Output};
 
 const STATES: u32 = 100_000;
 const SYMBOLS: u32 = 4;
@@ -54,22 +54,22 @@ fn main() {
 struct Draft(Vec<Transition>);
 
 impl Draft {
-    fn add(&mut self, source: State, action: Action, target: State) {
-        self.0.push(Transition { source, action, target });
+    fn add(&mut self, source: u32, action: Action, target: u32) {
+        self.0.push(Transition { source: State(source), action, target: State(target) });
     }
 
     /// Numbers the states at random, so that memory is not visited in order.
     fn shuffled(self, rng: &mut Rng) -> Lts {
-        let count = self.0.iter().map(|t| t.source.max(t.target) + 1).max().unwrap_or(1);
-        let mut numbers: Vec<State> = (0..count).collect();
+        let count = self.0.iter().map(|t| t.source.max(t.target).0 + 1).max().unwrap_or(1);
+        let mut numbers: Vec<State> = (0..count).map(State).collect();
         rng.shuffle(&mut numbers);
         let renumber = |t: &Transition| Transition {
-            source: numbers[t.source as usize],
+            source: numbers[t.source],
             action: t.action,
-            target: numbers[t.target as usize],
+            target: numbers[t.target],
         };
-        let names = [SYMBOLS, SYMBOLS, count]
-            .map(|n| Alphabet::new((0..n).map(|n| n.to_string()).collect()));
+        let symbols = SYMBOLS as usize;
+        let names = (names('i', symbols), names('o', symbols), names('s', numbers.len()));
         Lts::new(names, vec![numbers[0]], &self.0.iter().map(renumber).collect::<Vec<_>>()).unwrap()
     }
 }
@@ -82,11 +82,11 @@ fn twice(draft: Draft, change: fn(Draft) -> Draft) -> [Draft; 2] {
 fn random(rng: &mut Rng, states: u32, forks: u8) -> Draft {
     let mut draft = Draft::default();
     for state in (0..states).step_by(2) {
-        draft.add(state + 1, Action::Output(rng.u32(..SYMBOLS)), (state + 2) % states);
-        draft.add(state, Action::Input(0), state + 1);
+        draft.add(state + 1, Action::Output(Output(rng.u32(..SYMBOLS))), (state + 2) % states);
+        draft.add(state, Action::Input(Input(0)), state + 1);
         for input in 0..SYMBOLS {
             for _ in 0..u8::from(input > 0) + u8::from(rng.u8(..100) < forks) {
-                draft.add(state, Action::Input(input), rng.u32(..states));
+                draft.add(state, Action::Input(Input(input)), rng.u32(..states));
             }
         }
     }
@@ -96,7 +96,7 @@ fn random(rng: &mut Rng, states: u32, forks: u8) -> Draft {
 /// Changes the last output.
 fn with_fault(mut draft: Draft) -> Draft {
     if let Some(last) = draft.0.iter_mut().rfind(|transition| transition.action.is_output()) {
-        last.action = Action::Output(u32::from(last.action == Action::Output(0)));
+        last.action = Action::Output(Output(u32::from(last.action == Action::Output(Output(0)))));
     }
     draft
 }
@@ -104,8 +104,8 @@ fn with_fault(mut draft: Draft) -> Draft {
 fn ring() -> Draft {
     let mut draft = Draft::default();
     for state in (0..STATES).step_by(2) {
-        draft.add(state, Action::Input(0), state + 1);
-        draft.add(state + 1, Action::Output(0), (state + 2) % STATES);
+        draft.add(state, Action::Input(Input(0)), state + 1);
+        draft.add(state + 1, Action::Output(Output(0)), (state + 2) % STATES);
     }
     draft
 }
@@ -120,16 +120,16 @@ fn choices(rng: &mut Rng, forks: u8) -> [Draft; 2] {
         for input in 0..SYMBOLS {
             if rng.u8(..100) < forks {
                 let target = rng.u32(..groups) * GROUP;
-                early.add(state, Action::Input(input), target);
-                late.add(state, Action::Input(input), target);
+                early.add(state, Action::Input(Input(input)), target);
+                late.add(state, Action::Input(Input(input)), target);
             }
             let (writer, first) = (state + 1 + 2 * input, rng.u32(..SYMBOLS));
             for option in 0..2 {
-                let output = Action::Output((first + option) % SYMBOLS);
+                let output = Action::Output(Output((first + option) % SYMBOLS));
                 let target = rng.u32(..groups) * GROUP;
-                early.add(state, Action::Input(input), writer + option);
+                early.add(state, Action::Input(Input(input)), writer + option);
                 early.add(writer + option, output, target);
-                late.add(state, Action::Input(input), writer);
+                late.add(state, Action::Input(Input(input)), writer);
                 late.add(writer, Action::Internal, writer + 1);
                 late.add(writer + option, output, target);
             }
@@ -144,12 +144,14 @@ fn guesser(length: u32, groups: &[&[u32]]) -> Draft {
     let mut draft = Draft::default();
     for (waiting, group) in (1..).step_by(length as usize + 2).zip(groups) {
         draft.add(0, Action::Internal, waiting);
-        (0..2).for_each(|input| draft.add(waiting, Action::Input(input), waiting));
-        group.iter().for_each(|&input| draft.add(waiting, Action::Input(input), waiting + 1));
+        (0..2).for_each(|input| draft.add(waiting, Action::Input(Input(input)), waiting));
+        group
+            .iter()
+            .for_each(|&input| draft.add(waiting, Action::Input(Input(input)), waiting + 1));
         for state in waiting + 1..=waiting + length {
-            (0..2).for_each(|input| draft.add(state, Action::Input(input), state + 1));
+            (0..2).for_each(|input| draft.add(state, Action::Input(Input(input)), state + 1));
         }
-        draft.add(waiting + length + 1, Action::Output(0), 0);
+        draft.add(waiting + length + 1, Action::Output(Output(0)), 0);
     }
     draft
 }

@@ -1,7 +1,7 @@
 //! Calls a built-in with values, where the evaluator would have terms.
 
 use tspec_core::solve::Budget;
-use tspec_core::{Alphabet, Idx, Input, Symbol};
+use tspec_core::{Alphabet, Input, Symbol};
 
 use super::Error;
 use crate::builtins::{self, Call, Caller, Form};

@@ -28,7 +28,7 @@ pub trait Caller {
     fn name_of(&self, position: usize) -> Option<Symbol>;
     fn tell(&mut self, account: Option<Account>);
     /// The input alphabets in scope.
-    fn input_alphabets(&self) -> &[tspec_core::Alphabet];
+    fn input_alphabets(&self) -> &[tspec_core::Alphabet<tspec_core::Input>];
     fn warn(&mut self, code: Code, message: String);
 }
 

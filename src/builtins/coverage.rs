@@ -77,7 +77,7 @@ fn completeness(call: &mut Call) -> Outcome {
         Number::from(extent.transitions - extent.untaken.len())
             .divide(&extent.transitions.into())?
     };
-    let place = |&(state, input): &(u32, u32)| {
+    let place = |&(state, input): &(tspec_core::State, tspec_core::Input)| {
         Value::word([&subject.machine.states()[state], &subject.machine.inputs()[input]])
     };
     let unverified = match &extent.unverified {

@@ -3,7 +3,7 @@
 use tspec_core::classes::{Candidates, Formalism, Stuck, counterexample, inclusion};
 use tspec_core::pair::{self, Family as Machines, Undecided};
 use tspec_core::solve::Budget;
-use tspec_core::{Alphabet, Idx, Input, SymbolSet, machine};
+use tspec_core::{Alphabet, Input, State, SymbolSet, machine};
 
 use super::Call;
 use crate::narrate::{Account, extended, inclusions, machines, pairs, spell};
@@ -165,7 +165,7 @@ fn of_formalisms(
     let (budget, named) = (call.budget, named_inputs([small, large]));
     // Some inclusions depend on how many inputs there are. They are those of the one machine in
     // scope that the domains can be about.
-    let mut known: Vec<Alphabet> = match specification {
+    let mut known: Vec<Alphabet<Input>> = match specification {
         Some(Value::Machine(model)) => vec![model.machine.inputs().clone()],
         _ => call.caller.input_alphabets().to_vec(),
     };
@@ -181,7 +181,7 @@ fn of_formalisms(
                 Alphabet::new(named.clone()),
                 Alphabet::default(),
                 Alphabet::default(),
-                0,
+                State(0),
                 Vec::new(),
             );
             machines::undecided(

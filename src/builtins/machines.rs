@@ -6,7 +6,7 @@ use tspec_core::completeness::first_failure;
 use tspec_core::machine::{self, Cover};
 use tspec_core::wording::counted;
 use tspec_core::words::WordSet;
-use tspec_core::{Alphabet, NONE};
+use tspec_core::{Alphabet, Idx};
 
 use super::signature::{
     Builtin, Parameter, Sig, Sig::*, function, member, optional, property, required,
@@ -129,7 +129,7 @@ pub static TABLE: &[Builtin] = &[
     ),
 ];
 
-fn symbols(call: &mut Call, part: fn(&machine::Machine) -> &Alphabet) -> Outcome {
+fn symbols<I: Idx>(call: &mut Call, part: fn(&machine::Machine) -> &Alphabet<I>) -> Outcome {
     Ok(Value::Set(value::Set::of_symbols(part(&call.any_model(0)?.machine))?))
 }
 
@@ -165,14 +165,14 @@ fn is_total(call: &mut Call) -> Outcome {
 fn is_minimal(call: &mut Call) -> Outcome {
     let (Model { machine, .. }, table) = call.deterministic(0)?;
     let (cover, classes) = (Cover::of(&table), table.equivalence_classes());
-    let mut first_of_class = vec![NONE; table.state_count()];
+    let mut first_of_class = vec![None; table.state_count()];
     let flaw = table.states().find_map(|state| {
-        let twin = std::mem::replace(&mut first_of_class[classes[state as usize] as usize], state);
+        let twin = first_of_class[classes[state] as usize].replace(state);
         let name = spell::state(&machine, state);
         match (cover.reaches(state), twin) {
             (false, _) => Some(format!("nothing reaches state {name}")),
-            (true, NONE) => None,
-            (true, twin) => {
+            (true, None) => None,
+            (true, Some(twin)) => {
                 Some(format!("states {} and {name} are equivalent", spell::state(&machine, twin)))
             }
         }

@@ -8,7 +8,7 @@ use tspec_core::lts::{
 use tspec_core::pair::Verdict;
 use tspec_core::solve::{Budget, Halt};
 use tspec_core::words::{WordSet, Words};
-use tspec_core::{Alphabet, Idx, Input, machine};
+use tspec_core::{Alphabet, Idx, machine};
 
 use super::Call;
 use super::machines::unless;
@@ -150,11 +150,11 @@ fn system(call: &mut Call, position: usize) -> Result<Arc<System>, Stop> {
     Ok(system)
 }
 
-fn symbols(alphabet: &Alphabet<Input>) -> Outcome {
+fn symbols<I: Idx>(alphabet: &Alphabet<I>) -> Outcome {
     Ok(Value::Set(value::Set::of_symbols(alphabet)?))
 }
 
-fn words(alphabet: Alphabet<Input>, words: Words) -> Value {
+fn words(alphabet: Alphabet<tspec_core::Input>, words: Words) -> Value {
     Value::Set(value::Set::Words(WordSet::new(alphabet, words)))
 }
 
@@ -213,7 +213,7 @@ fn responses(call: &mut Call) -> Outcome {
     if let Some(cycle) = system.lts.output_cycle() {
         return Err(systems::endless(&system, &cycle).at(0).into());
     }
-    Ok(words(outputs.clone(), system.lts.responses(&word, call.budget)?))
+    Ok(words(outputs.recast().into(), system.lts.responses(&word, call.budget)?))
 }
 
 fn blocks(call: &mut Call) -> Outcome {

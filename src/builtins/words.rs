@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tspec_core::solve::Limit;
 use tspec_core::words::{WordSet, Words};
-use tspec_core::{Idx, Input, SymbolSet};
+use tspec_core::{Input, SymbolSet};
 
 use super::Call;
 use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tspec_core::{Idx, Input, SymbolSet};
+use tspec_core::SymbolSet;
 
 use super::Place;
 use super::checker::Checker;
@@ -79,7 +79,7 @@ impl Checker<'_, '_> {
         &self,
         word: NodeId,
         role: &str,
-        alphabet: &SymbolSet<Input>,
+        alphabet: &SymbolSet,
     ) -> Diagnostic<Place> {
         let suspects = self.outer.suspects(alphabet.iter().map(|known| &**known));
         foreign_symbol(self.item.text(word), role, suspects, self.place(word))

@@ -103,7 +103,7 @@ impl Checker<'_, '_> {
             .iter()
             .for_each(|&member| self.note(member, || Meaning::Symbol(Some(vocabulary.clone()))));
         if symbols.len() < members.len() {
-            let mut seen = SymbolSet::default();
+            let mut seen: SymbolSet = SymbolSet::default();
             let is_repeat = |member: &&NodeId| {
                 (seen.len(), seen.intern(self.item.text(**member))).0 == seen.len()
             };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tspec_core::Alphabet;
+use tspec_core::SymbolSet;
 use tspec_formats::aut::LoadedSystem;
 
 use super::checker::Checker;
@@ -61,18 +61,19 @@ impl Checker<'_, '_> {
         let file = self.key.file.relative(db, self.item.text(path));
         self.note(path, || Meaning::File(file));
         let home = Source::Loaded { file: file.id(db), dont_care };
-        let shape = |sides: [&Alphabet; 3]| {
-            Shape::new(
-                &db.display(file),
-                sides.map(|symbols| Some((symbols.clone(), home.clone()))),
-            )
+        let shape = |sides: [SymbolSet; 3]| {
+            Shape::new(&db.display(file), sides.map(|symbols| Some((symbols.into(), home.clone()))))
         };
         let (need, of_type) = match expected {
             Some(Type::Machine(_)) => match loaded_machine(db, file, dont_care) {
                 Err(error) => return self.fail(unreadable(db, file, error, self.place(node))),
                 Ok((machine, notes)) => {
                     self.remark(Code::Reading, node, file, notes);
-                    let shape = shape([machine.inputs(), machine.outputs(), machine.states()]);
+                    let shape = shape([
+                        machine.inputs().recast(),
+                        machine.outputs().recast(),
+                        machine.states().recast(),
+                    ]);
                     (Need::Machine { file, dont_care }, Type::Machine(shape))
                 }
             },
@@ -80,7 +81,11 @@ impl Checker<'_, '_> {
                 Err(error) => return self.fail(unreadable(db, file, error, self.place(node))),
                 Ok(LoadedSystem { system, warnings }) => {
                     self.remark(Code::Miscounted, node, file, warnings);
-                    let shape = shape([&system.inputs, &system.outputs, &system.states]);
+                    let shape = shape([
+                        system.inputs.recast(),
+                        system.outputs.recast(),
+                        system.states.recast(),
+                    ]);
                     (Need::System(file), Type::Lts(shape))
                 }
             },

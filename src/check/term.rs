@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tspec_core::finite::Formula;
-use tspec_core::{Alphabet, Idx, Input, Symbol};
+use tspec_core::{Alphabet, Input, Symbol};
 
 use super::{File, ItemKey};
 use crate::builtins::Builtin;

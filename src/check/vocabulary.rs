@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use tspec_core::{Alphabet, Idx, Input, SymbolSet};
+use tspec_core::{Alphabet, Input, SymbolSet};
 
 use super::{Db, File, loaded_machine, loaded_matrix, loaded_system, reach};
 use crate::builtins::{self, Form, Sig};
@@ -111,21 +111,28 @@ impl Listed {
         kind: &ItemKind,
         call: NodeId,
     ) {
-        let verdicts;
-        let alphabets: Option<Vec<&SymbolSet<Input>>> = match *kind {
+        let verdicts: SymbolSet;
+        let alphabets: Option<Vec<_>> = match *kind {
             ItemKind::Suite { body, .. } if body == call => return,
             ItemKind::Pair { first, correct: None, .. } if first == call => {
                 verdicts = Function::VERDICTS.into_iter().collect();
-                loaded_matrix(db, file).as_ref().ok().map(|matrix| vec![&*matrix.tests, &verdicts])
+                loaded_matrix(db, file)
+                    .as_ref()
+                    .ok()
+                    .map(|matrix| vec![matrix.tests.iter(), verdicts.iter()])
             }
             _ if matches!(kind, ItemKind::Lts { .. }) || file.holds_system(db) => {
                 let system = loaded_system(db, file).as_ref().ok().map(|loaded| &loaded.system);
-                system.map(|lts| vec![&*lts.inputs, &lts.outputs, &lts.states])
+                system.map(|lts| vec![lts.inputs.iter(), lts.outputs.iter(), lts.states.iter()])
             }
             _ => match loaded_machine(db, file, dont_care) {
                 Ok((machine, _)) => {
                     self.input_alphabets.push(machine.inputs().clone());
-                    Some(vec![machine.inputs(), machine.outputs(), machine.states()])
+                    Some(vec![
+                        machine.inputs().iter(),
+                        machine.outputs().iter(),
+                        machine.states().iter(),
+                    ])
                 }
                 Err(_) if matches!(kind, ItemKind::Machine { body: Body::Rule(rule), .. } if *rule == call) => {
                     None
@@ -135,7 +142,7 @@ impl Listed {
             },
         };
         self.has_holes |= alphabets.is_none();
-        alphabets.into_iter().flatten().for_each(|symbols| self.add(symbols));
+        alphabets.into_iter().flatten().for_each(|symbols| self.symbols.extend(symbols));
     }
 
     fn add(&mut self, symbols: &SymbolSet) {
@@ -150,10 +157,10 @@ impl Listed {
                 side: crate::syntax::tree::Side::Inputs,
                 body: Body::Block(members),
                 ..
-            } => self.input_alphabets.push(symbols(item, members).into()),
+            } => self.input_alphabets.push(symbols(item, members).recast().into()),
             ItemKind::Machine { signature: None, body: Body::Block(members), .. } => {
                 let [inputs, ..] = block_alphabets(item, members);
-                self.input_alphabets.push(inputs.into());
+                self.input_alphabets.push(inputs.recast().into());
             }
             _ => {}
         }
@@ -245,7 +252,7 @@ pub(super) fn symbols(item: &Item, nodes: &[NodeId]) -> SymbolSet {
 }
 
 /// The inputs, outputs and states that the block of a machine or system names, each in the order of appearance.
-pub fn block_alphabets(item: &Item, members: &[NodeId]) -> [SymbolSet<Input>; 3] {
+pub fn block_alphabets(item: &Item, members: &[NodeId]) -> [SymbolSet; 3] {
     let (mut inputs, mut outputs, mut states) = (Vec::new(), Vec::new(), Vec::new());
     for &member in members {
         let Node::State { name, entries, .. } = &item[member] else { continue };

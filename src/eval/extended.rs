@@ -82,7 +82,7 @@ impl Compiler<'_, '_> {
     }
 
     fn machine(&mut self, written: &Written) -> Result<Extended, Stop> {
-        let ([inputs, outputs, states], item) = (written.alphabets.clone(), self.item);
+        let ((inputs, outputs, states), item) = (written.alphabets.clone(), self.item);
         let mut machine = Extended {
             inputs,
             outputs,
@@ -181,9 +181,7 @@ impl Compiler<'_, '_> {
                 format!("a threshold must be above 0, but this is {number}"),
             );
         }
-        match machine.magnitudes[which].triggers[state as usize]
-            .replace(Trigger { threshold, target })
-        {
+        match machine.magnitudes[which].triggers[state].replace(Trigger { threshold, target }) {
             None => Ok(()),
             Some(_) => self.error(
                 Code::Duplicate,

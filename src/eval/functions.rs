@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tspec_core::finite::{self, BitMatrix, Flaw, Formula};
 use tspec_core::wording::{clip, counted};
-use tspec_core::{Alphabet, Output};
+use tspec_core::{Alphabet, Idx, Output};
 
 use super::interpreter::Interpreter;
 use crate::check::{Answer, TermId};
@@ -191,7 +191,7 @@ impl Interpreter<'_> {
         for a in 0..members.len() {
             apart.fill(a, |b| holds.contains(a, b) == distinguishes && (is_predicate || a != b));
         }
-        let spelt = |output: Output| spell::brief(&members[output as usize]);
+        let spelt = |output: Output| spell::brief(&members[output]);
         let fault = match finite::Relation::new(apart) {
             Ok(table) => {
                 return Ok(Value::Relation(Arc::new(Relation {
@@ -221,7 +221,7 @@ impl Interpreter<'_> {
         if !answer.is_set {
             self.budget.spend(12)?;
             let output = self.value(answer.term)?;
-            return Ok(vec![self.number_in(&output, outputs, named, answer.term)? as Output]);
+            return Ok(vec![Output::new(self.number_in(&output, outputs, named, answer.term)?)]);
         }
         let members: Vec<Value> = self.set(answer.term)?.members()?.collect();
         self.budget.spend(12 * members.len())?;
@@ -233,7 +233,7 @@ impl Interpreter<'_> {
         }
         members
             .iter()
-            .map(|output| Ok(self.number_in(output, outputs, named, answer.term)? as Output))
+            .map(|output| Ok(Output::new(self.number_in(output, outputs, named, answer.term)?)))
             .collect()
     }
 

@@ -320,7 +320,7 @@ impl Caller for Site<'_, '_> {
         });
     }
 
-    fn input_alphabets(&self) -> &[tspec_core::Alphabet] {
+    fn input_alphabets(&self) -> &[tspec_core::Alphabet<tspec_core::Input>] {
         &self.interpreter.frame.body().input_alphabets
     }
 

@@ -2,7 +2,7 @@
 
 use tspec_core::lts::{self, Action, Lts};
 use tspec_core::machine::{Machine, Transition};
-use tspec_core::{Alphabet, Idx, Input, NONE, SymbolSet};
+use tspec_core::{Alphabet, Idx, Input, Output, State, SymbolSet};
 
 use super::frame::Frame;
 use crate::check::{Place, block_alphabets, foreign_symbol};
@@ -10,7 +10,7 @@ use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId, Side};
 use crate::value::{Fault, Model, Outcome, Set, Source, Stop, System, Value};
 
-fn symbols(set: &Set) -> Result<SymbolSet, Stop> {
+fn symbols<I>(set: &Set) -> Result<SymbolSet<I>, Stop> {
     Ok(set.members()?.filter_map(|member| member.spelling()).collect())
 }
 
@@ -18,8 +18,8 @@ fn symbols(set: &Set) -> Result<SymbolSet, Stop> {
 pub struct Written<'w> {
     pub members: &'w [NodeId],
     /// The inputs, outputs and states.
-    pub alphabets: [Alphabet<Input>; 3],
-    pub initial: Vec<u32>,
+    pub alphabets: (Alphabet<Input>, Alphabet<Output>, Alphabet<State>),
+    pub initial: Vec<State>,
     pub transitions: Vec<Transition>,
     /// Where each transition is written.
     pub entries: Vec<NodeId>,
@@ -35,7 +35,7 @@ pub fn declare(
     if let ItemKind::Lts { .. } = frame.checked.syntax.kind {
         return Ok(Value::system(Lts::new(alphabets, initial, &moves)?, frame.name(), source));
     }
-    let [inputs, outputs, states] = alphabets;
+    let (inputs, outputs, states) = alphabets;
     let machine = Machine::new(inputs, outputs, states, initial[0], transitions)?;
     Ok(Value::Machine(Model::new(machine, frame.name(), source)))
 }
@@ -76,7 +76,7 @@ pub fn read<'w>(
         diagnostics.append(&mut errors);
         return Err(Stop::Failed);
     }
-    let alphabets = [inputs, outputs, states].map(Alphabet::new);
+    let alphabets = (inputs.recast().into(), outputs.recast().into(), states.recast().into());
     Ok(Written { members, alphabets, initial, transitions, entries, moves })
 }
 
@@ -84,7 +84,7 @@ struct Block<'b> {
     frame: &'b Frame,
     item: &'b Item,
     /// The inputs, outputs and states, and what a member of each is.
-    alphabets: [&'b SymbolSet<Input>; 3],
+    alphabets: [&'b SymbolSet; 3],
     roles: [String; 3],
     errors: Vec<Diagnostic<Place>>,
     transitions: Vec<Transition>,
@@ -94,7 +94,7 @@ struct Block<'b> {
 
 impl Block<'_> {
     /// Reads the states, and returns the initial ones.
-    fn states(&mut self, members: &[NodeId]) -> Vec<u32> {
+    fn states(&mut self, members: &[NodeId]) -> Vec<State> {
         let mut starts = Vec::new();
         for &member in members {
             let Node::State { initial, name, entries } = &self.item[member] else { continue };
@@ -106,7 +106,7 @@ impl Block<'_> {
         starts
     }
 
-    fn moves(&mut self, source: u32, entries: &[NodeId]) {
+    fn moves(&mut self, source: State, entries: &[NodeId]) {
         for &entry in entries {
             let Node::Move { label, target } = self.item[entry] else { continue };
             let action = match label {
@@ -119,7 +119,7 @@ impl Block<'_> {
         }
     }
 
-    fn transitions(&mut self, source: u32, entries: &[NodeId]) {
+    fn transitions(&mut self, source: State, entries: &[NodeId]) {
         let item = self.item;
         let written = || {
             entries.iter().filter_map(|&entry| {
@@ -131,7 +131,7 @@ impl Block<'_> {
             })
         };
         for (entry, transition) in written() {
-            let mut inputs: Vec<u32> =
+            let mut inputs: Vec<Input> =
                 transition.pattern.iter().map(|&input| self.number(0, input)).collect();
             if transition.pattern.is_empty() {
                 let named: SymbolSet = written()
@@ -139,8 +139,7 @@ impl Block<'_> {
                     .map(|&input| item.text(input).clone())
                     .collect();
                 inputs.extend(
-                    (0..)
-                        .zip(self.alphabets[0].iter())
+                    Input::enumerate(self.alphabets[0].iter())
                         .filter(|entry| !named.contains(entry.1))
                         .map(|entry| entry.0),
                 );
@@ -157,9 +156,9 @@ impl Block<'_> {
         }
     }
 
-    fn number(&mut self, alphabet: usize, node: NodeId) -> u32 {
+    fn number<I: Idx>(&mut self, alphabet: usize, node: NodeId) -> I {
         let (symbol, symbols) = (self.item.text(node), self.alphabets[alphabet]);
-        symbols.find(symbol).unwrap_or_else(|| {
+        symbols.find(symbol).map(|number| I::new(number.index())).unwrap_or_else(|| {
             let at = Place::Node(self.frame.key, node);
             self.errors.push(foreign_symbol(
                 symbol,
@@ -167,7 +166,7 @@ impl Block<'_> {
                 symbols.iter().map(|known| &**known),
                 at,
             ));
-            NONE
+            I::NONE
         })
     }
 }
@@ -183,16 +182,12 @@ pub fn rename(frame: &Frame, model: Model, signature: Option<[Set; 2]>) -> Outco
     }
     let (machine, inputs, outputs) =
         (&model.machine, Alphabet::new(symbols(&inputs)?), Alphabet::new(symbols(&outputs)?));
-    let numbers = [machine.inputs().numbers_in(&inputs), machine.outputs().numbers_in(&outputs)];
+    let numbers = (machine.inputs().numbers_in(&inputs), machine.outputs().numbers_in(&outputs));
     let mut transitions = Vec::new();
     for old in machine.transitions() {
-        let new = Transition {
-            input: numbers[0][old.input as usize],
-            output: numbers[1][old.output as usize],
-            ..old
-        };
-        if new.input == NONE || new.output == NONE {
-            let (side, symbol) = if new.input == NONE {
+        let new = Transition { input: numbers.0[old.input], output: numbers.1[old.output], ..old };
+        if new.input == Input::NONE || new.output == Output::NONE {
+            let (side, symbol) = if new.input == Input::NONE {
                 ("input", &machine.inputs()[old.input])
             } else {
                 ("output", &machine.outputs()[old.output])

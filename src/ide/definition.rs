@@ -121,8 +121,8 @@ fn place_in_data(
     let first_transition = || {
         let loaded = loaded(db, file, dont_care).as_ref().ok()?;
         let machine = &loaded.machine;
-        let [input, output, state] =
-            [machine.inputs(), machine.outputs(), machine.states()].map(|all| all.find(symbol));
+        let (input, output) = (machine.inputs().find(symbol), machine.outputs().find(symbol));
+        let state = machine.states().find(symbol);
         let step = machine.transitions().find(|step| {
             if is_state {
                 Some(step.source) == state

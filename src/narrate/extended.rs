@@ -138,8 +138,8 @@ pub fn block(machine: &Extended) -> Vec<String> {
     machine
         .rules
         .iter()
-        .for_each(|each| rules[each.source as usize].push(format!("    {}", rule(machine, each))));
-    for ((number, name), rules) in (0..).zip(machine.states.iter()).zip(rules) {
+        .for_each(|each| rules[each.source].push(format!("    {}", rule(machine, each))));
+    for ((number, name), rules) in State::enumerate(machine.states.iter()).zip(rules) {
         let initial = if number == machine.initial { "initial " } else { "" };
         lines.push(format!("{initial}state {} {{", spell::symbol(name)));
         lines.extend(rules);
@@ -160,7 +160,7 @@ pub fn source(machine: &Extended, name: &str) -> String {
 /// A state's silent steps, each as `after km(15000)` and its target.
 pub fn thresholds(machine: &Extended, state: State) -> impl Iterator<Item = (String, State)> {
     machine.magnitudes.iter().filter_map(move |magnitude| {
-        let trigger = magnitude.triggers[state as usize].as_ref()?;
+        let trigger = magnitude.triggers[state].as_ref()?;
         Some((
             format!("after {}({})", magnitude.name, ratio::spell(&trigger.threshold)),
             trigger.target,

@@ -15,8 +15,7 @@ use crate::value::{Fault, MachineSuite, Model, Stop, Unknown};
 pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usize) -> Stop {
     let (name, machine) = (&model.origin.name, &model.machine);
     let declared = |states: &[State]| {
-        let mut declared =
-            Vec::from_iter(states.iter().map(|&state| minimal.originals[state as usize]));
+        let mut declared = Vec::from_iter(states.iter().map(|&state| minimal.originals[state]));
         declared.sort_unstable();
         declared
     };

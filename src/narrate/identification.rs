@@ -62,8 +62,7 @@ pub fn branches(machine: &Machine, ads: &Ads) -> Tree {
 
 pub fn without_uio(machine: &Machine, table: &Mealy, state: State) -> String {
     let classes = table.equivalence_classes();
-    let is_twin =
-        |&other: &State| other != state && classes[other as usize] == classes[state as usize];
+    let is_twin = |&other: &State| other != state && classes[other] == classes[state];
     match table.states().find(is_twin) {
         Some(twin) => format!("states {} are equivalent", states(machine, &[state, twin])),
         None => format!(
@@ -77,8 +76,8 @@ pub fn without_uio(machine: &Machine, table: &Mealy, state: State) -> String {
 /// `blocking` are the states that [`Ads::blocking`] names.
 pub fn without_ads(machine: &Machine, table: &Mealy, blocking: &[State]) -> String {
     let (classes, mut by_class) = (table.equivalence_classes(), Vec::from_iter(table.states()));
-    by_class.sort_by_key(|&state| classes[state as usize]);
-    match by_class.windows(2).find(|pair| classes[pair[0] as usize] == classes[pair[1] as usize]) {
+    by_class.sort_by_key(|&state| classes[state]);
+    match by_class.windows(2).find(|pair| classes[pair[0]] == classes[pair[1]]) {
         Some(twins) => format!("states {} are equivalent", states(machine, twins)),
         None => blocked(machine, table, blocking),
     }

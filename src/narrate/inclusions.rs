@@ -3,7 +3,7 @@
 use tspec_core::classes::Inclusion;
 use tspec_core::machine::Machine;
 use tspec_core::wording::counted;
-use tspec_core::{Idx, Input, SymbolSet};
+use tspec_core::{Input, SymbolSet};
 
 use super::reductions::amount;
 use super::{Account, Exhibit, extended};

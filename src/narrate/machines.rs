@@ -3,7 +3,7 @@
 use tspec_core::machine::{Divergence, Nondeterminism, Transition};
 use tspec_core::pair::{Misfit, Undecided};
 use tspec_core::wording::counted;
-use tspec_core::{Idx, Input, Symbol, SymbolSet};
+use tspec_core::{Idx, Input, State, Symbol, SymbolSet};
 
 use super::{Account, Exhibit, spell};
 use crate::source::{Code, Misspelling};
@@ -76,17 +76,27 @@ pub fn nondeterministic(model: &Model, nondeterminism: Nondeterminism) -> Fault 
 }
 
 /// `role` is "an input" or "a state".
-pub fn foreign(model: &Model, role: &str, symbol: &Symbol, alphabet: &SymbolSet<Input>) -> Fault {
+pub fn foreign<I: Idx>(
+    model: &Model,
+    role: &str,
+    symbol: &Symbol,
+    alphabet: &SymbolSet<I>,
+) -> Fault {
     foreign_to(&model.origin.name, role, symbol, alphabet)
 }
 
-pub fn foreign_to(owner: &str, role: &str, symbol: &Symbol, alphabet: &SymbolSet<Input>) -> Fault {
+pub fn foreign_to<I: Idx>(
+    owner: &str,
+    role: &str,
+    symbol: &Symbol,
+    alphabet: &SymbolSet<I>,
+) -> Fault {
     let fault = Fault::new(Code::UnknownSymbol, format!("`{symbol}` is not {role} of `{owner}`"));
     misspelt(fault, symbol, alphabet)
 }
 
 /// Points a fault at a symbol, and helps with the one in the alphabet that it most likely misspells.
-pub fn misspelt(fault: Fault, symbol: &Symbol, alphabet: &SymbolSet<Input>) -> Fault {
+pub fn misspelt<I: Idx>(fault: Fault, symbol: &Symbol, alphabet: &SymbolSet<I>) -> Fault {
     let misspelling = Misspelling::find(symbol, alphabet.iter().map(|each| &**each));
     let help = misspelling
         .as_ref()
@@ -101,7 +111,7 @@ pub fn undefined(model: &Model, word: &[Input]) -> Fault {
         .table()
         .ok()
         .and_then(|table| table.after(table.initial, &word[..word.len() - 1]))
-        .unwrap_or(0);
+        .unwrap_or(State(0));
     let input = spell::symbol(&machine.inputs()[word[word.len() - 1]]);
     let message = format!(
         "{} leaves `{name}`: state {} has no transition for {input}",

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use tspec_core::lts::{Action, Answer, Lts, NotMealy, Transition};
 use tspec_core::wording::{counted, grouped};
-use tspec_core::{Input, State, Symbol, SymbolSet};
+use tspec_core::{Idx, Input, State, Symbol, SymbolSet};
 
 use super::{Account, spell};
 use crate::source::Code;
@@ -24,7 +24,7 @@ fn state(lts: &Lts, state: State) -> Cow<'_, str> {
 }
 
 /// The inputs and then the outputs, as the symbols of traces. If some name is both, all have their marks.
-pub fn letters(lts: &Lts) -> SymbolSet {
+pub fn letters(lts: &Lts) -> SymbolSet<tspec_core::Input> {
     let is_ambiguous = lts.inputs.iter().any(|input| lts.outputs.contains(input));
     let marked = |mark: &str, name: &Symbol| {
         if is_ambiguous { format!("{mark}{name}").into() } else { name.clone() }
@@ -119,7 +119,7 @@ pub fn not_mealy(system: &System, why: NotMealy) -> Stop {
 
 /// An output of `as_mealy`: `[x, y]`, after the block that comes before any input, if there is one.
 pub fn answer(lts: &Lts, Answer { greeting, block }: &Answer, refused: &str) -> String {
-    let spelt = |outputs: &[u32]| {
+    let spelt = |outputs: &[tspec_core::Output]| {
         let names: Vec<_> =
             outputs.iter().map(|&output| spell::symbol(&lts.outputs[output])).collect();
         format!("[{}]", names.join(", "))
@@ -138,9 +138,9 @@ pub fn no_suites() -> Fault {
 
 /// A declaration that `import` reads back.
 pub fn write(lts: &Lts, name: &str, out: &mut dyn Write) -> io::Result<()> {
-    spell::write_alphabets(name, [&lts.inputs, &lts.outputs], out)?;
+    spell::write_alphabets(name, &lts.inputs, &lts.outputs, out)?;
     writeln!(out, "lts {name}: {name}Inputs -> {name}Outputs {{")?;
-    for source in 0..lts.states.len() as State {
+    for source in State::range(lts.states.len()) {
         let initial = if lts.initial().binary_search(&source).is_ok() { "initial " } else { "" };
         writeln!(out, "    {initial}state {} {{", state(lts, source))?;
         for step in lts.transitions_from(source) {

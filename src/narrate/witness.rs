@@ -3,7 +3,7 @@
 use tspec_core::completeness::{Change, Findings, Origin, Witness};
 use tspec_core::machine::{Cover, Machine, Mealy};
 use tspec_core::wording::{counted, grouped, list};
-use tspec_core::{Input, Word};
+use tspec_core::{Input, State, Word};
 
 use super::{Account, Changes, Exhibit, Subject, spell};
 use crate::value::{Anchor, MachineSuite, Model};
@@ -39,7 +39,7 @@ pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) 
             .note(story.exchange());
     if let Some((_, change)) = witness.changes.first() {
         account = account.label(
-            subject.anchor(witness.like[change.source as usize], change.input),
+            subject.anchor(witness.like[change.source], change.input),
             format!("in the faulty machine, this {}", story.effect(change)),
         );
     }
@@ -57,9 +57,7 @@ pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) 
 fn exhibit(witness: &Witness, subject: &Model) -> Exhibit {
     let faults = witness.changes.iter().map(|(_, change)| change).filter(|change| change.is_fault);
     let (usual, actual) = faults
-        .map(|&Change { source, input, .. }| {
-            ((witness.like[source as usize], input), (source, input))
-        })
+        .map(|&Change { source, input, .. }| ((witness.like[source], input), (source, input)))
         .unzip();
     let trace = subject.machine.inputs().spell(&witness.trace);
     Exhibit { machine: Some(witness.machine.clone()), ..Exhibit::of_trace(trace) }.contrasting(
@@ -124,7 +122,7 @@ impl Story<'_> {
                 .unwrap_or_default()
     }
 
-    fn output(&self, output: u32) -> String {
+    fn output(&self, output: tspec_core::Output) -> String {
         spell::symbol(&self.witness.machine.outputs()[output]).into_owned()
     }
 
@@ -133,12 +131,10 @@ impl Story<'_> {
     fn gap(&self) -> String {
         let classes = self.specification.equivalence_classes();
         let class = |word: &[Input]| {
-            self.specification
-                .after(self.specification.initial, word)
-                .map(|state| classes[state as usize])
+            self.specification.after(self.specification.initial, word).map(|state| classes[state])
         };
         let (cover, trace) = (Cover::of(self.faulty), &self.witness.trace);
-        let confused = |(end, state): (usize, u32)| -> Option<[Word; 2]> {
+        let confused = |(end, state): (usize, State)| -> Option<[Word; 2]> {
             let other = cover.word(state);
             (class(&other)? != class(&trace[..end])?).then(|| [trace[..end].to_vec(), other])
         };
@@ -163,7 +159,7 @@ impl Story<'_> {
                 self.output(usual.output)
             ));
         }
-        if self.witness.like[actual.target as usize] != usual.target || effects.is_empty() {
+        if self.witness.like[actual.target] != usual.target || effects.is_empty() {
             effects.push(format!(
                 "leads to {} instead of {}",
                 spell::state(&self.witness.machine, actual.target),
@@ -236,14 +232,14 @@ impl Story<'_> {
         let classes = self.specification.equivalence_classes();
         let [a, b] =
             words.each_ref().map(|word| self.specification.after(self.specification.initial, word));
-        (classes[a? as usize] == classes[b? as usize]).then(|| {
-            let (first, second, state) = (self.word(&words[0]), self.word(&words[1]), spell::state(&self.subject.machine, a.unwrap_or(0)));
+        (classes[a?] == classes[b?]).then(|| {
+            let (first, second, state) = (self.word(&words[0]), self.word(&words[1]), spell::state(&self.subject.machine, a.unwrap_or(State(0))));
             format!("the access words {first} and {second} both reach {state}, so as a rule no finite suite is complete where they may merge; claim `complete under near(A, k)` instead")
         })
     }
 }
 
-fn copies_and_changes(machine: &Machine, copies: &[u32], changes: usize) -> String {
+fn copies_and_changes(machine: &Machine, copies: &[State], changes: usize) -> String {
     let changed = if changes == 1 { "this transition differs" } else { "these transitions differ" };
     let names: Vec<String> =
         copies.iter().map(|&copy| spell::state(machine, copy).into_owned()).collect();

@@ -77,7 +77,10 @@ fn all_functions(like: &Function) -> Option<Vec<Value>> {
             .collect();
         let name =
             Vec::from_iter(answers.iter().map(|&output| &*spelt[output as usize])).join(", ");
-        like.with_table(format!("the function ({name})"), finite::Function::deterministic(answers))
+        like.with_table(
+            format!("the function ({name})"),
+            finite::Function::deterministic(answers.into_iter().map(tspec_core::Output).collect()),
+        )
     };
     Some((0..count).map(function).collect())
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tspec_core::finite::{self, BitMatrix, Machines, Table};
 use tspec_core::machine::Machine;
 use tspec_core::solve::Budget;
-use tspec_core::{Output, SymbolSet};
+use tspec_core::{Idx, Output, SymbolSet};
 
 use super::suite::inputs;
 use crate::narrate::{machines, spell, systems};
@@ -114,7 +114,7 @@ pub fn renumbered<'f>(
         table
             .answer(input)
             .iter()
-            .filter_map(|&output| Some(numbers[output as usize]? as Output))
+            .filter_map(|&output| Some(Output::new(numbers[output]?)))
             .collect()
     };
     Ok(Cow::Owned(finite::Function::new(
@@ -139,10 +139,12 @@ pub fn relation_over(
                 spell::brief(&output)
             )
         };
-        Ok(relation
-            .outputs
-            .position(&output)?
-            .ok_or_else(|| Fault::new(Code::Alphabets, message()))? as Output)
+        Ok(Output::new(
+            relation
+                .outputs
+                .position(&output)?
+                .ok_or_else(|| Fault::new(Code::Alphabets, message()))?,
+        ))
     };
     let numbers: Vec<Output> = outputs.members().map(number).collect::<Result<_, Stop>>()?;
     budget.spend(numbers.len() * numbers.len() / 4)?;

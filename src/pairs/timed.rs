@@ -4,7 +4,7 @@ use tspec_core::classes::Formalism;
 use tspec_core::extended::Action;
 use tspec_core::solve::Budget;
 use tspec_core::words::WordSet;
-use tspec_core::{Idx, Input, Symbol, SymbolSet};
+use tspec_core::{Input, Symbol, SymbolSet};
 
 use crate::narrate::{classes, extended, machines};
 use crate::source::Code;

@@ -5,7 +5,7 @@ use std::io;
 use tspec_core::extended::{Action, SILENCE};
 use tspec_core::machine::Machine;
 use tspec_core::wording::grouped;
-use tspec_core::{Symbol, SymbolSet};
+use tspec_core::{Idx, Input, Symbol, SymbolSet};
 
 use super::refusal;
 
@@ -21,16 +21,16 @@ pub fn content(line: &[u8]) -> &[u8] {
 
 /// For each symbol, whether it is a delay, which gets no answer. An unfolded machine has delays as
 /// inputs: it answers them all with silence, and its initial state is named like `idle(km=0)`.
-pub fn delays(machine: &Machine, symbols: &SymbolSet) -> Vec<bool> {
+pub fn delays(machine: &Machine, symbols: &SymbolSet<Input>) -> Vec<bool> {
     let start = &machine.states()[machine.initial()];
     let mut is_heard = vec![false; machine.inputs().len()];
     for step in machine.transitions().filter(|step| &*machine.outputs()[step.output] != SILENCE) {
-        is_heard[step.input as usize] = true;
+        is_heard[step.input] = true;
     }
     let is_delay = |symbol: &Symbol| {
         let input = machine.inputs().find(symbol);
         match Action::read(symbol, &SymbolSet::default()) {
-            _ if input.is_some_and(|input| is_heard[input as usize]) => false,
+            _ if input.is_some_and(|input| is_heard[input]) => false,
             Some(Action::Wait(_)) => input.is_none() || start.contains(['=', '@']),
             Some(Action::Raise(name, _)) => input.is_none() || start.contains(&format!("{name}=0")),
             _ => false,
@@ -55,6 +55,6 @@ pub fn admit_line(role: &str, symbol: &str) -> io::Result<()> {
     ))
 }
 
-pub fn admit_lines(role: &str, symbols: &SymbolSet) -> io::Result<()> {
+pub fn admit_lines<I: Idx>(role: &str, symbols: &SymbolSet<I>) -> io::Result<()> {
     symbols.iter().try_for_each(|symbol| admit_line(role, symbol))
 }

@@ -211,12 +211,12 @@ impl<'r> Runner<'r> {
             if !self.settings.pipeline {
                 link.send(&self.script.tests.alphabet[input]);
             }
-            if self.script.silent[input as usize] {
+            if self.script.silent[input] {
                 heard.push(None);
                 continue;
             }
             let line = link.receive(self.settings.timeout)?;
-            let known = answers[step.output as usize].iter().find(|one| one.as_bytes() == line);
+            let known = answers[step.output].iter().find(|one| one.as_bytes() == line);
             heard.push(Some(known.ok_or_else(|| Symptom::Wrong(excerpt(line)))?));
         }
         assert_eq!(heard.len(), test.len(), "the specification defines every test");

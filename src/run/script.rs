@@ -8,7 +8,7 @@ use tspec_core::extended::{CONFIGURATIONS, Space};
 use tspec_core::machine::{Mealy, Step, TRANSITIONS};
 use tspec_core::solve::Budget;
 use tspec_core::words::{Edge, WordSet, Words};
-use tspec_core::{Input, Output, Symbol};
+use tspec_core::{Idx, Input, Output, State, Symbol};
 
 use super::protocol::{admit_line, delays};
 use super::{refusal, stopped};
@@ -111,7 +111,11 @@ impl Script {
             let (mut table, mut answers) = (Mealy::new(1, tests.alphabet.len()), Vec::new());
             for input in &inputs {
                 let number = tests.alphabet.find(&line(input)).expect("it is a test");
-                table.set(0, number, Step { output: answers.len() as Output, target: 0 });
+                table.set(
+                    State(0),
+                    number,
+                    Step { output: Output::new(answers.len()), target: State(0) },
+                );
                 let outputs = outputs_of(function, input, budget)?;
                 answers.push(passing_for(&outputs, suite.pair.relation.as_deref(), budget)?);
             }
@@ -198,7 +202,8 @@ fn passing_for(
     for output in outputs {
         let Some(own) = known.position(output)? else { continue };
         budget.spend(known.len())?;
-        let alike = (0..known.len()).filter(|&other| !table.tells(own as Output, other as Output));
+        let alike =
+            (0..known.len()).filter(|&other| !table.tells(Output::new(own), Output::new(other)));
         lines.extend(alike.map(|other| line(&known.member(other))));
     }
     Ok(lines.into_iter().collect())

@@ -50,7 +50,7 @@ fn play(model: &Model, table: &Mealy, console: &mut Console<impl Read>) -> io::R
         match machine.inputs().find(&line).map(|input| (input, table.step(state, input))) {
             Some((input, step)) if step.is_defined() => {
                 state = step.target;
-                if !silent[input as usize] {
+                if !silent[input] {
                     console.answer(&machine.outputs()[step.output])?;
                 }
             }

@@ -3,7 +3,7 @@
 use tspec_core::extended::{SILENCE, Space};
 use tspec_core::solve::Budget;
 use tspec_core::wording::{clip, counted, grouped, list};
-use tspec_core::{Idx, Input, Symbol, SymbolSet};
+use tspec_core::{Input, Symbol, SymbolSet};
 
 use super::diagnosis::Cause;
 use super::link::{Symptom, Target};
@@ -129,10 +129,10 @@ impl Teller<'_> {
         let Oracle { table, answers, .. } = self.oracle;
         let steps = prefix.iter().zip(table.run(table.initial, prefix));
         let spelt = steps.map(|(&input, step)| {
-            if self.script.silent[input as usize] {
+            if self.script.silent[input] {
                 return SILENCE.into();
             }
-            let lines = answers[step.output as usize].iter().map(|line| spell::symbol(line));
+            let lines = answers[step.output].iter().map(|line| spell::symbol(line));
             clip(&list(&Vec::from_iter(lines), "or"), 200)
         });
         spelt.collect()

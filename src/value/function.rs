@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxBuildHasher;
 use tspec_core::Symbol;
 use tspec_core::finite::{self, Couple, Formula};
+use tspec_core::{Idx, Output};
 use tspec_formats::matrix::KillMatrix;
 
 use super::{Key, Space, Stop, Value};
@@ -118,15 +119,15 @@ impl Function {
         }
     }
 
-    fn numbered_answer(&self, input: usize) -> &[u32] {
+    fn numbered_answer(&self, input: usize) -> &[Output] {
         match self.definition {
             Definition::Table(ref table, _) => table.answer(input),
             Definition::Program(ref matrix, Some(faulty))
                 if matrix.table.distinguishes(Couple { correct: 0, faulty }, input) =>
             {
-                &[1]
+                &[Output(1)]
             }
-            Definition::Program(..) => &[0],
+            Definition::Program(..) => &[Output(0)],
             Definition::Computed(_) => unreachable!("the inputs of `Nat` are never listed"),
         }
     }
@@ -135,7 +136,7 @@ impl Function {
     pub fn answer(&self, input: usize) -> Vec<Value> {
         self.numbered_answer(input)
             .iter()
-            .map(|&output| self.outputs.member(output as usize))
+            .map(|&output| self.outputs.member(output.index()))
             .collect()
     }
 
@@ -144,8 +145,8 @@ impl Function {
         let Definition::Table(table, _) = &self.definition else {
             return FxBuildHasher.hash_one(&self.name);
         };
-        let cell = |(input, answer): (usize, &[u32])| {
-            let outputs = answer.iter().map(|&output| self.outputs.fingerprint(output as usize));
+        let cell = |(input, answer): (usize, &[Output])| {
+            let outputs = answer.iter().map(|&output| self.outputs.fingerprint(output.index()));
             super::space::mix(
                 self.inputs.fingerprint(input) ^ outputs.fold(0, u64::wrapping_add).rotate_left(17),
             )

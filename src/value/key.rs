@@ -126,7 +126,7 @@ impl Behaving {
         let Ok(table) = machine.table() else { return Ok(Behaving { digest: 0, machine }) };
         // Visit the minimal form in an order that does not depend on how the file ordered things.
         let minimal = table.minimize().machine;
-        let mut inputs: Vec<u32> = minimal.inputs().collect();
+        let mut inputs: Vec<_> = minimal.inputs().collect();
         inputs.sort_by_key(|&input| &machine.inputs()[input]);
         let outputs: Vec<u64> =
             machine.outputs().iter().map(|output| FxBuildHasher.hash_one(output)).collect();
@@ -135,7 +135,7 @@ impl Behaving {
         while let Some(&state) = order.get_index(next) {
             for step in inputs.iter().map(|&input| minimal.step(state, input)) {
                 step.is_defined()
-                    .then(|| (outputs[step.output as usize], order.insert_full(step.target).0))
+                    .then(|| (outputs[step.output], order.insert_full(step.target).0))
                     .hash(&mut hasher);
             }
             next += 1;

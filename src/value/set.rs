@@ -37,7 +37,7 @@ impl Set {
         Ok(Set::Listed(Arc::new(Listed::new(items))))
     }
 
-    pub fn of_symbols(symbols: &SymbolSet) -> Result<Set, Limit> {
+    pub fn of_symbols<I: tspec_core::Idx>(symbols: &SymbolSet<I>) -> Result<Set, Limit> {
         Set::new(symbols.iter().map(Value::symbol).collect())
     }
 
@@ -61,7 +61,7 @@ impl Set {
             Set::Words(set) => {
                 let symbols: Vec<Value> = set.alphabet.iter().map(Value::symbol).collect();
                 Box::new(set.words.iter().map(move |word| {
-                    Value::Seq(word.iter().map(|&input| symbols[input as usize].clone()).collect())
+                    Value::Seq(word.iter().map(|&input| symbols[input].clone()).collect())
                 }))
             }
             Set::Listed(listed) => {

@@ -1,9 +1,9 @@
 //! `sufficient` against the paper's own words, and against the exact decider.
 
 use tspec::internal::{
-    Alphabet, Budget, Domain, Machine, Mealy, Method, Step, Suite, Verdict, WordSet, Words, escape,
-    generate, shortfall,
+    Budget, Domain, Method, Suite, Verdict, WordSet, Words, escape, generate, shortfall,
 };
+use tspec_core::{Input, Word, random};
 
 use crate::common::literal;
 
@@ -11,33 +11,28 @@ use crate::common::literal;
 fn agrees_with_the_literal_check_and_implies_completeness() {
     let mut outcomes = std::collections::BTreeSet::new();
     for mut rng in (0..1500).map(fastrand::Rng::with_seed) {
-        let mut table = Mealy::new(rng.usize(1..=4), 2);
-        for (state, input) in table.states().flat_map(|state| [(state, 0), (state, 1)]) {
-            table.set(state, input, Step { output: rng.u32(..2), target: rng.u32(table.states()) });
-        }
+        let states = rng.usize(1..=4);
+        let table = random::machine(&mut rng, states, 2, 2, false);
         let (table, budget) = (table.minimize().machine, Budget::default());
         let (method, k) =
             ([Method::Wp, Method::Hsi, Method::H, Method::Spyh][rng.usize(..4)], rng.usize(..3));
-        let mut tests: Vec<Vec<u32>> =
+        let mut tests: Vec<Word> =
             generate(&table, method, k + rng.usize(..8) / 7, &budget).unwrap().iter().collect();
         for _ in 0..rng.usize(..3) {
             let position = rng.usize(..tests.len());
             tests[position].pop();
-            tests[position].extend((0..rng.usize(..4)).map(|_| rng.u32(..2)));
+            tests[position].extend((0..rng.usize(..4)).map(|_| Input(rng.u32(..2))));
         }
-        let mut basis: Vec<Vec<u32>> = table.state_cover().unwrap().iter().collect();
+        let mut basis: Vec<Word> = table.state_cover().unwrap().iter().collect();
         if rng.u8(..5) == 0 {
             basis.pop();
-            basis.push((0..rng.usize(..3)).map(|_| rng.u32(..2)).collect());
+            basis.push((0..rng.usize(..3)).map(|_| Input(rng.u32(..2))).collect());
         }
         let access = Words::from_words(&basis).unwrap();
-        let names =
-            |count| Alphabet::new((0..count).map(|number: usize| number.to_string()).collect());
-        let machine =
-            Machine::named(&table, names(2), names(2), names(table.state_count())).unwrap();
+        let machine = random::named(&table);
         let suite = Suite::for_machine(
             &machine,
-            &WordSet::new(names(2), Words::from_words(&tests).unwrap()),
+            &WordSet::new(machine.inputs().clone(), Words::from_words(&tests).unwrap()),
         )
         .unwrap();
 
@@ -45,8 +40,11 @@ fn agrees_with_the_literal_check_and_implies_completeness() {
         let expected = literal::holds(&table, &tests, k, &access.iter().collect::<Vec<_>>());
         assert_eq!(found.is_none(), expected, "{found:?}\n{table:?}\n{tests:?}\n{basis:?} {k}");
         if expected {
-            let verdict =
-                escape(&suite.under(Domain::k_a(WordSet::new(names(2), access), k)), None, &budget);
+            let verdict = escape(
+                &suite.under(Domain::k_a(WordSet::new(machine.inputs().clone(), access), k)),
+                None,
+                &budget,
+            );
             assert!(matches!(verdict, Ok(Verdict::Proved(_))), "{verdict:?}");
         }
         outcomes.insert(found.map(|found| {

@@ -12,7 +12,7 @@ pub type Symbol = Arc<str>;
 
 /// Symbols in the order of their first appearance, numbered by `I`.
 #[derive(Clone, Debug)]
-pub struct SymbolSet<I>(IndexSet<Symbol, FxBuildHasher>, PhantomData<I>);
+pub struct SymbolSet<I = u32>(IndexSet<Symbol, FxBuildHasher>, PhantomData<I>);
 
 impl<I> Default for SymbolSet<I> {
     fn default() -> Self {
@@ -56,8 +56,13 @@ impl<I: Idx> SymbolSet<I> {
         self.0.is_empty()
     }
 
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &Symbol> + Clone {
+    pub fn iter(&self) -> indexmap::set::Iter<'_, Symbol> {
         self.0.iter()
+    }
+
+    /// The same symbols in another role, such as outputs that serve as the letters of words.
+    pub fn recast<J>(&self) -> SymbolSet<J> {
+        SymbolSet(self.0.clone(), PhantomData)
     }
 
     /// The number of each symbol.
@@ -98,5 +103,11 @@ impl<I, S: Into<Symbol>> FromIterator<S> for SymbolSet<I> {
     }
 }
 
+impl<I: Idx, S: AsRef<str>> Extend<S> for SymbolSet<I> {
+    fn extend<T: IntoIterator<Item = S>>(&mut self, symbols: T) {
+        symbols.into_iter().for_each(|symbol| _ = self.intern(symbol.as_ref()));
+    }
+}
+
 /// A finished, shared list of distinct symbols.
-pub type Alphabet<I> = Arc<SymbolSet<I>>;
+pub type Alphabet<I = u32> = Arc<SymbolSet<I>>;

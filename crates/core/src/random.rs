@@ -1,4 +1,4 @@
-//! Seeded small instances for the property tests.
+//! Seeded small instances for tests and benchmarks.
 
 use fastrand::Rng;
 

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use tspec_core::machine::{Machine, Transition};
 use tspec_core::solve::Limit;
-use tspec_core::{Idx, Input, Output, State, SymbolSet};
+use tspec_core::{Input, Output, State, SymbolSet};
 
 use super::FormatError;
 use super::spelling::near_namesakes;

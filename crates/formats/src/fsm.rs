@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use tspec_core::State;
 use tspec_core::machine::Transition;
 use tspec_core::solve::Limit;
+use tspec_core::{Idx, Input, Output, State};
 
 use super::lines::{Field, Line, lines};
 use super::{Draft, FormatError, LoadedMachine};
@@ -37,11 +37,11 @@ fn transition_rows(text: &str) -> Result<LoadedMachine, FormatError> {
     }
     let in_order = |columns: &[usize]| {
         let numbers = rows.iter().flat_map(|(row, _)| columns.iter().map(|&column| row[column]));
-        numbers.collect::<BTreeSet<u32>>().iter().map(u32::to_string).collect()
+        numbers.collect::<BTreeSet<u32>>().into_iter().map(|number| number.to_string())
     };
     let mut draft = Draft::default();
     (draft.states, draft.inputs, draft.outputs) =
-        (in_order(&[0, 3]), in_order(&[1]), in_order(&[2]));
+        (in_order(&[0, 3]).collect(), in_order(&[1]).collect(), in_order(&[2]).collect());
     draft.initial = draft.states.intern(&rows[0].0[0].to_string());
     for (row, place) in rows {
         let names = [0, 1, 2, 3].map(|column| row[column].to_string());
@@ -95,7 +95,7 @@ fn fsmlib<'t>(lines: &mut impl Iterator<Item = Line<'t>>) -> Result<LoadedMachin
     for row in &targets {
         draft.states.intern(&row.fields[0].number()?.to_string());
     }
-    draft.initial = draft.states.find("0").unwrap_or(0);
+    draft.initial = draft.states.find("0").unwrap_or(State(0));
     let inputs = targets.first().map_or(0, |_| inputs);
     draft.inputs = (0..inputs).map(|input| input.to_string()).collect();
     if own.is_none() || answers.is_none() {
@@ -107,18 +107,19 @@ fn fsmlib<'t>(lines: &mut impl Iterator<Item = Line<'t>>) -> Result<LoadedMachin
         _ => Err(field.fault(format!("the file declares {outputs} outputs, numbered from 0"))),
     };
     let spelt = |output: Option<u32>| output.map_or(NOTHING.into(), |number| number.to_string());
-    for (source, row) in (0..).zip(&targets) {
-        for (input, &cell) in (0..).zip(&row.fields[1..]).filter(|(_, cell)| cell.text != NOTHING) {
+    for (source, row) in State::enumerate(&targets) {
+        for (input, &cell) in
+            Input::enumerate(&row.fields[1..]).filter(|(_, cell)| cell.text != NOTHING)
+        {
             let target = tables.state(cell)?;
-            let given =
-                answers.as_ref().map(|rows| rows[source as usize].fields[input as usize + 1]);
-            let shown = own.as_ref().map(|rows| rows[target as usize].fields[1]);
+            let given = answers.as_ref().map(|rows| rows[source].fields[input.index() + 1]);
+            let shown = own.as_ref().map(|rows| rows[target].fields[1]);
             let output = match (given.map(output).transpose()?, shown.map(output).transpose()?) {
                 (Some(given), Some(shown)) => {
                     draft.outputs.intern(&format!("{},{}", spelt(given), spelt(shown)))
                 }
                 (given, shown) => {
-                    given.or(shown).flatten().unwrap_or_else(|| draft.outputs.intern(NOTHING))
+                    given.or(shown).flatten().map_or_else(|| draft.outputs.intern(NOTHING), Output)
                 }
             };
             draft.add(Transition { source, input, output, target }, cell.place());
@@ -156,7 +157,7 @@ impl<'t, L: Iterator<Item = Line<'t>>> Tables<'t, L> {
             })?;
             let name = line.counted(cells as usize + 1, meaning)?[0];
             if is_first {
-                self.numbers.entry(name.number()?).or_insert(position);
+                self.numbers.entry(name.number()?).or_insert(State(position));
             }
             rows.push((self.state(name)?, line));
         }

@@ -32,10 +32,10 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
         let at = (line_start + error.column()).saturating_sub(1);
         FormatError::at(at..at + 1, message(&error))
     })?;
-    let names = |names: &[Name]| names.iter().map(|name| &*name.0).collect();
     let mut draft = Draft::default();
-    (draft.inputs, draft.outputs, draft.states) =
-        (names(&document.inputs), names(&document.outputs), names(&document.states));
+    draft.inputs.extend(document.inputs.iter().map(|name| &name.0));
+    draft.outputs.extend(document.outputs.iter().map(|name| &name.0));
+    draft.states.extend(document.states.iter().map(|name| &name.0));
     let is_declared = draft.states.contains(&document.initial.0);
     draft.initial = draft.states.intern(&document.initial.0);
     let mut is_used = is_declared || document.transitions.is_empty();
@@ -111,7 +111,7 @@ impl Serialize for Json<'_> {
             map.serialize_entry("inputs", &Each(inputs.iter()))?;
             map.serialize_entry("outputs", &Each(outputs.iter()))?;
         }
-        if (0..states.len() as u32).any(|state| machine.transitions_from(state).len() == 0) {
+        if states.numbers().any(|state| machine.transitions_from(state).len() == 0) {
             map.serialize_entry("states", &Each(states.iter()))?;
         }
         let rows = machine

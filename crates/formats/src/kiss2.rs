@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tspec_core::machine::Transition;
 use tspec_core::solve::Limit;
-use tspec_core::{Input, State};
+use tspec_core::{Idx, Input, State};
 
 use super::draft::TRANSITIONS;
 use super::lines::{Field, Line, lines};
@@ -35,7 +35,7 @@ pub fn read(text: &str, dont_care: Option<bool>) -> Result<LoadedMachine, Format
     let mut rows_of: Vec<Vec<&Row>> = vec![Vec::new(); states + 1];
     let mut expanded = 0;
     for row in &table.rows {
-        rows_of[row.source.map_or(states, |state| state as usize)].push(row);
+        rows_of[row.source.map_or(states, |state| state.index())].push(row);
         expanded += row.source.map_or(states, |_| 1) << row.open.count_ones();
         TRANSITIONS.admit(expanded)?;
     }
@@ -52,7 +52,7 @@ pub fn read(text: &str, dont_care: Option<bool>) -> Result<LoadedMachine, Format
         let mut outputs = vec![None; rows.len()];
         let fill = |draft: &mut Draft, bits: &str| draft.outputs.intern(&bits.replace('-', filler));
         for overlap in matches.chunk_by(|a, b| a.0 == b.0) {
-            let (source, input) = (source as State, overlap[0].0);
+            let (source, input) = (State::new(source), overlap[0].0);
             let add = |draft: &mut Draft, row: &Row, output| {
                 draft.add(
                     Transition { source, input, output, target: row.target },
@@ -107,8 +107,8 @@ struct Table<'t> {
 
 struct Row<'t> {
     /// The input bits that must be 1, and those that may be either.
-    ones: Input,
-    open: Input,
+    ones: u32,
+    open: u32,
     /// `None` stands for every state.
     source: Option<State>,
     target: State,
@@ -119,8 +119,8 @@ struct Row<'t> {
 impl Row<'_> {
     fn inputs(&self) -> impl Iterator<Item = Input> {
         let next =
-            |&chosen: &Input| Some(chosen.wrapping_sub(self.open) & self.open).filter(|&n| n != 0);
-        std::iter::successors(Some(0), next).map(|chosen| self.ones | chosen)
+            |&chosen: &u32| Some(chosen.wrapping_sub(self.open) & self.open).filter(|&n| n != 0);
+        std::iter::successors(Some(0), next).map(|chosen| Input(self.ones | chosen))
     }
 }
 
@@ -160,7 +160,7 @@ impl<'t> Table<'t> {
             Some(name) => {
                 draft.states.find(name.text).ok_or_else(|| name.fault("no row names this state"))?
             }
-            None => first_source.unwrap_or(0),
+            None => first_source.unwrap_or(State(0)),
         };
         let counts =
             [(header.rows, lines.len(), "rows"), (header.states, draft.states.len(), "states")];

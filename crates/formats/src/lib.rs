@@ -110,6 +110,6 @@ pub fn implies_alphabets(machine: &Machine) -> bool {
         let next_new = |next: u32, number: u32| (number <= next).then_some(next.max(number + 1));
         machine.transitions().map(symbol).try_fold(0, next_new) == Some(count as u32)
     };
-    in_order(|transition| transition.input, machine.inputs().len())
-        && in_order(|transition| transition.output, machine.outputs().len())
+    in_order(|transition| transition.input.0, machine.inputs().len())
+        && in_order(|transition| transition.output.0, machine.outputs().len())
 }

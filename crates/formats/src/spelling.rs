@@ -1,11 +1,11 @@
 //! Names that look the same and are spelt differently.
 
 use rustc_hash::FxHashMap;
-use tspec_core::SymbolSet;
+use tspec_core::{Idx, SymbolSet};
 use unicode_normalization::UnicodeNormalization;
 
 /// Finds a name, whether its accents are composed or not: editors and systems differ in that.
-pub fn find(names: &SymbolSet, name: &str) -> Option<u32> {
+pub fn find<I: Idx>(names: &SymbolSet<I>, name: &str) -> Option<I> {
     let respelt = || {
         let forms = [String::from_iter(name.nfc()), String::from_iter(name.nfd())];
         forms.iter().find_map(|form| names.find(form))
@@ -18,7 +18,7 @@ pub fn are_alike(one: &str, other: &str) -> bool {
 }
 
 /// A note on two names of which one is probably a slip.
-pub fn near_namesakes(names: &SymbolSet, kind: &str) -> Option<String> {
+pub fn near_namesakes<I: Idx>(names: &SymbolSet<I>, kind: &str) -> Option<String> {
     let mut seen = FxHashMap::default();
     names.iter().find_map(|name| {
         let bare = name.trim().trim_end_matches('.');

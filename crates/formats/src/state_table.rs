@@ -48,7 +48,7 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
     let counts = |&(column, cell): &(usize, &Cell)| {
         cell.is_transition() && is_remark.get(column) != Some(&true)
     };
-    for (source, row) in (0..).zip(&body) {
+    for (source, row) in State::enumerate(&body) {
         for (column, cell) in row[1..].iter().enumerate().filter(counts) {
             let input: Option<Input> = input_of.get(column).copied().flatten();
             let input =
@@ -112,7 +112,8 @@ fn split_header(rows: &[Vec<Cell>]) -> Result<(&[Cell], &[Vec<Cell>]), FormatErr
     let (inputs, body) = (&rows[header], &rows[header + 1..]);
     // Without this check, a table that lacks its header would lose its first state.
     let first_column = rows[header..].iter().flat_map(|row| row.first());
-    let names = LazyCell::new(|| SymbolSet::from_iter(first_column.map(|cell| &*cell.text)));
+    let names =
+        LazyCell::new(|| SymbolSet::<State>::from_iter(first_column.map(|cell| &*cell.text)));
     let leads_on = |cell: &&Cell| cell.halves().any(|(target, _)| names.contains(target));
     let mut cells = inputs[1..].iter().filter(|cell| cell.is_transition()).peekable();
     match cells.peek().copied() {
@@ -131,7 +132,7 @@ fn state_rows<'r>(rows: &'r [Vec<Cell>], draft: &mut Draft) -> Vec<&'r [Cell]> {
     let footer = (last..rows.len()).find(|&row| is_blank(&rows[row])).unwrap_or(rows.len());
     let cells = rows.iter().flat_map(|row| row.iter().skip(1));
     let targets = LazyCell::new(|| {
-        SymbolSet::from_iter(cells.flat_map(Cell::halves).map(|(target, _)| target))
+        SymbolSet::<State>::from_iter(cells.flat_map(Cell::halves).map(|(target, _)| target))
     });
     let mut kept = Vec::new();
     for (position, row) in rows.iter().enumerate().filter(|(_, row)| !is_blank(row)) {
@@ -188,7 +189,7 @@ impl Cell {
         FormatError::at(self.place.clone(), message)
     }
 
-    fn declare(&self, symbols: &mut SymbolSet, kind: &str) -> Result<u32, FormatError> {
+    fn declare<I: Idx>(&self, symbols: &mut SymbolSet<I>, kind: &str) -> Result<I, FormatError> {
         if symbols.contains(&self.text) {
             return Err(self.fault(format!("the table has this {kind} twice")));
         }
@@ -246,7 +247,7 @@ mod tests {
     fn names_may_hold_slashes_and_states_may_lack_transitions() {
         let loaded = read(",on/off\nI/O,end/n/a\nend\nspare,\n").unwrap();
         assert_eq!(loaded.machine.states().len(), 3);
-        assert_eq!(loaded.places(0, 0).next(), Some(12..19));
+        assert_eq!(loaded.places(State(0), Input(0)).next(), Some(12..19));
         assert_eq!(listed(Ok(loaded)), "I/O: I/O on/off/n/a end");
     }
 

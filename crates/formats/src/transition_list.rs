@@ -19,7 +19,7 @@ pub fn read(text: &str) -> Option<Result<LoadedMachine, FormatError>> {
         cells::for_each_row(text.as_bytes(), header.delimiter, header.records, |record, bytes| {
             let row = header.columns.map(|column| record.get(column).unwrap_or("").trim());
             let row = row.map(cells::restore);
-            let _ = match row {
+            match row {
                 ["", "", "", ""] => return Ok(()),
                 [_, "", "", ""] if record.len() < COLUMNS.len() => {
                     return Err(FormatError::at(bytes, "this row is not a transition")
@@ -29,8 +29,8 @@ pub fn read(text: &str) -> Option<Result<LoadedMachine, FormatError>> {
                     declared.push(draft.states.intern(state));
                     return Ok(());
                 }
-                ["", input, "", ""] => draft.inputs.intern(input),
-                ["", "", output, ""] => draft.outputs.intern(output),
+                ["", input, "", ""] => _ = draft.inputs.intern(input),
+                ["", "", output, ""] => _ = draft.outputs.intern(output),
                 _ => {
                     if let Some(column) = row.iter().position(|cell| cell.is_empty()) {
                         return Err(FormatError::at(
@@ -41,7 +41,7 @@ pub fn read(text: &str) -> Option<Result<LoadedMachine, FormatError>> {
                     draft.add_named(row, bytes);
                     return Ok(());
                 }
-            };
+            }
             Ok(())
         });
     Some(rows.and_then(|()| draft.finish()).map(|loaded| note_isolated(loaded, &declared)))
@@ -51,9 +51,9 @@ pub fn read(text: &str) -> Option<Result<LoadedMachine, FormatError>> {
 fn note_isolated(mut loaded: LoadedMachine, declared: &[State]) -> LoadedMachine {
     let mut is_used = vec![false; loaded.machine.states().len()];
     for transition in loaded.machine.transitions() {
-        (is_used[transition.source as usize], is_used[transition.target as usize]) = (true, true);
+        (is_used[transition.source], is_used[transition.target]) = (true, true);
     }
-    let isolated = declared.iter().find(|&&state| !is_used[state as usize]);
+    let isolated = declared.iter().find(|&&state| !is_used[state]);
     loaded.notes.extend(isolated.map(|&state| {
         format!(
             "`{}` is taken for a state, but is in no transition",
@@ -65,15 +65,15 @@ fn note_isolated(mut loaded: LoadedMachine, declared: &[State]) -> LoadedMachine
 
 pub fn write(machine: &Machine, delimiter: u8, out: &mut dyn Write) -> io::Result<()> {
     let (states, inputs, outputs) = (machine.states(), machine.inputs(), machine.outputs());
-    let mut names = [states, inputs, outputs].into_iter().flat_map(|symbols| symbols.iter());
+    let mut names = states.iter().chain(inputs.iter()).chain(outputs.iter());
     if let Some(name) = names.find(|name| !cells::can_hold(name)) {
         return Err(cannot_hold(name, "json"));
     }
     let mut writer = cells::writer(out, delimiter);
     let mut row = |row: [&str; 4]| cells::write_row(&mut writer, row);
     row(COLUMNS)?;
-    let has_transitions = |state: u32| machine.transitions_from(state).len() > 0;
-    if machine.initial() != 0 || !has_transitions(0) {
+    let has_transitions = |state| machine.transitions_from(state).len() > 0;
+    if machine.initial() != State(0) || !has_transitions(State(0)) {
         row([&states[machine.initial()], "", "", ""])?;
     }
     if !implies_alphabets(machine) {
@@ -88,8 +88,8 @@ pub fn write(machine: &Machine, delimiter: u8, out: &mut dyn Write) -> io::Resul
             &states[transition.target],
         ])?;
     }
-    let mut idle = (0..states.len() as u32)
-        .filter(|&state| !has_transitions(state) && state != machine.initial());
+    let mut idle =
+        states.numbers().filter(|&state| !has_transitions(state) && state != machine.initial());
     idle.try_for_each(|state| row([&states[state], "", "", ""]))?;
     writer.flush()
 }

@@ -134,7 +134,9 @@ fn fair(call: &mut Call) -> Outcome {
         .map(|input| set_of(function.answer(input)))
         .collect::<Result<_, _>>()?;
     let outputs = Space::of(answers.clone())?;
-    let number = |answer: &Value| Ok(outputs.position(answer)?.expect("it is a member") as u32);
+    let number = |answer: &Value| {
+        Ok(tspec_core::Output(outputs.position(answer)?.expect("it is a member") as u32))
+    };
     let table =
         finite::Function::deterministic(answers.iter().map(number).collect::<Result<_, Stop>>()?);
     let (name, inputs) = (format!("fair({})", function.name).into(), function.inputs.clone());

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use tspec_core::SymbolSet;
 use tspec_core::machine::Machine;
+use tspec_core::{Input, Output, SymbolSet};
 
 use super::symbols::symbol;
 
@@ -14,18 +14,16 @@ pub fn write_machine(
     alphabets: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let spell = |symbols: &SymbolSet| -> Vec<String> {
-        symbols.iter().map(|each| symbol(each).into_owned()).collect()
-    };
     let [inputs, outputs, states] =
-        [machine.inputs(), machine.outputs(), machine.states()].map(|symbols| spell(symbols));
+        [machine.inputs().iter(), machine.outputs().iter(), machine.states().iter()]
+            .map(|symbols| Vec::from_iter(symbols.map(|each| symbol(each))));
     if alphabets {
-        write_alphabets(name, [machine.inputs(), machine.outputs()], out)?;
+        write_alphabets(name, machine.inputs(), machine.outputs(), out)?;
         writeln!(out, "machine {name}: {name}Inputs -> {name}Outputs {{")?;
     } else {
         writeln!(out, "machine {name} {{")?;
     }
-    for (number, state) in (0..).zip(&states) {
+    for (number, state) in machine.states().numbers().zip(&states) {
         writeln!(
             out,
             "    {}state {state} {{",
@@ -35,7 +33,7 @@ pub fn write_machine(
             writeln!(
                 out,
                 "        {} / {} -> {};",
-                inputs[t.input as usize], outputs[t.output as usize], states[t.target as usize]
+                inputs[t.input], outputs[t.output], states[t.target]
             )?;
         }
         writeln!(out, "    }}")?;
@@ -44,8 +42,13 @@ pub fn write_machine(
 }
 
 /// Declares `{name}Inputs` and `{name}Outputs`.
-pub fn write_alphabets(name: &str, sides: [&SymbolSet; 2], out: &mut dyn Write) -> io::Result<()> {
-    let [inputs, outputs] =
-        sides.map(|side| side.iter().map(|each| symbol(each)).collect::<Vec<_>>().join(", "));
+pub fn write_alphabets(
+    name: &str,
+    inputs: &SymbolSet<Input>,
+    outputs: &SymbolSet<Output>,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let [inputs, outputs] = [inputs.iter(), outputs.iter()]
+        .map(|side| side.map(|each| symbol(each)).collect::<Vec<_>>().join(", "));
     writeln!(out, "inputs {name}Inputs {{ {inputs} }}\noutputs {name}Outputs {{ {outputs} }}\n")
 }

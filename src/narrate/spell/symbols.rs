@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use tspec_core::State;
 use tspec_core::machine::Machine;
 use tspec_core::wording::{escape_hazards, grouped};
 use tspec_core::{Input, Symbol};
@@ -39,7 +40,7 @@ pub fn inputs(machine: &Machine, numbers: &[Input]) -> String {
     word(&machine.inputs().spell(numbers))
 }
 
-pub fn state(machine: &Machine, number: u32) -> Cow<'_, str> {
+pub fn state(machine: &Machine, number: State) -> Cow<'_, str> {
     // A copy's primes need no quotes in a sentence.
     let name = &machine.states()[number];
     if name.split_once('\'').is_some_and(|(original, _)| symbol(original) == original) {

@@ -46,7 +46,7 @@ pub fn write(value: &Value, name: &str, out: &mut dyn Write) -> io::Result<()> {
 fn whole(view: View) -> Result<Drawing, Limit> {
     STATES.admit(view.states().len())?;
     TRANSITIONS.admit(view.transition_count())?;
-    let states = Vec::from_iter(0..view.states().len() as u32);
+    let states = Vec::from_iter(view.states().numbers());
     let diagram = view.diagram(&states, |_, _| Some(Default::default()));
     ARROWS.admit(diagram.edges.len())?;
     Ok(svg::draw(&[diagram], SCREEN).remove(0))

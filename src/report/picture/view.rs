@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use tspec_core::extended::Extended;
 use tspec_core::lts::Lts;
 use tspec_core::machine::Machine;
-use tspec_core::{Idx, State, SymbolSet};
+use tspec_core::{State, SymbolSet};
 
 use super::diagram::{Diagram, Kind, Node};
 use super::labels::{self, Emphasis, Step};

@@ -1,10 +1,11 @@
 //! Vaandrager and Melse's condition, word for word: on the unshared tree, with apartness decided
 //! for all N² pairs of nodes.
 
-use tspec::internal::Mealy;
+use tspec_core::machine::Mealy;
+use tspec_core::{Idx, Input, State, Word};
 
 /// `basis` and `tests` are words over the inputs of a minimal, total specification.
-pub fn holds(specification: &Mealy, tests: &[Vec<u32>], k: usize, basis: &[Vec<u32>]) -> bool {
+pub fn holds(specification: &Mealy, tests: &[Word], k: usize, basis: &[Word]) -> bool {
     let tree = Tree::new(specification, tests);
     let Some(basis) = basis.iter().map(|word| tree.find(word)).collect::<Option<Vec<usize>>>()
     else {
@@ -41,13 +42,13 @@ pub fn holds(specification: &Mealy, tests: &[Vec<u32>], k: usize, basis: &[Vec<u
 
 pub struct Tree<'m> {
     specification: &'m Mealy,
-    states: Vec<u32>,
+    states: Vec<State>,
     parents: Vec<usize>,
     children: Vec<Vec<Option<usize>>>,
 }
 
 impl<'m> Tree<'m> {
-    pub fn new(specification: &'m Mealy, tests: &[Vec<u32>]) -> Self {
+    pub fn new(specification: &'m Mealy, tests: &[Word]) -> Self {
         let childless = vec![None; specification.input_count()];
         let mut tree = Tree {
             specification,
@@ -58,7 +59,7 @@ impl<'m> Tree<'m> {
         for test in tests {
             test.iter().fold(0, |node, &input| {
                 let next = tree.size();
-                let child = *tree.children[node][input as usize].get_or_insert(next);
+                let child = *tree.children[node][input].get_or_insert(next);
                 if child == next {
                     tree.states.push(specification.step(tree.states[node], input).target);
                     tree.parents.push(node);
@@ -74,14 +75,14 @@ impl<'m> Tree<'m> {
         self.states.len()
     }
 
-    fn find(&self, word: &[u32]) -> Option<usize> {
-        word.iter().try_fold(0, |node, &input| self.children[node][input as usize])
+    fn find(&self, word: &[Input]) -> Option<usize> {
+        word.iter().try_fold(0, |node, &input| self.children[node][input])
     }
 
     /// One row of the apartness matrix, from the rows of the node's children.
     pub fn apart_from_all<'r>(&self, q: usize, row: impl Fn(usize) -> &'r Vec<bool>) -> Vec<bool> {
         let output = |node: usize, input: usize| {
-            self.specification.step(self.states[node], input as u32).output
+            self.specification.step(self.states[node], Input::new(input)).output
         };
         let own = self.children[q]
             .iter()

@@ -6,10 +6,10 @@ use super::blocks::Block;
 use super::pairwise::{self, slot};
 use super::separator::{Separator, Unseparated};
 use super::shortest::splitting_tree;
+use crate::State;
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, NodeId, Operation, Words};
-use crate::{Idx, Input, State};
 
 /// The words live in a [`Builder`]. Every suffix of a separator is itself one, which keeps the
 /// graph of a suite small: what a word contributes further down is there already.
@@ -164,7 +164,7 @@ fn distinct(separators: impl Iterator<Item = Separator>) -> FxHashSet<NodeId> {
 mod tests {
     use super::*;
     use crate::machine::Step;
-    use crate::random;
+    use crate::{Idx, Input, random};
 
     /// The length of a shortest separator for each pair, by the definition.
     fn distances(machine: &Mealy) -> Vec<Vec<u32>> {

@@ -1,8 +1,8 @@
 //! Laying sets of tests over each other. A test that is a prefix of another drops out.
 
 use super::{Builder, Edge, NodeId, Operation, Words};
+use crate::Input;
 use crate::solve::Limit;
-use crate::{Idx, Input};
 
 impl Builder {
     /// The maximal words of `words`, as a node.
@@ -55,7 +55,7 @@ impl Builder {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Word, random};
+    use crate::{Idx, Word, random};
 
     #[test]
     fn a_graft_has_the_maximal_words_of_its_parts() {

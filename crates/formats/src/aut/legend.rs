@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use rustc_hash::FxHashMap;
 use tspec_core::lts::{Action, Lts};
-use tspec_core::{Idx, Input, Output, State, SymbolSet};
+use tspec_core::{Input, Output, State, SymbolSet};
 
 use crate::dot::text::{self, encode};
 
@@ -61,7 +61,9 @@ pub fn entries(system: &Lts) -> Vec<(&'static str, &str, State)> {
     let mut entries = Vec::new();
     let has_one_start = system.initial().len() == 1;
     if !has_one_start || (0u32..).zip(states.iter()).any(|(at, name)| at.to_string() != **name) {
-        entries.extend((0..).zip(states.iter()).map(|(state, name)| (STATE, &**name, state)));
+        entries.extend(
+            states.numbers().zip(states.iter()).map(|(state, name)| (STATE, &**name, state)),
+        );
     }
     if !has_one_start {
         entries.extend(system.initial().iter().map(|&state| (INITIAL, "", state)));
@@ -69,14 +71,14 @@ pub fn entries(system: &Lts) -> Vec<(&'static str, &str, State)> {
     let (mut taken, mut given) = (vec![false; inputs.len()], vec![false; outputs.len()]);
     for transition in system.transitions() {
         match transition.action {
-            Action::Input(input) => taken[input as usize] = true,
-            Action::Output(output) => given[output as usize] = true,
+            Action::Input(input) => taken[input] = true,
+            Action::Output(output) => given[output] = true,
             Action::Internal => {}
         }
     }
-    for (kind, symbols, used) in [(INPUT, inputs, taken), (OUTPUT, outputs, given)] {
+    for (kind, symbols, used) in [(INPUT, inputs.iter(), taken), (OUTPUT, outputs.iter(), given)] {
         if used.contains(&false) {
-            entries.extend(symbols.iter().map(|name| (kind, &**name, 0)));
+            entries.extend(symbols.map(|name| (kind, &**name, State(0))));
         }
     }
     entries
@@ -87,7 +89,7 @@ pub fn write(
     source: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    entries.iter().try_for_each(|(kind, name, target)| {
+    entries.iter().try_for_each(|(kind, name, State(target))| {
         writeln!(out, "({source}, \"{kind}({})\", {target})", encode(name))
     })
 }

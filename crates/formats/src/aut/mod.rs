@@ -9,7 +9,7 @@ use std::ops::Range;
 use legend::Legend;
 use tspec_core::lts::{Action, Lts, Transition};
 use tspec_core::wording::counted;
-use tspec_core::{State, SymbolSet};
+use tspec_core::{Idx, State, SymbolSet};
 
 use super::{FormatError, cannot_hold};
 
@@ -26,7 +26,7 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
         file.header(lines.next().ok_or_else(|| FormatError::new("it is empty").help(HEADER))?)?;
     let (mut legend, mut legend_lines) = (Legend::default(), 0);
     let (mut actions, mut names) = (Vec::new(), Vec::new());
-    let mut labels = SymbolSet::default();
+    let mut labels = SymbolSet::<u32>::default();
     for line in lines {
         let [source, label, target] = file.fields(line, TRANSITION)?;
         let (ends, label) = ([file.state(source)?, file.state(target)?], file.label(label)?);
@@ -74,7 +74,7 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
             )
         });
     let warnings = warnings.collect();
-    let system = Lts::new([inputs, outputs, states].map(Into::into), starts, &transitions)?;
+    let system = Lts::new((inputs.into(), outputs.into(), states.into()), starts, &transitions)?;
     Ok(LoadedSystem { system, warnings })
 }
 
@@ -101,14 +101,15 @@ pub fn write(system: &Lts, out: &mut dyn Write) -> io::Result<()> {
     }
     let (choice, legend) = (system.states.len(), legend::entries(system));
     let (initial, choices) = match system.initial() {
-        &[only] => (only as usize, &[][..]),
+        &[only] => (only.index(), &[][..]),
         several => (choice, several),
     };
     let last = choice + usize::from(!choices.is_empty());
     let transitions = system.transitions().len() + choices.len() + legend.len();
     writeln!(out, "des ({initial}, {transitions}, {})", last + usize::from(!legend.is_empty()))?;
-    choices.iter().try_for_each(|state| writeln!(out, "({choice}, \"tau\", {state})"))?;
-    for &Transition { source, action, target } in system.transitions() {
+    choices.iter().try_for_each(|State(state)| writeln!(out, "({choice}, \"tau\", {state})"))?;
+    for &Transition { source: State(source), action, target: State(target) } in system.transitions()
+    {
         let (mark, name) = system.label(action);
         writeln!(out, "({source}, \"{mark}{name}\", {target})")?;
     }
@@ -130,7 +131,8 @@ fn number_states<'t>(
     legend: &mut Legend<'t>,
 ) -> Vec<State> {
     const MOST_UNUSED: usize = 100_000;
-    let number = |name: &str| name.parse().ok().filter(|&number| (number as usize) < promised);
+    let number =
+        |name: &str| name.parse().ok().map(State).filter(|&number| number.index() < promised);
     match names.clone().map(number).collect::<Option<Vec<State>>>() {
         Some(numbers) if legend.states.is_empty() && promised <= numbers.len() + MOST_UNUSED => {
             legend.states = (0..promised).map(|state| state.to_string()).collect();

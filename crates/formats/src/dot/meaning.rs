@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 use tspec_core::machine::Transition;
-use tspec_core::{Input, NONE, Output, State, SymbolSet};
+use tspec_core::{Idx, Input, NONE, Output, State, SymbolSet};
 
 use super::graph::{Edge, Graph, Node, Text};
 use super::text::{self, decode, lines};
@@ -14,18 +14,16 @@ pub fn machine(graph: Graph) -> Result<LoadedMachine, FormatError> {
     let mut draft = Draft::default();
     let state_of = states(&graph, &mut draft)?;
     for (name, value) in &graph.attributes {
-        let alphabet = match &**name {
-            INPUTS_ATTRIBUTE => &mut draft.inputs,
-            OUTPUTS_ATTRIBUTE => &mut draft.outputs,
-            _ => continue,
-        };
-        for symbol in value.split_terminator('/') {
-            alphabet.intern(&text::name(symbol));
+        let symbols = value.split_terminator('/').map(text::name);
+        match &**name {
+            INPUTS_ATTRIBUTE => draft.inputs.extend(symbols),
+            OUTPUTS_ATTRIBUTE => draft.outputs.extend(symbols),
+            _ => {}
         }
     }
-    let edges = || graph.edges.iter().filter(|edge| state_of[edge.source as usize] != NONE);
+    let edges = || graph.edges.iter().filter(|edge| state_of[edge.source as usize] != State::NONE);
     if let Some(edge) =
-        edges().find(|edge| edge.label == NONE || state_of[edge.target as usize] == NONE)
+        edges().find(|edge| edge.label == NONE || state_of[edge.target as usize] == State::NONE)
     {
         let fault = if edge.label == NONE {
             "this edge has no label"
@@ -81,23 +79,23 @@ pub fn machine(graph: Graph) -> Result<LoadedMachine, FormatError> {
             .nodes
             .values()
             .zip(&state_of)
-            .filter(|(_, state)| **state != NONE)
+            .filter(|(_, state)| **state != State::NONE)
             .map(|(node, _)| node);
         let outputs = outputs_of_states(&graph, nodes.collect(), labels[0].0.place())?;
         state_outputs = outputs.iter().map(|output| draft.outputs.intern(output)).collect();
         draft.note_outputs_on_states();
         for (edge, label) in &labels {
-            let number = |input: &String| (draft.inputs.intern(&decode(input)), NONE);
+            let number = |input: &String| (draft.inputs.intern(&decode(input)), Output::NONE);
             meanings[edge.label as usize] = label.lines.iter().map(number).collect();
         }
     }
 
     let transition = |edge: &Edge, (input, output): (Input, Output)| {
         let (source, target) = (state_of[edge.source as usize], state_of[edge.target as usize]);
-        let output = if output == NONE { state_outputs[target as usize] } else { output };
+        let output = if output == Output::NONE { state_outputs[target] } else { output };
         (Transition { source, input, output, target }, edge.place())
     };
-    let is_transition = |edge: &Edge| state_of[edge.source as usize] != NONE;
+    let is_transition = |edge: &Edge| state_of[edge.source as usize] != State::NONE;
     if labels.iter().all(|(edge, _)| meanings[edge.label as usize].len() == 1) {
         let edges = graph.edges.into_iter().filter(is_transition);
         draft.set_transitions(edges, |edge| transition(edge, meanings[edge.label as usize][0]));
@@ -129,16 +127,17 @@ fn states(graph: &Graph, draft: &mut Draft) -> Result<Vec<State>, FormatError> {
         let marker = name.starts_with(START_MARKER) || (points[node] && !takes_part[node]);
         // Two identifiers are two nodes, even if they spell one name.
         if marker {
-            NONE
+            State::NONE
         } else {
             draft.states.intern(&draft.states.unused(&text::name(name), '\''))
         }
     };
     let state_of: Vec<State> = graph.nodes.keys().enumerate().map(state).collect();
-    let mut starts = graph.edges.iter().filter(|edge| state_of[edge.source as usize] == NONE);
+    let mut starts =
+        graph.edges.iter().filter(|edge| state_of[edge.source as usize] == State::NONE);
     if let Some(first) = starts.next() {
         draft.initial = state_of[first.target as usize];
-        if draft.initial == NONE {
+        if draft.initial == State::NONE {
             return Err(FormatError::at(first.place(), "the start marker must point to a state"));
         }
         if let Some(second) = starts.find(|edge| edge.target != first.target) {

@@ -16,7 +16,6 @@ use std::io::{self, Read, Write};
 
 pub use places::place_of;
 
-use tspec_core::SymbolSet;
 use tspec_core::machine::Machine;
 
 use super::{FormatError, LoadedMachine, Pieces, cannot_hold, implies_alphabets};
@@ -38,11 +37,9 @@ pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
     if machine.inputs().contains("") {
         return Err(cannot_hold("", "json"));
     }
-    let encode = |symbols: &SymbolSet| -> Vec<String> {
-        symbols.iter().map(|name| text::encode(name)).collect()
-    };
     let [inputs, outputs, states] =
-        [machine.inputs(), machine.outputs(), machine.states()].map(|symbols| encode(symbols));
+        [machine.inputs().iter(), machine.outputs().iter(), machine.states().iter()]
+            .map(|symbols| Vec::from_iter(symbols.map(|name| text::encode(name))));
     writeln!(out, "digraph machine {{")?;
     if !implies_alphabets(machine) {
         for (attribute, symbols) in [(INPUTS_ATTRIBUTE, &inputs), (OUTPUTS_ATTRIBUTE, &outputs)] {
@@ -52,14 +49,12 @@ pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
     }
     states.iter().try_for_each(|state| writeln!(out, "  \"{state}\";"))?;
     for transition in machine.transitions() {
-        let (source, target) =
-            (&states[transition.source as usize], &states[transition.target as usize]);
-        let (input, output) =
-            (&inputs[transition.input as usize], &outputs[transition.output as usize]);
+        let (source, target) = (&states[transition.source], &states[transition.target]);
+        let (input, output) = (&inputs[transition.input], &outputs[transition.output]);
         writeln!(out, "  \"{source}\" -> \"{target}\" [label=\"{input} / {output}\"];")?;
     }
     writeln!(out, "  {START_MARKER}0 [label=\"\", shape=none];")?;
-    writeln!(out, "  {START_MARKER}0 -> \"{}\";\n}}", states[machine.initial() as usize])
+    writeln!(out, "  {START_MARKER}0 -> \"{}\";\n}}", states[machine.initial()])
 }
 
 fn is_probability(text: &str) -> bool {

@@ -11,7 +11,7 @@ pub fn write(system: &Lts, out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "digraph system {{")?;
     states.iter().try_for_each(|state| writeln!(out, "  \"{state}\";"))?;
     for step in system.transitions() {
-        let (source, target) = (&states[step.source as usize], &states[step.target as usize]);
+        let (source, target) = (&states[step.source], &states[step.target]);
         let (mark, name) = system.label(step.action);
         let style = if step.action.is_internal() { ", style=dashed" } else { "" };
         writeln!(
@@ -22,7 +22,7 @@ pub fn write(system: &Lts, out: &mut dyn Write) -> io::Result<()> {
     }
     for (marker, &state) in system.initial().iter().enumerate() {
         writeln!(out, "  {START_MARKER}{marker} [label=\"\", shape=none];")?;
-        writeln!(out, "  {START_MARKER}{marker} -> \"{}\";", states[state as usize])?;
+        writeln!(out, "  {START_MARKER}{marker} -> \"{}\";", states[state])?;
     }
     writeln!(out, "}}")
 }

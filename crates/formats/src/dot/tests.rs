@@ -1,5 +1,6 @@
 use super::super::checks::{fault, listed};
 use super::read;
+use tspec_core::{Input, State};
 
 #[test]
 fn every_dialect_gives_the_same_machine() {
@@ -110,7 +111,7 @@ fn a_statement_may_straddle_the_pieces_of_a_file() {
     for cut in 0..body.len() {
         let padded = format!("{:1$}{body}", "digraph {", u16::MAX as usize - cut);
         let loaded = read(&padded);
-        let place = loaded.as_ref().unwrap().places(0, 3).next().unwrap();
+        let place = loaded.as_ref().unwrap().places(State(0), Input(3)).next().unwrap();
         assert_eq!(&padded[place], "a -> a [label=<z<br/>3>]");
         assert_eq!(listed(loaded), "a: a x/0 1.5, a é/1 1.5, a z/3 a, 1.5 y/2 a");
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use tspec_core::machine::{Machine, Mealy};
 use tspec_core::wording::{clip, closest};
 use tspec_core::words::{Bulk, WordSet};
-use tspec_core::{Idx, Input, Output, State, SymbolSet, Word};
+use tspec_core::{Input, Output, State, SymbolSet, Word};
 
 use crate::{FormatError, cells, spelling};
 
@@ -28,11 +28,11 @@ impl<'m> Collector<'m> {
                 .as_ref()
                 .map(|(machine, _)| SymbolSet::clone(machine.inputs()))
                 .unwrap_or_default(),
-            state: subject.as_ref().map_or(0, |(machine, _)| machine.initial()),
+            state: subject.as_ref().map_or(State(0), |(machine, _)| machine.initial()),
             subject,
             bulk: Bulk::default(),
             word: Vec::new(),
-            last_output: 0,
+            last_output: Output(0),
             has_tests: false,
         }
     }
@@ -119,7 +119,7 @@ impl<'m> Collector<'m> {
             self.has_tests = true;
         }
         self.word.clear();
-        self.state = self.subject.as_ref().map_or(0, |(machine, _)| machine.initial());
+        self.state = self.subject.as_ref().map_or(State(0), |(machine, _)| machine.initial());
         Ok(())
     }
 

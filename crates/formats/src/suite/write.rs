@@ -48,7 +48,7 @@ fn write_joined(
             if ends.len() > 1 {
                 line.extend_from_slice(between.as_bytes());
             }
-            line.extend_from_slice(spellings[input as usize].as_bytes());
+            line.extend_from_slice(spellings[input].as_bytes());
             ends.push(line.len());
         }
         if !std::mem::take(&mut is_first) {

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
-use tspec_core::State;
+use tspec_core::{Idx, State};
 
 use super::side::Side;
 use super::way::Place;
@@ -67,7 +67,7 @@ struct Comparison {
 fn by_name(side: &Side, other: View) -> Comparison {
     let names = side.view.states();
     let on_trace = side.way.taken.iter().flat_map(|(place, taken)| [place.0, taken.target]);
-    let states: IndexSet<State> = on_trace.chain(0..names.len().min(SAMPLE) as State).collect();
+    let states: IndexSet<State> = on_trace.chain(State::range(names.len().min(SAMPLE))).collect();
     let spelt =
         |view: View, step: Step| (step.trigger, step.answer, view.states()[step.target].clone());
     let mut found = Comparison::default();

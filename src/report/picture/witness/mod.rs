@@ -6,7 +6,7 @@ mod way;
 
 use indexmap::IndexSet;
 use side::{Part, Side};
-use tspec_core::State;
+use tspec_core::{Idx, State};
 
 use super::diagram::{Diagram, Kind, Mark};
 use super::layout::Size;
@@ -82,7 +82,7 @@ fn figure(names: &[String], sides: &[Side], are_akin: bool) -> Figure {
     let fits = |figure: &Figure| figure.panels.iter().all(|panel| !panel.is_wide);
     let counts = sides.iter().map(|side| side.view.states().len());
     let all = (counts.clone().all(|count| count <= STATES))
-        .then(|| Vec::from_iter(counts.map(|count| Vec::from_iter(0..count as State))));
+        .then(|| Vec::from_iter(counts.map(|count| Vec::from_iter(State::range(count)))));
     let around = states_to_show(sides, are_akin);
     (all.and_then(|all| attempt(&all, are_akin, true, ARROWS)).filter(fits))
         .or_else(|| attempt(&around, are_akin, true, ARROWS / 2).filter(fits))
