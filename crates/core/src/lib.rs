@@ -10,6 +10,7 @@ pub mod generation;
 pub mod graph;
 pub mod identification;
 mod index;
+pub mod loose;
 pub mod lts;
 pub mod machine;
 pub mod pair;
