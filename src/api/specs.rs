@@ -2,7 +2,6 @@ use std::path::Path;
 use std::sync::Arc;
 
 use crate::eval::{self, Session};
-use crate::report::snapshot::Pathless;
 use crate::report::{self, Format};
 use crate::source::Disk;
 
@@ -24,7 +23,7 @@ pub fn check(specs: &[impl AsRef<Path>]) -> Report {
 /// assert!(text.contains("assert suite Vast is 40-A-complete\n    proved"));
 /// ```
 pub fn snapshot(spec: impl AsRef<Path>) -> String {
-    report::snapshot::text(&Session::new(Arc::new(Pathless)).check(&[spec]))
+    report::snapshot::text(&Session::new(Arc::new(Disk)).check(&[spec]))
 }
 
 /// The verdicts, values and diagnostics of some specs.

@@ -1,32 +1,24 @@
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+//! The salsa database and its inputs: the files' stamps, and the budget.
 
-use indexmap::IndexMap;
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+
 use rustc_hash::FxHashMap;
 use salsa::Setter;
 use tspec_core::solve::{Budget, Watch};
 
+use super::registry::{File, Registry};
 use super::slots::{Slot, Slots};
-use crate::source::{FileId, Files, Stamp, decoded};
-
-/// A spec or a data file. Its input is its stamp, not its text, so that a large one can stream.
-#[salsa::input(debug)]
-pub struct File {
-    #[returns(copy)]
-    pub id: FileId,
-    #[returns(deref)]
-    pub path: PathBuf,
-    #[returns(copy)]
-    pub stamp: Option<Stamp>,
-    /// For an expression that is in no file: its text, and the spec whose names it sees.
-    pub inline: Option<(Arc<str>, Option<File>)>,
-}
+use crate::source::{FileId, Files, decoded};
 
 #[salsa::input]
 struct Settings {
     #[returns(copy)]
     budget: u64,
+    /// Counts the times that a path came to name another file. Every look-up depends on it.
+    #[returns(copy)]
+    redirections: u64,
 }
 
 /// Whoever waits for a check.
@@ -57,19 +49,10 @@ pub trait Db: salsa::Database {
 #[derive(Clone)]
 pub struct Database {
     storage: salsa::Storage<Self>,
-    files: Arc<dyn Files>,
-    known: Arc<Mutex<IndexMap<Identity, File>>>,
-    /// Finding a file's identity asks the file system, so it is done once for each version of the files.
-    spellings: Arc<Mutex<FxHashMap<PathBuf, File>>>,
+    pub registry: Arc<Registry>,
     slots: Arc<Mutex<FxHashMap<File, Slots>>>,
     settings: Option<Settings>,
     pub monitor: Option<Arc<dyn Monitor>>,
-}
-
-#[derive(PartialEq, Eq, Hash)]
-enum Identity {
-    Path(PathBuf),
-    Inline(Arc<str>, Option<File>),
 }
 
 impl Database {
@@ -87,14 +70,12 @@ impl Database {
         });
         let mut db = Database {
             storage: salsa::Storage::new(listener),
-            files,
-            known: Arc::default(),
-            spellings: Arc::default(),
+            registry: Arc::new(Registry::new(files)),
             slots: Arc::default(),
             settings: None,
             monitor: None,
         };
-        db.settings = Some(Settings::new(&db, Budget::DEFAULT_STEPS));
+        db.settings = Some(Settings::new(&db, Budget::DEFAULT_STEPS, 0));
         db
     }
 
@@ -106,45 +87,34 @@ impl Database {
 
     /// Takes note of every file that has changed.
     pub fn refresh(&mut self) {
-        self.changed_files().into_iter().for_each(|file| self.refresh_file(file));
-    }
-
-    /// The files that are no longer as they were read.
-    pub fn changed_files(&self) -> Vec<File> {
-        let mut known: Vec<File> = self.known().values().copied().collect();
-        known.retain(|file| {
-            file.inline(self).is_none() && self.files.stamp(file.path(self)) != file.stamp(self)
-        });
-        known
+        self.refresh_files(&self.registry.changed_files());
     }
 
     /// This waits until all clones of the database are dropped.
-    pub fn refresh_file(&mut self, file: File) {
-        let stamp = self.files.stamp(file.path(self));
-        file.set_stamp(self).to(stamp);
-        locked(&self.spellings).clear();
+    pub fn refresh_files(&mut self, files: &[File]) {
+        for file in files {
+            let stamp = self.registry.restamp(file.id(self));
+            file.set_stamp(self).to(stamp);
+        }
+        if let Some(settings) = self.settings.filter(|_| self.registry.follow_links()) {
+            let count = settings.redirections(self) + 1;
+            settings.set_redirections(self).to(count);
+        }
     }
 
     /// An expression as a file of its own, in the current folder.
     pub fn inline(&self, text: &str, context: Option<File>) -> File {
         let create =
             |id| File::new(self, id, "<expression>".into(), None, Some((text.into(), context)));
-        self.register(Identity::Inline(text.into(), context), create)
-    }
-
-    fn register(&self, identity: Identity, create: impl FnOnce(FileId) -> File) -> File {
-        let mut known = self.known();
-        let id = FileId(known.len() as u32);
-        *known.entry(identity).or_insert_with(|| create(id))
-    }
-
-    fn known(&self) -> MutexGuard<'_, IndexMap<Identity, File>> {
-        locked(&self.known)
+        self.registry.expression(text, context, create)
     }
 }
 
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl File {
+    /// Without its folder, so that a value which is named after it is the same from anywhere.
+    pub fn name(self, db: &dyn Db) -> String {
+        self.path(db).file_name().unwrap_or_default().display().to_string()
+    }
 }
 
 #[salsa::db]
@@ -153,18 +123,12 @@ impl salsa::Database for Database {}
 #[salsa::db]
 impl Db for Database {
     fn file(&self, path: &Path) -> File {
-        if let Some(&file) = locked(&self.spellings).get(path) {
-            return file;
-        }
-        let file = self.register(Identity::Path(self.files.identity(path)), |id| {
-            File::new(self, id, path.into(), self.files.stamp(path), None)
-        });
-        locked(&self.spellings).insert(path.into(), file);
-        file
+        self.settings.inspect(|settings| _ = settings.redirections(self));
+        self.registry.file(path, |id, stamp| File::new(self, id, path.into(), stamp, None))
     }
 
     fn file_by_id(&self, id: FileId) -> File {
-        self.known()[id.0 as usize]
+        self.registry.by_id(id)
     }
 
     fn open(&self, file: File) -> io::Result<Box<dyn Read>> {
@@ -172,11 +136,12 @@ impl Db for Database {
             return Ok(Box::new(io::Cursor::new(text.to_string())));
         }
         file.stamp(self);
-        Ok(Box::new(decoded(self.files.open(file.path(self))?)))
+        self.registry.note_read(file.id(self));
+        Ok(Box::new(decoded(self.registry.files.open(file.path(self))?)))
     }
 
     fn display(&self, file: File) -> String {
-        self.files.display(file.path(self))
+        self.registry.files.display(file.path(self))
     }
 
     fn budget(&self) -> u64 {
@@ -188,6 +153,7 @@ impl Db for Database {
     }
 
     fn slots(&self, file: File, digests: Vec<u64>) -> Vec<Slot> {
-        locked(&self.slots).entry(file).or_default().assign(digests)
+        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        slots.entry(file).or_default().assign(digests)
     }
 }

@@ -1,17 +1,15 @@
 //! `tspec check`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
 use clap::Args;
 
 use super::effort::Effort;
-use super::noted::Noted;
 use super::shard::Shard;
 use super::status::Status;
 use super::streams::{has_colour, to_stdout};
-use super::{disk, watch};
+use super::{disk, output, watch};
 use crate::eval::{Report, Selection, Session};
 use crate::report::{Format, render, summary};
 
@@ -43,21 +41,15 @@ pub struct Check {
 }
 
 pub fn check(options: &Check) -> io::Result<Status> {
-    // `-o *.tspec` is an easy slip.
-    if let Some(spec) = options.output.as_ref().filter(|path| disk::has_extension(path, disk::SPEC))
-    {
-        return Err(io::Error::other(format!("a report may not replace {}", spec.display())));
-    }
-    let files = Arc::new(Noted::default());
-    let show = |report: &Report| options.show(report, &files);
     if options.watch {
         let check = |session: &Session, specs: &[PathBuf]| options.report(session, specs);
-        return watch::watch(&options.paths, &options.effort, &files, check, show);
+        let show = |session: &Session, report: &Report| options.show(session, report);
+        return watch::watch(&options.paths, &options.effort, check, show);
     }
-    let (session, progress) = options.effort.start_on(files.clone());
+    let (session, progress) = options.effort.start();
     let report = options.report(session, &disk::specs(&options.paths)?)?;
     progress.finish();
-    show(&report)?;
+    options.show(session, &report)?;
     Ok(if progress.was_cancelled() { Status::Interrupted } else { Status::of(&report) })
 }
 
@@ -69,30 +61,27 @@ impl Check {
         let is_dealt = |position| self.shard.is_none_or(|shard| shard.includes(position));
         let selection = Selection { filter: self.filter.as_deref(), is_dealt: &is_dealt };
         // A misspelt filter must not pass for a success.
-        session.check_part(specs, &selection).ok_or_else(|| {
+        let report = session.check_part(specs, &selection).ok_or_else(|| {
             let filter = self.filter.as_deref().unwrap_or_default();
             io::Error::other(format!("no statement has `{filter}` in its text or its file's path"))
-        })
+        })?;
+        let filter = self.filter.iter().map(|filter| format!("filter-{filter}"));
+        let parts: Vec<String> = filter.chain(self.shard.map(Shard::name)).collect();
+        Ok(Report { part: Some(parts.join("/")), ..report })
     }
 
-    fn show(&self, report: &Report, files: &Noted) -> io::Result<()> {
-        let format =
-            self.format.or(self.output.as_deref().map(format_of)).unwrap_or(Format::Pretty);
+    fn show(&self, session: &Session, report: &Report) -> io::Result<()> {
+        let by_name = |path: &PathBuf| output::format_of(path).unwrap_or(Format::Plain);
+        let format = self.format.or(self.output.as_ref().map(by_name)).unwrap_or(Format::Pretty);
         let shown = if self.output.is_some() { Format::Pretty } else { format };
         to_stdout(|out| write(report, shown, has_colour(&io::stdout()), out))?;
         if shown == Format::Short {
             writeln!(io::stderr(), "{}", summary(report))?;
         }
         let Some(path) = &self.output else { return Ok(()) };
-        files.protect(path)?;
-        disk::write_whole(path, |out| write(report, format, false, out))
+        output::protect_from_report(path, session.registry())?;
+        output::write(path, |out| write(report, format, false, out))
     }
-}
-
-fn format_of(path: &Path) -> Format {
-    let by_name = |name: &str| clap::ValueEnum::from_str(name, true).ok();
-    let named = path.extension().and_then(|extension| by_name(extension.to_str()?));
-    named.unwrap_or(if disk::has_extension(path, "xml") { Format::Junit } else { Format::Plain })
 }
 
 fn write(report: &Report, format: Format, colour: bool, out: &mut dyn Write) -> io::Result<()> {

@@ -1,14 +1,15 @@
+//! `tspec eval`.
+
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 
-use super::disk;
 use super::effort::Effort;
-use super::noted::Noted;
+use super::output;
 use super::status::Status;
 use super::streams::{data_to_stdout, has_colour};
+use crate::check::Access;
 use crate::eval::Evaluation;
 use crate::report::export::{self, Export};
 use crate::report::{Format, render};
@@ -34,8 +35,7 @@ pub struct Evaluate {
 pub fn eval(
     Evaluate { expression, context, format, output, effort }: &Evaluate,
 ) -> io::Result<Status> {
-    let files = Arc::new(Noted::default());
-    let (session, progress) = effort.start_on(files.clone());
+    let (session, progress) = effort.start();
     let Evaluation { value, report } = session.evaluate(expression, context.as_deref());
     progress.finish();
     let colour = has_colour(&io::stderr());
@@ -50,19 +50,9 @@ pub fn eval(
             Status::of(&report)
         });
     };
-    // A suite or model may well be updated in place, but one value is no substitute for a spec.
-    let is_spec =
-        |path: &&PathBuf| disk::has_extension(path, disk::SPEC) || Some(*path) == context.as_ref();
-    output.as_ref().filter(is_spec).map_or(Ok(()), |spec| files.protect(spec))?;
-    let extension = output
-        .as_deref()
-        .and_then(Path::extension)
-        .map(|extension| extension.to_string_lossy().to_lowercase());
-    let by_extension = extension.and_then(|extension| match &*extension {
-        "txt" => Some(Export::Tsv),
-        "gv" => Some(Export::Dot),
-        other => Export::from_str(other, true).ok(),
-    });
+    // A file that the spec only names may be what this very call is there to make.
+    output.iter().try_for_each(|path| output::protect(path, session.registry(), Access::Read))?;
+    let by_extension = output.as_deref().and_then(output::format_of);
     let write = |out: &mut dyn Write| {
         export::write(
             &value,
@@ -72,7 +62,7 @@ pub fn eval(
         )
     };
     let written = match output {
-        Some(path) => disk::write_whole(path, write),
+        Some(path) => output::write(path, write),
         None => data_to_stdout(write),
     };
     if written.is_err() && progress.was_cancelled() {

@@ -1,3 +1,5 @@
+//! `tspec explain`.
+
 use std::io;
 
 use super::status::Status;

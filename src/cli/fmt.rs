@@ -1,3 +1,5 @@
+//! `tspec fmt`.
+
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -6,9 +8,9 @@ use std::sync::Arc;
 use clap::Args;
 use tspec_core::wording::{counted, escape_hazards};
 
-use super::disk;
 use super::status::Status;
 use super::streams::{data_to_stdout, has_colour, to_stdout};
+use super::{disk, output};
 use crate::check::{Database, Db, open_text};
 use crate::eval::Report;
 use crate::report::{Format, diff, render};
@@ -86,7 +88,7 @@ impl<'p> Spec<'p> {
             }
             Some(path) => {
                 let bytes = self.encoded(&formatted)?;
-                disk::write_whole(path, |out| out.write_all(&bytes))?;
+                output::write(path, |out| out.write_all(&bytes))?;
             }
             None => {
                 let bytes = self.encoded(&formatted)?;

@@ -1,3 +1,5 @@
+//! `tspec lsp`.
+
 use std::io;
 use std::num::NonZero;
 use std::path::Path;

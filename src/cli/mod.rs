@@ -7,11 +7,12 @@ mod eval;
 mod explain;
 mod fmt;
 mod lsp;
-mod noted;
+mod output;
 mod progress;
 #[cfg(unix)]
 mod run;
 mod shard;
+mod signals;
 mod simulate;
 mod status;
 mod streams;

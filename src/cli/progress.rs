@@ -1,4 +1,4 @@
-//! Ctrl-C, the timeout, and a progress line for work that takes long.
+//! The timeout, and a progress line for work that takes long.
 
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,13 +8,10 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 use tspec_core::solve::Watch;
 
-use super::disk;
-use super::status::Status;
+use super::signals::{self, Deferral};
 use crate::check::Monitor;
 
 const QUIET_FOR: Duration = Duration::from_secs(1);
-
-static IS_CANCELLED: AtomicBool = AtomicBool::new(false);
 
 pub struct Progress {
     started: Instant,
@@ -28,12 +25,7 @@ pub struct Progress {
 
 impl Progress {
     pub fn start(timeout: Option<Duration>) -> Arc<Progress> {
-        // This fails if the handler is set already, or none can be. Then Ctrl-C still ends the process.
-        let _ = ctrlc::set_handler(|| {
-            if IS_CANCELLED.swap(true, Ordering::Relaxed) {
-                disk::exit_without_drafts(Status::Interrupted as i32);
-            }
-        });
+        signals::defer(Deferral::FirstCtrlC);
         Arc::new(Progress {
             started: Instant::now(),
             timeout,
@@ -44,7 +36,7 @@ impl Progress {
     }
 
     pub fn was_cancelled(&self) -> bool {
-        IS_CANCELLED.load(Ordering::Relaxed)
+        signals::is_stopped()
     }
 
     pub fn finish(&self) {

@@ -1,3 +1,5 @@
+//! `tspec run`.
+
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::net::ToSocketAddrs;
@@ -15,6 +17,7 @@ use tspec_core::wording::{counted, grouped};
 use super::effort::{Effort, duration, steps};
 use super::progress::Progress;
 use super::shard::Shard;
+use super::signals::{self, Deferral};
 use super::status::Status;
 use super::streams::{has_colour, to_stdout};
 use crate::eval::{Evaluation, Session};
@@ -50,6 +53,9 @@ pub struct Run {
     /// How long to wait for each answer, such as 30, 500ms or 2m.
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = timeout)]
     timeout: Duration,
+    /// Pass a program that ends with a failure status after its last answer.
+    #[arg(long)]
+    ignore_exit_status: bool,
     /// How many copies of the program, or connections, to use at once. They must share no state.
     #[arg(short, long, default_value = "1")]
     jobs: NonZero<usize>,
@@ -113,6 +119,8 @@ impl Run {
             pipeline: self.pipeline,
             timeout: self.timeout,
             jobs: self.jobs,
+            ignores_exit_status: self.ignore_exit_status,
+            stop: &signals::STOP,
             selects: &|position| shard.is_none_or(|shard| shard.includes(position)),
         };
         let (tests, inputs) = script.tests.words.effort();
@@ -120,7 +128,9 @@ impl Run {
         let share = shard.map_or(total, |shard| shard.share(total));
 
         let bar = bar(share);
+        signals::defer(Deferral::All);
         let verdict = run::judge(&script, &settings, &bar);
+        signals::defer(Deferral::FirstCtrlC);
         let done = bar.position();
         bar.finish_and_clear();
         let passed = match &verdict {

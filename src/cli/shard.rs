@@ -1,3 +1,5 @@
+//! `--shard I/N`.
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -13,6 +15,11 @@ impl Shard {
     /// Pieces of work are dealt out in turn, from position 0.
     pub fn includes(self, position: u64) -> bool {
         position % self.count == self.number - 1
+    }
+
+    /// For where a slash would not do.
+    pub fn name(self) -> String {
+        format!("shard-{}-of-{}", self.number, self.count)
     }
 
     /// How many of so many pieces it includes.

@@ -1,3 +1,5 @@
+//! `tspec simulate`.
+
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -1,22 +1,20 @@
 //! `tspec test`: holds each spec's report to the snapshot beside it.
 
 use std::collections::HashSet;
-use std::fs;
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 use tspec_core::solve::Watch;
 
-use super::disk;
 use super::effort::Effort;
 use super::shard::Shard;
 use super::status::Status;
 use super::streams::{has_colour, to_stdout};
+use super::{disk, output};
 use crate::eval::Report;
-use crate::report::comparison::{self, Comparison, Outcome};
-use crate::report::snapshot::{self, Pathless};
+use crate::report::snapshot;
+use crate::report::snapshot::comparison::{self, Comparison, Outcome};
 use crate::source::{Disk, Files, decoded};
 
 const EXTENSION: &str = "snap";
@@ -52,10 +50,8 @@ enum Format {
 
 pub fn test(options: &Test) -> io::Result<Status> {
     let (specs, orphans) = options.files()?;
-    let (session, progress) = options.effort.start_on(Arc::new(Pathless));
-    // All at once, to use every core. The checks one by one then only recall.
-    session.check(&specs);
-    let reports: Vec<Report> = specs.iter().map(|spec| session.check(&[spec])).collect();
+    let (session, progress) = options.effort.start();
+    let reports = session.check_each(&specs);
     progress.finish();
     if progress.interrupted() {
         writeln!(io::stderr(), "error: the check was stopped, so nothing is compared or written")?;
@@ -82,7 +78,7 @@ pub fn test(options: &Test) -> io::Result<Status> {
         Format::Pretty => comparison::write(&comparisons, has_colour(&io::stdout()), out),
         Format::Junit => comparison::write_junit(&comparisons, out),
     })?;
-    Ok(if comparisons.iter().any(|comparison| matches!(comparison.outcome, Outcome::Broken(_))) {
+    Ok(if comparisons.iter().any(Comparison::is_error) {
         Status::Error
     } else if comparisons.iter().all(Comparison::passes) {
         Status::Proved
@@ -135,32 +131,37 @@ fn is_ours(path: &Path) -> bool {
         && start == snapshot::MARK.as_bytes()
 }
 
-fn compare(spec: &Path, mut report: Report) -> io::Result<Outcome> {
+fn compare(spec: &Path, report: Report) -> io::Result<Outcome> {
     if Status::of(&report) == Status::Error {
-        // Errors are for the terminal, where a spec's folder is wanted.
-        for file in &report.specs {
-            report.sources.entry(*file).and_modify(|source| source.0 = Disk.display(spec));
-        }
         return Ok(Outcome::Broken(report));
     }
     let (path, new) = (spec.with_extension(EXTENSION), snapshot::text(&report));
-    let old = match Disk.open(&path).and_then(|file| io::read_to_string(decoded(file))) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Outcome::Missing(new)),
-        old => old.map_err(|error| disk::failure("read", &path, &error))?,
-    };
+    let mut bytes = Vec::new();
+    match Disk.open(&path).and_then(|file| decoded(file).read_to_end(&mut bytes)) {
+        Err(error) if error.kind() != io::ErrorKind::NotFound => {
+            return Err(disk::failure("read", &path, &error));
+        }
+        _ if bytes.is_empty() => return Ok(Outcome::Missing(new)),
+        _ => {}
+    }
     // Git and editors may change the line ends.
+    let old = String::from_utf8_lossy(&bytes);
     let old: String = old.trim_end().lines().flat_map(|line| [line, "\n"]).collect();
-    Ok(if old == new { Outcome::Matches } else { Outcome::Differs { old, new } })
+    let version = old.lines().next().and_then(|first| first.strip_prefix(snapshot::MARK));
+    Ok(match version.and_then(|number| number.trim().parse().ok()) {
+        _ if old == new => Outcome::Matches,
+        Some(1) if snapshot::matches_format_1(&old, &report) => Outcome::Outdated(new),
+        Some(1..=snapshot::FORMAT) => Outcome::Differs { old, new },
+        _ => Outcome::Foreign,
+    })
 }
 
 fn accept(path: &Path, outcome: &Outcome) -> io::Result<()> {
     match outcome {
-        Outcome::Missing(new) | Outcome::Differs { new, .. } => {
-            disk::write_whole(&path.with_extension(EXTENSION), |out| out.write_all(new.as_bytes()))
+        Outcome::Missing(new) | Outcome::Outdated(new) | Outcome::Differs { new, .. } => {
+            output::write(&path.with_extension(EXTENSION), |out| out.write_all(new.as_bytes()))
         }
-        Outcome::Orphaned => {
-            fs::remove_file(path).map_err(|error| disk::failure("remove", path, &error))
-        }
-        Outcome::Matches | Outcome::Broken(_) => Ok(()),
+        Outcome::Orphaned => output::remove(path),
+        Outcome::Matches | Outcome::Broken(_) | Outcome::Foreign => Ok(()),
     }
 }

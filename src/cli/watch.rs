@@ -10,10 +10,9 @@ use tspec_core::solve::Watch;
 
 use super::disk;
 use super::effort::Effort;
-use super::noted::Noted;
 use super::progress::Progress;
 use super::status::Status;
-use crate::check::Monitor;
+use crate::check::{Monitor, Registry};
 use crate::eval::{Report, Session};
 
 /// Polling follows loaded files wherever they are, and sees through every editor's way of saving.
@@ -22,18 +21,17 @@ const POLL: Duration = Duration::from_millis(100);
 pub fn watch(
     paths: &[PathBuf],
     effort: &Effort,
-    files: &Arc<Noted>,
     check: impl Fn(&Session, &[PathBuf]) -> io::Result<Report>,
-    show: impl Fn(&Report) -> io::Result<()>,
+    show: impl Fn(&Session, &Report) -> io::Result<()>,
 ) -> io::Result<Status> {
     // A wrong path ends the command at the start. Later it may come right again.
     disk::specs(paths)?;
 
-    let mut session = effort.session(files.clone());
+    let mut session = effort.session();
     loop {
         let round = Arc::new(Round {
             progress: effort.progress(),
-            files: files.clone(),
+            registry: session.registry().clone(),
             next_look: Mutex::new(Instant::now() + POLL),
             is_stale: AtomicBool::new(false),
         });
@@ -47,7 +45,7 @@ pub fn watch(
             if io::stdout().is_terminal() {
                 write!(io::stdout(), "\x1B[2J\x1B[H")?;
             }
-            if let Err(error) = report.and_then(|report| show(&report)) {
+            if let Err(error) = report.and_then(|report| show(&session, &report)) {
                 writeln!(io::stderr(), "error: {error}")?;
             }
             writeln!(io::stderr(), "watching for changes; Ctrl-C ends")?;
@@ -65,7 +63,7 @@ pub fn watch(
 /// One check, which a change cuts short.
 struct Round {
     progress: Arc<Progress>,
-    files: Arc<Noted>,
+    registry: Arc<Registry>,
     next_look: Mutex<Instant>,
     is_stale: AtomicBool,
 }
@@ -73,7 +71,7 @@ struct Round {
 impl Round {
     /// Whether a file has changed since the round began.
     fn look(&self) -> bool {
-        let has_changed = self.files.has_changed();
+        let has_changed = !self.registry.changed_files().is_empty();
         self.is_stale.fetch_or(has_changed, Ordering::Relaxed) || has_changed
     }
 }

@@ -68,10 +68,10 @@ impl Background {
         self.round.iter().flat_map(|round| &round.tokens).for_each(CancellationToken::cancel);
     }
 
-    /// Takes note that a file has changed. No round may be running.
-    pub fn refresh(&mut self, file: File) {
+    /// Takes note that files have changed. No round may be running.
+    pub fn refresh(&mut self, files: &[File]) {
         assert!(!self.is_running(), "a write would wait for the threads");
-        self.db.refresh_file(file);
+        self.db.refresh_files(files);
         self.is_current.get_mut().clear();
         self.crashed.clear();
     }

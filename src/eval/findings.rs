@@ -29,6 +29,8 @@ pub struct Report {
     pub sources: BTreeMap<FileId, (String, Arc<str>)>,
     /// Whether the check was stopped with work left.
     pub is_cut_short: bool,
+    /// A name for the part that was checked, such as `shard-1-of-2`, unless it was the whole.
+    pub part: Option<String>,
 }
 
 /// The result of one `assert` or `show`.
@@ -38,6 +40,8 @@ pub struct Finding {
     /// The claim or expression as written, on one line.
     pub text: String,
     pub judgement: Judgement,
+    /// The whole of what a `show` gave.
+    pub value: Option<Value>,
     /// The argument, the counterexample, or why there is neither, in one phrase.
     pub summary: String,
     /// The first is on the part of the claim that the summary is about.
@@ -107,6 +111,7 @@ impl Finding {
             span: Span { file, bytes: parsed.span(parsed.item.whole()) },
             text,
             judgement,
+            value: None,
             summary: reason,
             labels,
             notes,
@@ -137,7 +142,8 @@ pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
         };
         let remarks = evaluated.explanation.as_ref().filter(|_| !matches!(value, Value::Bool(_)));
         let notes = remarks.map(|remarks| remarks.account.notes.clone()).unwrap_or_default();
-        return Some(Finding { judgement: Judgement::Show(Some(shown)), notes, ..finding });
+        let (judgement, value) = (Judgement::Show(Some(shown)), Some(value.clone()));
+        return Some(Finding { judgement, value, notes, ..finding });
     };
     let holds = *value == true.into();
     let plain = || Explanation {

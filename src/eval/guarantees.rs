@@ -10,7 +10,9 @@ use super::frame::{Binding, Frame};
 use super::interpreter::Interpreter;
 use super::queries::evaluate;
 use super::{Finding, Judgement, Report, Session, findings, workers};
-use crate::check::{Database, Db, ItemKey, Need, Place, Term, TermId, checked, scope, spans_of};
+use crate::check::{
+    Database, Db, ItemKey, Need, Place, Term, TermId, checked, locate, scope, spans_of,
+};
 use crate::narrate::guarantee::Guarantee;
 use crate::source::{Code, Diagnostic, Label, Span};
 use crate::syntax::tree::ItemKind;
@@ -61,6 +63,7 @@ impl Session {
             span,
             text: clip(suite, 100),
             judgement: Judgement::Show(None),
+            value: None,
             summary: label.into(),
             notes: Vec::new(),
             help: None,
@@ -70,7 +73,7 @@ impl Session {
 
     /// Decides the spec's claims of completeness for this very suite, and no others. Each that is
     /// proved gives a finding: its summary is what a program that passes the suite is known to do,
-    /// and its notes are the conditions.
+    /// and its notes are the conditions. A claim that holds for a hollow reason gives its warning.
     pub fn guarantees(&self, spec: &Path, suite: &Arc<Suite>) -> Report {
         let (file, suite) = (self.db.file(spec), suite.clone());
         let items = file.items(&self.db);
@@ -79,12 +82,18 @@ impl Session {
         let work = move |db: &Database, &key: &ItemKey| guarantee(db, key, &suite);
         let results = workers::run(&self.db, 1, keys, work);
         let is_cut_short = results.iter().any(Option::is_none);
-        let findings = results.into_iter().flatten().flatten().collect();
-        self.with_sources(Report { findings, is_cut_short, ..Report::default() })
+        let mut report = Report { is_cut_short, ..Report::default() };
+        for result in results.into_iter().flatten().flatten() {
+            match result {
+                Ok(finding) => report.findings.push(finding),
+                Err(warning) => report.diagnostics.push(warning),
+            }
+        }
+        self.with_sources(report)
     }
 }
 
-fn guarantee(db: &dyn Db, key: ItemKey, suite: &Suite) -> Option<Finding> {
+fn guarantee(db: &dyn Db, key: ItemKey, suite: &Suite) -> Option<Result<Finding, Diagnostic>> {
     let checked = checked(db, key.file, key.slot)?;
     let body = checked.body.as_ref()?;
     // The root of a claim with `is not` is the negation, so it is not among these.
@@ -115,12 +124,15 @@ fn guarantee(db: &dyn Db, key: ItemKey, suite: &Suite) -> Option<Finding> {
         return None;
     }
     let evaluated = evaluate(db, key.file, key.slot);
-    let is_hollow =
-        |note: &Diagnostic<Place>| matches!(note.code, Code::Vacuous | Code::NotCandidates);
-    if evaluated.binding != Binding::Outcome(Ok(true.into()))
-        || evaluated.diagnostics.iter().any(is_hollow)
-    {
+    if evaluated.binding != Binding::Outcome(Ok(true.into())) {
         return None;
+    }
+    // No program could meet the conditions of such a claim, or not all that do were considered.
+    let is_hollow = |note: &&Diagnostic<Place>| {
+        matches!(note.code, Code::Vacuous | Code::ExcludesSpecification | Code::NotCandidates)
+    };
+    if let Some(warning) = evaluated.diagnostics.iter().find(is_hollow) {
+        return Some(Err(locate(db, warning.clone())));
     }
 
     let (parsed, source) = key.parsed(db)?;
@@ -131,5 +143,5 @@ fn guarantee(db: &dyn Db, key: ItemKey, suite: &Suite) -> Option<Finding> {
     let bounds = arguments[1..].iter().map(|&term| value(term?)).collect::<Option<Vec<_>>>()?;
     let Guarantee { conclusion, conditions } = Guarantee::new(&suite.pair, &hypotheses, &bounds)?;
     let finding = findings::finding(db, key)?;
-    Some(Finding { summary: conclusion, notes: conditions, ..finding })
+    Some(Ok(Finding { summary: conclusion, notes: conditions, ..finding }))
 }

@@ -80,7 +80,7 @@ fn supply(
         Need::System(file) => {
             loaded_system(db, file).as_ref().map_err(|_| Stop::Failed).map(|loaded| {
                 let source = Source::Loaded { file: file.id(db), dont_care: None };
-                Value::system(loaded.system.clone(), db.display(file), Some(source))
+                Value::system(loaded.system.clone(), file.name(db), Some(source))
             })
         }
         Need::Machine { file, dont_care } => loaded_machine(db, file, dont_care)
@@ -89,12 +89,12 @@ fn supply(
             .map(|(machine, _)| {
                 Value::Machine(Model::new(
                     machine.clone(),
-                    db.display(file),
+                    file.name(db),
                     Some(Source::Loaded { file: file.id(db), dont_care }),
                 ))
             }),
         Need::Matrix(file) => match loaded_matrix(db, file) {
-            Ok(matrix) => pairs::of_matrix(db.display(file).into(), matrix),
+            Ok(matrix) => pairs::of_matrix(file.name(db).into(), matrix),
             Err(_) => Err(Stop::Failed),
         },
         Need::Words { file, subject, at } => {

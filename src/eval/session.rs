@@ -1,6 +1,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use tspec_core::solve::Halt;
 
@@ -11,7 +12,7 @@ use super::queries::evaluate;
 use super::selection::Selection;
 use super::workers;
 use crate::check::{
-    Database, Db, File, ItemKey, Monitor, Place, imported_file, locate, parse, text_upto,
+    Database, Db, File, ItemKey, Monitor, Place, Registry, imported_file, locate, parse, text_upto,
     unreadable,
 };
 use crate::source::{Diagnostic, Files, Span};
@@ -34,12 +35,13 @@ pub struct Evaluation {
 /// The items of some specs, before any is evaluated.
 #[derive(Default)]
 struct Agenda {
+    /// The specs whose errors need not be repeated where they are imported.
     roots: FxHashSet<File>,
     keys: Vec<ItemKey>,
     /// The same, in the order in which to evaluate them.
     order: Vec<ItemKey>,
-    /// What reading the files gave.
-    report: Report,
+    /// For each spec, what reading it gave.
+    reports: IndexMap<File, Report>,
 }
 
 impl Session {
@@ -81,7 +83,20 @@ impl Session {
 
     /// Checks every declaration, and decides every assertion, of these specs.
     pub fn check(&self, paths: &[impl AsRef<Path>]) -> Report {
-        self.carry_out(self.agenda(paths), None)
+        self.merged(self.carry_out(self.agenda(paths), None))
+    }
+
+    /// For each spec, the report that checking it alone would give. They share the threads.
+    pub fn check_each(&self, paths: &[impl AsRef<Path>]) -> Vec<Report> {
+        let agenda = Agenda { roots: FxHashSet::default(), ..self.agenda(paths) };
+        let reports = self.carry_out(agenda, None);
+        let report = |path: &Path| self.with_sources(reports[&self.db.file(path)].clone());
+        paths.iter().map(|path| report(path.as_ref())).collect()
+    }
+
+    /// The files that the session has met.
+    pub fn registry(&self) -> &Arc<Registry> {
+        &self.db.registry
     }
 
     /// Checks the names and types of these specs, but evaluates only a selection. Nothing if its
@@ -90,7 +105,7 @@ impl Session {
         let agenda = self.agenda(paths);
         let taken = selection.of(&self.db, &agenda.keys);
         let is_empty = taken.is_none();
-        let report = self.carry_out(agenda, Some(taken.unwrap_or_default()));
+        let report = self.merged(self.carry_out(agenda, Some(taken.unwrap_or_default())));
         (!is_empty || report.is_cut_short || report.diagnostics.iter().any(Diagnostic::is_error))
             .then_some(report)
     }
@@ -108,22 +123,27 @@ impl Session {
             |db: &Database, &file: &File| needs_first(db, file.keys(db), |key| key.file == file);
         let orders = workers::run(&self.db, self.jobs, files.clone(), order);
         for ((file, plan), order) in files.into_iter().zip(plans).zip(orders) {
+            let report = agenda.reports.entry(file).or_default();
             match plan {
                 Some(Ok(keys)) => {
-                    agenda.report.specs.push(file.id(&self.db));
+                    report.specs.push(file.id(&self.db));
                     agenda.order.extend(order.as_ref().unwrap_or(&keys));
                     agenda.keys.extend(keys);
                 }
-                Some(Err(error)) => agenda.report.diagnostics.push(error),
-                None => agenda.report.is_cut_short = true,
+                Some(Err(error)) => report.diagnostics.push(error),
+                None => report.is_cut_short = true,
             }
         }
         agenda
     }
 
     /// Evaluates the items that are `taken`, or else all.
-    fn carry_out(&self, agenda: Agenda, taken: Option<FxHashSet<ItemKey>>) -> Report {
-        let Agenda { roots, keys, order, mut report } = agenda;
+    fn carry_out(
+        &self,
+        agenda: Agenda,
+        taken: Option<FxHashSet<ItemKey>>,
+    ) -> IndexMap<File, Report> {
+        let Agenda { roots, keys, order, mut reports } = agenda;
         let taken = taken.map(Arc::new);
         let is_taken = move |key| taken.as_ref().is_none_or(|taken| taken.contains(&key));
         let is_to_do = is_taken.clone();
@@ -143,6 +163,7 @@ impl Session {
         let positions: FxHashMap<ItemKey, usize> = order.into_iter().zip(0..).collect();
         let stopped = Unknown::from(Halt::Interrupted);
         for key in keys {
+            let report = &mut reports[&key.file];
             let Some((mut diagnostics, finding)) = results[positions[&key]].take() else {
                 report.is_cut_short = true;
                 report
@@ -155,7 +176,18 @@ impl Session {
             report.diagnostics.append(&mut diagnostics);
             report.findings.extend(finding.map(|finding| *finding));
         }
-        self.with_sources(report)
+        reports
+    }
+
+    fn merged(&self, reports: IndexMap<File, Report>) -> Report {
+        let mut all = Report::default();
+        for mut report in reports.into_values() {
+            all.findings.append(&mut report.findings);
+            all.diagnostics.append(&mut report.diagnostics);
+            all.specs.append(&mut report.specs);
+            all.is_cut_short |= report.is_cut_short;
+        }
+        self.with_sources(all)
     }
 
     /// Evaluates an expression, which sees the declarations of `context`.

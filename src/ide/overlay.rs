@@ -47,12 +47,8 @@ impl Files for Overlay {
         stamp.or_else(|| self.under.stamp(path))
     }
 
-    /// A file that is not saved yet has the identity that it will have.
     fn identity(&self, path: &Path) -> PathBuf {
-        match (self.under.stamp(path), path.parent().zip(path.file_name())) {
-            (None, Some((folder, name))) => self.identity(folder).join(name),
-            _ => self.under.identity(path),
-        }
+        self.under.identity(path)
     }
 
     fn display(&self, path: &Path) -> String {

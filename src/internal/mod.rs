@@ -6,7 +6,7 @@ pub use crate::cli::main;
 pub use crate::eval::{Evaluation, Finding, Judgement, Report, Session, Standing};
 pub use crate::report::export::Export;
 pub use crate::report::{export, render, rendered};
-pub use crate::source::{Code, Diagnostic, MemoryFiles};
+pub use crate::source::{Code, Diagnostic, Disk, MemoryFiles};
 pub use crate::syntax::{Unformatted, format};
 pub use crate::value::Value;
 pub use tspec_core::completeness::{escape, shortfall};

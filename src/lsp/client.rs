@@ -1,10 +1,11 @@
 //! The editor at the other end: what it can do, and the messages to and from it.
 
-use std::io::{self, BufRead, Write};
+use std::io::{self, BufRead, Read, Write};
 
 use gen_lsp_types as lsp;
 use lsp_server::{ErrorCode, Message, Notification, Request};
 use serde_json::{Value, json};
+use tspec_core::wording::clip;
 
 use super::lines::Encoding;
 
@@ -88,10 +89,11 @@ impl Abilities {
 /// The next message. A frame that holds none is answered, and skipped.
 pub fn receive(input: &mut impl BufRead) -> io::Result<Option<Message>> {
     loop {
-        match Message::read(input) {
+        match read_frame(input) {
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
                 // The library has no reply without an id.
-                let error = json!({ "code": ErrorCode::ParseError as i32, "message": tspec_core::wording::clip(&error.to_string(), 200) });
+                let message = clip(&error.to_string(), 200);
+                let error = json!({ "code": ErrorCode::ParseError as i32, "message": message });
                 let reply = json!({ "jsonrpc": "2.0", "id": null, "error": error }).to_string();
                 let mut out = io::stdout().lock();
                 write!(out, "Content-Length: {}\r\n\r\n{reply}", reply.len())?;
@@ -100,6 +102,34 @@ pub fn receive(input: &mut impl BufRead) -> io::Result<Option<Message>> {
             outcome => return outcome,
         }
     }
+}
+
+/// The library's reader allocates whatever length a header claims, so this one takes its place.
+fn read_frame(input: &mut impl BufRead) -> io::Result<Option<Message>> {
+    const LONGEST_HEADER: u64 = 64 << 10;
+    const LONGEST_BODY: u64 = 1 << 30;
+    let invalid = |reason: String| io::Error::new(io::ErrorKind::InvalidData, reason);
+    let mut length = None;
+    loop {
+        let mut line = Vec::new();
+        if input.take(LONGEST_HEADER).read_until(b'\n', &mut line)? == 0 {
+            return Ok(None);
+        }
+        let line = String::from_utf8_lossy(&line).to_lowercase();
+        // The body of a frame that was refused may stand before the next header, on its line.
+        if let Some((_, number)) = line.rsplit_once("content-length:") {
+            length = number.trim().parse().ok().filter(|length| *length <= LONGEST_BODY);
+        } else if line.trim().is_empty() {
+            break;
+        }
+    }
+    let length =
+        length.ok_or_else(|| invalid("expected a Content-Length of at most 1 GiB".into()))?;
+    let mut body = Vec::new();
+    if (input.take(length).read_to_end(&mut body)? as u64) < length {
+        return Ok(None);
+    }
+    serde_json::from_slice(&body).map(Some).map_err(|error| invalid(error.to_string()))
 }
 
 pub fn send(message: impl Into<Message>) -> io::Result<()> {

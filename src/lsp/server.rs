@@ -142,7 +142,7 @@ impl Server {
 
     fn perform(&mut self, task: Task) -> io::Result<()> {
         let changed = if matches!(task, Task::Poll) {
-            self.workspace.db().changed_files()
+            self.workspace.db().registry.changed_files()
         } else {
             Vec::new()
         };
@@ -164,10 +164,9 @@ impl Server {
         }
         match task {
             Task::Poll => {
-                changed
-                    .into_iter()
-                    .filter(|_| writes)
-                    .for_each(|file| self.workspace.refresh(file));
+                if writes {
+                    self.workspace.refresh(&changed);
+                }
                 self.poll_at = Instant::now() + POLL_EVERY;
                 Ok(())
             }

@@ -118,12 +118,12 @@ impl Workspace {
 
     fn overlay(&mut self, file: File) {
         self.files.set(file.path(self.db()), self.text_of(file).cloned());
-        self.refresh(file);
+        self.refresh(&[file]);
     }
 
-    pub fn refresh(&mut self, file: File) {
-        self.closed.get_mut().remove(&file);
-        self.background.refresh(file);
+    pub fn refresh(&mut self, files: &[File]) {
+        self.closed.get_mut().retain(|file, _| !files.contains(file));
+        self.background.refresh(files);
     }
 
     /// A client may have one file open by two names. The text that counts is the one edited last.

@@ -63,6 +63,9 @@ impl<'r> Entry<'r> {
             (Entry::Finding(Finding { judgement: Judgement::Show(Some(value)), .. }), _) => {
                 format!("{} = {value}", self.message())
             }
+            (Entry::Diagnostic(error), label) if !adds_to(&error.message, label) => {
+                error.message.clone()
+            }
             (_, reason) if self.message().ends_with(reason) => self.message().into(),
             (_, reason) => format!("{}: {reason}", self.message()),
         }
@@ -83,4 +86,9 @@ impl<'r> Entry<'r> {
         };
         notes.iter().cloned().chain(help.iter().map(|help| format!("help: {help}")))
     }
+}
+
+/// Whether a label says anything without its arrow: many only point, or repeat their message.
+fn adds_to(message: &str, label: &str) -> bool {
+    !message.contains(label) && !label.ends_with("here") && !label.ends_with("this")
 }

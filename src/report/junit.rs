@@ -35,7 +35,7 @@ pub struct Trouble {
     pub details: String,
 }
 
-pub fn write(cases: impl IntoIterator<Item = Case>, out: &mut dyn Write) -> io::Result<()> {
+pub fn write(cases: Vec<Case>, out: &mut dyn Write) -> io::Result<()> {
     let mut suites = IndexMap::new();
     let mut repeats = HashMap::new();
     for Case { suite, name, line, outcome } in cases {
@@ -51,6 +51,11 @@ pub fn write(cases: impl IntoIterator<Item = Case>, out: &mut dyn Write) -> io::
             case.extra.insert("line".into(), line.to_string().into());
         }
         suites.entry(suite).or_insert_with_key(|name| TestSuite::new(name)).add_test_case(case);
+    }
+    // Jenkins fails a build whose report has no test case.
+    if suites.is_empty() {
+        let (suite, name) = ("tspec".into(), "nothing to test in this part".into());
+        return write(vec![Case { suite, name, line: None, outcome: Outcome::Passed }], out);
     }
     let mut report = quick_junit::Report::new("tspec");
     report.add_test_suites(suites.into_values());

@@ -1,6 +1,5 @@
 //! Renderers. They do not know how a verdict was reached.
 
-pub mod comparison;
 pub mod diff;
 mod entry;
 mod excerpt;

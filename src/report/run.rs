@@ -36,7 +36,7 @@ pub fn passed(extent: &str, style: &Style, out: &mut dyn Write) -> io::Result<()
 
 /// Writes the findings of [`Session::guarantees`](crate::eval::Session::guarantees).
 pub fn established(report: &Report, style: &Style, out: &mut dyn Write) -> io::Result<()> {
-    if report.findings.is_empty() {
+    if report.findings.is_empty() && report.diagnostics.is_empty() {
         return writeln!(
             out,
             "No proved assertion makes this suite complete, so nothing follows for other tests."
@@ -52,6 +52,11 @@ pub fn established(report: &Report, style: &Style, out: &mut dyn Write) -> io::R
         );
         let heading = heading.fg(style.colour.then_some(Color::Green));
         writeln!(out, "\n{heading}: {}", sanitize(&text))?;
+    }
+    for warning in &report.diagnostics {
+        let (file, line, _) = sources.position(warning.place());
+        let text = format!("Nothing follows from the claim at {file}:{line}: {}.", warning.message);
+        writeln!(out, "\n{}", sanitize(&text))?;
     }
     Ok(())
 }

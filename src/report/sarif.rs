@@ -1,5 +1,6 @@
 //! SARIF 2.1.0, for code scanning. It lists what needs attention, so nothing that is proved.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -10,36 +11,40 @@ use serde_json::{Value, json};
 use super::entry::{Entry, entries};
 use super::excerpt::{Sources, sanitize};
 use crate::eval::{Report, Standing};
-use crate::source::{Label, Span};
+use crate::source::{FileId, Label, Span, path_in_repository};
 
 pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let sources = Sources::new(report);
+    let artifacts = report.sources.iter().map(|(&id, (name, _))| (id, artifact(name))).collect();
+    let location = |span| location(&sources, &artifacts, span);
     let (mut rules, mut results) = (IndexMap::new(), Vec::new());
     for entry in entries(report) {
         let Some(rule) = Rule::of(entry) else { continue };
         let paragraphs: Vec<String> =
             [entry.sentence()].into_iter().chain(entry.remarks()).collect();
         let related = entry.labels()[1..].iter().enumerate().map(|(id, Label { place, message })| {
-            json!({ "id": id, "physicalLocation": location(&sources, place), "message": text(message) })
+            json!({ "id": id, "physicalLocation": location(place), "message": text(message) })
         });
         results.push(json!({
             "ruleId": rule.id,
             "ruleIndex": rules.get_index_of(rule.id).unwrap_or(rules.len()),
             "level": rule.level,
             "message": text(&paragraphs.join("\n")),
-            "locations": [{ "physicalLocation": location(&sources, &entry.labels()[0].place) }],
+            "locations": [{ "physicalLocation": location(&entry.labels()[0].place) }],
             "relatedLocations": related.collect::<Vec<_>>(),
         }));
         rules.entry(rule.id).or_insert_with(|| {
             json!({
                 "id": rule.id,
                 "shortDescription": { "text": rule.title },
+                "fullDescription": text(&rule.description),
+                "help": text(&format!("{}\n\n{}", rule.description, rule.advice)),
                 "defaultConfiguration": { "level": rule.level },
             })
         });
     }
     let rules: Vec<Value> = rules.into_values().collect();
-    let log = json!({
+    let mut log = json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
         "runs": [{
@@ -49,6 +54,10 @@ pub fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
             "results": results,
         }],
     });
+    // Code scanning takes an upload to replace the last one of its category.
+    if let Some(part) = &report.part {
+        log["runs"][0]["automationDetails"] = json!({ "id": format!("tspec/{part}/") });
+    }
     serde_json::to_writer(&mut *out, &log)?;
     writeln!(out)
 }
@@ -57,26 +66,43 @@ struct Rule {
     id: &'static str,
     title: &'static str,
     level: Value,
+    description: String,
+    advice: String,
 }
 
 impl Rule {
     fn of(entry: Entry) -> Option<Rule> {
-        let (id, title, level) = match entry {
+        Some(match entry {
             Entry::Diagnostic(diagnostic) => {
-                let code = diagnostic.code;
-                (code.as_str(), code.title(), json!(code.severity()))
+                let (code, id) = (diagnostic.code, diagnostic.code.as_str());
+                Rule {
+                    id,
+                    title: code.title(),
+                    level: json!(code.severity()),
+                    description: code.description(),
+                    advice: format!("`tspec explain {id}` shows an example."),
+                }
             }
             Entry::Finding(finding) => match finding.standing()? {
                 Standing::Proved => return None,
-                standing @ Standing::Refuted => {
-                    (standing.word(), "the assertion is false", json!("error"))
-                }
-                standing @ Standing::Unknown => {
-                    (standing.word(), "this was not decided", json!("warning"))
-                }
+                standing @ Standing::Refuted => Rule {
+                    id: standing.word(),
+                    title: "the assertion is false",
+                    level: json!("error"),
+                    description: "A counterexample or an argument refutes the assertion.".into(),
+                    advice: "If a faulty machine passes the suite, add the test that exposes it, \
+                             or extend the suite with `complete_suite`."
+                        .into(),
+                },
+                standing @ Standing::Unknown => Rule {
+                    id: standing.word(),
+                    title: "this was not decided",
+                    level: json!("warning"),
+                    description: "The statement was neither proved nor refuted.".into(),
+                    advice: "Raise `--budget` or `--timeout`, or narrow the claim.".into(),
+                },
             },
-        };
-        Some(Rule { id, title, level })
+        })
     }
 }
 
@@ -86,15 +112,23 @@ fn text(message: &str) -> Value {
     json!({ "text": plain.replace('{', "{{").replace('}', "}}").replace("](", "] (") })
 }
 
-fn location(sources: &Sources, span: &Span) -> Value {
-    let (file, line, column) = sources.position(span);
+fn location(sources: &Sources, artifacts: &BTreeMap<FileId, Value>, span: &Span) -> Value {
+    let (_, line, column) = sources.position(span);
     let end = Span { file: span.file, bytes: span.bytes.end..span.bytes.end };
     let (_, end_line, end_column) = sources.position(&end);
     let (end_line, end_column) = (end_line, end_column).max((line, column));
     json!({
-        "artifactLocation": { "uri": uri(file) },
+        "artifactLocation": artifacts[&span.file],
         "region": { "startLine": line, "startColumn": column, "endLine": end_line, "endColumn": end_column },
     })
+}
+
+/// Code scanning looks for a file from the repository's root, wherever the command ran.
+fn artifact(name: &str) -> Value {
+    match path_in_repository(Path::new(name)) {
+        Some(path) => json!({ "uri": uri(&path.to_string_lossy()), "uriBaseId": "%SRCROOT%" }),
+        None => json!({ "uri": uri(name) }),
+    }
 }
 
 fn uri(path: &str) -> String {

@@ -134,18 +134,27 @@ impl Link {
     }
 
     /// Closes the input, and sees that nothing more is printed and that the program does not
-    /// crash. Its status does not count, since many a loop ends on an error when its input does.
+    /// crash or end with a failure status.
     /// Tells whether the other side came to an end within `patience`.
-    pub fn finish(&mut self, timeout: Duration, patience: Duration) -> Result<bool, Symptom> {
+    pub fn finish(
+        &mut self,
+        timeout: Duration,
+        patience: Duration,
+        ignores_status: bool,
+    ) -> Result<bool, Symptom> {
         self.close();
         self.wait(timeout, |link| link.input.is_none() || link.line_length().is_some());
-        self.wait(patience, |link| link.output.is_none() || link.line_length().is_some());
+        self.wait(patience, |link| {
+            link.output.is_none() || link.line_length().is_some() || link.exit().is_some()
+        });
+        self.listen(Duration::ZERO);
         if !self.unread().is_empty() {
             let line = &self.unread()[..self.line_length().unwrap_or(self.unread().len())];
             return Err(Symptom::Extra(excerpt(content(line))));
         }
         match self.await_exit(if self.output.is_none() { patience } else { Duration::ZERO }) {
             exit @ Some(Exit::Signal(_)) => Err(Symptom::Ended(exit)),
+            exit @ Some(Exit::Status(1..)) if !ignores_status => Err(Symptom::Ended(exit)),
             exit => {
                 Ok(self.output.is_none()
                     && (exit.is_some() || matches!(self.peer, Peer::Socket(_))))

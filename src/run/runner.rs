@@ -15,8 +15,8 @@ use super::signals::is_interrupted;
 
 /// How many inputs are sent ahead, in whole tests, when one program runs many.
 const INPUTS_AHEAD: usize = 4096;
-/// How long a program has to end after its input does, and how long once one has not.
-const PATIENCE: [Duration; 2] = [Duration::from_secs(1), Duration::from_millis(20)];
+/// How long a program has to end after its input does, once a copy has not within the timeout.
+const SHORT_PATIENCE: Duration = Duration::from_millis(20);
 
 pub struct Settings<'s> {
     pub target: Target,
@@ -26,6 +26,8 @@ pub struct Settings<'s> {
     /// For each answer.
     pub timeout: Duration,
     pub jobs: NonZero<usize>,
+    pub ignores_exit_status: bool,
+    pub stop: &'static AtomicBool,
     /// Whether to run the test at this position among all.
     pub selects: &'s (dyn Fn(u64) -> bool + Sync),
 }
@@ -185,8 +187,9 @@ impl<'r> Runner<'r> {
                 batch.push(next);
                 continue;
             }
-            let patience = PATIENCE[usize::from(self.lingers.load(Ordering::Relaxed))];
-            match link.finish(*timeout, patience.min(*timeout)) {
+            let patience =
+                if self.lingers.load(Ordering::Relaxed) { SHORT_PATIENCE } else { *timeout };
+            match link.finish(*timeout, patience, self.settings.ignores_exit_status) {
                 Ok(has_ended) => {
                     self.lingers.fetch_or(!has_ended, Ordering::Relaxed);
                     return None;

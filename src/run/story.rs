@@ -236,6 +236,11 @@ impl Teller<'_> {
             Symptom::Silent(_) => "output to a pipe is often held back, so flush after each \
                                    answer; if the program is just slow, raise `--timeout`"
                 .into(),
+            Symptom::Ended(Some(Exit::Status(_)))
+                if failure.heard.len() == failure.test.1.len() =>
+            {
+                "if that is how it takes the end of its input, pass `--ignore-exit-status`".into()
+            }
             Symptom::Endless | Symptom::Ended(_) => return None,
         })
     }

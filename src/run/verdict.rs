@@ -8,7 +8,6 @@ use super::process::Exit;
 use super::refusal;
 use super::runner::{Failure, Halt, Runner, Settings};
 use super::script::Script;
-use super::signals::Signals;
 use super::story::Story;
 
 pub enum Verdict {
@@ -18,7 +17,7 @@ pub enum Verdict {
 
 /// Runs the tests up to the first failure. No process that it starts is left when it returns.
 pub fn judge(script: &Script, settings: &Settings, bar: &ProgressBar) -> Result<Verdict, Halt> {
-    let _signals = Signals::catch();
+    super::signals::FLAG.get_or_init(|| settings.stop);
     #[cfg(target_os = "linux")]
     let _orphans = super::process::Orphans::adopt().map_err(Halt::Unreachable)?;
     let mut failures = Vec::new();

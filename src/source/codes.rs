@@ -91,6 +91,13 @@ impl Code {
         heading.split_once(": ").map_or(heading, |(_, title)| title)
     }
 
+    /// The first paragraph of its explanation, on one line.
+    pub fn description(self) -> String {
+        let is_prose = |paragraph: &&str| !paragraph.starts_with("```");
+        let first = self.explanation().split("\n\n").nth(1).filter(is_prose);
+        first.unwrap_or(self.title()).trim().replace('\n', " ")
+    }
+
     /// The code's section of the manual, in Markdown, from its title on.
     pub fn explanation(self) -> &'static str {
         MANUAL.split("\n## ").find(|section| section.starts_with(self.as_str())).unwrap_or_default()

@@ -1,3 +1,5 @@
+//! Text encodings.
+
 use std::io::Read;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;

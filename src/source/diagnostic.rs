@@ -1,3 +1,5 @@
+//! The one type for errors, warnings and notes.
+
 use tspec_core::wording::closest;
 
 use super::{Code, Severity, Span};

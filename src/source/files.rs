@@ -1,6 +1,8 @@
+//! The file system as a session sees it, and a stand-in for it in memory.
+
 use std::collections::HashMap;
 use std::fs::{self, File};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::io::{self, Cursor, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
@@ -16,7 +18,8 @@ pub trait Files: Send + Sync {
     /// Nothing if the file is missing.
     fn stamp(&self, path: &Path) -> Option<Stamp>;
 
-    /// A path that all spellings of one file share.
+    /// A path that all spellings of one name in one folder share. A link to a file has an identity
+    /// of its own, because the paths in a spec are relative to the folder in which it was found.
     fn identity(&self, path: &Path) -> PathBuf {
         tidy(path)
     }
@@ -55,15 +58,41 @@ impl Files for Disk {
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {
         let metadata = fs::metadata(path).ok()?;
-        Some(
-            BuildHasherDefault::<DefaultHasher>::default()
-                .hash_one((metadata.len(), metadata.modified().ok())),
-        )
+        // Tools that copy or unpack files set the time of modification. None can set that of the
+        // inode's last change, and a link that is retargeted leads to another inode.
+        #[cfg(unix)]
+        let version = {
+            use std::os::unix::fs::MetadataExt;
+            (metadata.dev(), metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+        };
+        #[cfg(not(unix))]
+        let version = (fs::canonicalize(path).ok(), metadata.created().ok());
+        Some(hashed((metadata.len(), metadata.modified().ok(), version)))
     }
 
     fn identity(&self, path: &Path) -> PathBuf {
-        fs::canonicalize(path).unwrap_or_else(|_| path.into())
+        let resolved = || Some(fs::canonicalize(folder_of(path)).ok()?.join(path.file_name()?));
+        resolved().unwrap_or_else(|| path.into())
     }
+}
+
+/// The folder that holds `path`, in a form that can be opened.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The path from the root of a Git repository: that of the working folder if the file lies in it,
+/// since a submodule's files belong to the outer repository, and otherwise the file's own.
+pub fn path_in_repository(path: &Path) -> Option<PathBuf> {
+    let (path, here) = (Disk.identity(path), fs::canonicalize(".").ok()?);
+    [&here, &path].into_iter().find_map(|start| {
+        let root = start.ancestors().find(|folder| folder.join(".git").exists())?;
+        Some(path.strip_prefix(root).ok()?.into())
+    })
+}
+
+fn hashed(value: impl Hash) -> Stamp {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
 }
 
 /// Files held in memory.
@@ -89,7 +118,6 @@ impl Files for MemoryFiles {
     }
 
     fn stamp(&self, path: &Path) -> Option<Stamp> {
-        self.content(path)
-            .map(|content| BuildHasherDefault::<DefaultHasher>::default().hash_one(content))
+        self.content(path).map(hashed)
     }
 }

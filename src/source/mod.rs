@@ -10,7 +10,7 @@ use std::ops::Range;
 pub use codes::{Code, Severity};
 pub use decoding::decoded;
 pub use diagnostic::{Diagnostic, Label, Misspelling};
-pub use files::{Disk, Files, MemoryFiles, Stamp};
+pub use files::{Disk, Files, MemoryFiles, Stamp, folder_of, path_in_repository};
 
 /// A file's number within one session.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]

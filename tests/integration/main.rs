@@ -4,6 +4,8 @@ mod architecture;
 mod bad_input;
 mod command_line;
 mod common;
+#[cfg(unix)]
+mod files;
 mod formats;
 mod formatting;
 mod generation;

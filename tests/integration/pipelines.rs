@@ -150,16 +150,32 @@ fn a_place_is_right_on_a_long_line_and_past_the_last_frame() {
 }
 
 #[test]
-fn an_output_does_not_replace_what_it_is_made_from() {
-    let (spec, model) =
-        ("import \"b.tspec\"; machine M = load(\"m.dot\");", "digraph { s -> s [label=\"a/0\"] }");
-    let folder = Folder::with(&[("a.tspec", spec), ("b.tspec", "let b = 1;"), ("m.dot", model)]);
-    assert_eq!(folder.run(&["check", "-o", "./m.dot"]).0, 2);
-    let export = |output| folder.run(&["eval", "M", "--in", "a.tspec", "-o", output]).0;
-    assert_eq!(["a.tspec", "b.tspec"].map(export), [2, 2]);
+fn sarif_names_its_shard_and_gives_paths_from_the_repositorys_root() {
+    let folder = Folder::with(&[(".git/HEAD", ""), ("specs/a.tspec", "assert false;")]);
+    let mut command = folder.command(&["check", "--format", "sarif", "--shard", "1/2"]);
+    let output = command.current_dir(folder.path().join("specs")).output().unwrap();
+    let run = &serde_json::from_slice::<serde_json::Value>(&output.stdout).unwrap()["runs"][0];
+    assert_eq!(run["automationDetails"]["id"], "tspec/shard-1-of-2/");
+    let location = &run["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(location["artifactLocation"]["uri"], "specs/a.tspec");
+}
+
+#[test]
+fn an_empty_shard_has_a_test_case() {
+    let folder = Folder::with(&[("a.tspec", "assert false;")]);
+    for command in ["check", "test"] {
+        let (status, xml) = folder.run(&[command, "--format", "junit", "--shard", "2/2"]);
+        assert_eq!((status, xml.matches("<testcase ").count()), (0, 1), "{xml}");
+    }
+}
+
+#[test]
+fn short_says_an_error_once() {
+    let folder = Folder::with(&[("a.tspec", "show *;\nlet b = 1\nlet a = 2;\nlet a = 3;")]);
+    let (_, output) = folder.run(&["check", "--format", "short"]);
+    let errors = output.lines().filter_map(|line| Some(line.split_once("]: ")?.1));
     assert_eq!(
-        ["a.tspec", "b.tspec", "m.dot"].map(|name| folder.read(name)),
-        [spec, "let b = 1;", model]
+        Vec::from_iter(errors),
+        ["expected an expression, found `*`", "expected `;` before `let`", "`a` is declared twice"]
     );
-    assert_eq!(["c.tspec", "m.dot"].map(export), [0, 0]);
 }

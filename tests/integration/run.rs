@@ -86,7 +86,7 @@ fn a_vast_suite_streams() {
 fn each_misdeed_is_blamed_on_its_test_however_the_suite_is_run() {
     let folder = spec(LAMP);
     let when = |act: &str| format!("[ $seen = press.press. ] && {{ {act}; }}");
-    let last = "[ $seen = press.press.look. ] && echo off";
+    let last = "[ $seen != press.press.look. ] || echo off";
     for (script, phrase) in [
         (lamp(&when("light=on"), ""), "answers [press, press] with on instead of off"),
         (lamp(&when("exit 3"), ""), "crashes on [press, press], with status 3"),
@@ -106,10 +106,40 @@ fn a_correct_program_passes_whatever_its_manners() {
     let folder = spec(LAMP);
     let crlf = lamp("", "").replace("echo $light", r"printf '%s\r\n' $light");
     let chatty = lamp("head -c 200000 /dev/zero >&2", "");
-    for script in [crlf, chatty, lamp("", "") + "; exit 1"] {
+    for script in [crlf, chatty] {
         MODES.iter().for_each(|mode| drop(says(run(&folder, "T", mode, &script), 0, &["passed"])));
     }
-    says(run(&folder, "T", &[], &(lamp("", "") + "; sleep 600")), 0, &["passed"]);
+    says(run(&folder, "T", &["--timeout", "2"], &(lamp("", "") + "; sleep 600")), 0, &["passed"]);
+}
+
+#[test]
+fn a_failure_status_after_the_last_answer_fails_the_run() {
+    let (folder, leaky) = (spec(LAMP), lamp("", "") + "; echo leaked >&2; exit 23");
+    for mode in MODES {
+        says(run(&folder, "T", mode, &leaky), 1, &["status 23", "leaked", "--ignore-exit-status"]);
+        says(
+            run(&folder, "T", &[mode, &["--ignore-exit-status"]].concat(), &leaky),
+            0,
+            &["passed"],
+        );
+    }
+    let slow = lamp("", "") + "; exec >&-; sleep 1.2; exit 1";
+    says(run(&folder, "T", &[], &slow), 1, &["status 1"]);
+}
+
+#[test]
+fn nothing_is_established_from_a_bound_that_the_specification_exceeds() {
+    for claim in [
+        "1-complete",
+        "0-({ [] })-complete",
+        "complete under fsms(states: 1)",
+        "complete under near({ [] }, 0)",
+    ] {
+        let folder = spec(&format!("{LAMP}assert T is {claim};"));
+        let output =
+            says(against(&folder, "T", &[], "Lamp"), 0, &["Nothing follows from the claim"]);
+        assert!(!output.contains("established"), "{output}");
+    }
 }
 
 #[test]

@@ -33,7 +33,7 @@ fn a_missing_snapshot_fails_until_it_is_accepted() {
     assert_eq!(folder.run(&["test"]), (0, "1 matched\n".into()));
     let stored = folder.read("specs/login.snap");
     assert_eq!(stored, tspec::snapshot(folder.path().join("specs/login.tspec")));
-    // This is format 1, which users have stored.
+    // This is format 2, which users have stored.
     insta::assert_snapshot!(stored);
 }
 
@@ -103,4 +103,61 @@ fn shards_and_filters_take_whole_specs() {
     assert_eq!(folder.run(&["test", "--filter", "c.tspec"]), (0, "1 matched\n".into()));
     assert_eq!(folder.run(&["test", "--shard", "2/2"]).0, 1);
     assert_eq!(folder.run(&["test", "--filter", "d.tspec"]).0, 2);
+}
+
+#[test]
+fn format_1_matches_by_its_verdicts_and_values_and_is_rewritten() {
+    let spec = include_str!("../snapshot-format-1/gate.tspec");
+    let stored = include_str!("../snapshot-format-1/gate.snap");
+    let status =
+        |stored: &str| Folder::with(&[("a.tspec", spec), ("a.snap", stored)]).run(&["test"]).0;
+    assert_eq!(status(stored), 0);
+    assert_eq!(status(&stored.replace("machine passes", "mutant survives")), 0);
+    assert_eq!(status(&stored.replacen("    refuted", "    proved", 1)), 1);
+    assert_eq!(status(&stored.replace("    5\n", "    6\n")), 1);
+    assert_eq!(status(&format!("{stored}\nassert true\n    proved\n")), 1);
+
+    let folder = Folder::with(&[("a.tspec", spec), ("a.snap", stored)]);
+    assert!(matches!(folder.run(&["test", "--accept"]), (0, log) if log.ends_with("1 upgraded\n")));
+    insta::assert_snapshot!(folder.read("a.snap"));
+}
+
+#[test]
+fn a_file_that_is_not_ours_is_never_replaced() {
+    for foreign in [&b"---\nsource: tests/a.rs\n---\n"[..], b"\x00\xFF", b"# tspec snapshot 3\n"] {
+        let folder = Folder::with(&[("a.tspec", "assert true;")]);
+        folder.write("a.snap", foreign);
+        assert_eq!(folder.run(&["test", "--accept"]).0, 2);
+        assert_eq!(std::fs::read(folder.path().join("a.snap")).unwrap(), foreign);
+    }
+}
+
+#[test]
+fn every_change_of_a_shown_value_changes_the_snapshot() {
+    let machine = "machine M { initial state s { a / 0 -> t; b / 1 -> s; } state t { a / 1 -> s; b / K -> t; } }";
+    let function = "let D = 1..=3; function f: D -> D = |x| if x == 3 then 1 + K else x; function g: D -> D = |x| 3;";
+    for spec in [
+        &format!("{machine} show M;"),
+        &format!("{machine} show [{{ M }}];"),
+        &format!("{machine} show mutants(M);"),
+        &format!("{machine} pair P = (fsms(), {{ M }}); show P;"),
+        "machine M { var n: 0..=300 = 0; initial state s { a [n < 300] / x -> s { n = n + 1; } a [n == 300] / K -> s; } } show M;",
+        &format!("{function} show f;"),
+        &format!("{function} pair P = ({{ f, g }}, {{ g }}); show P;"),
+        "show { n for n in 1..=1100 if n != 1050 + K };",
+        "show exactly({ \"a\", \"b\" }, 80) | { [\"b\", \"cK\"] };",
+    ] {
+        let [first, again, second] = ["0", "0", "1"].map(|constant| {
+            let folder = Folder::with(&[("a.tspec", &spec.replace('K', constant))]);
+            tspec::snapshot(folder.path().join("a.tspec"))
+        });
+        assert!(first == again && first != second && !first.contains("error["), "{spec}\n{first}");
+    }
+}
+
+#[test]
+fn an_error_in_an_import_breaks_both_specs() {
+    let folder =
+        Folder::with(&[("a.tspec", "import \"b.tspec\"; show b;"), ("b.tspec", "let b = 1 / 0;")]);
+    assert!(matches!(folder.run(&["test", "--accept"]), (2, log) if log.ends_with("2 broken\n")));
 }

@@ -36,6 +36,18 @@ fn requests_out_of_turn_get_the_protocols_errors() {
 }
 
 #[test]
+fn a_frame_of_impossible_length_is_refused_and_the_next_is_read() {
+    use std::io::Write;
+    let (mut client, ..) = started(json!({}));
+    for length in ["99999999999999", "18446744073709551615", "-1"] {
+        write!(client.server.stdin.as_mut().unwrap(), "Content-Length: {length}\r\n\r\n{{}}")
+            .unwrap();
+        assert_eq!(client.wait(|message| message["error"].is_object())["error"]["code"], -32700);
+    }
+    assert_eq!(client.request("shutdown", Value::Null), Ok(Value::Null));
+}
+
+#[test]
 fn leaving_without_a_shutdown_is_status_1() {
     let (mut client, ..) = started(json!({}));
     client.notify("exit", Value::Null);

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use ariadne::{Color, Fmt};
 
-use super::excerpt::sanitize;
-use super::junit::{self, Case, Trouble};
-use super::{diff, text};
 use crate::eval::Report;
+use crate::report::excerpt::sanitize;
+use crate::report::junit::{self, Case, Trouble};
+use crate::report::{diff, text};
 
 pub struct Comparison {
     /// The path of the spec, or of a snapshot that has none.
@@ -19,6 +19,8 @@ pub struct Comparison {
 
 pub enum Outcome {
     Matches,
+    /// It matches, in an older format. This is the text in today's.
+    Outdated(String),
     Differs {
         old: String,
         new: String,
@@ -27,6 +29,8 @@ pub enum Outcome {
     Orphaned,
     /// The spec has errors.
     Broken(Report),
+    /// The file in the snapshot's place is not one that this version of tspec wrote.
+    Foreign,
 }
 
 pub fn write(comparisons: &[Comparison], colour: bool, out: &mut dyn Write) -> io::Result<()> {
@@ -34,7 +38,7 @@ pub fn write(comparisons: &[Comparison], colour: bool, out: &mut dyn Write) -> i
     for comparison in comparisons {
         let (word, _) = comparison.words();
         *totals.entry(word).or_default() += 1;
-        if !matches!(comparison.outcome, Outcome::Matches) {
+        if word != "matched" {
             let hue = if comparison.passes() { Color::Green } else { Color::Red };
             writeln!(out, "{}: {}", word.fg(colour.then_some(hue)), comparison.message())?;
             comparison.details(colour, out)?;
@@ -44,9 +48,7 @@ pub fn write(comparisons: &[Comparison], colour: bool, out: &mut dyn Write) -> i
     let totals: Vec<String> =
         totals.iter().map(|(word, count)| format!("{count} {word}")).collect();
     writeln!(out, "{}", if totals.is_empty() { "no specs".into() } else { totals.join(", ") })?;
-    let can_be_accepted = |comparison: &Comparison| {
-        !comparison.passes() && !matches!(comparison.outcome, Outcome::Broken(_))
-    };
+    let can_be_accepted = |comparison: &Comparison| !comparison.passes() && !comparison.is_error();
     if comparisons.iter().any(can_be_accepted) {
         writeln!(out, "help: if this is as intended, run again with `--accept`")?;
     }
@@ -61,7 +63,7 @@ pub fn write_junit(comparisons: &[Comparison], out: &mut dyn Write) -> io::Resul
         let trouble =
             Trouble { kind: comparison.words().0, message: comparison.message(), details };
         let outcome = match comparison.outcome {
-            Outcome::Broken(_) => junit::Outcome::Error(trouble),
+            _ if comparison.is_error() => junit::Outcome::Error(trouble),
             _ if comparison.passes() => junit::Outcome::Passed,
             _ => junit::Outcome::Failed(trouble),
         };
@@ -72,17 +74,25 @@ pub fn write_junit(comparisons: &[Comparison], out: &mut dyn Write) -> io::Resul
 
 impl Comparison {
     pub fn passes(&self) -> bool {
-        match self.outcome {
-            Outcome::Matches => true,
-            Outcome::Broken(_) => false,
-            _ => self.is_accepted,
-        }
+        matches!(self.outcome, Outcome::Matches | Outcome::Outdated(_))
+            || (self.is_accepted && !self.is_error())
+    }
+
+    /// Whether nothing could be compared.
+    pub fn is_error(&self) -> bool {
+        matches!(self.outcome, Outcome::Broken(_) | Outcome::Foreign)
     }
 
     /// A heading, and what is said of the file.
     fn words(&self) -> (&'static str, &'static str) {
         match (&self.outcome, self.is_accepted) {
-            (Outcome::Matches, _) => ("matched", "matches its snapshot"),
+            (Outcome::Matches, _) | (Outcome::Outdated(_), false) => {
+                ("matched", "matches its snapshot")
+            }
+            (Outcome::Outdated(_), true) => ("upgraded", "has its snapshot in the current format"),
+            (Outcome::Foreign, _) => {
+                ("blocked", "has another tool's file, or a newer tspec's, in its snapshot's place")
+            }
             (Outcome::Broken(_), _) => ("broken", "could not be checked"),
             (Outcome::Differs { .. }, false) => ("changed", "differs from its snapshot"),
             (Outcome::Differs { .. }, true) => ("updated", "has a new snapshot"),
@@ -105,7 +115,8 @@ impl Comparison {
                 let errors = Report { findings: Vec::new(), ..report.clone() };
                 text::write(&errors, &text::Style::pretty(colour), out)
             }
-            Outcome::Matches | Outcome::Orphaned => Ok(()),
+            Outcome::Foreign => writeln!(out, "help: rename the spec, or move the .snap file away"),
+            Outcome::Matches | Outcome::Outdated(_) | Outcome::Orphaned => Ok(()),
         }
     }
 }
