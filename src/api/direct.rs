@@ -61,9 +61,9 @@ impl Caller for Direct {
 
 pub fn error(stop: Stop) -> Error {
     Error(match stop {
-        Stop::Fault(fault) => match fault.help {
-            Some(help) => format!("{}; {help}", fault.message),
-            None => fault.message,
+        Stop::Error(error) => match error.help {
+            Some(help) => format!("{}; {help}", error.message),
+            None => error.message,
         },
         Stop::Absent(reason) => reason.to_string(),
         Stop::Unknown(unknown) => unknown.reason.clone(),

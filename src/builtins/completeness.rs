@@ -7,109 +7,94 @@ use tspec_core::pair::{self, Family};
 use tspec_core::words::WordSet;
 
 use super::Call;
+use super::arguments::At;
+use super::entry::builtins;
 use super::pairs::criteria::without_subject;
-use super::signature::{Builtin, Sig, Sig::*, operator, property, required};
 use crate::pairs::escape;
 use crate::pairs::mealy::escape_machine;
-use crate::value::{self, MachineSuite, Outcome, Stop, Value, unpack};
+use crate::value::{self, MachineSuite, Outcome, Stop, Value};
 
-const UNDER: &str = "Narrows the candidates of a claim.";
+builtins!(
+    /// Narrows the candidates of a claim.
+    /// Example: `One is complete under NotHigh`
+    #[operator("under")]
+    fn suite_under(call: &mut Call, suite: AnySuite, domain: AnyDomain) -> AnySuite {
+        let (pair, tests) = (under(&suite.pair, domain)?, suite.tests.clone());
+        Ok(Value::Suite(Arc::new(value::Suite { pair, tests })))
+    }
 
-pub static TABLE: &[Builtin] = &[
-    operator(
-        "under",
-        &[required("suite", AnySuite), required("domain", AnyDomain)],
-        AnySuite,
-        UNDER,
-        |call| {
-            let suite = call.tied(0)?;
-            Ok(Value::Suite(Arc::new(value::Suite {
-                pair: under(call, &suite.pair)?,
-                tests: suite.tests.clone(),
-            })))
-        },
-    ),
-    operator(
-        "under",
-        &[required("pair", Pair), required("domain", AnyDomain)],
-        Pair,
-        UNDER,
-        |call| {
-            let pair = call.pair(0)?;
-            under(call, &pair).map(Value::Pair)
-        },
-    ),
-    operator(
-        "under",
-        &[required("criterion", Criterion), required("domain", AnyDomain)],
-        Criterion,
-        UNDER,
-        |call| {
-            let mut criterion = Arc::unwrap_or_clone(unpack!(call.value(0)?, Criterion));
-            let subject = criterion.subject.ok_or_else(without_subject)?;
-            criterion.subject = Some(under(call, &subject)?);
-            Ok(Value::Criterion(Arc::new(criterion)))
-        },
-    ),
-    operator(
-        "under",
-        &[required("reduction", Reduction), required("domain", AnyDomain)],
-        Reduction,
-        UNDER,
-        |call| {
-            let mut reduction = Arc::unwrap_or_clone(unpack!(call.value(0)?, Reduction));
-            reduction.source = under(call, &reduction.source)?;
-            Ok(Value::Reduction(Arc::new(reduction)))
-        },
-    ),
-    property(
-        "complete",
-        &[required("suite", AnySuite)],
-        "It distinguishes every faulty candidate from every correct one.",
-        |call| escape(&*call.tied(0)?, None, call.budget)?.claim(call),
-    ),
-    property(
-        "{m}-complete",
-        &[required("suite", Suite), required("m", Num)],
-        "`complete under fsms(states: m)`.",
-        |call| {
-            let (tied, states) = (call.suite(0)?, call.count(1)?);
-            decide(
-                call,
-                &tied,
-                pair::Domain::Described(Family::States(states)),
-                Some(format!("states: {states}")),
-            )
-        },
-    ),
-    property(
-        "{k}-{A}-complete",
-        &[required("suite", Suite), required("k", Num), required("A", Sig::WORDS)],
-        "`complete under near(A, k) | merging(A)`.",
-        |call| {
-            let (tied, extra) = (call.suite(0)?, call.count(1)?);
-            let subject = tied.subject();
-            let access = WordSet {
-                words: call.words_for(2, &subject)?,
-                alphabet: subject.machine.inputs().clone(),
-            };
-            let is_cover = subject
-                .machine
-                .table()
-                .is_ok_and(|table| table.state_cover().is_ok_and(|cover| cover == *access.words));
-            decide(
-                call,
-                &tied,
-                pair::Domain::k_a(access, extra),
-                is_cover.then(|| format!("extra: {extra}")),
-            )
-        },
-    ),
-];
+    /// Narrows the candidates of a claim.
+    /// Example: `Programs in Class I under NotHigh`
+    #[operator("under")]
+    fn pair_under(call: &mut Call, pair: Pair, domain: AnyDomain) -> Pair {
+        under(&pair, domain).map(Value::Pair)
+    }
 
-/// The pair under the call's second argument.
-fn under(call: &mut Call, pair: &value::Pair) -> Result<Arc<value::Pair>, Stop> {
-    let narrowed = pair.under(call.candidates(1)?);
+    /// Narrows the candidates of a claim.
+    /// Example: `Killing is as-strong as Each under NotHigh`
+    #[operator("under")]
+    fn criterion_under(call: &mut Call, criterion: Criterion, domain: AnyDomain) -> Criterion {
+        let mut criterion = Arc::unwrap_or_clone(criterion);
+        let subject = criterion.subject.ok_or_else(without_subject)?;
+        criterion.subject = Some(under(&subject, domain)?);
+        Ok(Value::Criterion(Arc::new(criterion)))
+    }
+
+    /// Narrows the candidates of a claim.
+    /// Example: `Same is sound under NotHigh`
+    #[operator("under")]
+    fn reduction_under(call: &mut Call, reduction: Reduction, domain: AnyDomain) -> Reduction {
+        let mut reduction = Arc::unwrap_or_clone(reduction);
+        reduction.source = under(&reduction.source, domain)?;
+        Ok(Value::Reduction(Arc::new(reduction)))
+    }
+
+    /// It distinguishes every faulty candidate from every correct one.
+    /// Example: `Full is complete under mutants(Gate)`
+    #[property]
+    fn complete(call: &mut Call, suite: AnySuite) -> Bool {
+        escape(&suite, None, call.budget)?.claim(call)
+    }
+
+    /// `complete under fsms(states: m)`.
+    /// Example: `Full is 3-complete`
+    #[property("{m}-complete")]
+    fn m_complete(call: &mut Call, suite: At<MealySuite>, states: Count) -> Bool {
+        decide(
+            call,
+            &suite,
+            pair::Domain::Described(Family::States(states)),
+            Some(format!("states: {states}")),
+        )
+    }
+
+    /// `complete under near(A, k) | merging(A)`.
+    /// Example: `Full is 1-(state_cover(Gate))-complete`
+    #[property("{k}-{A}-complete")]
+    fn k_a_complete(
+        call: &mut Call,
+        suite: At<MealySuite>,
+        extra: Count,
+        access: At<Words>,
+    ) -> Bool {
+        let subject = suite.subject();
+        let access =
+            WordSet { words: access.over(&subject)?, alphabet: subject.machine.inputs().clone() };
+        let is_cover = subject
+            .machine
+            .table()
+            .is_ok_and(|table| table.state_cover().is_ok_and(|cover| cover == *access.words));
+        decide(
+            call,
+            &suite,
+            pair::Domain::k_a(access, extra),
+            is_cover.then(|| format!("extra: {extra}")),
+        )
+    }
+);
+
+fn under(pair: &value::Pair, domain: value::Domain) -> Result<Arc<value::Pair>, Stop> {
+    let narrowed = pair.under(domain);
     narrowed.narrowed().admit_size()?;
     Ok(Arc::new(narrowed))
 }
@@ -117,12 +102,12 @@ fn under(call: &mut Call, pair: &value::Pair) -> Result<Arc<value::Pair>, Stop> 
 /// `bound` is the argument with which `complete_suite` would repair the suite.
 fn decide(
     call: &mut Call,
-    tied: &MachineSuite,
+    tied: &At<Arc<MachineSuite>>,
     domain: pair::Domain<Machine>,
     bound: Option<String>,
 ) -> Outcome {
     let narrowed = MachineSuite { suite: tied.suite.under(domain), origin: tied.origin.clone() };
-    let repair = bound.zip(call.caller.name_of(0)).map(|(bound, name)| {
+    let repair = bound.zip(call.caller.name_of(tied.position)).map(|(bound, name)| {
         format!("complete_suite({}, {bound}, keep: {name})", tied.origin.name)
     });
     escape_machine(&narrowed, None, repair, call.budget)?.claim(call)

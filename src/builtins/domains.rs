@@ -4,107 +4,118 @@ use tspec_core::machine;
 use tspec_core::pair::{self, Family, merging_words};
 use tspec_core::wording::counted;
 
-use super::Call;
+use super::entry::builtins;
 use super::inclusion::included;
-use super::signature::{
-    Builtin, Parameter, Sig, Sig::*, function, member, operator, optional, required,
-};
 use crate::narrate::{Account, spell};
 use crate::pairs::membership::admitted;
-use crate::value::{self, MachineDomain, Model, Outcome, Value, unpack};
+use crate::value::{self, MachineDomain, Model, Outcome, Value};
 
 type Machines = pair::Domain<machine::Machine>;
 
-const TWO: &[Parameter] = &[required("left", AnyDomain), required("right", AnyDomain)];
+builtins!(
+    /// All deterministic, total machines, or those equivalent to one with at most so many states.
+    /// Example: `Gate in fsms(states: 2)`
+    fn fsms(call: &mut Call, states: Option<Count>) -> Domain {
+        described(states.map_or(Family::All, Family::States))
+    }
 
-pub static TABLE: &[Builtin] = &[
-    function(
-        "fsms",
-        &[optional("states", Num)],
-        Domain,
-        "All deterministic, total machines, or those equivalent to one with at most so many states.",
-        |call| described(call.given(0, Call::count)?.map_or(Family::All, Family::States)),
-    ),
-    function(
-        "near",
-        &[required("access", Sig::WORDS), required("k", Num)],
-        Domain,
-        "The machines whose every reachable state is reached by an access word and at most k more inputs.",
-        |call| described(Family::Near(call.words(0)?, call.count(1)?)),
-    ),
-    function(
-        "merging",
-        &[required("access", Sig::WORDS)],
-        Domain,
-        "The machines in which two different access words reach equivalent states.",
-        |call| described(Family::Merging(call.words(0)?)),
-    ),
-    function(
-        "output_faults",
-        &[],
-        Domain,
-        "The specification with any of its outputs changed.",
-        |_| described(Family::OutputFaults),
-    ),
-    operator("|", TWO, AnyDomain, "Union.", |call| combine(call, value::Domain::union)),
-    operator("&", TWO, AnyDomain, "Intersection.", |call| {
-        combine(call, value::Domain::intersection)
-    }),
-    operator("-", TWO, AnyDomain, "Difference.", |call| combine(call, value::Domain::without)),
-    operator("<=", TWO, Bool, "Inclusion, which for hypotheses is refinement.", |call| {
-        included(call, [0, 1])
-    }),
-    operator(">=", TWO, Bool, "Inclusion, the other way.", |call| included(call, [1, 0])),
-    operator(
-        "in",
-        &[required("candidate", Behaviour), required("domain", AnyDomain)],
-        Bool,
-        "Membership.",
-        contains,
-    ),
-    member(
-        "weight",
-        &[required("hypothesis", Hypothesis)],
-        Num,
-        "The declared weight, 1 by default.",
-        |call| Ok(unpack!(call.value(0)?, Hypothesis).weight.clone().into()),
-    ),
-];
+    /// The machines whose every reachable state is reached by an access word and at most k more
+    /// inputs.
+    /// Example: `Gate in near({ [] }, 1)`
+    fn near(call: &mut Call, access: Words, k: Count) -> Domain {
+        described(Family::Near(access, k))
+    }
+
+    /// The machines in which two different access words reach equivalent states.
+    /// Example: `Gate in merging({ [], [push] })`
+    fn merging(call: &mut Call, access: Words) -> Domain {
+        described(Family::Merging(access))
+    }
+
+    /// The specification with any of its outputs changed.
+    /// Example: `transition_tour(Gate) is complete under output_faults()`
+    fn output_faults(call: &mut Call) -> Domain {
+        described(Family::OutputFaults)
+    }
+
+    /// Union.
+    /// Example: `Gate in fsms(states: 1) | near({ [] }, 1)`
+    #[operator("|")]
+    fn union(call: &mut Call, left: AnyDomain, right: AnyDomain) -> AnyDomain {
+        admitted_size(left.union(right))
+    }
+
+    /// Intersection.
+    /// Example: `Gate in fsms(states: 2) & near({ [] }, 1)`
+    #[operator("&")]
+    fn intersection(call: &mut Call, left: AnyDomain, right: AnyDomain) -> AnyDomain {
+        admitted_size(left.intersection(right))
+    }
+
+    /// Difference.
+    /// Example: `Gate in fsms() - fsms(states: 1)`
+    #[operator("-")]
+    fn difference(call: &mut Call, left: AnyDomain, right: AnyDomain) -> AnyDomain {
+        admitted_size(left.without(right))
+    }
+
+    /// Inclusion, which for hypotheses is refinement.
+    /// Example: `fsms(states: 2) <= fsms(states: 3)`
+    #[operator("<=")]
+    fn subset(call: &mut Call, left: Raw<AnyDomain>, right: Raw<AnyDomain>) -> Bool {
+        included(call, [left, right])
+    }
+
+    /// Inclusion, the other way.
+    /// Example: `fsms(states: 2) >= mutants(Gate)`
+    #[operator(">=")]
+    fn superset(call: &mut Call, left: Raw<AnyDomain>, right: Raw<AnyDomain>) -> Bool {
+        included(call, [right, left])
+    }
+
+    /// Membership.
+    /// Example: `Gate not in fsms(states: 1)`
+    #[operator("in")]
+    fn member(call: &mut Call, candidate: Behaviour, operand: Raw<AnyDomain>) -> Bool {
+        let domain = operand.as_domain().expect("the argument is a domain");
+        let subject = if let Value::Hypothesis(hypothesis) = &operand {
+            hypothesis.subject.clone()
+        } else {
+            None
+        };
+        let specification = subject.as_ref().and_then(|pair| pair.specification());
+        let is_member =
+            admitted(&domain, std::slice::from_ref(&candidate), specification, call.budget)?[0];
+        call.verdict(is_member, || {
+            let fact = if let Value::Machine(model) = &candidate {
+                domain.of_machines().and_then(|domain| decisive_fact(model, &domain))
+            } else {
+                None
+            };
+            let among = format!(
+                "it is {}among the {}",
+                if is_member { "" } else { "not " },
+                spell::brief(&domain.into())
+            );
+            Account::evaluated(fact.unwrap_or(among))
+        })
+    }
+
+    /// The declared weight, 1 by default.
+    /// Example: `NotHigh.weight == 2`
+    #[member]
+    fn weight(call: &mut Call, hypothesis: Hypothesis) -> Num {
+        Ok(hypothesis.weight.clone().into())
+    }
+);
 
 fn described(family: Family) -> Outcome {
     Ok(value::Domain::Described(value::Family::Machines(family)).into())
 }
 
-fn combine(call: &mut Call, combine: fn(value::Domain, value::Domain) -> value::Domain) -> Outcome {
-    let domain = combine(call.candidates(0)?, call.candidates(1)?);
+fn admitted_size(domain: value::Domain) -> Outcome {
     domain.admit_size()?;
     Ok(domain.into())
-}
-
-fn contains(call: &mut Call) -> Outcome {
-    let (candidate, operand) = (call.value(0)?, call.value(1)?);
-    let domain = operand.as_domain().expect("the argument is a domain");
-    let subject = if let Value::Hypothesis(hypothesis) = &operand {
-        hypothesis.subject.clone()
-    } else {
-        None
-    };
-    let specification = subject.as_ref().and_then(|pair| pair.specification());
-    let is_member =
-        admitted(&domain, std::slice::from_ref(&candidate), specification, call.budget)?[0];
-    call.verdict(is_member, || {
-        let fact = if let Value::Machine(model) = &candidate {
-            domain.of_machines().and_then(|domain| decisive_fact(model, &domain))
-        } else {
-            None
-        };
-        let among = format!(
-            "it is {}among the {}",
-            if is_member { "" } else { "not " },
-            spell::brief(&domain.into())
-        );
-        Account::evaluated(fact.unwrap_or(among))
-    })
 }
 
 /// The fact about a machine that decides whether it is in a single family.

@@ -1,44 +1,55 @@
 //! Sizes, quantifiers and existence.
 
 use super::Call;
-use super::signature::{Builtin, Parameter, Sig::*, function, required};
+use super::arguments::Lambda;
+use super::entry::builtins;
 use crate::narrate::{Account, spell};
-use crate::value::{Number, Outcome, Stop, unpack};
+use crate::value::{Number, Outcome, Set, Stop, unpack};
 
-const QUANTIFIED: &[Parameter] =
-    &[required("set", Set(&T)), required("condition", Lambda(&T, &Bool))];
-
-pub static TABLE: &[Builtin] = &[
-    function("size", &[required("set", Set(&T))], Num, "The number of members.", |call| {
-        call.measure("size", |_, set| {
+builtins!(
+    /// The number of members.
+    /// Example: `size(Smoke) == 2`
+    fn size(call: &mut Call, set: Lazy<Set<T>>) -> Num {
+        set.measure(call, "size", |_, set| {
             Ok(Number::from(set.as_set().expect("the argument is a set").size()?).into())
         })
-    }),
-    function("length", &[required("sequence", Seq(&T))], Num, "The number of items.", |call| {
-        call.measure("length", |_, sequence| Ok(Number::from(unpack!(sequence, Seq).len()).into()))
-    }),
-    function("all", QUANTIFIED, Bool, "Whether the condition holds for every member.", |call| {
-        quantify(call, false)
-    }),
-    function("any", QUANTIFIED, Bool, "Whether the condition holds for some member.", |call| {
-        quantify(call, true)
-    }),
-    function(
-        "sum",
-        &[required("set", Set(&T)), required("term", Lambda(&T, &Num))],
-        Num,
-        "The sum of a term for each member.",
-        |call| {
-            let mut total = Number::from(0);
-            for member in call.set(0)?.members()? {
-                total = total.add(&unpack!(call.apply(1, member)?, Num))?;
-                call.budget.spend(total.width().pow(2))?;
-            }
-            Ok(total.into())
-        },
-    ),
-    function("exists", &[required("search", T)], Bool, "Whether a search has a result.", |call| {
-        match call.caller.evaluate(0, false) {
+    }
+
+    /// The number of items.
+    /// Example: `length([coin, push]) == 2`
+    fn length(call: &mut Call, sequence: Lazy<Seq<T>>) -> Num {
+        sequence.measure(call, "length", |_, sequence| {
+            Ok(Number::from(unpack!(sequence, Seq).len()).into())
+        })
+    }
+
+    /// Whether the condition holds for every member.
+    /// Example: `all(Smoke, |test| length(test) <= 2)`
+    fn all(call: &mut Call, set: Set<T>, condition: Lambda<T, Bool>) -> Bool {
+        quantify(call, &set, condition, false)
+    }
+
+    /// Whether the condition holds for some member.
+    /// Example: `any(Smoke, |test| length(test) == 1)`
+    fn any(call: &mut Call, set: Set<T>, condition: Lambda<T, Bool>) -> Bool {
+        quantify(call, &set, condition, true)
+    }
+
+    /// The sum of a term for each member.
+    /// Example: `sum(Smoke, |test| length(test)) == 3`
+    fn sum(call: &mut Call, set: Set<T>, term: Lambda<T, Num>) -> Num {
+        let mut total = Number::from(0);
+        for member in set.members()? {
+            total = total.add(&unpack!(term.apply(call, member)?, Num))?;
+            call.budget.spend(total.width().pow(2))?;
+        }
+        Ok(total.into())
+    }
+
+    /// Whether a search has a result.
+    /// Example: `exists(uio(Gate, Shut))`
+    fn exists(call: &mut Call, search: Lazy<T>) -> Bool {
+        match search.outcome(call) {
             Ok(found) => call.verdict(true, || {
                 Account::evaluated(format!(
                     "it is {}",
@@ -50,15 +61,15 @@ pub static TABLE: &[Builtin] = &[
                 .verdict(true, || Account::evaluated("one was found, though maybe not the best")),
             Err(stop) => Err(stop),
         }
-    }),
-];
+    }
+);
 
 /// `decisive` is the truth for one member that settles the whole.
-fn quantify(call: &mut Call, decisive: bool) -> Outcome {
+fn quantify(call: &mut Call, set: &Set, condition: Lambda, decisive: bool) -> Outcome {
     let holds = if decisive { "holds" } else { "fails" };
     let mut open = None;
-    for member in call.set(0)?.members()? {
-        match call.apply(1, member.clone()) {
+    for member in set.members()? {
+        match condition.apply(call, member.clone()) {
             Ok(truth) if truth == decisive.into() => {
                 return call.verdict(decisive, || {
                     Account::evaluated(format!("it {holds} for {}", spell::brief(&member)))

@@ -10,144 +10,174 @@ use tspec_core::pair::{self, Family, Verdict};
 use tspec_core::words::{WordSet, Words};
 
 use super::Call;
-use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
+use super::entry::builtins;
 use crate::narrate::{generation as narrate, machines};
 use crate::pairs::suite::word_set;
 use crate::pairs::{self, tie};
 use crate::source::Code;
-use crate::value::{Fault, MachineSuite, Model, Outcome, Stop};
+use crate::value::{EvalError, MachineSuite, Model, Number, Outcome, Stop};
 
-const METHOD: &[Parameter] = &[required("machine", Machine), required("extra", Num)];
+builtins!(
+    /// The cheapest suite that tspec can make: `extra`-A-complete for the state cover, complete
+    /// under `near(access, extra)`, or `states`-complete. It runs every test of `keep`.
+    /// Example: `complete_suite(Gate, states: 3, keep: Smoke) is 3-complete`
+    fn complete_suite(
+        call: &mut Call,
+        machine: Deterministic,
+        extra: Option<Count>,
+        states: Option<Count>,
+        access: Option<At<Words>>,
+        keep: Option<At<Words>>,
+        reset_cost: Option<ResetCost>,
+    ) -> Suite {
+        let (model, table) = machine;
 
-pub static TABLE: &[Builtin] = &[
-    function(
-        "complete_suite",
-        &[
-            required("machine", Machine),
-            optional("extra", Num),
-            optional("states", Num),
-            optional("access", Sig::WORDS),
-            optional("keep", Sig::WORDS),
-            optional("reset_cost", Num),
-        ],
-        Suite,
-        "The cheapest suite that tspec can make: `extra`-A-complete for the state cover, complete under `near(access, extra)`, or `states`-complete. It runs every test of `keep`.",
-        complete_suite,
-    ),
-    function("w_method", METHOD, Suite, "The W method of Vasilevskii and Chow.", |call| {
-        method(call, Method::W)
-    }),
-    function("wp_method", METHOD, Suite, "The Wp method of Fujiwara et al.", |call| {
-        method(call, Method::Wp)
-    }),
-    function("hsi_method", METHOD, Suite, "The method of harmonised state identifiers.", |call| {
-        method(call, Method::Hsi)
-    }),
-    function("uiov_method", METHOD, Suite, "The UIOv method. Every state needs a UIO.", |call| {
-        method(call, Method::Uiov)
-    }),
-    function(
-        "ads_method",
-        METHOD,
-        Suite,
-        "The method of an adaptive distinguishing sequence, which must exist.",
-        |call| method(call, Method::Ads),
-    ),
-    function(
-        "hybrid_ads_method",
-        METHOD,
-        Suite,
-        "As much of an adaptive distinguishing sequence as there is, and harmonised identifiers for the rest.",
-        |call| method(call, Method::HybridAds),
-    ),
-    function(
-        "h_method",
-        METHOD,
-        Suite,
-        "The H method of Dorofeeva, El-Fakih and Yevtushenko.",
-        |call| method(call, Method::H),
-    ),
-    function(
-        "spy_method",
-        METHOD,
-        Suite,
-        "The SPY method of Simão, Petrenko and Yevtushenko.",
-        |call| method(call, Method::Spy),
-    ),
-    function("spyh_method", METHOD, Suite, "The SPYH method of Soucha and Bogdanov.", |call| {
-        method(call, Method::Spyh)
-    }),
-    function(
-        "transition_tour",
-        &[required("machine", Machine), optional("reset_cost", Num)],
-        Suite,
-        "Takes every reachable transition with the fewest resets and then the fewest inputs, or at the least cost if a reset has one.",
-        |call| {
-            let (model, table) = call.deterministic(0)?;
-            let reset_cost = call.given(1, Call::count)?.map(|cost| cost as u64);
-            suite_for(&model, generation::transition_tour(&table, reset_cost, call.budget)?)
-        },
-    ),
-    function(
-        "trim",
-        &[required("suite", Suite), required("domain", Domain), optional("reset_cost", Num)],
-        Suite,
-        "Drops tests until it is `non-reducible` under the domain. It catches all that it caught there.",
-        trim,
-    ),
-];
+        let access = access
+            .map(|access| Ok::<_, Stop>((access.over(&model)?, access.position)))
+            .transpose()?;
+        let promise = match (extra, states, &access) {
+            (Some(extra), None, None) => Promise::Extra(extra),
+            (Some(extra), None, Some((access, _))) => Promise::Near(access, extra),
+            (None, Some(states), None) => Promise::States(states),
+            (None, Some(_), Some((_, position))) => {
+                return Err(EvalError::new(
+                    Code::Arguments,
+                    "`access` goes with `extra`, not with `states`",
+                )
+                .at(*position)
+                .into());
+            }
+            _ => {
+                let error = EvalError::new(
+                    Code::Arguments,
+                    "`complete_suite` takes either `extra` or `states`",
+                );
+                return Err(error
+                    .help("`extra: k` makes it k-A-complete, and `states: m` makes it m-complete")
+                    .into());
+            }
+        };
+        let mut kept_tests = Arc::default();
+        if let Some(tests) = keep {
+            let misfit = |why| machines::undecided(why, &model, Some(tests.position));
+            let kept = pair::Suite::for_machine(&model.machine, &tests).map_err(misfit)?;
+            if is_enough(call, &kept, &table, promise)? {
+                return suite_for(&model, kept.tests.maximal()?);
+            }
+            kept_tests = kept.tests;
+        }
+        let minimal = table.minimize();
+        let request = Request { promise, keep: &kept_tests, reset_cost: rounded(reset_cost) };
+        let tests = generation::complete_suite(&minimal.machine, &request, call.budget);
+        suite_for(
+            &model,
+            tests.map_err(|obstacle| {
+                narrate::obstacle(obstacle, &model, &minimal, extra.unwrap_or(0))
+            })?,
+        )
+    }
 
-fn method(call: &mut Call, method: Method) -> Outcome {
-    let (model, table) = call.deterministic(0)?;
-    let (extra, minimal) = (call.count(1)?, table.minimize());
+    /// The W method of Vasilevskii and Chow.
+    /// Example: `w_method(Gate, extra: 1) is 3-complete`
+    fn w_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::W)
+    }
+
+    /// The Wp method of Fujiwara et al.
+    /// Example: `wp_method(Gate, extra: 1) is 3-complete`
+    fn wp_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::Wp)
+    }
+
+    /// The method of harmonised state identifiers.
+    /// Example: `hsi_method(Gate, extra: 1) is 3-complete`
+    fn hsi_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::Hsi)
+    }
+
+    /// The UIOv method. Every state needs a UIO.
+    /// Example: `uiov_method(Gate, extra: 1) is 3-complete`
+    fn uiov_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::Uiov)
+    }
+
+    /// The method of an adaptive distinguishing sequence, which must exist.
+    /// Example: `ads_method(Gate, extra: 1) is 3-complete`
+    fn ads_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::Ads)
+    }
+
+    /// As much of an adaptive distinguishing sequence as there is, and harmonised identifiers for
+    /// the rest.
+    /// Example: `hybrid_ads_method(Gate, extra: 1) is 3-complete`
+    fn hybrid_ads_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::HybridAds)
+    }
+
+    /// The H method of Dorofeeva, El-Fakih and Yevtushenko.
+    /// Example: `h_method(Gate, extra: 1) is 3-complete`
+    fn h_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::H)
+    }
+
+    /// The SPY method of Simão, Petrenko and Yevtushenko.
+    /// Example: `spy_method(Gate, extra: 1) is 3-complete`
+    fn spy_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::Spy)
+    }
+
+    /// The SPYH method of Soucha and Bogdanov.
+    /// Example: `spyh_method(Gate, extra: 1) is 3-complete`
+    fn spyh_method(call: &mut Call, machine: Deterministic, extra: Count) -> Suite {
+        method(call, machine, extra, Method::Spyh)
+    }
+
+    /// Takes every reachable transition with the fewest resets and then the fewest inputs, or at
+    /// the least cost if a reset has one.
+    /// Example: `cost(transition_tour(Gate)) == 5`
+    fn transition_tour(
+        call: &mut Call,
+        machine: Deterministic,
+        reset_cost: Option<Count>,
+    ) -> Suite {
+        let (model, table) = machine;
+        let reset_cost = reset_cost.map(|cost| cost as u64);
+        suite_for(&model, generation::transition_tour(&table, reset_cost, call.budget)?)
+    }
+
+    /// Drops tests until it is `non-reducible` under the domain. It catches all that it caught
+    /// there.
+    /// Example: `trim(Full, mutants(Gate)) is complete under mutants(Gate)`
+    fn trim(
+        call: &mut Call,
+        suite: At<Suite>,
+        domain: At<Domain>,
+        reset_cost: Option<ResetCost>,
+    ) -> Suite {
+        let tied = pairs::for_machine(&suite, suite.position)?;
+        let narrowed = tied.suite.under(domain.value);
+        narrowed.pair.candidates.admit_size()?;
+        let trimmed = generation::trim(&narrowed, rounded(reset_cost), call.budget);
+        let trimmed = trimmed
+            .map_err(|why| machines::undecided(why, &tied.subject(), Some(domain.position)))?;
+        if trimmed.undecided > 0 {
+            call.caller.warn(Code::Untrimmed, narrate::untrimmed(trimmed.undecided));
+        }
+        pairs::tie_to(&suite.pair, word_set(&suite.pair, trimmed.tests), None)
+    }
+);
+
+fn method(
+    call: &Call,
+    (model, table): (Model, Arc<Mealy>),
+    extra: usize,
+    method: Method,
+) -> Outcome {
+    let minimal = table.minimize();
     let tests = generate(&minimal.machine, method, extra, call.budget);
     suite_for(
         &model,
         tests.map_err(|obstacle| narrate::obstacle(obstacle, &model, &minimal, extra))?,
-    )
-}
-
-fn complete_suite(call: &mut Call) -> Outcome {
-    let (model, table) = call.deterministic(0)?;
-    let (extra, states) = (call.given(1, Call::count)?, call.given(2, Call::count)?);
-    let access = call.given(3, |call, position| call.words_for(position, &model))?;
-    let promise = match (extra, states, &access) {
-        (Some(extra), None, None) => Promise::Extra(extra),
-        (Some(extra), None, Some(access)) => Promise::Near(access, extra),
-        (None, Some(states), None) => Promise::States(states),
-        (None, Some(_), Some(_)) => {
-            return Err(Fault::new(
-                Code::Arguments,
-                "`access` goes with `extra`, not with `states`",
-            )
-            .at(3)
-            .into());
-        }
-        _ => {
-            let fault =
-                Fault::new(Code::Arguments, "`complete_suite` takes either `extra` or `states`");
-            return Err(fault
-                .help("`extra: k` makes it k-A-complete, and `states: m` makes it m-complete")
-                .into());
-        }
-    };
-    let (mut keep, reset_cost) = (Arc::default(), reset_cost(call, 5)?);
-    if let Some(tests) = call.given(4, Call::words)? {
-        let misfit = |why| machines::undecided(why, &model, Some(4));
-        let kept = pair::Suite::for_machine(&model.machine, &tests).map_err(misfit)?;
-        if is_enough(call, &kept, &table, promise)? {
-            return suite_for(&model, kept.tests.maximal()?);
-        }
-        keep = kept.tests;
-    }
-    let minimal = table.minimize();
-    let request = Request { promise, keep: &keep, reset_cost };
-    let tests = generation::complete_suite(&minimal.machine, &request, call.budget);
-    suite_for(
-        &model,
-        tests.map_err(|obstacle| {
-            narrate::obstacle(obstacle, &model, &minimal, extra.unwrap_or(0))
-        })?,
     )
 }
 
@@ -173,19 +203,6 @@ fn is_enough(
     Ok(matches!(verdict, Some(Ok(Verdict::Proved(_)))))
 }
 
-fn trim(call: &mut Call) -> Outcome {
-    let whole = call.tied(0)?;
-    let tied = pairs::for_machine(&whole, 0)?;
-    let narrowed = tied.suite.under(call.domain(1)?);
-    narrowed.pair.candidates.admit_size()?;
-    let trimmed = generation::trim(&narrowed, reset_cost(call, 2)?, call.budget);
-    let trimmed = trimmed.map_err(|why| machines::undecided(why, &tied.subject(), Some(1)))?;
-    if trimmed.undecided > 0 {
-        call.caller.warn(Code::Untrimmed, narrate::untrimmed(trimmed.undecided));
-    }
-    pairs::tie_to(&whole.pair, word_set(&whole.pair, trimmed.tests), None)
-}
-
 pub(super) fn non_reducible(call: &mut Call, tied: &MachineSuite) -> Outcome {
     let verdict = generation::non_reducible(&tied.suite, call.budget);
     match verdict.map_err(|why| machines::undecided(why, &tied.subject(), None))? {
@@ -198,14 +215,8 @@ pub(super) fn non_reducible(call: &mut Call, tied: &MachineSuite) -> Outcome {
 }
 
 /// The price only steers a search, so a whole number will do for it.
-fn reset_cost(call: &mut Call, position: usize) -> Result<u32, Stop> {
-    let price = call.given(position, Call::number)?.unwrap_or(1.into());
-    if price.is_negative() {
-        return Err(Fault::new(Code::OutOfRange, format!("a reset cannot cost {price}"))
-            .at(position)
-            .into());
-    }
-    Ok(price.to_ratio().round().to_u32().unwrap_or(u32::MAX))
+fn rounded(reset_cost: Option<Number>) -> u32 {
+    reset_cost.map_or(1, |price| price.to_ratio().round().to_u32().unwrap_or(u32::MAX))
 }
 
 fn suite_for(model: &Model, tests: Words) -> Outcome {

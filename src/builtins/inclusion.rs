@@ -13,9 +13,9 @@ use crate::pairs::membership::{admitted, chosen};
 use crate::pairs::open;
 use crate::value::{Domain, Family, MachineDomain, Model, Outcome, Set, Stop, Unknown, Value};
 
-/// `sides` are the positions of the smaller and the larger domain.
-pub fn included(call: &mut Call, sides: [usize; 2]) -> Outcome {
-    let (values, budget) = ([call.value(sides[0])?, call.value(sides[1])?], call.budget);
+/// Whether the first domain lies within the second.
+pub fn included(call: &mut Call, values: [Value; 2]) -> Outcome {
+    let budget = call.budget;
     let [small, large] =
         values.each_ref().map(|value| value.as_domain().expect("the operand is a domain"));
     let subject = values.iter().find_map(|value| {

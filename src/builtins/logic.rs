@@ -1,62 +1,76 @@
 //! Kleene's three-valued logic, and equality.
 
+use std::cmp::Ordering;
+
 use super::Call;
+use super::arguments::{At, Lazy};
+use super::entry::builtins;
 use super::numbers::compare;
-use super::signature::{Builtin, Parameter, Sig::*, operator, required};
 use crate::narrate::{Account, machines, spell};
 use crate::value::{Anchor, Key, Outcome, Stop, Value};
 
-const TRUTHS: &[Parameter] = &[required("left", Bool), required("right", Bool)];
-const NUMBERS: &[Parameter] = &[required("left", Num), required("right", Num)];
-const ALIKE: &[Parameter] = &[required("left", SameT), required("right", SameT)];
+builtins!(
+    /// False if either side is, even if the other is unknown.
+    /// Example: `1 < 2 and 2 < 3`
+    #[operator]
+    fn and(call: &mut Call, left: Lazy<Bool>, right: Lazy<Bool>) -> Bool {
+        connective(call, left, right, false)
+    }
 
-pub static TABLE: &[Builtin] = &[
-    operator(
-        "and",
-        TRUTHS,
-        Bool,
-        "False if either side is, even if the other is unknown.",
-        |call| connective(call, false),
-    ),
-    operator("or", TRUTHS, Bool, "True if either side is, even if the other is unknown.", |call| {
-        connective(call, true)
-    }),
-    operator(
-        "not",
-        &[required("claim", Bool)],
-        Bool,
-        "Swaps true and false, and keeps the evidence.",
-        |call| Ok((!call.claim(0)?).into()),
-    ),
-    operator(
-        "if",
-        &[required("condition", Bool), required("then", T), required("else", T)],
-        T,
-        "Evaluates only the branch taken.",
-        |call| {
-            let branch = if call.bool(0)? { 1 } else { 2 };
-            call.caller.evaluate(branch, call.is_claim)
-        },
-    ),
-    operator("==", NUMBERS, Bool, "Equality of numbers.", |call| {
-        compare(call, std::cmp::Ordering::is_eq)
-    }),
-    operator("!=", NUMBERS, Bool, "Inequality of numbers.", |call| {
-        compare(call, std::cmp::Ordering::is_ne)
-    }),
-    operator(
-        "==",
-        ALIKE,
-        Bool,
-        "Equality. Machines are equal when they behave alike; a suite's subject does not count.",
-        |call| equal(call, true),
-    ),
-    operator("!=", ALIKE, Bool, "Inequality.", |call| equal(call, false)),
-];
+    /// True if either side is, even if the other is unknown.
+    /// Example: `2 < 1 or 2 < 3`
+    #[operator]
+    fn or(call: &mut Call, left: Lazy<Bool>, right: Lazy<Bool>) -> Bool {
+        connective(call, left, right, true)
+    }
+
+    /// Swaps true and false, and keeps the evidence.
+    /// Example: `not 2 < 1`
+    #[operator]
+    fn not(call: &mut Call, claim: Lazy<Bool>) -> Bool {
+        Ok((!claim.truth(call)?).into())
+    }
+
+    /// Evaluates only the branch taken.
+    /// Example: `(if 1 < 2 then 1 else 1 / 0) == 1`
+    #[operator("if", written = "if {condition} then {then} else {otherwise}")]
+    fn choose(call: &mut Call, condition: Bool, then: Lazy<T>, otherwise: Lazy<T>) -> T {
+        let branch = if condition { then } else { otherwise };
+        call.caller.evaluate(branch.position, call.is_claim)
+    }
+
+    /// Equality of numbers.
+    /// Example: `0.1 + 0.2 == 0.3`
+    #[operator("==")]
+    fn same_number(call: &mut Call, left: Lazy<Num>, right: Lazy<Num>) -> Bool {
+        compare(call, left, right, Ordering::is_eq)
+    }
+
+    /// Inequality of numbers.
+    /// Example: `1 / 3 != 0.333`
+    #[operator("!=")]
+    fn other_number(call: &mut Call, left: Lazy<Num>, right: Lazy<Num>) -> Bool {
+        compare(call, left, right, Ordering::is_ne)
+    }
+
+    /// Equality. Machines are equal when they behave alike; a suite's subject does not count.
+    /// Example: `minimize(Gate) == Gate`
+    #[operator("==")]
+    fn same(call: &mut Call, left: At<SameT>, right: At<SameT>) -> Bool {
+        equal(call, [left, right], true)
+    }
+
+    /// Inequality.
+    /// Example: `[coin, push] != [push, coin]`
+    #[operator("!=")]
+    fn other(call: &mut Call, left: At<SameT>, right: At<SameT>) -> Bool {
+        equal(call, [left, right], false)
+    }
+);
 
 /// `decisive` is the truth of one side that settles the whole.
-fn connective(call: &mut Call, decisive: bool) -> Outcome {
-    let left = match call.claim(0) {
+fn connective(call: &mut Call, left: Lazy, right: Lazy, decisive: bool) -> Outcome {
+    let left = match left.truth(call) {
         Ok(truth) if truth == decisive => return Ok(decisive.into()),
         Err(stop) if !matches!(stop, Stop::Unknown(_)) => return Err(stop),
         open => open,
@@ -64,7 +78,7 @@ fn connective(call: &mut Call, decisive: bool) -> Outcome {
     if call.is_claim {
         call.caller.tell(None);
     }
-    if call.claim(1)? == decisive {
+    if right.truth(call)? == decisive {
         return Ok(decisive.into());
     }
     left?;
@@ -73,10 +87,9 @@ fn connective(call: &mut Call, decisive: bool) -> Outcome {
     })
 }
 
-fn equal(call: &mut Call, wanted: bool) -> Outcome {
-    let sides = [call.value(0)?, call.value(1)?];
+fn equal(call: &mut Call, sides: [At<Value>; 2], wanted: bool) -> Outcome {
     let work = |side: &Value| side.as_set().map_or_else(|| side.volume(), |set| set.bulk());
-    call.budget.spend(8 * sides.iter().map(work).sum::<usize>())?;
+    call.budget.spend(8 * sides.iter().map(|side| work(side)).sum::<usize>())?;
     let is_equal = Key::of(&sides[0])? == Key::of(&sides[1])?;
     call.verdict(is_equal == wanted, || {
         if is_equal {
@@ -87,8 +100,8 @@ fn equal(call: &mut Call, wanted: bool) -> Outcome {
     })
 }
 
-fn difference(sides: &[Value; 2]) -> Account {
-    let summary = match sides {
+fn difference(sides: &[At<Value>; 2]) -> Account {
+    let summary = match sides.each_ref().map(|side| &side.value) {
         [Value::Machine(left), Value::Machine(right)] => match left
             .machine
             .unshared_input(&right.machine)
@@ -115,7 +128,7 @@ fn difference(sides: &[Value; 2]) -> Account {
         }),
     };
     let account = Account::evaluated(summary.unwrap_or_else(|| "they differ".into()));
-    (0..2).fold(account, |account, side| {
-        account.label(Anchor::Argument(side), format!("this is {}", spell::brief(&sides[side])))
+    sides.iter().fold(account, |account, side| {
+        account.label(Anchor::Argument(side.position), format!("this is {}", spell::brief(side)))
     })
 }

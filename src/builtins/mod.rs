@@ -1,11 +1,17 @@
-//! The table of built-in functions, operators, members and properties. One entry gives a built-in
-//! its type check, its evaluation and its line in the reference.
+//! The built-in functions, operators, members and properties.
+//!
+//! Each is one entry of a `builtins!` table (see `entry`), which gives it its type check, its
+//! evaluation, and its line and example in the reference. `types` has the types that an entry may
+//! name and the values that they yield, and `bindings` matches them against a call's. Every other
+//! file is the table of one subject.
 
+mod arguments;
 mod bindings;
 mod call;
 mod completeness;
 mod coverage;
 mod domains;
+mod entry;
 mod extended;
 mod formalisms;
 mod general;
@@ -21,14 +27,16 @@ mod sets;
 mod signature;
 mod systems;
 mod timed;
+mod types;
 mod words;
 
 use std::sync::LazyLock;
 
 pub use bindings::Bindings;
 pub use call::{Call, Caller, optimum};
+pub use entry::{Builtin, Form};
 use rustc_hash::FxHashMap;
-pub use signature::{Builtin, Form, Sig};
+pub use signature::Sig;
 
 /// The groups, in the order of the reference. Of several entries with one name, the first that fits
 /// the arguments is taken.

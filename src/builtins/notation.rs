@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::bindings::Bindings;
-use super::signature::{Builtin, Form, Parameter, Sig};
+use super::entry::{Builtin, Form, Parameter};
+use super::signature::Sig;
 
 /// How it is written, with its types.
 impl fmt::Display for Builtin {
@@ -11,17 +12,15 @@ impl fmt::Display for Builtin {
         let Builtin { name, parameters, result, .. } = self;
         let sigs: Vec<Sig> = parameters.iter().map(|parameter| parameter.sig).collect();
         match (self.form, &sigs[..]) {
-            (Form::Operator, [callee, argument]) if *name == "()" => {
-                write!(formatter, "{callee}({argument}): {result}")
+            _ if let Some(template) = self.written => {
+                let fill = |text: String, each: &Parameter| {
+                    text.replace(&format!("{{{}}}", each.name), &each.sig.to_string())
+                };
+                write!(formatter, "{}: {result}", parameters.iter().fold(template.into(), fill))
             }
             (Form::Operator, [only]) => write!(formatter, "{name} {only}: {result}"),
             (Form::Operator, [left, right]) => write!(formatter, "{left} {name} {right}: {result}"),
-            (Form::Operator, [pair, _, evidence]) if *name == "via" => {
-                write!(formatter, "{pair} in Class Num via {evidence}: {result}")
-            }
-            (Form::Operator, _) => {
-                write!(formatter, "if Bool then {result} else {result}: {result}")
-            }
+
             (Form::Member, [of]) => write!(formatter, "{of}.{name}: {result}"),
             (Form::Property, [subject, rest @ ..]) => {
                 write!(formatter, "{subject} is {}", name.replace(['{', '}'], ""))?;

@@ -5,55 +5,126 @@ use std::cmp::Ordering;
 use tspec_core::solve::Limit;
 
 use super::Call;
-use super::signature::{Builtin, Parameter, Sig, Sig::*, function, operator, required};
+use super::arguments::Lazy;
+use super::entry::builtins;
 use crate::narrate::{Account, spell};
 use crate::source::Code;
-use crate::value::{self, Estimate, Fault, Gathered, Number, Outcome, Stop, Value, unpack};
+use crate::value::{self, Estimate, Gathered, Number, Outcome, Stop, Value, unpack};
 
-const TWO: &[Parameter] = &[required("left", Num), required("right", Num)];
-const ONE: &[Parameter] = &[required("n", Num)];
+builtins!(
+    /// Sum.
+    /// Example: `1 + 2 == 3`
+    #[operator("+")]
+    fn add(call: &mut Call, left: Num, right: Num) -> Num {
+        arithmetic(call, &left, &right, Number::add)
+    }
 
-pub static TABLE: &[Builtin] = &[
-    operator("+", TWO, Num, "Sum.", |call| arithmetic(call, Number::add, false)),
-    operator("-", TWO, Num, "Difference.", |call| arithmetic(call, Number::subtract, false)),
-    operator("*", TWO, Num, "Product.", |call| arithmetic(call, Number::multiply, false)),
-    operator("/", TWO, Num, "Exact quotient.", |call| arithmetic(call, Number::divide, true)),
-    operator("%", TWO, Num, "Remainder, never negative.", |call| {
-        arithmetic(call, Number::remainder, true)
-    }),
-    operator("-", ONE, Num, "Negation.", |call| {
-        Ok(Number::from(0).subtract(&call.number(0)?)?.into())
-    }),
-    operator("<", TWO, Bool, "Less than.", |call| compare(call, Ordering::is_lt)),
-    operator("<=", TWO, Bool, "At most.", |call| compare(call, Ordering::is_le)),
-    operator(">", TWO, Bool, "Greater than.", |call| compare(call, Ordering::is_gt)),
-    operator(">=", TWO, Bool, "At least.", |call| compare(call, Ordering::is_ge)),
-    operator("..=", TWO, Sig::Set(&Num), "The whole numbers from one to the other.", range),
-    function("abs", ONE, Num, "The absolute value.", |call| {
-        let number = call.number(0)?;
-        Ok(Number::from(0).subtract(&number)?.max(number).into())
-    }),
-];
+    /// Difference.
+    /// Example: `3 - 2 == 1`
+    #[operator("-")]
+    fn subtract(call: &mut Call, left: Num, right: Num) -> Num {
+        arithmetic(call, &left, &right, Number::subtract)
+    }
+
+    /// Product.
+    /// Example: `4 * 0.5 == 2`
+    #[operator("*")]
+    fn multiply(call: &mut Call, left: Num, right: Num) -> Num {
+        arithmetic(call, &left, &right, Number::multiply)
+    }
+
+    /// Exact quotient.
+    /// Example: `1 / 3 * 3 == 1`
+    #[operator("/")]
+    fn divide(call: &mut Call, left: Num, right: Divisor) -> Num {
+        arithmetic(call, &left, &right, Number::divide)
+    }
+
+    /// Remainder, never negative.
+    /// Example: `-1 % 3 == 2`
+    #[operator("%")]
+    fn remainder(call: &mut Call, left: Num, right: Divisor) -> Num {
+        arithmetic(call, &left, &right, Number::remainder)
+    }
+
+    /// Negation.
+    /// Example: `-(1 - 3) == 2`
+    #[operator("-")]
+    fn negate(call: &mut Call, n: Num) -> Num {
+        Ok(Number::from(0).subtract(&n)?.into())
+    }
+
+    /// Less than.
+    /// Example: `1 < 2`
+    #[operator("<")]
+    fn less(call: &mut Call, left: Lazy<Num>, right: Lazy<Num>) -> Bool {
+        compare(call, left, right, Ordering::is_lt)
+    }
+
+    /// At most.
+    /// Example: `2 <= 2`
+    #[operator("<=")]
+    fn at_most(call: &mut Call, left: Lazy<Num>, right: Lazy<Num>) -> Bool {
+        compare(call, left, right, Ordering::is_le)
+    }
+
+    /// Greater than.
+    /// Example: `2 > 1`
+    #[operator(">")]
+    fn greater(call: &mut Call, left: Lazy<Num>, right: Lazy<Num>) -> Bool {
+        compare(call, left, right, Ordering::is_gt)
+    }
+
+    /// At least.
+    /// Example: `2 >= 2`
+    #[operator(">=")]
+    fn at_least(call: &mut Call, left: Lazy<Num>, right: Lazy<Num>) -> Bool {
+        compare(call, left, right, Ordering::is_ge)
+    }
+
+    /// The whole numbers from one to the other.
+    /// Example: `1..=3 == { 1, 2, 3 }`
+    #[operator("..=")]
+    fn range(call: &mut Call, first: At<Num>, last: At<Num>) -> Set<Num> {
+        if let Some(end) = [&first, &last].into_iter().find(|end| !end.is_whole()) {
+            let message = format!("a range needs whole numbers, but this is {}", end.value);
+            return Err(end.error(Code::OutOfRange, message).into());
+        }
+        let count = if *last < *first {
+            0
+        } else {
+            last.subtract(&first)?.to_i64().map_or(usize::MAX, |steps| steps as usize + 1)
+        };
+        let mut members = Gathered::with_capacity(count)?;
+        for step in 0..count {
+            members.push(first.add(&step.into())?.into(), call.budget)?;
+        }
+        Ok(Value::Set(value::Set::new(members.items)?))
+    }
+
+    /// The absolute value.
+    /// Example: `abs(-2) == 2`
+    fn abs(call: &mut Call, n: Num) -> Num {
+        Ok(Number::from(0).subtract(&n)?.max(n).into())
+    }
+);
 
 fn arithmetic(
     call: &mut Call,
+    left: &Number,
+    right: &Number,
     operation: fn(&Number, &Number) -> Result<Number, Limit>,
-    divides: bool,
 ) -> Outcome {
-    let (left, right) = (call.number(0)?, call.number(1)?);
-    if divides && right == Number::from(0) {
-        return Err(Fault::new(Code::OutOfRange, "division by zero").at(1).into());
-    }
     // Reducing a fraction takes about the square of its length.
     let width = left.width() + right.width();
     call.budget.spend(if width > 2 { 20 * width * width } else { 0 })?;
-    Ok(operation(&left, &right)?.into())
+    Ok(operation(left, right)?.into())
 }
 
 /// Compares two numbers, either of which may be known only as an interval.
-pub fn compare(call: &mut Call, holds: fn(Ordering) -> bool) -> Outcome {
+pub fn compare(call: &mut Call, left: Lazy, right: Lazy, holds: fn(Ordering) -> bool) -> Outcome {
     let mut open = None;
-    let mut interval = |position: usize| match call.caller.evaluate(position, false) {
+    let mut interval = |side: Lazy| match side.outcome(call) {
         Ok(value) => {
             let number = unpack!(value, Num);
             Ok((number.clone(), Some(number)))
@@ -65,9 +136,9 @@ pub fn compare(call: &mut Call, holds: fn(Ordering) -> bool) -> Outcome {
             }
             _ => Err(Stop::Unknown(unknown).when_used(None)),
         },
-        Err(stop) => Err(stop.when_used(Some(position))),
+        Err(stop) => Err(stop.when_used(Some(side.position))),
     };
-    let (left, right) = (interval(0)?, interval(1)?);
+    let (left, right) = (interval(left)?, interval(right)?);
     let below = |lower: &Number, upper: &Option<Number>, allowed: fn(Ordering) -> bool| {
         upper.as_ref().is_none_or(|upper| allowed(lower.cmp(upper)))
     };
@@ -97,30 +168,4 @@ pub fn compare(call: &mut Call, holds: fn(Ordering) -> bool) -> Outcome {
             format!("the left side is {} and the right is {}", describe(&left), describe(&right))
         })
     })
-}
-
-fn range(call: &mut Call) -> Outcome {
-    let mut end = |position: usize| -> Result<Number, Stop> {
-        let number = call.number(position)?;
-        let fault = || {
-            Fault::new(
-                Code::OutOfRange,
-                format!("a range needs whole numbers, but this is {number}"),
-            )
-            .at(position)
-            .into()
-        };
-        if number.is_whole() { Ok(number) } else { Err(fault()) }
-    };
-    let (first, last) = (end(0)?, end(1)?);
-    let count = if last < first {
-        0
-    } else {
-        last.subtract(&first)?.to_i64().map_or(usize::MAX, |steps| steps as usize + 1)
-    };
-    let mut members = Gathered::with_capacity(count)?;
-    for step in 0..count {
-        members.push(first.add(&step.into())?.into(), call.budget)?;
-    }
-    Ok(Value::Set(value::Set::new(members.items)?))
 }

@@ -4,32 +4,69 @@ use tspec_core::solve::Limit;
 use tspec_core::words::Operation;
 
 use super::Call;
-use super::signature::{Builtin, Parameter, Sig, Sig::*, operator, required};
+use super::entry::builtins;
 use crate::narrate::{Account, spell};
 use crate::value::{self, DIGITS, Gathered, MEMBERS, Outcome, Stop, Value, unpack};
 
 const JOINED: Limit =
     Limit { counts: "inputs in a word that `++` makes from sets", most: 2_000_000 };
 
-const SET: Sig = Set(&T);
-const SEQUENCES: Sig = Set(&Seq(&T));
-const TWO: &[Parameter] = &[required("left", SET), required("right", SET)];
-const MEMBER: &[Parameter] = &[required("value", T), required("set", SET)];
+builtins!(
+    /// Union.
+    /// Example: `{ 1 } | { 2 } == { 1, 2 }`
+    #[operator("|")]
+    fn union(call: &mut Call, left: Set<T>, right: Set<T>) -> Tied<Set<T>> {
+        combine(call, &left, &right, Operation::Union)
+    }
 
-pub static TABLE: &[Builtin] = &[
-    operator("|", TWO, Tied(&SET), "Union.", |call| combine(call, Operation::Union)),
-    operator("&", TWO, Tied(&SET), "Intersection.", |call| combine(call, Operation::Intersection)),
-    operator("-", TWO, Tied(&SET), "Difference.", |call| combine(call, Operation::Difference)),
-    operator("<=", TWO, Bool, "Inclusion.", |call| included(call, [0, 1], false)),
-    operator("<", TWO, Bool, "Strict inclusion.", |call| included(call, [0, 1], true)),
-    operator(">=", TWO, Bool, "Inclusion, the other way.", |call| included(call, [1, 0], false)),
-    operator(">", TWO, Bool, "Strict inclusion, the other way.", |call| {
-        included(call, [1, 0], true)
-    }),
-    operator("in", MEMBER, Bool, "Membership.", |call| {
-        let value = call.value(0)?;
+    /// Intersection.
+    /// Example: `{ 1, 2 } & { 2, 3 } == { 2 }`
+    #[operator("&")]
+    fn intersection(call: &mut Call, left: Set<T>, right: Set<T>) -> Tied<Set<T>> {
+        combine(call, &left, &right, Operation::Intersection)
+    }
+
+    /// Difference.
+    /// Example: `Smoke - { [push] } == { [coin, push] }`
+    #[operator("-")]
+    fn difference(call: &mut Call, left: Set<T>, right: Set<T>) -> Tied<Set<T>> {
+        combine(call, &left, &right, Operation::Difference)
+    }
+
+    /// Inclusion.
+    /// Example: `{ 1 } <= { 1, 2 }`
+    #[operator("<=")]
+    fn subset(call: &mut Call, left: Set<T>, right: Set<T>) -> Bool {
+        included(call, (left, "left"), (right, "right"), false)
+    }
+
+    /// Strict inclusion.
+    /// Example: `{ 1 } < { 1, 2 }`
+    #[operator("<")]
+    fn strict_subset(call: &mut Call, left: Set<T>, right: Set<T>) -> Bool {
+        included(call, (left, "left"), (right, "right"), true)
+    }
+
+    /// Inclusion, the other way.
+    /// Example: `{ 1, 2 } >= { 1 }`
+    #[operator(">=")]
+    fn superset(call: &mut Call, left: Set<T>, right: Set<T>) -> Bool {
+        included(call, (right, "right"), (left, "left"), false)
+    }
+
+    /// Strict inclusion, the other way.
+    /// Example: `{ 1, 2 } > { 1 }`
+    #[operator(">")]
+    fn strict_superset(call: &mut Call, left: Set<T>, right: Set<T>) -> Bool {
+        included(call, (right, "right"), (left, "left"), true)
+    }
+
+    /// Membership.
+    /// Example: `[push] in Smoke`
+    #[operator("in")]
+    fn member(call: &mut Call, value: T, set: Set<T>) -> Bool {
         call.budget.spend(STEPS_PER_PART * value.volume())?;
-        let is_member = call.set(1)?.contains(&value)?;
+        let is_member = set.contains(&value)?;
         call.verdict(is_member, || {
             Account::evaluated(format!(
                 "{} is {}a member",
@@ -37,32 +74,49 @@ pub static TABLE: &[Builtin] = &[
                 if is_member { "" } else { "not " }
             ))
         })
-    }),
-    operator(
-        "++",
-        &[required("left", Seq(&T)), required("right", Seq(&T))],
-        Seq(&T),
-        "Concatenation.",
-        |call| {
-            let (left, right) = (call.sequence(0)?, call.sequence(1)?);
-            concatenate(call, &left, &right)
-        },
-    ),
-    operator(
-        "++",
-        &[required("left", SEQUENCES), required("right", SEQUENCES)],
-        Tied(&SEQUENCES),
-        "Each sequence of the one followed by each of the other.",
-        product,
-    ),
-];
+    }
+
+    /// Concatenation.
+    /// Example: `[coin] ++ [push] == [coin, push]`
+    #[operator("++")]
+    fn join(call: &mut Call, left: Seq<T>, right: Seq<T>) -> Seq<T> {
+        concatenate(call, &left, &right)
+    }
+
+    /// Each sequence of the one followed by each of the other.
+    /// Example: `{ [], [coin] } ++ { [push] } == Smoke`
+    #[operator("++")]
+    fn product(call: &mut Call, left: Set<Seq<T>>, right: Set<Seq<T>>) -> Tied<Set<Seq<T>>> {
+        call.budget.spend(STEPS_PER_PART * (left.bulk() + right.bulk()))?;
+        if let (Some(left), Some(right)) = (left.as_words(), right.as_words()) {
+            // The graph may stay small while its words, or their number, grow past all use.
+            JOINED.admit(left.words.longest() + right.words.longest())?;
+            DIGITS.admit(
+                ((left.words.count().bits() + right.words.count().bits()) * 3 / 10) as usize,
+            )?;
+            let joined = value::Set::Words(left.concat(&right)?);
+            call.budget.spend(STEPS_PER_PART * joined.bulk())?;
+            return Ok(Value::Set(joined));
+        }
+        MEMBERS.admit((left.size()? * right.size()?).try_into().unwrap_or(usize::MAX))?;
+        let mut joined = Gathered::default();
+        for first in left.members()? {
+            for second in right.members()? {
+                joined.push(
+                    concatenate(call, unpack!(&first, Seq), unpack!(&second, Seq))?,
+                    call.budget,
+                )?;
+            }
+        }
+        Ok(Value::Set(value::Set::new(joined.items)?))
+    }
+);
 
 /// What going through one edge or value of a set costs of the budget.
 const STEPS_PER_PART: usize = 8;
 
-fn combine(call: &mut Call, operation: Operation) -> Outcome {
-    let (left, right) = (call.set(0)?, call.set(1)?);
-    let work = match (operation, &left, &right) {
+fn combine(call: &Call, left: &value::Set, right: &value::Set, operation: Operation) -> Outcome {
+    let work = match (operation, left, right) {
         (Operation::Intersection, value::Set::Listed(_), value::Set::Listed(_)) => {
             left.bulk().min(right.bulk())
         }
@@ -70,7 +124,7 @@ fn combine(call: &mut Call, operation: Operation) -> Outcome {
         _ => left.bulk() + right.bulk(),
     };
     call.budget.spend(STEPS_PER_PART * work)?;
-    Ok(Value::Set(left.combine(operation, &right)?))
+    Ok(Value::Set(left.combine(operation, right)?))
 }
 
 fn first_outside(call: &Call, set: &value::Set, other: &value::Set) -> Result<Option<Value>, Stop> {
@@ -79,24 +133,28 @@ fn first_outside(call: &Call, set: &value::Set, other: &value::Set) -> Result<Op
     set.first_outside(other)
 }
 
-fn included(call: &mut Call, [small, large]: [usize; 2], strictly: bool) -> Outcome {
-    let (sets, sides) = ([call.set(0)?, call.set(1)?], ["left", "right"]);
-    let only = |side: usize, member: &Value| {
-        Account::evaluated(format!("only the {} side has {}", sides[side], spell::brief(member)))
+/// Each set comes with the side of the operator that it stands on.
+fn included(
+    call: &mut Call,
+    (small, small_side): (value::Set, &str),
+    (large, large_side): (value::Set, &str),
+    strictly: bool,
+) -> Outcome {
+    let only = |side: &str, member: &Value| {
+        Account::evaluated(format!("only the {side} side has {}", spell::brief(member)))
     };
-    if let Some(member) = first_outside(call, &sets[small], &sets[large])? {
-        return call.verdict(false, || only(small, &member));
+    if let Some(member) = first_outside(call, &small, &large)? {
+        return call.verdict(false, || only(small_side, &member));
     } else if !strictly {
         return call.verdict(true, || {
             Account::evaluated(format!(
-                "the {} side has every member of the {}",
-                sides[large], sides[small]
+                "the {large_side} side has every member of the {small_side}"
             ))
         });
     }
-    let extra = first_outside(call, &sets[large], &sets[small])?;
+    let extra = first_outside(call, &large, &small)?;
     call.verdict(extra.is_some(), || {
-        extra.map_or(Account::evaluated("the sets are equal"), |member| only(large, &member))
+        extra.map_or(Account::evaluated("the sets are equal"), |member| only(large_side, &member))
     })
 }
 
@@ -104,29 +162,4 @@ fn concatenate(call: &Call, left: &[Value], right: &[Value]) -> Outcome {
     let mut joined = Gathered::with_capacity(left.len() + right.len())?;
     left.iter().chain(right).try_for_each(|item| joined.push(item.clone(), call.budget))?;
     Ok(Value::Seq(joined.items.into()))
-}
-
-fn product(call: &mut Call) -> Outcome {
-    let (left, right) = (call.set(0)?, call.set(1)?);
-    call.budget.spend(STEPS_PER_PART * (left.bulk() + right.bulk()))?;
-    if let (Some(left), Some(right)) = (left.as_words(), right.as_words()) {
-        // The graph may stay small while its words, or their number, grow past all use.
-        JOINED.admit(left.words.longest() + right.words.longest())?;
-        DIGITS
-            .admit(((left.words.count().bits() + right.words.count().bits()) * 3 / 10) as usize)?;
-        let joined = value::Set::Words(left.concat(&right)?);
-        call.budget.spend(STEPS_PER_PART * joined.bulk())?;
-        return Ok(Value::Set(joined));
-    }
-    MEMBERS.admit((left.size()? * right.size()?).try_into().unwrap_or(usize::MAX))?;
-    let mut joined = Gathered::default();
-    for first in left.members()? {
-        for second in right.members()? {
-            joined.push(
-                concatenate(call, unpack!(&first, Seq), unpack!(&second, Seq))?,
-                call.budget,
-            )?;
-        }
-    }
-    Ok(Value::Set(value::Set::new(joined.items)?))
 }

@@ -1,5 +1,7 @@
 //! `run`, `equivalent to` and `passes`, for machines that take notice of delays.
 
+use std::sync::Arc;
+
 use num_traits::Zero;
 use tspec_core::Symbol as Name;
 use tspec_core::extended::{self as theory, Action, Equivalence, Exchange, Extended, Trouble};
@@ -8,6 +10,7 @@ use tspec_core::solve::Budget;
 use tspec_core::wording::list;
 
 use super::Call;
+use super::arguments::At;
 use crate::narrate::{Account, Exhibit, extended, reductions};
 use crate::pairs::described::Described;
 use crate::pairs::numbering::share_inputs;
@@ -15,13 +18,13 @@ use crate::pairs::open;
 use crate::pairs::suite::spelt;
 use crate::pairs::timed::{admit_action, leaves};
 use crate::source::Code;
-use crate::value::{self, Fault, Model, Outcome, Stop, Unknown, Value};
+use crate::value::{self, EvalError, Model, Outcome, Stop, Unknown, Value};
 
-pub fn run(call: &mut Call, model: &Model) -> Outcome {
-    let (machine, word) = (model.machine.to_extended(), word(call, 1, model)?);
+pub fn run(call: &mut Call, model: &Model, given: &At<Arc<[Value]>>) -> Outcome {
+    let (machine, word) = (model.machine.to_extended(), word(given, model)?);
     let answers = machine.run(&word, call.budget).map_err(running(model))?;
     if answers.len() < word.len() {
-        return Err(leaves(model, &word[..=answers.len()]).at(1).into());
+        return Err(leaves(model, &word[..=answers.len()]).at(given.position).into());
     }
     Ok(Value::word(&machine.answers_to_inputs(&word, &answers)))
 }
@@ -70,19 +73,19 @@ pub fn is_equivalent(call: &mut Call, models: [&Model; 2]) -> Outcome {
 pub fn passes(
     call: &mut Call,
     model: &Model,
-    suite: &value::Suite,
+    suite: &At<Arc<value::Suite>>,
     tolerance: Option<Ratio>,
 ) -> Outcome {
     let budget = call.budget;
     let Some(Described { setting, model: subject }) =
         Described::of(&suite.pair, budget)?.filter(|found| found.setting.observer.is_none())
     else {
-        return Err(Fault::new(
-            Code::Inapplicable,
-            "this needs a suite for one machine, whose outputs can all be told apart",
-        )
-        .at(1)
-        .into());
+        return Err(suite
+            .error(
+                Code::Inapplicable,
+                "this needs a suite for one machine, whose outputs can all be told apart",
+            )
+            .into());
     };
     let (right, own) = (subject.machine.to_extended(), model.machine.to_extended());
     // A suite for an unfolded machine has the ticks among its inputs.
@@ -98,7 +101,8 @@ pub fn passes(
         .map_err(searching(model))?;
     let tolerance = tolerance.or(setting.tolerance).filter(|tolerance| !tolerance.is_zero());
     if let (Some(_), Some(tolerance)) = (&failure, &tolerance) {
-        let (centre, longest) = (tolerant(&subject, 1, budget)?, tests.words.maximal()?);
+        let (centre, longest) =
+            (tolerant(&subject, suite.position, budget)?, tests.words.maximal()?);
         failure = None;
         for test in longest.iter().map(|word| tests.alphabet.spell(&word)) {
             let outputs =
@@ -162,16 +166,16 @@ pub fn tolerant(model: &Model, position: usize, budget: &Budget) -> Result<Exten
             "a tolerance is for a machine with magnitudes and no clocks, which `{}` is not",
             model.origin.name
         );
-        return Err(Fault::new(Code::Inapplicable, message).at(position).into());
+        return Err(EvalError::new(Code::Inapplicable, message).at(position).into());
     }
     machine.without_variables(budget).map_err(running(model))
 }
 
-pub fn word(call: &mut Call, position: usize, model: &Model) -> Result<Vec<Name>, Stop> {
-    let word: Vec<_> = call.sequence(position)?.iter().filter_map(Value::spelling).collect();
+pub fn word(given: &At<Arc<[Value]>>, model: &Model) -> Result<Vec<Name>, Stop> {
+    let word: Vec<_> = given.iter().filter_map(Value::spelling).collect();
     word.iter()
         .try_for_each(|symbol| admit_action(model, symbol, false, false))
-        .map_err(|fault| fault.at(position))?;
+        .map_err(|error| error.at(given.position))?;
     Ok(word)
 }
 

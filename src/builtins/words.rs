@@ -7,78 +7,72 @@ use tspec_core::words::{WordSet, Words};
 use tspec_core::{Input, SymbolSet};
 
 use super::Call;
-use super::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
+use super::entry::builtins;
 use crate::pairs;
-use crate::source::Code;
-use crate::value::{self, Fault, Number, Outcome, Value};
+use crate::value::{self, Number, Outcome, Value};
 
 const LENGTH: Limit = Limit { counts: "inputs in the words of `upto` and `exactly`", most: 20_000 };
 
-const ALL: &[Parameter] = &[required("alphabet", Set(&Symbol)), required("length", Num)];
-const SET: &[Parameter] = &[required("words", Sig::WORDS)];
+builtins!(
+    /// All words of at most this length.
+    /// Example: `upto({ coin }, 1) == { [], [coin] }`
+    fn upto(call: &mut Call, alphabet: Set<Symbol>, length: Count) -> Words {
+        all(call, &alphabet, 0, length)
+    }
 
-pub static TABLE: &[Builtin] = &[
-    function("upto", ALL, Sig::WORDS, "All words of at most this length.", |call| all(call, false)),
-    function("exactly", ALL, Sig::WORDS, "All words of this length.", |call| all(call, true)),
-    function(
-        "prefixes",
-        SET,
-        Tied(&Sig::WORDS),
-        "Every prefix of a member, `[]` and the member itself included.",
-        |call| map(call, Words::prefixes),
-    ),
-    function(
-        "maximal",
-        SET,
-        Tied(&Sig::WORDS),
-        "The members that are not a prefix of another.",
-        |call| map(call, Words::maximal),
-    ),
-    function(
-        "cost",
-        &[required("words", Sig::WORDS), optional("reset_cost", Num)],
-        Num,
-        "Resets plus inputs, after dropping words that are prefixes of others. A reset costs 1 by default.",
-        cost,
-    ),
-];
+    /// All words of this length.
+    /// Example: `size(exactly(Gate.inputs, 3)) == 8`
+    fn exactly(call: &mut Call, alphabet: Set<Symbol>, length: Count) -> Words {
+        all(call, &alphabet, length, length)
+    }
 
-fn all(call: &mut Call, exactly: bool) -> Outcome {
+    /// Every prefix of a member, `[]` and the member itself included.
+    /// Example: `prefixes({ [coin] }) == { [], [coin] }`
+    fn prefixes(call: &mut Call, words: Words) -> Tied<Words> {
+        map(call, &words, Words::prefixes)
+    }
+
+    /// The members that are not a prefix of another.
+    /// Example: `maximal({ [coin], [coin, push] }) == { [coin, push] }`
+    fn maximal(call: &mut Call, words: Words) -> Tied<Words> {
+        map(call, &words, Words::maximal)
+    }
+
+    /// Resets plus inputs, after dropping words that are prefixes of others. A reset costs 1 by
+    /// default.
+    /// Example: `cost(Smoke, reset_cost: 10) == 23`
+    fn cost(call: &mut Call, words: Lazy<Words>, reset_cost: Option<ResetCost>) -> Num {
+        let price = reset_cost.unwrap_or(1.into());
+
+        // The bounds on an optimum hold for the usual price only.
+        words.measure(call, if price == 1.into() { "cost" } else { "" }, |_, set| {
+            if let Value::Suite(suite) = &set
+                && suite.pair.function().is_some()
+            {
+                return Ok(pairs::cost(suite)?.into());
+            }
+            let (resets, inputs) = set
+                .as_set()
+                .and_then(|set| set.as_words())
+                .expect("the argument is a set of words")
+                .words
+                .effort();
+            Ok(Number::from(resets).multiply(&price)?.add(&inputs.into())?.into())
+        })
+    }
+);
+
+fn all(call: &Call, alphabet: &value::Set, shortest: usize, length: usize) -> Outcome {
     let alphabet: SymbolSet<Input> =
-        call.set(0)?.members()?.filter_map(|member| member.spelling()).collect();
-    let length = call.count(1)?;
+        alphabet.members()?.filter_map(|member| member.spelling()).collect();
+
     LENGTH.admit(length)?;
-    let words = Words::all(alphabet.len(), if exactly { length } else { 0 }, length)?;
+    let words = Words::all(alphabet.len(), shortest, length)?;
     call.budget.spend(4 * alphabet.len() * length)?;
     Ok(Value::Set(value::Set::Words(WordSet::new(Arc::new(alphabet), words))))
 }
 
-fn map(call: &mut Call, change: fn(&Words) -> Result<Words, Limit>) -> Outcome {
-    let set = call.words(0)?;
+fn map(call: &Call, set: &WordSet, change: fn(&Words) -> Result<Words, Limit>) -> Outcome {
     call.budget.spend(8 * set.words.node_count())?;
     Ok(Value::Set(value::Set::Words(WordSet::new(set.alphabet.clone(), change(&set.words)?))))
-}
-
-fn cost(call: &mut Call) -> Outcome {
-    let price = call.given(1, Call::number)?.unwrap_or(1.into());
-    if price.is_negative() {
-        return Err(Fault::new(Code::OutOfRange, format!("a reset cannot cost {price}"))
-            .at(1)
-            .into());
-    }
-    // The bounds on an optimum hold for the usual price only.
-    call.measure(if price == 1.into() { "cost" } else { "" }, |_, set| {
-        if let Value::Suite(suite) = &set
-            && suite.pair.function().is_some()
-        {
-            return Ok(pairs::cost(suite)?.into());
-        }
-        let (resets, inputs) = set
-            .as_set()
-            .and_then(|set| set.as_words())
-            .expect("the argument is a set of words")
-            .words
-            .effort();
-        Ok(Number::from(resets).multiply(&price)?.add(&inputs.into())?.into())
-    })
 }

@@ -17,7 +17,7 @@ use crate::check::{Clause, Place, Term, TermId};
 use crate::narrate::{extended, spell};
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Item, Node, NodeId};
-use crate::value::{Fault, Model, Outcome, Source, Stop, Value};
+use crate::value::{EvalError, Model, Outcome, Source, Stop, Value};
 
 const DEPTH: Limit =
     Limit { counts: "operators inside one another in a guard or assignment", most: 200 };
@@ -52,7 +52,7 @@ impl Interpreter<'_> {
                 Ok(Value::Machine(Model::new(machine, frame.name(), Some(source))))
             }
             Err(Trouble::Broken(breakdown)) => {
-                let Fault { code, message, help, .. } = extended::breakdown(&breakdown);
+                let EvalError { code, message, help, .. } = extended::breakdown(&breakdown);
                 let place = Place::Node(frame.key, written.entries[breakdown.rule]);
                 self.diagnostics.push(Diagnostic { help, ..Diagnostic::new(code, message, place) });
                 Err(Stop::Failed)

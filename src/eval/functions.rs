@@ -11,7 +11,7 @@ use crate::check::{Answer, TermId};
 use crate::narrate::spell;
 use crate::pairs;
 use crate::source::Code;
-use crate::value::{Definition, Fault, Function, Outcome, Relation, Space, Stop, Value};
+use crate::value::{Definition, EvalError, Function, Outcome, Relation, Space, Stop, Value};
 
 impl Interpreter<'_> {
     pub(super) fn function(
@@ -26,12 +26,12 @@ impl Interpreter<'_> {
                 let value = self.value(symbol)?;
                 let input = self.number_in(&value, &inputs, signature[0], symbol)?;
                 if answers[input].replace(self.answer(answer, &outputs, signature[1])?).is_some() {
-                    let fault = Fault::new(
+                    let error = EvalError::new(
                         Code::Duplicate,
                         format!("{} has an answer already", spell::brief(&value)),
                     );
                     return self.refuse(
-                        fault.help("several outputs are one set, as in `{ x, y }`"),
+                        error.help("several outputs are one set, as in `{ x, y }`"),
                         symbol,
                     );
                 }
@@ -41,7 +41,7 @@ impl Interpreter<'_> {
         let default = defaults.next();
         if let Some(second) = defaults.next() {
             return self
-                .refuse(Fault::new(Code::Duplicate, "`_` has an answer already"), second.term);
+                .refuse(EvalError::new(Code::Duplicate, "`_` has an answer already"), second.term);
         }
         match default {
             Some(answer) if answer.takes_input => {
@@ -79,14 +79,14 @@ impl Interpreter<'_> {
             } else {
                 String::new()
             };
-            let fault = Fault::new(
+            let error = EvalError::new(
                 Code::Undefined,
                 format!(
                     "`{name}` has no answer to {}{others}",
                     spell::brief(&inputs.member(missing))
                 ),
             );
-            return Err(fault.help("`_ => …;` answers all inputs that nothing else names").into());
+            return Err(error.help("`_ => …;` answers all inputs that nothing else names").into());
         }
         let definition =
             Definition::Table(finite::Function::new(answers.into_iter().flatten()), None);
@@ -111,13 +111,13 @@ impl Interpreter<'_> {
             {
                 let message =
                     format!("{} is not in `Nat`, or has an answer already", spell::brief(&input));
-                return self.refuse(Fault::new(Code::OutOfRange, message), symbol);
+                return self.refuse(EvalError::new(Code::OutOfRange, message), symbol);
             }
             listed.push((input, self.value(answer.term)?));
         }
         let [default] = cases.iter().filter(|case| case.0.is_empty()).collect::<Vec<_>>()[..]
         else {
-            return Err(Fault::new(
+            return Err(EvalError::new(
                 Code::Undefined,
                 "a function on `Nat` needs one `_ => …;` for all other inputs",
             )
@@ -192,7 +192,7 @@ impl Interpreter<'_> {
             apart.fill(a, |b| holds.contains(a, b) == distinguishes && (is_predicate || a != b));
         }
         let spelt = |output: Output| spell::brief(&members[output]);
-        let fault = match finite::Relation::new(apart) {
+        let error = match finite::Relation::new(apart) {
             Ok(table) => {
                 return Ok(Value::Relation(Arc::new(Relation {
                     name: self.frame.name(),
@@ -206,7 +206,7 @@ impl Interpreter<'_> {
             }
         };
         self.refuse(
-            Fault::new(Code::Relation, fault)
+            EvalError::new(Code::Relation, error)
                 .help("a relation must be symmetric, and never tell an output from itself"),
             rule,
         )
@@ -227,7 +227,7 @@ impl Interpreter<'_> {
         self.budget.spend(12 * members.len())?;
         if members.is_empty() {
             return self.refuse(
-                Fault::new(Code::OutOfRange, "a function must have at least one output"),
+                EvalError::new(Code::OutOfRange, "a function must have at least one output"),
                 answer.term,
             );
         }
@@ -255,8 +255,10 @@ impl Interpreter<'_> {
             return Ok(number);
         }
         let alphabet = self.frame.checked.syntax.text(self.frame.body().node(named));
-        let fault =
-            Fault::new(Code::OutOfRange, format!("{} is not in `{alphabet}`", spell::brief(value)));
-        self.refuse(fault, at)
+        let error = EvalError::new(
+            Code::OutOfRange,
+            format!("{} is not in `{alphabet}`", spell::brief(value)),
+        );
+        self.refuse(error, at)
     }
 }

@@ -4,11 +4,11 @@ use super::frame::{Binding, Frame};
 use crate::check::{Guard, Need};
 use crate::narrate::spell;
 use crate::source::Code;
-use crate::value::{Fault, Set, Stop, Value};
+use crate::value::{EvalError, Set, Stop, Value};
 
 pub fn admit(helper: &Frame, guard: &Guard, value: &Value) -> Result<(), Stop> {
     let refuse = |wanted: String| {
-        Err(Fault::new(
+        Err(EvalError::new(
             Code::OutOfRange,
             format!("expected {wanted}, but this has {}", spell::brief(value)),
         )

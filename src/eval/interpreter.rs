@@ -15,7 +15,7 @@ use crate::narrate::{Account, spell};
 use crate::pairs;
 use crate::source::{Code, Diagnostic, Label};
 use crate::syntax::tree::ItemKind;
-use crate::value::{Closure, Fault, Gathered, Outcome, Pair, Set, Stop, Value};
+use crate::value::{Closure, EvalError, Gathered, Outcome, Pair, Set, Stop, Value};
 
 /// What evaluating one term costs of the budget.
 const STEPS_PER_TERM: usize = 6;
@@ -247,8 +247,8 @@ impl<'b> Interpreter<'b> {
         }))
     }
 
-    pub(super) fn refuse<T>(&mut self, fault: Fault, at: TermId) -> Result<T, Stop> {
-        Err(self.report(fault.into(), at, &[]))
+    pub(super) fn refuse<T>(&mut self, error: EvalError, at: TermId) -> Result<T, Stop> {
+        Err(self.report(error.into(), at, &[]))
     }
 
     /// Says for which input the last error arose.
@@ -261,8 +261,8 @@ impl<'b> Interpreter<'b> {
     /// Gives an error its place, and passes any other stop on.
     #[cold]
     pub(super) fn report(&mut self, stop: Stop, id: TermId, arguments: &[Option<TermId>]) -> Stop {
-        let Stop::Fault(fault) = stop else { return stop };
-        let Fault { code, message, argument, symbol, labels, help, misspelling } = *fault;
+        let Stop::Error(error) = stop else { return stop };
+        let EvalError { code, message, argument, symbol, labels, help, misspelling } = *error;
         let term = argument.and_then(|position| *arguments.get(position)?).unwrap_or(id);
         let term = symbol.and_then(|symbol| self.frame.find_symbol(term, &symbol)).unwrap_or(term);
         let mut diagnostic = Diagnostic {

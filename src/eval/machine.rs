@@ -8,7 +8,7 @@ use super::frame::Frame;
 use crate::check::{Place, block_alphabets, foreign_symbol};
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId, Side};
-use crate::value::{Fault, Model, Outcome, Set, Source, Stop, System, Value};
+use crate::value::{EvalError, Model, Outcome, Set, Source, Stop, System, Value};
 
 fn symbols<I>(set: &Set) -> Result<SymbolSet<I>, Stop> {
     Ok(set.members()?.filter_map(|member| member.spelling()).collect())
@@ -178,7 +178,7 @@ pub fn rename(frame: &Frame, model: Model, signature: Option<[Set; 2]>) -> Outco
     };
     if model.machine.is_timed() {
         let message = "a machine with clocks or magnitudes takes its signature where its block is";
-        return Err(Fault::new(Code::Misplaced, message).into());
+        return Err(EvalError::new(Code::Misplaced, message).into());
     }
     let (machine, inputs, outputs) =
         (&model.machine, Alphabet::new(symbols(&inputs)?), Alphabet::new(symbols(&outputs)?));
@@ -192,11 +192,11 @@ pub fn rename(frame: &Frame, model: Model, signature: Option<[Set; 2]>) -> Outco
             } else {
                 ("output", &machine.outputs()[old.output])
             };
-            let fault = Fault::new(
+            let error = EvalError::new(
                 Code::UnknownSymbol,
                 format!("the machine has the {side} `{symbol}`, which its signature lacks"),
             );
-            return Err(fault.also(model.anchor(old.source, old.input), "used here").into());
+            return Err(error.also(model.anchor(old.source, old.input), "used here").into());
         }
         transitions.push(new);
     }
@@ -212,7 +212,8 @@ pub fn rename_system(frame: &Frame, system: &System, signature: Option<[Set; 2]>
         let (mark, name) = system.lts.label(step.action);
         let message =
             format!("the system has the action `{mark}{name}`, which its signature lacks");
-        Fault::new(Code::UnknownSymbol, message).also(system.anchor(step.source), "in this state")
+        EvalError::new(Code::UnknownSymbol, message)
+            .also(system.anchor(step.source), "in this state")
     };
     let lts = match signature {
         Some([inputs, outputs]) => {

@@ -9,7 +9,7 @@ use crate::check::TermId;
 use crate::pairs;
 use crate::source::Code;
 use crate::value::{
-    Criterion, Domain, Family, Fault, Hypothesis, Number, Outcome, Pair, Reduction, Stop, Value,
+    Criterion, Domain, EvalError, Family, Hypothesis, Number, Outcome, Pair, Reduction, Stop, Value,
 };
 
 impl Interpreter<'_> {
@@ -54,15 +54,17 @@ impl Interpreter<'_> {
         } else {
             self.domain(rule)?
         };
-        let weight =
-            match weight.map(|weight| Ok::<_, Stop>((self.value(weight)?, weight))).transpose()? {
-                Some((Value::Num(weight), at)) if weight.is_negative() => {
-                    return self
-                        .refuse(Fault::new(Code::OutOfRange, "a weight cannot be negative"), at);
-                }
-                Some((Value::Num(weight), _)) => weight,
-                _ => Number::from(1),
-            };
+        let weight = match weight
+            .map(|weight| Ok::<_, Stop>((self.value(weight)?, weight)))
+            .transpose()?
+        {
+            Some((Value::Num(weight), at)) if weight.is_negative() => {
+                return self
+                    .refuse(EvalError::new(Code::OutOfRange, "a weight cannot be negative"), at);
+            }
+            Some((Value::Num(weight), _)) => weight,
+            _ => Number::from(1),
+        };
         let subject = match subject.map(|subject| self.value(subject)).transpose()? {
             Some(Value::Pair(pair)) => Some(pair),
             _ => None,

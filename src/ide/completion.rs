@@ -260,7 +260,7 @@ impl Menu<'_> {
     fn builtin(&mut self, label: &str, builtin: &'static Builtin) {
         self.offer(label, kind_of(self.db, &Meaning::Builtin(builtin)), |entry| {
             (entry.detail, entry.docs) =
-                (Some(builtin.to_string()), Some(Passage::Manual(builtin.doc)));
+                (Some(builtin.to_string()), Some(Passage::Manual(builtin.description())));
         });
     }
 

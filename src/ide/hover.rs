@@ -53,7 +53,7 @@ fn describe(background: &Background, word: &Word) -> Vec<Passage> {
                 .collect()
         }
         Meaning::Builtin(builtin) | Meaning::Parameter(builtin) => {
-            vec![Code(builtin.to_string()), Manual(builtin.doc)]
+            vec![Code(builtin.to_string()), Manual(builtin.description())]
         }
         Meaning::Load => vec![Code(LOAD[0].into()), Manual(LOAD[1])],
         Meaning::File(file) => vec![Text(db.display(*file))],

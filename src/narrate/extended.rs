@@ -8,7 +8,7 @@ use tspec_core::{Idx, Input, State, Symbol, SymbolSet, ratio};
 
 use super::spell;
 use crate::source::Code;
-use crate::value::{Fault, Stop};
+use crate::value::{EvalError, Stop};
 
 /// A step of a test. A delay is written as a call.
 pub fn action(symbol: &str) -> String {
@@ -67,7 +67,7 @@ pub fn exchange(
     spell::table(&[("input", steps.iter().map(|step| step.1.clone()).collect()), row(0), row(1)])
 }
 
-pub fn breakdown(Breakdown { state, trace, cause, .. }: &Breakdown) -> Fault {
+pub fn breakdown(Breakdown { state, trace, cause, .. }: &Breakdown) -> EvalError {
     let (state, trace) = (spell::symbol(state), word(trace, &SymbolSet::default()));
     let (code, what, help) = match cause {
         Cause::OutOfRange(variable, value) => (
@@ -87,9 +87,9 @@ pub fn breakdown(Breakdown { state, trace, cause, .. }: &Breakdown) -> Fault {
             Some("make the guards exclude each other"),
         ),
     };
-    Fault {
+    EvalError {
         help: help.map(String::from),
-        ..Fault::new(code, format!("on {trace}, a transition of state {state} {what}"))
+        ..EvalError::new(code, format!("on {trace}, a transition of state {state} {what}"))
     }
 }
 
@@ -99,18 +99,18 @@ pub fn trouble(trouble: Trouble, name: &str) -> Stop {
         Trouble::Halted(halt) => halt.into(),
         Trouble::Broken(broken) => breakdown(&broken).into(),
         Trouble::Foreign(symbol) => {
-            let fault = Fault::new(
+            let error = EvalError::new(
                 Code::UnknownSymbol,
                 format!("`{symbol}` is neither an input nor a delay of `{name}`"),
             );
-            Fault { symbol: Some(symbol), ..fault }.into()
+            EvalError { symbol: Some(symbol), ..error }.into()
         }
     }
 }
 
 /// For a question that only a Mealy machine can answer.
-pub fn needs_grid(name: &str) -> Fault {
-    Fault::new(
+pub fn needs_grid(name: &str) -> EvalError {
+    EvalError::new(
         Code::Inapplicable,
         format!("`{name}` has clocks or magnitudes, so only a pair fixes its delays"),
     )

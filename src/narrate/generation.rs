@@ -9,7 +9,7 @@ use tspec_core::{Input, State};
 
 use super::{Account, Exhibit, completeness, identification, spell};
 use crate::source::Code;
-use crate::value::{Fault, MachineSuite, Model, Stop, Unknown};
+use crate::value::{EvalError, MachineSuite, Model, Stop, Unknown};
 
 /// The obstacle's states are those of the model's minimal form.
 pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usize) -> Stop {
@@ -52,7 +52,7 @@ pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usi
             ),
         ),
     };
-    Fault::new(Code::Inapplicable, message).at(0).help(help).into()
+    EvalError::new(Code::Inapplicable, message).at(0).help(help).into()
 }
 
 pub fn untrimmed(undecided: usize) -> String {

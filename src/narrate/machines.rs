@@ -7,7 +7,7 @@ use tspec_core::{Idx, Input, State, Symbol, SymbolSet};
 
 use super::{Account, Exhibit, spell};
 use crate::source::{Code, Misspelling};
-use crate::value::{Anchor, Fault, Model, Stop};
+use crate::value::{Anchor, EvalError, Model, Stop};
 
 pub fn divergence(divergence: &Divergence, models: [&Model; 2]) -> Account {
     let Divergence { inputs, shared, last } = divergence;
@@ -66,9 +66,9 @@ pub fn clash(
     )
 }
 
-pub fn nondeterministic(model: &Model, nondeterminism: Nondeterminism) -> Fault {
+pub fn nondeterministic(model: &Model, nondeterminism: Nondeterminism) -> EvalError {
     let (detail, anchor) = clash(model, nondeterminism);
-    Fault::new(
+    EvalError::new(
         Code::Nondeterministic,
         format!("`{}` must be deterministic, but {detail}", model.origin.name),
     )
@@ -81,7 +81,7 @@ pub fn foreign<I: Idx>(
     role: &str,
     symbol: &Symbol,
     alphabet: &SymbolSet<I>,
-) -> Fault {
+) -> EvalError {
     foreign_to(&model.origin.name, role, symbol, alphabet)
 }
 
@@ -90,22 +90,23 @@ pub fn foreign_to<I: Idx>(
     role: &str,
     symbol: &Symbol,
     alphabet: &SymbolSet<I>,
-) -> Fault {
-    let fault = Fault::new(Code::UnknownSymbol, format!("`{symbol}` is not {role} of `{owner}`"));
-    misspelt(fault, symbol, alphabet)
+) -> EvalError {
+    let error =
+        EvalError::new(Code::UnknownSymbol, format!("`{symbol}` is not {role} of `{owner}`"));
+    misspelt(error, symbol, alphabet)
 }
 
-/// Points a fault at a symbol, and helps with the one in the alphabet that it most likely misspells.
-pub fn misspelt<I: Idx>(fault: Fault, symbol: &Symbol, alphabet: &SymbolSet<I>) -> Fault {
+/// Points an error at a symbol, and helps with the one in the alphabet that it most likely misspells.
+pub fn misspelt<I: Idx>(error: EvalError, symbol: &Symbol, alphabet: &SymbolSet<I>) -> EvalError {
     let misspelling = Misspelling::find(symbol, alphabet.iter().map(|each| &**each));
     let help = misspelling
         .as_ref()
         .map(|found| format!("did you mean `{}`?", spell::symbol(&found.meant)));
-    Fault { symbol: Some(symbol.clone()), help, misspelling, ..fault }
+    EvalError { symbol: Some(symbol.clone()), help, misspelling, ..error }
 }
 
 /// The machine does not define the last input of `word`.
-pub fn undefined(model: &Model, word: &[Input]) -> Fault {
+pub fn undefined(model: &Model, word: &[Input]) -> EvalError {
     let (machine, name) = (&model.machine, &model.origin.name);
     let state = machine
         .table()
@@ -118,12 +119,12 @@ pub fn undefined(model: &Model, word: &[Input]) -> Fault {
         spell::inputs(machine, word),
         spell::state(machine, state)
     );
-    Fault::new(Code::Undefined, message)
+    EvalError::new(Code::Undefined, message)
         .help(format!("`completed({name}, output: …)` adds the missing transitions"))
 }
 
-pub fn unshared(input: &str, models: [&str; 2]) -> Fault {
-    Fault::new(
+pub fn unshared(input: &str, models: [&str; 2]) -> EvalError {
+    EvalError::new(
         Code::Alphabets,
         format!(
             "{} and {} must have the same inputs, but only one has `{input}`",
@@ -134,9 +135,9 @@ pub fn unshared(input: &str, models: [&str; 2]) -> Fault {
 
 /// Why a question about `model` got no answer. An error is reported at `argument`.
 pub fn undecided(undecided: Undecided, model: &Model, argument: Option<usize>) -> Stop {
-    let fault = match undecided {
+    let error = match undecided {
         Undecided::Halted(halt) => return halt.into(),
-        Undecided::Predicate(reason) => Fault::new(
+        Undecided::Predicate(reason) => EvalError::new(
             Code::OutOfRange,
             format!("the hypothesis's predicate fails on a candidate: {reason}"),
         ),
@@ -151,11 +152,11 @@ pub fn undecided(undecided: Undecided, model: &Model, argument: Option<usize>) -
         }
         Undecided::Misfit(Misfit::Undefined(word)) => undefined(model, &word),
         Undecided::Misfit(Misfit::NoSpecification) => {
-            Fault::new(Code::Misplaced, "`output_faults()` has no specification here")
+            EvalError::new(Code::Misplaced, "`output_faults()` has no specification here")
                 .help("use it in `under`, where the suite gives one")
         }
     };
-    Fault { argument, ..fault }.into()
+    EvalError { argument, ..error }.into()
 }
 
 /// "3 states, 2 inputs and 2 outputs".

@@ -11,7 +11,7 @@ use tspec_core::{State, Symbol, SymbolSet};
 
 use super::{Account, Exhibit, spell};
 use crate::source::Code;
-use crate::value::{Anchor, Engine, Fault, Listing, Pair, Set, Space, Stop, Value};
+use crate::value::{Anchor, Engine, EvalError, Listing, Pair, Set, Space, Stop, Value};
 
 const TESTS_SHOWN: usize = 10;
 const LINES_SHOWN: usize = 1_000;
@@ -244,18 +244,20 @@ pub fn formula(formula: &Formula, variables: &SymbolSet) -> String {
 }
 
 /// A value that is not among the `inputs` of `owner`.
-pub fn foreign(input: &Value, owner: &str, inputs: &Space) -> Fault {
-    let fault = Fault::new(
+pub fn foreign(input: &Value, owner: &str, inputs: &Space) -> EvalError {
+    let error = EvalError::new(
         Code::UnknownSymbol,
         format!("{} is not an input of `{owner}`", spell::brief(input)),
     );
-    let Value::Symbol(symbol) = input else { return Fault { symbol: input.spelling(), ..fault } };
+    let Value::Symbol(symbol) = input else {
+        return EvalError { symbol: input.spelling(), ..error };
+    };
     let known: SymbolSet = inputs.members().filter_map(|member| member.spelling()).collect();
-    super::machines::misspelt(fault, symbol, &known)
+    super::machines::misspelt(error, symbol, &known)
 }
 
-pub fn overlap(input: &Value) -> Fault {
-    Fault::new(
+pub fn overlap(input: &Value) -> EvalError {
+    EvalError::new(
         Code::OutOfRange,
         format!("the parts of `uniform` must be disjoint, but two have {}", spell::brief(input)),
     )
@@ -265,10 +267,11 @@ pub fn overlap(input: &Value) -> Fault {
 pub fn failed(why: Undecided, what: &str, argument: &Value) -> Stop {
     match why {
         Undecided::Halted(halt) => halt.into(),
-        Undecided::Predicate(reason) => {
-            Fault::new(Code::OutOfRange, format!("{what} fails on {}: {reason}", name(argument)))
-                .into()
-        }
+        Undecided::Predicate(reason) => EvalError::new(
+            Code::OutOfRange,
+            format!("{what} fails on {}: {reason}", name(argument)),
+        )
+        .into(),
         Undecided::Misfit(_) => unreachable!("a lambda reports its own errors"),
     }
 }

@@ -9,7 +9,7 @@ use tspec_core::{Idx, Input, State, Symbol, SymbolSet};
 
 use super::{Account, spell};
 use crate::source::Code;
-use crate::value::{Fault, Stop, System};
+use crate::value::{EvalError, Stop, System};
 
 /// `?a`, `!x` or `tau`.
 pub fn action(lts: &Lts, action: Action) -> String {
@@ -55,10 +55,10 @@ pub fn cycle(lts: &Lts, steps: &[Transition]) -> String {
     }
 }
 
-pub fn endless(system: &System, steps: &[Transition]) -> Fault {
+pub fn endless(system: &System, steps: &[Transition]) -> EvalError {
     let message =
         format!("`{}` can output for ever: {}", system.origin.name, cycle(&system.lts, steps));
-    Fault::new(Code::Inapplicable, message)
+    EvalError::new(Code::Inapplicable, message)
         .also(system.anchor(steps[0].source), "the cycle starts here")
         .help("a tester behind a queue waits for the outputs to end, so every cycle with an output needs an input")
 }
@@ -90,31 +90,31 @@ pub fn refusal(system: &System, (at, input): (State, Input)) -> Account {
 
 pub fn not_mealy(system: &System, why: NotMealy) -> Stop {
     let lts = &system.lts;
-    let fault = |reason: String, at: State| {
+    let error = |reason: String, at: State| {
         let message =
             format!("`{}` does not answer each input with one block: {reason}", system.origin.name);
-        Fault::new(Code::Inapplicable, message).also(system.anchor(at), "this state")
+        EvalError::new(Code::Inapplicable, message).also(system.anchor(at), "this state")
     };
-    let fault = match why {
+    let error = match why {
         NotMealy::Halted(halt) => return halt.into(),
         NotMealy::Endless(steps) => endless(system, &steps),
-        NotMealy::Hasty(input) => fault(hastiness(lts, input), input.source),
-        NotMealy::Refuses(at, input) => fault(refusing(lts, at, input), at)
+        NotMealy::Hasty(input) => error(hastiness(lts, input), input.source),
+        NotMealy::Refuses(at, input) => error(refusing(lts, at, input), at)
             .help("`as_mealy(…, refused: stuck)` answers `stuck` from such an input on"),
         NotMealy::Choice { able, action: choice, other } => {
             let [first, second] = [able, other].map(|at| state(lts, at));
             let choice = action(lts, choice);
             if able == other {
-                fault(format!("state {first} can give {choice} or another output"), able)
+                error(format!("state {first} can give {choice} or another output"), able)
             } else {
                 let reason = format!(
                     "one trace leads to state {first}, which can do {choice}, and to {second}, which need not"
                 );
-                fault(reason, able).also(system.anchor(other), "and this one")
+                error(reason, able).also(system.anchor(other), "and this one")
             }
         }
     };
-    fault.at(0).into()
+    error.at(0).into()
 }
 
 /// An output of `as_mealy`: `[x, y]`, after the block that comes before any input, if there is one.
@@ -128,8 +128,8 @@ pub fn answer(lts: &Lts, Answer { greeting, block }: &Answer, refused: &str) -> 
     if greeting.is_empty() { block } else { format!("{} {block}", spelt(greeting)) }
 }
 
-pub fn no_suites() -> Fault {
-    Fault::new(
+pub fn no_suites() -> EvalError {
+    EvalError::new(
         Code::Unsupported,
         "a pair of transition systems has a class, but no suites or listed candidates",
     )

@@ -13,7 +13,7 @@ use super::numbering::assemble;
 use super::{membership, suite_of};
 use crate::source::Code;
 use crate::value::{
-    self, Domain, Family, Fault, Function, Obligations, Outcome, Pair, Set, Stop, Value,
+    self, Domain, EvalError, Family, Function, Obligations, Outcome, Pair, Set, Stop, Value,
 };
 
 /// The pair of these candidates and correct ones.
@@ -30,7 +30,7 @@ pub fn declare(name: Symbol, candidates: Domain, mut correct: Domain) -> Result<
     let example = centre
         .or_else(|| first_listed(&correct).or_else(|| first_listed(&candidates)).cloned())
         .ok_or_else(|| {
-            Fault::new(Code::Inapplicable, "this pair names no behaviour, so it has no inputs")
+            EvalError::new(Code::Inapplicable, "this pair names no behaviour, so it has no inputs")
                 .help("list the correct candidates, as in `(fsms(states: 3), { M })`")
         })?;
     Ok(Pair {

@@ -13,7 +13,7 @@ use crate::narrate::classes::{self, Ground};
 use crate::narrate::{Account, completeness, escapes, extended, reductions, spell};
 use crate::source::Code;
 use crate::value::{
-    Domain, Family, Fault, MachineDomain, MachineSuite, Model, Pair, Set, Stop, Unknown, Value,
+    Domain, EvalError, Family, MachineDomain, MachineSuite, Model, Pair, Set, Stop, Unknown, Value,
 };
 
 pub struct Described {
@@ -171,7 +171,7 @@ impl Described {
 }
 
 /// Refuses a domain that cannot be meant for this specification.
-fn admit(formalism: &Formalism, setting: &Setting, model: &Model) -> Result<(), Fault> {
+fn admit(formalism: &Formalism, setting: &Setting, model: &Model) -> Result<(), EvalError> {
     let (clocks, magnitudes) =
         model.machine.extended().map_or((0, 0), |own| (own.clocks.len(), own.magnitudes.len()));
     let name = &model.origin.name;
@@ -204,6 +204,6 @@ fn admit(formalism: &Formalism, setting: &Setting, model: &Model) -> Result<(), 
             spell::formalism(formalism)
         ),
     };
-    Err(Fault::new(Code::Inapplicable, problem)
+    Err(EvalError::new(Code::Inapplicable, problem)
         .help("`tefsms` is for machines with clocks, and `icms` for those with magnitudes"))
 }

@@ -10,7 +10,7 @@ use super::numbering::renumbered;
 use crate::narrate::{classes, machines, pairs, spell};
 use crate::source::Code;
 use crate::value::{
-    Domain, Family, Fault, Function, MachineDomain, Model, Set, Space, Stop, Unknown, Value,
+    Domain, EvalError, Family, Function, MachineDomain, Model, Set, Space, Stop, Unknown, Value,
 };
 
 /// For each candidate, whether the domain holds it. Some families are defined by the specification.
@@ -81,9 +81,11 @@ pub fn admitted(
                     (Family::Agreeing(most), Value::Function(function)) => {
                         function.admit_table()?;
                         let Some(Value::Function(right)) = specification else {
-                            let fault =
-                                Fault::new(Code::Misplaced, "`agreeing` has no specification here");
-                            return Err(fault
+                            let error = EvalError::new(
+                                Code::Misplaced,
+                                "`agreeing` has no specification here",
+                            );
+                            return Err(error
                                 .help("use it for a pair with one correct function")
                                 .into());
                         };
@@ -120,7 +122,7 @@ pub fn admitted(
                     }
                     (Family::Uniform(_), Value::Function(function)) => {
                         let (partition, right) = partition.as_ref().ok_or_else(|| {
-                            Fault::new(Code::Misplaced, "`uniform` has no specification here")
+                            EvalError::new(Code::Misplaced, "`uniform` has no specification here")
                                 .help("use it for a pair with one correct function")
                         })?;
                         function.admit_table()?;
@@ -205,11 +207,11 @@ fn partition(parts: &[Set], specification: &Function) -> Result<Partition, Stop>
     let inputs = &specification.inputs;
     if *inputs == Space::Naturals {
         let message = "the parts of `uniform` must cover the inputs, but `Nat` has no end";
-        return Err(Fault::new(Code::OutOfRange, message).into());
+        return Err(EvalError::new(Code::OutOfRange, message).into());
     }
     let number = |input: Value| {
         inputs.position(&input)?.ok_or_else(|| {
-            Stop::from(Fault {
+            Stop::from(EvalError {
                 symbol: None,
                 ..pairs::foreign(&input, &specification.name, inputs)
             })
@@ -226,7 +228,7 @@ fn partition(parts: &[Set], specification: &Function) -> Result<Partition, Stop>
                 "the parts of `uniform` must cover the inputs, but none has {}",
                 spell::brief(&inputs.member(input))
             );
-            Fault::new(Code::OutOfRange, message).into()
+            EvalError::new(Code::OutOfRange, message).into()
         }
     })
 }

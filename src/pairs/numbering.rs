@@ -12,7 +12,7 @@ use super::suite::inputs;
 use crate::narrate::{machines, spell, systems};
 use crate::source::Code;
 use crate::value::{
-    Definition, Engine, Fault, Function, Listing, Model, Pair, Set, Space, Stop, Value, unpack,
+    Definition, Engine, EvalError, Function, Listing, Model, Pair, Set, Space, Stop, Value, unpack,
 };
 
 /// These candidates, with the pair's inputs and relation.
@@ -143,7 +143,7 @@ pub fn relation_over(
             relation
                 .outputs
                 .position(&output)?
-                .ok_or_else(|| Fault::new(Code::Alphabets, message()))?,
+                .ok_or_else(|| EvalError::new(Code::Alphabets, message()))?,
         ))
     };
     let numbers: Vec<Output> = outputs.members().map(number).collect::<Result<_, Stop>>()?;

@@ -13,8 +13,8 @@ use crate::narrate::classes::Ground;
 use crate::narrate::{Account, completeness, pairs, spell};
 use crate::source::Code;
 use crate::value::{
-    Definition, Domain, Family, Fault, Function, MEMBERS, Number, Outcome, Pair, Set, Space, Stop,
-    Unknown, Value,
+    Definition, Domain, EvalError, Family, Function, MEMBERS, Number, Outcome, Pair, Set, Space,
+    Stop, Unknown, Value,
 };
 
 /// A pair of one such function, with what is known of the faulty candidates.
@@ -41,7 +41,7 @@ pub fn answer(function: &Function, input: &Value, budget: &Budget) -> Outcome {
             spell::brief(input),
             spell::brief(&output)
         );
-        return Err(Fault::new(Code::OutOfRange, message).into());
+        return Err(EvalError::new(Code::OutOfRange, message).into());
     }
     Ok(output)
 }

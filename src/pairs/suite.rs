@@ -12,8 +12,8 @@ use super::timed::timed_tests;
 use crate::narrate::{machines, pairs, spell, systems};
 use crate::source::Code;
 use crate::value::{
-    Fault, Function, MachineSuite, Model, Number, Outcome, Pair, Set, Space, Stop, Suite, Value,
-    unpack,
+    EvalError, Function, MachineSuite, Model, Number, Outcome, Pair, Set, Space, Stop, Suite,
+    Value, unpack,
 };
 
 /// Makes a set of tests a suite for `pair`. An error in the tests is reported at `argument`.
@@ -29,7 +29,7 @@ pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Re
         }
         Value::Function(function) if function.admit_table().is_err() => {
             let admit = |test: Value| {
-                admit_natural(function, &test).map_err(|fault| Fault { argument, ..fault })
+                admit_natural(function, &test).map_err(|error| EvalError { argument, ..error })
             };
             tests.members()?.try_for_each(admit)?;
         }
@@ -51,7 +51,7 @@ pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Re
         Value::Function(function) => {
             for test in tests.members()? {
                 if function.inputs.position(&test)?.is_none() {
-                    return Err(Fault {
+                    return Err(EvalError {
                         argument,
                         ..pairs::foreign(&test, &pair.name, &function.inputs)
                     }
@@ -73,7 +73,9 @@ pub fn for_machine(suite: &Suite, argument: usize) -> Result<MachineSuite, Stop>
             suite.pair.name
         )
     };
-    Ok(suite.for_machine().ok_or_else(|| Fault::new(Code::Inapplicable, message()).at(argument))?)
+    Ok(suite
+        .for_machine()
+        .ok_or_else(|| EvalError::new(Code::Inapplicable, message()).at(argument))?)
 }
 
 /// Makes a set of words a suite for `model`. An error in the words is reported at `argument`.
@@ -143,10 +145,10 @@ pub fn word_value(pair: &Pair, word: &Word) -> Value {
 }
 
 /// Refuses what is no input of a function on `Nat`.
-pub fn admit_natural(function: &Function, input: &Value) -> Result<(), Fault> {
+pub fn admit_natural(function: &Function, input: &Value) -> Result<(), EvalError> {
     match input {
         Value::Num(number) if number.is_whole() && !number.is_negative() => Ok(()),
-        _ => Err(Fault::new(
+        _ => Err(EvalError::new(
             Code::OutOfRange,
             format!("{} is not in `Nat`, the inputs of `{}`", spell::brief(input), function.name),
         )),

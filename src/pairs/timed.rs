@@ -8,7 +8,7 @@ use tspec_core::{Input, Symbol, SymbolSet};
 
 use crate::narrate::{classes, extended, machines};
 use crate::source::Code;
-use crate::value::{Fault, MachineDomain, Model, Pair, Set, Stop};
+use crate::value::{EvalError, MachineDomain, Model, Pair, Set, Stop};
 
 /// The tests of a pair whose machines take delays, once each step is known to fit.
 pub fn timed_tests(
@@ -26,20 +26,24 @@ pub fn timed_tests(
     let (machine, steps) = (model.machine.to_extended(), Vec::from_iter(tests.used_symbols()));
     for symbol in &steps {
         admit_action(model, symbol, has_time, is_dense)
-            .map_err(|fault| Fault { argument, ..fault })?;
+            .map_err(|error| EvalError { argument, ..error })?;
         if &***symbol == "increase" && !is_visible && !machine.inputs.contains(symbol) {
-            let fault =
-                Fault::new(Code::Inapplicable, "`increase` needs candidates with visible triggers");
-            return Err(
-                Fault { argument, ..fault.help("use `icms(states: …, visible: true)`") }.into()
+            let error = EvalError::new(
+                Code::Inapplicable,
+                "`increase` needs candidates with visible triggers",
             );
+            return Err(EvalError {
+                argument,
+                ..error.help("use `icms(states: …, visible: true)`")
+            }
+            .into());
         }
     }
     let undefined = machine
         .first_undefined(tests, &Budget::default())
         .map_err(|trouble| extended::trouble(trouble, &model.origin.name))?;
     if let Some(word) = undefined {
-        return Err(Fault { argument, ..leaves(model, &word) }.into());
+        return Err(EvalError { argument, ..leaves(model, &word) }.into());
     }
     let alphabet: SymbolSet<Input> = machine.inputs.iter().chain(steps).cloned().collect();
     let words = tests.over(&alphabet).map_err(|why| classes::stuck(why.into(), model))?;
@@ -53,16 +57,16 @@ pub fn admit_action(
     symbol: &Symbol,
     has_time: bool,
     is_dense: bool,
-) -> Result<(), Fault> {
+) -> Result<(), EvalError> {
     let declared = model.machine.extended();
     let fits = match Action::read(symbol, model.machine.inputs()) {
         Some(Action::Input(_)) => true,
         Some(Action::Wait(time)) if !time.is_integer() && !is_dense => {
-            let fault = Fault::new(
+            let error = EvalError::new(
                 Code::OutOfRange,
                 format!("clocks are discrete, so `{symbol}` must wait a whole number"),
             );
-            return Err(Fault { symbol: Some(symbol.clone()), ..fault });
+            return Err(EvalError { symbol: Some(symbol.clone()), ..error });
         }
         Some(Action::Wait(_)) => {
             has_time || declared.is_some_and(|machine| !machine.clocks.is_empty())
@@ -80,9 +84,9 @@ pub fn admit_action(
     }
 }
 
-pub fn leaves(model: &Model, word: &[Symbol]) -> Fault {
+pub fn leaves(model: &Model, word: &[Symbol]) -> EvalError {
     let word = extended::word(word, model.machine.inputs());
-    Fault::new(
+    EvalError::new(
         Code::Undefined,
         format!("{word} leaves `{}`: no transition takes its last input", model.origin.name),
     )

@@ -34,7 +34,7 @@ pub use {
 
 use tspec_core::wording::escape_hazards;
 
-use crate::value::{Fault, Stop};
+use crate::value::{EvalError, Stop};
 
 /// An error that has no place in a spec.
 pub fn refusal(message: impl AsRef<str>, help: Option<&str>) -> io::Error {
@@ -44,8 +44,8 @@ pub fn refusal(message: impl AsRef<str>, help: Option<&str>) -> io::Error {
 
 fn stopped(stop: impl Into<Stop>) -> io::Error {
     match stop.into() {
-        Stop::Fault(fault) => {
-            let Fault { message, help, .. } = *fault;
+        Stop::Error(error) => {
+            let EvalError { message, help, .. } = *error;
             refusal(message, help.as_deref())
         }
         Stop::Unknown(unknown) => refusal(&unknown.reason, unknown.help.as_deref()),

@@ -56,8 +56,8 @@ fn play(model: &Model, table: &Mealy, console: &mut Console<impl Read>) -> io::R
             }
             None if line.is_empty() => state = table.initial,
             None => {
-                let fault = machines::foreign(model, "an input", &clipped(&line), machine.inputs());
-                console.complain(stopped(fault))?;
+                let error = machines::foreign(model, "an input", &clipped(&line), machine.inputs());
+                console.complain(stopped(error))?;
             }
             Some(_) => {
                 let mistake = undefined(model, &machine.states()[state], &line);
@@ -90,8 +90,8 @@ fn play_timed(model: &Model, console: &mut Console<impl Read>) -> io::Result<()>
             let Some(action) = alphabet.find(&line) else {
                 if line.is_empty() {
                     (at, word) = (Space::START, Vec::new());
-                } else if let Err(fault) = admit_action(model, &line, false, false) {
-                    console.complain(stopped(fault))?;
+                } else if let Err(error) = admit_action(model, &line, false, false) {
+                    console.complain(stopped(error))?;
                 } else {
                     break line;
                 }

@@ -15,7 +15,7 @@ use tspec_core::solve::Budget;
 use tspec_core::words::Words;
 
 use super::listed::{Distinct, Listed};
-use super::{Fault, Function, Number, Set, Stop, Value};
+use super::{EvalError, Function, Number, Set, Stop, Value};
 use crate::source::Code;
 
 /// Two values are equal when their keys are: sets ignore order, suites their subject, machines and functions all
@@ -57,7 +57,7 @@ impl Key {
                 Key::Function(Answering { digest: function.digest(), function: function.clone() })
             }
             _ => {
-                return Err(Fault::new(Code::Mismatch, "such values cannot be compared").into());
+                return Err(EvalError::new(Code::Mismatch, "such values cannot be compared").into());
             }
         })
     }

@@ -18,7 +18,7 @@ use std::sync::Arc;
 pub use function::{Definition, Function, Relation};
 pub use key::Key;
 pub use number::{DIGITS, Number};
-pub use outcome::{Anchor, Estimate, Fault, Outcome, Stop, Unknown};
+pub use outcome::{Anchor, Estimate, EvalError, Outcome, Stop, Unknown};
 pub use pair::{
     Closure, Criterion, Domain, Engine, Family, Hypothesis, Listing, MachineDomain, MachineSuite,
     Obligations, Pair, Reduction, Suite,
@@ -153,6 +153,14 @@ impl From<Number> for Value {
 impl From<Domain> for Value {
     fn from(domain: Domain) -> Value {
         Value::Domain(Arc::new(domain))
+    }
+}
+
+impl std::ops::Deref for Model {
+    type Target = Machine;
+
+    fn deref(&self) -> &Machine {
+        &self.machine
     }
 }
 

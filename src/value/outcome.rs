@@ -13,7 +13,7 @@ pub type Outcome = Result<Value, Stop>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
     /// An error on its way from a built-in to the place of the call.
-    Fault(Box<Fault>),
+    Error(Box<EvalError>),
     /// An error that has been reported.
     Failed,
     /// Proved not to exist, for this reason.
@@ -22,7 +22,7 @@ pub enum Stop {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct EvalError {
     pub code: Code,
     pub message: String,
     /// The argument at fault, if not the call as a whole.
@@ -69,9 +69,9 @@ pub struct Estimate {
     pub best: Option<(Value, &'static str)>,
 }
 
-impl Fault {
-    pub fn new(code: Code, message: impl Into<String>) -> Fault {
-        Fault {
+impl EvalError {
+    pub fn new(code: Code, message: impl Into<String>) -> EvalError {
+        EvalError {
             code,
             message: message.into(),
             argument: None,
@@ -82,15 +82,15 @@ impl Fault {
         }
     }
 
-    pub fn at(self, argument: usize) -> Fault {
-        Fault { argument: Some(argument), ..self }
+    pub fn at(self, argument: usize) -> EvalError {
+        EvalError { argument: Some(argument), ..self }
     }
 
-    pub fn help(self, help: impl Into<String>) -> Fault {
-        Fault { help: Some(help.into()), ..self }
+    pub fn help(self, help: impl Into<String>) -> EvalError {
+        EvalError { help: Some(help.into()), ..self }
     }
 
-    pub fn also(mut self, anchor: Option<Anchor>, message: impl Into<String>) -> Fault {
+    pub fn also(mut self, anchor: Option<Anchor>, message: impl Into<String>) -> EvalError {
         self.labels.extend(anchor.map(|anchor| Label::new(anchor, message)));
         self
     }
@@ -114,9 +114,9 @@ impl System {
     }
 }
 
-impl From<Fault> for Stop {
-    fn from(fault: Fault) -> Stop {
-        Stop::Fault(Box::new(fault))
+impl From<EvalError> for Stop {
+    fn from(error: EvalError) -> Stop {
+        Stop::Error(Box::new(error))
     }
 }
 
@@ -129,7 +129,7 @@ impl From<Unknown> for Stop {
 /// A value past a limit is refused.
 impl From<Limit> for Stop {
     fn from(limit: Limit) -> Stop {
-        Fault::new(Code::Limit, format!("this passes {limit}")).into()
+        EvalError::new(Code::Limit, format!("this passes {limit}")).into()
     }
 }
 
@@ -159,9 +159,9 @@ impl Stop {
     pub fn when_used(self, argument: Option<usize>) -> Stop {
         match self {
             Stop::Absent(reason) => {
-                let fault = Fault::new(Code::Absent, format!("this does not exist: {reason}"))
+                let error = EvalError::new(Code::Absent, format!("this does not exist: {reason}"))
                     .help("`exists(…)` asks whether it does");
-                Fault { argument, ..fault }.into()
+                EvalError { argument, ..error }.into()
             }
             Stop::Unknown(unknown) if unknown.estimate.is_some() => {
                 Unknown { estimate: None, ..Unknown::clone(&unknown) }.into()

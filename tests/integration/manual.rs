@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::common::{blocks, check, rendered};
+use crate::common::{blocks, check, expect, rendered};
 use tspec::Format;
 use tspec::internal::{Code, GROUPS};
 
@@ -31,27 +31,44 @@ fn each_code_has_an_example_that_gives_it() {
     assert_eq!(include_str!("../../docs/errors.md").matches("\n## ").count(), Code::ALL.len());
 }
 
+const REFERENCE: &str = "docs/builtins.md";
+
+/// The part of the reference that is written by hand. It declares what the examples use.
+fn introduction() -> String {
+    let page = fs::read_to_string(REFERENCE).unwrap();
+    page[..page.find("\n## ").unwrap()].into()
+}
+
+#[test]
+fn each_built_in_has_an_example_that_holds() {
+    let mut spec = blocks(&introduction())[0].1.to_string();
+    for builtin in GROUPS.iter().flat_map(|group| group.1) {
+        let last_word = builtin.name.rsplit(['}', ' ']).next().unwrap();
+        let is_spelt_otherwise = builtin.written.is_some();
+        assert!(is_spelt_otherwise || builtin.example().contains(last_word), "{builtin}");
+        spec += &format!("assert {};\n", builtin.example());
+    }
+    expect(&spec, &[]);
+}
+
 #[test]
 fn the_page_of_built_ins_is_their_table() {
-    let mut page = String::from(
-        "# Built-ins\n\nThis page is generated from the table in `src/builtins`. `T` is any type, and `?` marks an optional\n\
-         argument. Where one name has several entries, the first that fits is taken. `load` is described in\n[formats](formats.md).\n",
-    );
+    let mut page = introduction();
     for (group, builtins) in GROUPS {
-        page += &format!("\n## {group}\n\n| Written | Meaning |\n|---|---|\n");
+        page += &format!("\n## {group}\n\n| Written | Meaning | Example |\n|---|---|---|\n");
         for builtin in *builtins {
-            page += &format!(
-                "| `{}` | {} |\n",
-                builtin.to_string().replace('|', "\\|"),
-                builtin.doc.replace('|', "\\|")
-            );
+            let [written, meaning, example] =
+                [&builtin.to_string(), builtin.description(), builtin.example()]
+                    .map(|cell| cell.replace('|', "\\|"));
+            page += &format!("| `{written}` | {meaning} | `{example}` |\n");
         }
     }
     if std::env::var_os("TSPEC_UPDATE").is_some() {
-        fs::write("docs/builtins.md", &page).unwrap();
+        let draft = format!("{REFERENCE}.new");
+        fs::write(&draft, &page).and_then(|()| fs::rename(draft, REFERENCE)).unwrap();
     }
     assert!(
-        fs::read_to_string("docs/builtins.md").unwrap() == page,
+        fs::read_to_string(REFERENCE).unwrap() == page,
         "run `TSPEC_UPDATE=1 cargo test manual`"
     );
 }

@@ -6,88 +6,76 @@ use tspec_core::finite::BitMatrix;
 use tspec_core::solve::Budget;
 use tspec_core::words::Operation;
 
-use crate::builtins::signature::{Builtin, Sig, Sig::*, function, operator, property, required};
+use crate::builtins::entry::builtins;
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::class::{from_class_one, in_class};
 use crate::pairs::listing::{Detail, listed};
 use crate::pairs::{Judged, caveats, escape, suite_of, tie_to};
-use crate::value::{self, Stop, Unknown, Value, unpack};
+use crate::value::{self, Stop, Unknown, Value};
 
 pub const CLASSES: [&str; 5] = ["I", "II", "III", "IV", "V"];
 
-pub static TABLE: &[Builtin] = &[
-    operator(
-        "in Class",
-        &[required("pair", Pair), required("class", Num)],
-        Bool,
-        "Whether the pair is in a testability class, I to V.",
-        |call| in_class(&call.pair(0)?, call.count(1)?, call.budget)?.claim(call),
-    ),
-    operator(
-        "via",
-        &[required("pair", Pair), required("class", Num), required("suite", Sig::TESTS)],
-        Bool,
-        "The suite is complete, so the pair is in every class; in Class II only if its candidates are countable.",
-        |call| {
-            let (pair, class, budget) = (call.pair(0)?, call.count(1)?, call.budget);
-            let judged = escape(&suite_of(&pair, call.set(2)?, Some(2))?, None, budget)?;
-            from_class_one(&pair, class, unlabelled(judged), budget)?.claim(call)
-        },
-    ),
-    operator(
-        "via",
-        &[required("pair", Pair), required("class", Num), required("reduction", Reduction)],
-        Bool,
-        "The reduction is sound for the pair, and its target is in Class I.",
-        |call| {
-            let (pair, reduction) = (call.pair(0)?, unpack!(call.value(2)?, Reduction));
-            let (sound, target) = (
-                soundness(&pair, &reduction, call.budget)?,
-                in_class(&reduction.target, 1, call.budget)?,
-            );
-            if target.escapes {
-                let summary = format!(
-                    "{} is not in Class I: {}",
-                    reduction.target.name, target.account.summary
-                );
-                return call.verdict(false, || Account { summary, ..target.account });
-            }
-            let note = format!(
-                "{} reduces to {}, which is in Class I: {}.",
-                pair.name, reduction.target.name, target.account.summary
-            );
-            Judged {
-                account: if sound.escapes { sound.account } else { sound.account.note(note) },
-                ..sound
-            }
-            .claim(call)
-        },
-    ),
-    property(
-        "sound",
-        &[required("reduction", Reduction)],
-        "It turns every complete suite of its target into a complete suite of its source.",
-        |call| {
-            let reduction = unpack!(call.value(0)?, Reduction);
-            soundness(&reduction.source, &reduction, call.budget)?.claim(call)
-        },
-    ),
-    function(
-        "translate",
-        &[required("reduction", Reduction), required("suite", Set(&TargetTest))],
-        AnySuite,
-        "The tests of the reduction's source that stand for these tests of its target.",
-        |call| {
-            let reduction = unpack!(call.value(0)?, Reduction);
-            let tests = suite_of(&reduction.target, call.set(1)?, Some(1))?.tests;
-            tie_to(
-                &reduction.source,
-                union(images(&reduction, tests.members()?, call.budget)?)?,
-                None,
-            )
-        },
-    ),
-];
+builtins!(
+    /// Whether the pair is in a testability class, I to V.
+    /// Example: `Programs in Class I`
+    #[operator("in Class", written = "{pair} in Class N")]
+    fn is_in_class(call: &mut Call, pair: Pair, class: Count) -> Bool {
+        in_class(&pair, class, call.budget)?.claim(call)
+    }
+
+    /// The suite is complete, so the pair is in every class; in Class II only if its candidates are
+    /// countable.
+    /// Example: `Programs in Class I via { 3 }`
+    #[operator("via", written = "{pair} in Class N via {suite}")]
+    fn via_suite(call: &mut Call, pair: Pair, class: Count, suite: At<Tests>) -> Bool {
+        let budget = call.budget;
+        let judged = escape(&suite_of(&pair, suite.value, Some(suite.position))?, None, budget)?;
+        from_class_one(&pair, class, unlabelled(judged), budget)?.claim(call)
+    }
+
+    /// The reduction is sound for the pair, and its target is in Class I.
+    /// Example: `Programs in Class I via Same`
+    #[operator("via", written = "{pair} in Class N via {reduction}")]
+    fn via_declared_reduction(
+        call: &mut Call,
+        pair: Pair,
+        _class: Count,
+        reduction: Reduction,
+    ) -> Bool {
+        let (sound, target) = (
+            soundness(&pair, &reduction, call.budget)?,
+            in_class(&reduction.target, 1, call.budget)?,
+        );
+        if target.escapes {
+            let summary =
+                format!("{} is not in Class I: {}", reduction.target.name, target.account.summary);
+            return call.verdict(false, || Account { summary, ..target.account });
+        }
+        let note = format!(
+            "{} reduces to {}, which is in Class I: {}.",
+            pair.name, reduction.target.name, target.account.summary
+        );
+        Judged {
+            account: if sound.escapes { sound.account } else { sound.account.note(note) },
+            ..sound
+        }
+        .claim(call)
+    }
+
+    /// It turns every complete suite of its target into a complete suite of its source.
+    /// Example: `Same is sound`
+    #[property]
+    fn sound(call: &mut Call, reduction: Reduction) -> Bool {
+        soundness(&reduction.source, &reduction, call.budget)?.claim(call)
+    }
+
+    /// The tests of the reduction's source that stand for these tests of its target.
+    /// Example: `translate(Same, { 3 }) == { 3 }`
+    fn translate(call: &mut Call, reduction: Reduction, suite: At<Set<TargetTest>>) -> AnySuite {
+        let tests = suite_of(&reduction.target, suite.value, Some(suite.position))?.tests;
+        tie_to(&reduction.source, union(images(&reduction, tests.members()?, call.budget)?)?, None)
+    }
+);
 
 fn unlabelled(judged: Judged) -> Judged {
     Judged { account: Account { labels: Vec::new(), ..judged.account }, ..judged }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use tspec_core::wording::counted;
 use tspec_core::words::{Operation, Words};
 
-use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, property, required};
+use crate::builtins::arguments::At;
+use crate::builtins::entry::builtins;
 use crate::builtins::{Call, generation};
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::listing::{self, Detail};
@@ -13,44 +14,131 @@ use crate::pairs::mealy::for_decider;
 use crate::pairs::{Judged, escape, open, suite, suite_of, tie_to};
 use crate::value::{self, Anchor, Engine, Outcome, Stop};
 
-const ONE: &[Parameter] = &[required("suite", AnySuite)];
-const TWO: &[Parameter] = &[required("suite", AnySuite), required("other", Sig::TESTS)];
+builtins!(
+    /// It catches every faulty candidate that the other catches.
+    /// Example: `One is as-strong as { 0, 1 }`
+    #[property("as-strong as")]
+    fn as_strong_as(call: &mut Call, suite: At<AnySuite>, other: At<Tests>) -> Bool {
+        compare(call, &suite, other, None)
+    }
 
-pub static TABLE: &[Builtin] = &[
-    property(
-        "as-strong as",
-        TWO,
-        "It catches every faulty candidate that the other catches.",
-        |call| compare(call, None),
-    ),
-    property("stronger than", TWO, "It is as strong, and catches one more.", |call| {
-        compare(call, Some(true))
-    }),
-    property("equivalent to", TWO, "Both catch the same faulty candidates.", |call| {
-        compare(call, Some(false))
-    }),
-    property("non-reducible", ONE, "No test can go without distinguishing less.", is_non_reducible),
-    function(
-        "next_test",
-        ONE,
-        Test,
-        "A test that distinguishes more than the suite does; for functions, the one that catches most. Absent if there is none.",
-        next_test,
-    ),
-    function(
-        "extend",
-        ONE,
-        AnySuite,
-        "The suite with strengthening tests added until it is complete. Absent if none is.",
-        extend,
-    ),
-];
+    /// It is as strong, and catches one more.
+    /// Example: `One is stronger than { 0 }`
+    #[property("stronger than")]
+    fn stronger_than(call: &mut Call, suite: At<AnySuite>, other: At<Tests>) -> Bool {
+        compare(call, &suite, other, Some(true))
+    }
+
+    /// Both catch the same faulty candidates.
+    /// Example: `One is equivalent to { 0, 1 }`
+    #[property("equivalent to")]
+    fn equivalent_to(call: &mut Call, suite: At<AnySuite>, other: At<Tests>) -> Bool {
+        compare(call, &suite, other, Some(false))
+    }
+
+    /// No test can go without distinguishing less.
+    /// Example: `One is non-reducible`
+    #[property("non-reducible")]
+    fn non_reducible(call: &mut Call, suite: AnySuite) -> Bool {
+        if let Some(tied) = for_decider(&suite) {
+            return generation::non_reducible(call, &tied);
+        }
+        let listing = listing::listed(&suite.pair, Detail::StandIns, call.budget)?;
+        let columns = listing.columns(&suite.pair, Some(&suite.tests), call.budget)?;
+        let spare = columns.table.dispensable(&columns.numbers(&suite.tests)?, call.budget)?;
+        let spare = spare.minimum().map(|test| columns.tests.member(test));
+        let count = suite.tests.size()?;
+        call.verdict(spare.is_none(), || match spare {
+            Some(test) => Account::new(
+                "enumeration",
+                format!("without {}, it distinguishes as much", spell::brief(&test)),
+            ),
+            None => Account::new(
+                "enumeration",
+                format!(
+                    "each of {} alone tells some faulty candidate from a correct one",
+                    counted(count, "test")
+                ),
+            ),
+        })
+    }
+
+    /// A test that distinguishes more than the suite does; for functions, the one that catches
+    /// most. Absent if there is none.
+    /// Example: `next_test(One) in { 2, 3 }`
+    fn next_test(call: &mut Call, suite: AnySuite) -> Test {
+        let budget = call.budget;
+        let found = if for_decider(&suite).is_some() {
+            escape(&suite, None, budget)?.remedy
+        } else {
+            let (pair, listing) =
+                (&suite.pair, listing::listed(&suite.pair, Detail::StandIns, budget)?);
+            if let Engine::Machines(machines) = &listing.engine {
+                let word = machines
+                    .next_test(&listing.score(pair, &suite.tests, budget)?, budget)
+                    .map_err(open)?;
+                word.map(|word| suite::word_value(pair, &word))
+            } else {
+                let columns = listing.columns(pair, None, budget)?;
+                columns
+                    .table
+                    .next_test(&columns.numbers(&suite.tests)?, budget)?
+                    .map(|test| columns.tests.member(test))
+            }
+        };
+        found.ok_or_else(|| Stop::Absent("no test distinguishes more than the suite does".into()))
+    }
+
+    /// The suite with strengthening tests added until it is complete. Absent if none is.
+    /// Example: `extend(One) is complete`
+    fn extend(call: &mut Call, suite: AnySuite) -> AnySuite {
+        let (mut suite, budget) = (suite, call.budget);
+        let pair = suite.pair.clone();
+        if for_decider(&suite).is_some() {
+            let given = suite.tests.clone();
+            while let Some(test) = escape(&suite, None, budget)?.remedy {
+                budget.spend(40 * suite::words(&suite.tests).node_count())?;
+                suite = Arc::new(suite_of(
+                    &pair,
+                    suite.tests.combine(Operation::Union, &value::Set::new(vec![test])?)?,
+                    None,
+                )?);
+            }
+            let longest = suite::word_set(&pair, suite::words(&suite.tests).maximal()?);
+            return tie_to(&pair, given.combine(Operation::Union, &longest)?, None);
+        }
+        let listing = listing::listed(&pair, Detail::StandIns, budget)?;
+        let tests = if let Engine::Machines(machines) = &listing.engine {
+            let added = machines
+                .completion(&listing.score(&pair, &suite.tests, budget)?, budget)
+                .map_err(open)?;
+            suite
+                .tests
+                .combine(Operation::Union, &suite::word_set(&pair, Words::from_words(added)?))?
+        } else {
+            let columns = listing.columns(&pair, None, budget)?;
+            columns.set(&columns.table.extended(
+                &columns.numbers(&suite.tests)?,
+                &suite::costs(&pair).multiples,
+                budget,
+            )?)?
+        };
+        match listing.score(&pair, &tests, budget)?.undistinguished().next() {
+            Some(couple) => Err(Stop::Absent(pairs::inseparable(&listing.couple(couple)).into())),
+            None => tie_to(&pair, tests, None),
+        }
+    }
+);
 
 /// The first suite must be as strong as the second. `beyond` is whether it must catch more, or must not.
-fn compare(call: &mut Call, beyond: Option<bool>) -> Outcome {
-    let first = call.tied(0)?;
-    let suites = [&*first, &suite_of(&first.pair, call.set(1)?, Some(1))?];
-    let names = [(0, "the first suite"), (1, "the second suite")]
+fn compare(
+    call: &mut Call,
+    first: &At<Arc<value::Suite>>,
+    second: At<value::Set>,
+    beyond: Option<bool>,
+) -> Outcome {
+    let suites = [&*first.value, &suite_of(&first.pair, second.value, Some(second.position))?];
+    let names = [(first.position, "the first suite"), (second.position, "the second suite")]
         .map(|(side, plain)| call.caller.name_of(side).unwrap_or(plain.into()));
     let budget = call.budget;
     let ask = |side: usize| {
@@ -82,88 +170,4 @@ fn compare(call: &mut Call, beyond: Option<bool>) -> Outcome {
     let forward = forward?;
     backward.account.summary = format!("{}; {}", forward.account.summary, backward.account.summary);
     Judged { account: Account { help: None, ..backward.account }, ..forward }.claim(call)
-}
-
-fn is_non_reducible(call: &mut Call) -> Outcome {
-    let suite = call.tied(0)?;
-    if let Some(tied) = for_decider(&suite) {
-        return generation::non_reducible(call, &tied);
-    }
-    let listing = listing::listed(&suite.pair, Detail::StandIns, call.budget)?;
-    let columns = listing.columns(&suite.pair, Some(&suite.tests), call.budget)?;
-    let spare = columns.table.dispensable(&columns.numbers(&suite.tests)?, call.budget)?;
-    let spare = spare.minimum().map(|test| columns.tests.member(test));
-    let count = suite.tests.size()?;
-    call.verdict(spare.is_none(), || match spare {
-        Some(test) => Account::new(
-            "enumeration",
-            format!("without {}, it distinguishes as much", spell::brief(&test)),
-        ),
-        None => Account::new(
-            "enumeration",
-            format!(
-                "each of {} alone tells some faulty candidate from a correct one",
-                counted(count, "test")
-            ),
-        ),
-    })
-}
-
-fn next_test(call: &mut Call) -> Outcome {
-    let (suite, budget) = (call.tied(0)?, call.budget);
-    let found = if for_decider(&suite).is_some() {
-        escape(&suite, None, budget)?.remedy
-    } else {
-        let (pair, listing) =
-            (&suite.pair, listing::listed(&suite.pair, Detail::StandIns, budget)?);
-        if let Engine::Machines(machines) = &listing.engine {
-            let word = machines
-                .next_test(&listing.score(pair, &suite.tests, budget)?, budget)
-                .map_err(open)?;
-            word.map(|word| suite::word_value(pair, &word))
-        } else {
-            let columns = listing.columns(pair, None, budget)?;
-            columns
-                .table
-                .next_test(&columns.numbers(&suite.tests)?, budget)?
-                .map(|test| columns.tests.member(test))
-        }
-    };
-    found.ok_or_else(|| Stop::Absent("no test distinguishes more than the suite does".into()))
-}
-
-fn extend(call: &mut Call) -> Outcome {
-    let (mut suite, budget) = (call.tied(0)?, call.budget);
-    let pair = suite.pair.clone();
-    if for_decider(&suite).is_some() {
-        let given = suite.tests.clone();
-        while let Some(test) = escape(&suite, None, budget)?.remedy {
-            budget.spend(40 * suite::words(&suite.tests).node_count())?;
-            suite = Arc::new(suite_of(
-                &pair,
-                suite.tests.combine(Operation::Union, &value::Set::new(vec![test])?)?,
-                None,
-            )?);
-        }
-        let longest = suite::word_set(&pair, suite::words(&suite.tests).maximal()?);
-        return tie_to(&pair, given.combine(Operation::Union, &longest)?, None);
-    }
-    let listing = listing::listed(&pair, Detail::StandIns, budget)?;
-    let tests = if let Engine::Machines(machines) = &listing.engine {
-        let added = machines
-            .completion(&listing.score(&pair, &suite.tests, budget)?, budget)
-            .map_err(open)?;
-        suite.tests.combine(Operation::Union, &suite::word_set(&pair, Words::from_words(added)?))?
-    } else {
-        let columns = listing.columns(&pair, None, budget)?;
-        columns.set(&columns.table.extended(
-            &columns.numbers(&suite.tests)?,
-            &suite::costs(&pair).multiples,
-            budget,
-        )?)?
-    };
-    match listing.score(&pair, &tests, budget)?.undistinguished().next() {
-        Some(couple) => Err(Stop::Absent(pairs::inseparable(&listing.couple(couple)).into())),
-        None => tie_to(&pair, tests, None),
-    }
 }

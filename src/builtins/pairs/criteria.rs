@@ -9,7 +9,8 @@ use tspec_core::words::{Operation, Words};
 
 use super::classes::union;
 use crate::builtins::Call;
-use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, property, required};
+use crate::builtins::arguments::At;
+use crate::builtins::entry::builtins;
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::columns::Columns;
 use crate::pairs::listing::{self, Detail, listed};
@@ -18,56 +19,95 @@ use crate::pairs::numbering::assemble;
 use crate::pairs::{Judged, caveats, escape, open, suite, suite_of};
 use crate::source::Code;
 use crate::value::{
-    self, Engine, Fault, Listing, Obligations, Outcome, Space, Stop, Value, unpack,
+    self, Engine, EvalError, Listing, Obligations, Outcome, Space, Stop, Value, unpack,
 };
 
-const TWO: &[Parameter] = &[required("criterion", Criterion), required("other", Criterion)];
+builtins!(
+    /// A suite must have a test from each set.
+    /// Example: `One is adequate for hits({ { 0, 1 } })`
+    fn hits(call: &mut Call, sets: Set<Tests>) -> Criterion {
+        let sets = sets.members()?.map(|set| set.as_set().expect("the members are sets")).collect();
+        Ok(unbound(Obligations::Hits(sets)))
+    }
 
-pub static TABLE: &[Builtin] = &[
-    function(
-        "hits",
-        &[required("sets", Sig::TEST_SETS)],
-        Criterion,
-        "A suite must have a test from each set.",
-        |call| {
-            let sets = call
-                .set(0)?
-                .members()?
-                .map(|set| set.as_set().expect("the members are sets"))
-                .collect();
-            Ok(unbound(Obligations::Hits(sets)))
-        },
-    ),
-    function(
-        "kills",
-        &[required("candidates", Set(&Behaviour))],
-        Criterion,
-        "A suite must catch each of these candidates that is not correct.",
-        |call| Ok(unbound(Obligations::Kills(call.set(0)?.listed_with_repeats().into()))),
-    ),
-    property(
-        "adequate for",
-        &[required("suite", AnySuite), required("criterion", Criterion)],
-        "It meets the criterion.",
-        is_adequate,
-    ),
-    function(
-        "subsumes",
-        TWO,
-        Bool,
-        "Whether every suite that meets the first criterion meets the second.",
-        subsumes,
-    ),
-    property(
-        "as-strong as",
-        TWO,
-        "If a non-reducible suite for the other catches a faulty candidate, every suite for this one does (Hierons's Definition 9).",
-        |call| compare(call, &[0]),
-    ),
-    property("equivalent to", TWO, "Each is as strong as the other.", |call| {
-        compare(call, &[0, 1])
-    }),
-];
+    /// A suite must catch each of these candidates that is not correct.
+    /// Example: `One is adequate for kills({ odd })`
+    fn kills(call: &mut Call, candidates: Set<Behaviour>) -> Criterion {
+        Ok(unbound(Obligations::Kills(candidates.listed_with_repeats().into())))
+    }
+
+    /// It meets the criterion.
+    /// Example: `One is not adequate for Each`
+    #[property("adequate for")]
+    fn adequate_for(call: &mut Call, suite: At<AnySuite>, criterion: Criterion) -> Bool {
+        let budget = call.budget;
+        match &criterion.obligations {
+            Obligations::Hits(sets) => {
+                for set in sets.iter() {
+                    budget.spend(20 + set.listed_with_repeats().len() * 8)?;
+                    if set.combine(Operation::Intersection, &suite.tests)?.is_empty() {
+                        return call.verdict(false, || {
+                            Account::evaluated(format!(
+                                "it has no test from {}",
+                                spell::brief(&Value::Set(set.clone()))
+                            ))
+                        });
+                    }
+                }
+                call.verdict(true, || {
+                    Account::evaluated(format!(
+                        "it has a test from each of {}",
+                        counted(sets.len(), "set")
+                    ))
+                })
+            }
+            Obligations::Kills(candidates) => {
+                let pair = criterion.subject.as_ref().unwrap_or(&suite.pair);
+                let whole = Some(Arc::new(to_kill(candidates, pair, budget)?));
+                let pair = Arc::new(value::Pair {
+                    whole,
+                    assumed: Vec::new(),
+                    ..value::Pair::clone(pair)
+                });
+                escape(&suite_of(&pair, suite.tests.clone(), Some(suite.position))?, None, budget)?
+                    .claim(call)
+            }
+        }
+    }
+
+    /// Whether every suite that meets the first criterion meets the second.
+    /// Example: `subsumes(Each, Killing)`
+    fn subsumes(call: &mut Call, criterion: At<Criterion>, other: At<Criterion>) -> Bool {
+        let (criteria, [first, second], pair) = operands(call, [criterion, other]);
+        let common = common(&criteria, pair.as_ref(), None, call.budget)?;
+        let failing = common.criteria[0].suite_failing(&common.criteria[1], call.budget)?;
+        call.verdict(failing.is_none(), || match failing {
+            Some(suite) => Account::new(
+                "enumeration",
+                format!("{} meets {first} and not {second}", common.spell(&suite)),
+            ),
+            None => Account::new(
+                "enumeration",
+                format!("each obligation of {second} includes one of {first}"),
+            ),
+        })
+    }
+
+    /// If a non-reducible suite for the other catches a faulty candidate, every suite for this one
+    /// does (Hierons's Definition 9).
+    /// Example: `Each is as-strong as Killing`
+    #[property("as-strong as")]
+    fn as_strong_as(call: &mut Call, criterion: At<Criterion>, other: At<Criterion>) -> Bool {
+        compare(call, [criterion, other], &[0])
+    }
+
+    /// Each is as strong as the other.
+    /// Example: `Each is equivalent to Killing`
+    #[property("equivalent to")]
+    fn equivalent_to(call: &mut Call, criterion: At<Criterion>, other: At<Criterion>) -> Bool {
+        compare(call, [criterion, other], &[0, 1])
+    }
+);
 
 fn unbound(obligations: Obligations) -> Value {
     Value::Criterion(Arc::new(value::Criterion { obligations, subject: None }))
@@ -77,43 +117,13 @@ fn unbound(obligations: Obligations) -> Value {
 fn to_kill(candidates: &[Value], pair: &value::Pair, budget: &Budget) -> Result<Listing, Stop> {
     let correct = members(&pair.correct, None, pair.function(), budget)?;
     let correct = correct.ok_or_else(|| {
-        Fault::new(Code::Inapplicable, "`kills` needs a pair whose correct candidates are listed")
+        EvalError::new(
+            Code::Inapplicable,
+            "`kills` needs a pair whose correct candidates are listed",
+        )
     })?;
     let (correct, faulty) = listing::distinct(pair, correct, candidates.to_vec(), budget)?;
     assemble(pair, correct, faulty, budget)
-}
-
-fn is_adequate(call: &mut Call) -> Outcome {
-    let (suite, criterion, budget) =
-        (call.tied(0)?, unpack!(call.value(1)?, Criterion), call.budget);
-    match &criterion.obligations {
-        Obligations::Hits(sets) => {
-            for set in sets.iter() {
-                budget.spend(20 + set.listed_with_repeats().len() * 8)?;
-                if set.combine(Operation::Intersection, &suite.tests)?.is_empty() {
-                    return call.verdict(false, || {
-                        Account::evaluated(format!(
-                            "it has no test from {}",
-                            spell::brief(&Value::Set(set.clone()))
-                        ))
-                    });
-                }
-            }
-            call.verdict(true, || {
-                Account::evaluated(format!(
-                    "it has a test from each of {}",
-                    counted(sets.len(), "set")
-                ))
-            })
-        }
-        Obligations::Kills(candidates) => {
-            let pair = criterion.subject.as_ref().unwrap_or(&suite.pair);
-            let whole = Some(Arc::new(to_kill(candidates, pair, budget)?));
-            let pair =
-                Arc::new(value::Pair { whole, assumed: Vec::new(), ..value::Pair::clone(pair) });
-            escape(&suite_of(&pair, suite.tests.clone(), Some(0))?, None, budget)?.claim(call)
-        }
-    }
 }
 
 /// Two criteria over the same numbered tests.
@@ -195,8 +205,8 @@ fn common(
     Ok(Common { tests, criteria, words })
 }
 
-pub fn without_subject() -> Fault {
-    Fault::new(Code::Misplaced, "these criteria are not about any pair")
+pub fn without_subject() -> EvalError {
+    EvalError::new(Code::Misplaced, "these criteria are not about any pair")
         .help("declare one with `criterion C for P = …;`")
 }
 
@@ -211,33 +221,18 @@ impl Common {
 /// The two criteria, their names, and the pair that they are about.
 type Operands = ([Arc<value::Criterion>; 2], [tspec_core::Symbol; 2], Option<Arc<value::Pair>>);
 
-fn operands(call: &mut Call) -> Result<Operands, Stop> {
-    let criteria = [unpack!(call.value(0)?, Criterion), unpack!(call.value(1)?, Criterion)];
-    let names = [(0, "the first criterion"), (1, "the second criterion")]
-        .map(|(side, plain)| call.caller.name_of(side).unwrap_or(plain.into()));
+fn operands(call: &Call, [first, second]: [At<Arc<value::Criterion>>; 2]) -> Operands {
+    let criteria = [first.value, second.value];
+    let names =
+        [(first.position, "the first criterion"), (second.position, "the second criterion")]
+            .map(|(side, plain)| call.caller.name_of(side).unwrap_or(plain.into()));
     let pair = criteria.iter().find_map(|criterion| criterion.subject.clone());
-    Ok((criteria, names, pair))
-}
-
-fn subsumes(call: &mut Call) -> Outcome {
-    let (criteria, [first, second], pair) = operands(call)?;
-    let common = common(&criteria, pair.as_ref(), None, call.budget)?;
-    let failing = common.criteria[0].suite_failing(&common.criteria[1], call.budget)?;
-    call.verdict(failing.is_none(), || match failing {
-        Some(suite) => Account::new(
-            "enumeration",
-            format!("{} meets {first} and not {second}", common.spell(&suite)),
-        ),
-        None => Account::new(
-            "enumeration",
-            format!("each obligation of {second} includes one of {first}"),
-        ),
-    })
+    (criteria, names, pair)
 }
 
 /// The criterion on each of the `sides` must be as strong as the other.
-fn compare(call: &mut Call, sides: &[usize]) -> Outcome {
-    let ((criteria, names, pair), budget) = (operands(call)?, call.budget);
+fn compare(call: &mut Call, criteria: [At<Arc<value::Criterion>>; 2], sides: &[usize]) -> Outcome {
+    let ((criteria, names, pair), budget) = (operands(call, criteria), call.budget);
     let pair = pair.ok_or_else(without_subject)?;
     let listing = listed(&pair, Detail::StandIns, budget)?;
     if listing.correct.len() > 1 {
@@ -246,7 +241,7 @@ fn compare(call: &mut Call, sides: &[usize]) -> Outcome {
             pair.name,
             counted(listing.correct.len(), "correct candidate")
         );
-        return Err(Fault::new(Code::Inapplicable, message).into());
+        return Err(EvalError::new(Code::Inapplicable, message).into());
     }
     let common = common(&criteria, Some(&pair), Some(&listing), budget)?;
     let table = listing.columns(&pair, common.words.as_ref(), budget)?.table;

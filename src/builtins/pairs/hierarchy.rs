@@ -7,7 +7,7 @@ use tspec_core::pair::Undecided;
 use tspec_core::solve::Halt;
 
 use crate::builtins::Call;
-use crate::builtins::signature::{Builtin, Sig::*, function, operator, required};
+use crate::builtins::entry::builtins;
 use crate::narrate::reductions;
 use crate::pairs::class::{from_class_one, in_class};
 use crate::pairs::described::Described;
@@ -15,102 +15,94 @@ use crate::pairs::listing::{Detail, list};
 use crate::pairs::programs::Programs;
 use crate::pairs::tie_to;
 use crate::source::Code;
-use crate::value::{Domain, Family, Fault, Number, Outcome, Pair, Set, Stop, Unknown, Value};
+use crate::value::{Domain, Family, Number, Pair, Set, Stop, Unknown, Value};
 
 /// A derived suite with more steps than this is pointed out as too large to run.
 const RUNNABLE_STEPS: u64 = 1_000_000_000;
 
-pub static TABLE: &[Builtin] = &[
-    operator(
-        "via reduction to",
-        &[required("pair", Pair), required("class", Num), required("problem", Num)],
-        Bool,
-        "The pair is in the class, and a chain of reductions leads to TF (or TFSM), TEFSM, TTEFSM, TFA or TTM.",
-        via_reduction,
-    ),
-    function(
-        "derive",
-        &[required("pair", Pair)],
-        AnySuite,
-        "A complete suite, through the reductions. Absent if the pair is not in Class I.",
-        derive,
-    ),
-    function(
-        "chain_rate",
-        &[required("machine", Machine), required("depth", Num), required("stage", Num)],
-        Num,
-        "The distinguishing rate of all words of this length, among one machine for each way to answer the words of length `stage`.",
-        |call| {
-            let (model, table) = call.deterministic(0)?;
-            if !table.minimize().machine.is_total() {
-                return Err(Fault::new(Code::Inapplicable, "the chain is for a total machine")
-                    .at(0)
-                    .into());
-            }
-            let (inputs, outputs) = (table.input_count(), model.machine.outputs().len());
-            Ok(Number::from(chain_rate(inputs, outputs, call.count(1)?, call.count(2)?)?).into())
-        },
-    ),
-    function(
-        "agreeing",
-        &[required("k", Num)],
-        Functions,
-        "The deterministic functions that are right on at most k inputs.",
-        |call| Ok(Domain::Described(Family::Agreeing(call.count(0)?)).into()),
-    ),
-];
-
-fn via_reduction(call: &mut Call) -> Outcome {
-    let (pair, class, budget) = (call.pair(0)?, call.count(1)?, call.budget);
-    let (name, goal) = Problem::GOALS[call.count(2)?];
-    let chain = match (Described::of(&pair, budget)?, Programs::of(&pair)) {
-        (Some(described), _) => described.reduce(goal, budget)?,
-        (_, programs) => programs.and_then(|programs| programs.reduce(goal)),
-    };
-    match chain {
-        Some(chain) => from_class_one(&pair, class, chain, budget)?.claim(call),
-        None => match in_class(&pair, 1, budget)? {
-            judged if judged.escapes => judged.claim(call),
-            _ => {
-                let reason = format!(
-                    "{} is in Class I, but no known chain of reductions leads from it to {name}",
-                    pair.name
-                );
-                Err(Unknown { reason, help: Some("drop the `via`".into()), ..Unknown::default() }
+builtins!(
+    /// The pair is in the class, and a chain of reductions leads to TF (or TFSM), TEFSM, TTEFSM,
+    /// TFA or TTM.
+    /// Example: `Trips in Class I via reduction to TF`
+    #[operator("via reduction to", written = "{pair} in Class N via reduction to PROBLEM")]
+    fn via_reduction_to(call: &mut Call, pair: Pair, class: Count, problem: Count) -> Bool {
+        let budget = call.budget;
+        let (name, goal) = Problem::GOALS[problem];
+        let chain = match (Described::of(&pair, budget)?, Programs::of(&pair)) {
+            (Some(described), _) => described.reduce(goal, budget)?,
+            (_, programs) => programs.and_then(|programs| programs.reduce(goal)),
+        };
+        match chain {
+            Some(chain) => from_class_one(&pair, class, chain, budget)?.claim(call),
+            None => match in_class(&pair, 1, budget)? {
+                judged if judged.escapes => judged.claim(call),
+                _ => {
+                    let reason = format!(
+                        "{} is in Class I, but no known chain of reductions leads from it to {name}",
+                        pair.name
+                    );
+                    Err(Unknown {
+                        reason,
+                        help: Some("drop the `via`".into()),
+                        ..Unknown::default()
+                    }
                     .into())
-            }
-        },
+                }
+            },
+        }
     }
-}
 
-fn derive(call: &mut Call) -> Outcome {
-    let (pair, budget) = (call.pair(0)?, call.budget);
-    // A listed machine may be nondeterministic, and so beyond any suite.
-    let is_hopeless =
-        list(&pair, Detail::Listed, budget)?.is_some() && in_class(&pair, 1, budget)?.escapes;
-    let derived = match (Described::of(&pair, budget)?, Programs::of(&pair)) {
-        _ if is_hopeless => None,
-        (Some(described), _) => through_reductions(call, &described, &pair)?,
-        (_, Some(programs)) => programs.derive(&pair)?,
-        _ => None,
-    };
-    if let Some(suite) = derived {
-        return Ok(suite);
+    /// A complete suite, through the reductions. Absent if the pair is not in Class I.
+    /// Example: `derive(Trips) is complete`
+    fn derive(call: &mut Call, pair: Pair) -> AnySuite {
+        let budget = call.budget;
+        // A listed machine may be nondeterministic, and so beyond any suite.
+        let is_hopeless =
+            list(&pair, Detail::Listed, budget)?.is_some() && in_class(&pair, 1, budget)?.escapes;
+        let derived = match (Described::of(&pair, budget)?, Programs::of(&pair)) {
+            _ if is_hopeless => None,
+            (Some(described), _) => through_reductions(call, &described, &pair)?,
+            (_, Some(programs)) => programs.derive(&pair)?,
+            _ => None,
+        };
+        if let Some(suite) = derived {
+            return Ok(suite);
+        }
+        let judged = in_class(&pair, 1, budget)?;
+        if judged.escapes {
+            return Err(Stop::Absent(
+                format!("{} is not in Class I: {}", pair.name, judged.account.summary).into(),
+            ));
+        }
+        let help = format!("for listed candidates, `minimum_suite({})` is complete", pair.name);
+        Err(Unknown {
+            reason: format!("no reduction gives a suite for {}", pair.name),
+            help: Some(help),
+            ..Unknown::default()
+        }
+        .into())
     }
-    let judged = in_class(&pair, 1, budget)?;
-    if judged.escapes {
-        return Err(Stop::Absent(
-            format!("{} is not in Class I: {}", pair.name, judged.account.summary).into(),
-        ));
+
+    /// The distinguishing rate of all words of this length, among one machine for each way to
+    /// answer the words of length `stage`.
+    /// Example: `chain_rate(Gate, depth: 2, stage: 2) == 1`
+    fn chain_rate(call: &mut Call, machine: At<Deterministic>, depth: Count, stage: Count) -> Num {
+        let (model, table) = &*machine;
+        if !table.minimize().machine.is_total() {
+            return Err(machine
+                .error(Code::Inapplicable, "the chain is for a total machine")
+                .into());
+        }
+        let (inputs, outputs) = (table.input_count(), model.machine.outputs().len());
+        Ok(Number::from(chain_rate(inputs, outputs, depth, stage)?).into())
     }
-    let help = format!("for listed candidates, `minimum_suite({})` is complete", pair.name);
-    Err(Unknown {
-        reason: format!("no reduction gives a suite for {}", pair.name),
-        help: Some(help),
-        ..Unknown::default()
+
+    /// The deterministic functions that are right on at most k inputs.
+    /// Example: `agreeing(1) <= agreeing(2)`
+    fn agreeing(call: &mut Call, k: Count) -> Functions {
+        Ok(Domain::Described(Family::Agreeing(k)).into())
     }
-    .into())
-}
+);
 
 fn through_reductions(
     call: &mut Call,
@@ -126,7 +118,7 @@ fn through_reductions(
             matches!(why, Stuck::Undecided(Undecided::Halted(Halt::TooLarge(_)))),
             described.stuck(why),
         ) {
-            (true, Stop::Fault(fault)) => fault.help(&smaller).into(),
+            (true, Stop::Error(error)) => error.help(&smaller).into(),
             (_, stop) => stop,
         }
     })?;

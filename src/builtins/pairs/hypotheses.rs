@@ -11,7 +11,7 @@ use super::measures::{scored, set_of};
 use super::selection::{scaled, weigh};
 use crate::builtins::Call;
 use crate::builtins::call::optimum_in;
-use crate::builtins::signature::{Builtin, Parameter, Sig, Sig::*, function, optional, required};
+use crate::builtins::entry::builtins;
 use crate::narrate::{Account, pairs};
 use crate::pairs::class::in_class;
 use crate::pairs::listing::{self, Detail, listed};
@@ -22,91 +22,113 @@ use crate::value::{self, Listing, Outcome, Stop, Value, unpack};
 const TRIED: Limit =
     Limit { counts: "hypotheses to combine for a pair that is not listed", most: 16 };
 
-const HYPOTHESES: Sig = Set(&Hypothesis);
-const REPERTOIRE: &[Parameter] = &[required("suite", AnySuite), required("hypotheses", HYPOTHESES)];
+builtins!(
+    /// Whether the suite is complete under the hypothesis, and not without it.
+    /// Example: `enables(NotHigh, One)`
+    fn enables(call: &mut Call, hypothesis: AnyDomain, suite: AnySuite) -> Bool {
+        let budget = call.budget;
+        enables(
+            call,
+            "the suite is complete",
+            escape(&suite.under(hypothesis), None, budget),
+            || escape(&suite, None, budget),
+        )
+    }
 
-pub static TABLE: &[Builtin] = &[
-    function(
-        "enables",
-        &[required("hypothesis", AnyDomain), required("suite", AnySuite)],
-        Bool,
-        "Whether the suite is complete under the hypothesis, and not without it.",
-        |call| {
-            let (hypothesis, suite, budget) = (call.candidates(0)?, call.tied(1)?, call.budget);
-            enables(
-                call,
-                "the suite is complete",
-                escape(&suite.under(hypothesis), None, budget),
-                || escape(&suite, None, budget),
-            )
-        },
-    ),
-    function(
-        "enables",
-        &[required("hypothesis", AnyDomain), required("pair", Pair)],
-        Bool,
-        "Whether the pair is in Class I under the hypothesis, and not without it.",
-        |call| {
-            let (hypothesis, pair, budget) = (call.candidates(0)?, call.pair(1)?, call.budget);
-            enables(
-                call,
-                "the pair is in Class I",
-                in_class(&Arc::new(pair.under(hypothesis)), 1, budget),
-                || in_class(&pair, 1, budget),
-            )
-        },
-    ),
-    function(
-        "function_removal",
-        &[
-            required("suite", AnySuite),
-            optional("weight", Lambda(&Behaviour, &Num)),
-            optional("keep_correct", Bool),
-        ],
-        Set(&Behaviour),
-        "The fewest, or lightest, candidates without which the suite is complete (FR).",
-        function_removal,
-    ),
-    function(
-        "weakest_hypotheses",
-        REPERTOIRE,
-        HYPOTHESES,
-        "The hypotheses that make the suite complete and remove the fewest candidates (FH). Absent if all do not suffice.",
-        |call| {
-            let (suite, hypotheses, budget) = (call.tied(0)?, repertoire(call)?, call.budget);
-            let listing = listed(&suite.pair, Detail::All, budget)?;
-            let (score, removals) = (
-                listing.score(&suite.pair, &suite.tests, budget)?,
-                removals(&suite.pair, &listing, &hypotheses, budget)?,
-            );
-            let found = score.weakest_hypotheses(&removals, budget).map_err(open)?;
-            choice(found, &hypotheses, "number of removed candidates", &BigRational::one(), || {
-                beyond_help(&listing, &score, &removals)
-            })
-        },
-    ),
-    function(
-        "fewest_hypotheses",
-        REPERTOIRE,
-        HYPOTHESES,
-        "The hypotheses of least total weight that make the suite complete (HA). Absent if all do not suffice.",
-        fewest_hypotheses,
-    ),
-    function(
-        "removed",
-        &[required("pair", Pair), required("hypotheses", HYPOTHESES)],
-        Set(&Behaviour),
-        "The candidates that some of the hypotheses remove.",
-        |call| {
-            let (pair, hypotheses, budget) = (call.pair(0)?, repertoire(call)?, call.budget);
-            let listing = listed(&pair, Detail::All, budget)?;
-            let removed = removals(&pair, &listing, &hypotheses, budget)?
-                .iter()
-                .fold(Bits::new(), |all, one| &all | one);
-            candidates(&listing, &removed)
-        },
-    ),
-];
+    /// Whether the pair is in Class I under the hypothesis, and not without it.
+    /// Example: `enables(fsms(states: 2), Gates)`
+    fn enables(call: &mut Call, hypothesis: AnyDomain, pair: Pair) -> Bool {
+        let budget = call.budget;
+        enables(
+            call,
+            "the pair is in Class I",
+            in_class(&Arc::new(pair.under(hypothesis)), 1, budget),
+            || in_class(&pair, 1, budget),
+        )
+    }
+
+    /// The fewest, or lightest, candidates without which the suite is complete (FR).
+    /// Example: `function_removal(One, keep_correct: true) == { high }`
+    fn function_removal(
+        call: &mut Call,
+        suite: AnySuite,
+        weight: Option<Lambda<Behaviour, Num>>,
+        keep_correct: Option<Bool>,
+    ) -> Set<Behaviour> {
+        let (listing, score) = scored(call, &suite)?;
+        if keep_correct == Some(true) {
+            return set_of(score.caught().zeroes().map(|faulty| listing.faulty(faulty)).collect());
+        }
+        let all = listing.correct.iter().chain(&listing.faulty).cloned();
+        let weights = weight.map(|weight| weigh(call, weight, all)).transpose()?;
+        let weights =
+            weights.unwrap_or_else(|| Costs::uniform(listing.correct.len() + listing.faulty.len()));
+        candidates(
+            &listing,
+            &score.function_removal(&weights.multiples, call.budget).map_err(open)?,
+        )
+    }
+
+    /// The hypotheses that make the suite complete and remove the fewest candidates (FH). Absent if
+    /// all do not suffice.
+    /// Example: `weakest_hypotheses(One, { NotHigh }) == { NotHigh }`
+    fn weakest_hypotheses(
+        call: &mut Call,
+        suite: AnySuite,
+        hypotheses: Set<Hypothesis>,
+    ) -> Set<Hypothesis> {
+        let (hypotheses, budget) = (repertoire(&hypotheses)?, call.budget);
+        let listing = listed(&suite.pair, Detail::All, budget)?;
+        let (score, removals) = (
+            listing.score(&suite.pair, &suite.tests, budget)?,
+            removals(&suite.pair, &listing, &hypotheses, budget)?,
+        );
+        let found = score.weakest_hypotheses(&removals, budget).map_err(open)?;
+        choice(found, &hypotheses, "number of removed candidates", &BigRational::one(), || {
+            beyond_help(&listing, &score, &removals)
+        })
+    }
+
+    /// The hypotheses of least total weight that make the suite complete (HA). Absent if all do not
+    /// suffice.
+    /// Example: `fewest_hypotheses(One, { NotHigh }) == { NotHigh }`
+    fn fewest_hypotheses(
+        call: &mut Call,
+        suite: AnySuite,
+        hypotheses: Set<Hypothesis>,
+    ) -> Set<Hypothesis> {
+        let (hypotheses, budget) = (repertoire(&hypotheses)?, call.budget);
+        let weights = Costs::new(&Vec::from_iter(
+            hypotheses.iter().map(|hypothesis| hypothesis.weight.to_ratio()),
+        ))?;
+        let objective = if weights.is_uniform() { "size" } else { "total weight" };
+        let Some(listing) = listing::list(&suite.pair, Detail::All, budget)? else {
+            let found = by_trial(&suite, &hypotheses, &weights, budget)?;
+            return choice(found, &hypotheses, objective, &weights.unit, || {
+                "the suite is not complete under all the hypotheses".into()
+            });
+        };
+        let (score, removals) = (
+            listing.score(&suite.pair, &suite.tests, budget)?,
+            removals(&suite.pair, &listing, &hypotheses, budget)?,
+        );
+        let found = score.fewest_hypotheses(&removals, &weights.multiples, budget).map_err(open)?;
+        choice(found, &hypotheses, objective, &weights.unit, || {
+            beyond_help(&listing, &score, &removals)
+        })
+    }
+
+    /// The candidates that some of the hypotheses remove.
+    /// Example: `removed(Programs, { NotHigh }) == { high }`
+    fn removed(call: &mut Call, pair: Pair, hypotheses: Set<Hypothesis>) -> Set<Behaviour> {
+        let (hypotheses, budget) = (repertoire(&hypotheses)?, call.budget);
+        let listing = listed(&pair, Detail::All, budget)?;
+        let removed = removals(&pair, &listing, &hypotheses, budget)?
+            .iter()
+            .fold(Bits::new(), |all, one| &all | one);
+        candidates(&listing, &removed)
+    }
+);
 
 /// The claim holds `with` the hypothesis and not `without`. Either half refutes it alone.
 fn enables(
@@ -137,8 +159,8 @@ fn enables(
     retell(with?, format!("{claim} only under the hypothesis")).claim(call)
 }
 
-fn repertoire(call: &mut Call) -> Result<Vec<Arc<value::Hypothesis>>, Stop> {
-    Ok(call.set(1)?.members()?.map(|member| unpack!(member, Hypothesis)).collect())
+fn repertoire(hypotheses: &value::Set) -> Result<Vec<Arc<value::Hypothesis>>, Stop> {
+    Ok(hypotheses.members()?.map(|member| unpack!(member, Hypothesis)).collect())
 }
 
 /// The candidates that each hypothesis removes, with the correct ones numbered first.
@@ -164,18 +186,6 @@ fn removals(
 fn candidates(listing: &Listing, numbers: &Bits) -> Outcome {
     let all = listing.correct.iter().chain(&listing.faulty).enumerate();
     set_of(all.filter(|entry| numbers.contains(entry.0)).map(|entry| entry.1.clone()).collect())
-}
-
-fn function_removal(call: &mut Call) -> Outcome {
-    let (listing, score) = scored(call)?;
-    if call.given(2, Call::bool)? == Some(true) {
-        return set_of(score.caught().zeroes().map(|faulty| listing.faulty(faulty)).collect());
-    }
-    let all = listing.correct.iter().chain(&listing.faulty).cloned();
-    let weights = call.given(1, |call, weight| weigh(call, weight, all))?;
-    let weights =
-        weights.unwrap_or_else(|| Costs::uniform(listing.correct.len() + listing.faulty.len()));
-    candidates(&listing, &score.function_removal(&weights.multiples, call.budget).map_err(open)?)
 }
 
 fn beyond_help(listing: &Listing, score: &Score, removals: &[Bits]) -> String {
@@ -207,28 +217,6 @@ fn choice(
         |lower, upper| (scaled(unit, lower), upper.map(|upper| scaled(unit, upper))),
         why_absent,
     )
-}
-
-fn fewest_hypotheses(call: &mut Call) -> Outcome {
-    let (suite, hypotheses, budget) = (call.tied(0)?, repertoire(call)?, call.budget);
-    let weights = Costs::new(&Vec::from_iter(
-        hypotheses.iter().map(|hypothesis| hypothesis.weight.to_ratio()),
-    ))?;
-    let objective = if weights.is_uniform() { "size" } else { "total weight" };
-    let Some(listing) = listing::list(&suite.pair, Detail::All, budget)? else {
-        let found = by_trial(&suite, &hypotheses, &weights, budget)?;
-        return choice(found, &hypotheses, objective, &weights.unit, || {
-            "the suite is not complete under all the hypotheses".into()
-        });
-    };
-    let (score, removals) = (
-        listing.score(&suite.pair, &suite.tests, budget)?,
-        removals(&suite.pair, &listing, &hypotheses, budget)?,
-    );
-    let found = score.fewest_hypotheses(&removals, &weights.multiples, budget).map_err(open)?;
-    choice(found, &hypotheses, objective, &weights.unit, || {
-        beyond_help(&listing, &score, &removals)
-    })
 }
 
 /// Where the candidates cannot be listed, tries the sets of hypotheses, lightest first.

@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use num_rational::BigRational;
-use num_traits::{One, Signed, ToPrimitive};
+use num_traits::{One, ToPrimitive};
 use tspec_core::finite::{Costs, Goal};
 use tspec_core::solve::{Budget, Optimum};
 use tspec_core::wording::counted;
 use tspec_core::words::{Operation, Words};
 
 use crate::builtins::Call;
+use crate::builtins::arguments::Lambda;
 use crate::builtins::call::optimum_in;
-use crate::builtins::signature::{Builtin, Sig, Sig::*, function, optional, property, required};
+use crate::builtins::entry::builtins;
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::columns::Columns;
 use crate::pairs::listing::{self, Detail, listed};
@@ -20,52 +21,173 @@ use crate::pairs::numbering::assemble;
 use crate::pairs::suite::{self, cost, costs};
 use crate::pairs::{Judged, escape, open, suite_of, tie_to};
 use crate::source::Code;
-use crate::value::{
-    self, Engine, Fault, Listing, Model, Number, Outcome, Stop, Unknown, Value, unpack,
-};
+use crate::value::{self, Engine, EvalError, Listing, Model, Number, Stop, Unknown, Value, unpack};
 
-pub static TABLE: &[Builtin] = &[
-    function(
-        "minimum_suite",
-        &[
-            required("pair", Pair),
-            optional("cost", Lambda(&Test, &Num)),
-            optional("rate", Num),
-            optional("from", Sig::TESTS),
-            optional("keep", Sig::TESTS),
-        ],
-        AnySuite,
-        "The complete suite of least cost, or the one that reaches a `d_rate`. It has the tests to `keep`, and takes the others `from` a set. `show` also lists the tests that can go.",
-        minimum_suite,
-    ),
-    function(
-        "best_suite",
-        &[required("pair", Pair), required("tests", Num), optional("from", Sig::TESTS)],
-        AnySuite,
-        "At most so many tests with the highest `d_rate`.",
-        best_suite,
-    ),
-    property(
-        "minimum",
-        &[required("suite", AnySuite)],
-        "It is complete, and no complete suite costs less.",
-        is_minimum,
-    ),
-];
+builtins!(
+    /// The complete suite of least cost, or the one that reaches a `d_rate`. It has the tests to
+    /// `keep`, and takes the others `from` a set. `show` also lists the tests that can go.
+    /// Example: `minimum_suite(Programs) == { 3 }`
+    fn minimum_suite(
+        call: &mut Call,
+        pair: Pair,
+        cost: Option<Lambda<Test, Num>>,
+        rate: Option<Rate>,
+        from: Option<At<Tests>>,
+        keep: Option<At<Tests>>,
+    ) -> AnySuite {
+        let budget = call.budget;
+        let rate = rate.unwrap_or_else(BigRational::one);
+        let from = from.map(|from| from.tests_for(&pair)).transpose()?;
+        let keep = keep.map(|keep| keep.tests_for(&pair)).transpose()?;
+        let wishes = Wishes { rate, from, keep: keep.unwrap_or(Wishes::none().keep) };
+        let (found, unit, objective) = if let Some(cost) = cost {
+            if wishes.from.is_none() && pair.function().is_none() {
+                let error = EvalError::new(
+                    Code::Arguments,
+                    "a cost of your own needs finitely many words to choose among",
+                );
+                return Err(error.at(cost.position).help("give them with `from:`").into());
+            }
+            let among = wishes
+                .from
+                .as_ref()
+                .map(|from| from.combine(Operation::Union, &wishes.keep))
+                .transpose()?;
+            let columns = wishes.listing(&pair, budget)?.columns(&pair, among.as_ref(), budget)?;
+            let eligible =
+                among.map_or(Ok(columns.table.all_tests()), |among| columns.numbers(&among))?;
+            let mut costs =
+                weigh(call, cost, eligible.ones().map(|test| columns.tests.member(test)))?;
+            let mut known = std::mem::take(&mut costs.multiples).into_iter();
+            costs.multiples = (0..eligible.len())
+                .map(|test| eligible[test].then(|| known.next()).flatten().unwrap_or(0))
+                .collect();
+            (among_columns(&columns, &costs, &wishes, budget)?, costs.unit, "total price")
+        } else {
+            let is_counted = pair.function().is_some() && costs(&pair).is_uniform();
+            (
+                cheapest(&pair, &wishes, budget)?,
+                unit(&pair),
+                if is_counted { "size and cost" } else { "cost" },
+            )
+        };
+        let why_absent = if found == Optimum::Impossible {
+            why_absent(&pair, &wishes, budget)?
+        } else {
+            String::new()
+        };
+        let found = found.try_map(|tests| tie_to(&pair, tests, None))?;
+        if let (Optimum::Exact(suite), true) = (&found, call.is_claim) {
+            let all = wishes.from.map(Ok).or_else(|| {
+                pair.function().map(|function| function.inputs.subset(0..function.inputs.len()))
+            });
+            if let Some(all) = all.transpose()? {
+                let spare = all.combine(Operation::Difference, &unpack!(suite, Suite).tests)?;
+                let heading =
+                    format!("{} of {} can go", spare.size()?, counted(all.size()?, "test"));
+                let note = pairs::lines(&heading, spare.iter()?.map(|test| pairs::name(&test)));
+                call.remark(|| Account::default().note(note));
+            }
+        }
+        optimum_in(
+            found,
+            objective,
+            |lower, upper| (scaled(&unit, lower), upper.map(|upper| scaled(&unit, upper))),
+            || why_absent,
+        )
+    }
 
-/// The results of the lambda at `position` for some values. None may be negative.
+    /// At most so many tests with the highest `d_rate`.
+    /// Example: `d_rate(best_suite(Programs, tests: 1)) == 1`
+    fn best_suite(call: &mut Call, pair: Pair, tests: Count, from: Option<At<Tests>>) -> AnySuite {
+        let budget = call.budget;
+        let from = from.map(|from| from.tests_for(&pair)).transpose()?;
+        let listing = listed(&pair, Detail::All, budget)?;
+        let (columns, cut) = match (&listing.engine, &from) {
+            (Engine::Machines(machines), None) => {
+                let pool = machines.pool(&[], budget).map_err(open)?;
+                let (words, table) =
+                    machines.tabulate(&pool, &Words::default(), budget).map_err(open)?;
+                (Columns::of_words(&pair, &words, table)?, pool.cut)
+            }
+            _ => (listing.columns(&pair, from.as_ref(), budget)?, None),
+        };
+        let allowed = from.map_or(Ok(columns.table.all_tests()), |from| columns.numbers(&from))?;
+        let mut found = columns.table.best_suite(tests, &allowed, budget).map_err(open)?;
+        // Among words that were not all seen, only a suite that misses nothing is known to be the best.
+        if let (Optimum::Exact(best) | Optimum::Open { best: Some(best), .. }, Some((halt, _))) =
+            (&found, cut)
+            && let missed @ 1.. = columns.table.missed_count(best)
+        {
+            found = Optimum::Open {
+                best: Some(best.clone()),
+                lower: 0,
+                upper: Some(missed as u64),
+                halt,
+            };
+        }
+        let couples = columns.table.couple_count() as u64;
+        let rate =
+            |missed: u64| Number::from(BigRational::new((couples - missed).into(), couples.into()));
+        let found = found.try_map(|tests| tie_to(&pair, columns.set(&tests)?, None))?;
+        optimum_in(
+            found,
+            "d_rate",
+            |lower, upper| (rate(upper.unwrap_or(couples)), Some(rate(lower))),
+            String::new,
+        )
+    }
+
+    /// It is complete, and no complete suite costs less.
+    /// Example: `minimum_suite(Programs) is minimum`
+    #[property]
+    fn minimum(call: &mut Call, suite: AnySuite) -> Bool {
+        let budget = call.budget;
+        let judged = escape(&suite, None, budget)?;
+        if judged.escapes {
+            return judged.claim(call);
+        }
+        let (pair, own) = (&suite.pair, cost(&suite)?);
+        let (best, open) = match cheapest(pair, &Wishes::none(), budget)? {
+            Optimum::Exact(best) => (best, None),
+            Optimum::Open { best: Some(best), lower, halt, .. } => {
+                (best, Some((scaled(&unit(pair), lower), halt)))
+            }
+            _ => unreachable!("the suite itself is complete"),
+        };
+        let best = suite_of(pair, best, None)?;
+        let least = cost(&best)?;
+        if least < own {
+            let summary = format!("it costs {own}, and a complete suite costs just {least}");
+            let note = format!("That suite is {}.", spell::within(&Value::Set(best.tests), 40));
+            return call.verdict(false, || Account::new("set cover", summary).note(note));
+        } else if let Some((lower, halt)) = open.filter(|open| open.0 < own) {
+            let notes = vec![format!(
+                "It is complete and costs {own}. No complete suite costs less than {lower}."
+            )];
+            return Err(Unknown { notes, ..halt.into() }.into());
+        }
+        let account = Account::new(
+            "set cover",
+            format!("it is complete, and no complete suite costs less than {own}"),
+        );
+        Judged { account, ..judged }.claim(call)
+    }
+);
+
+/// The results of a lambda for some values. None may be negative.
 pub fn weigh(
     call: &mut Call,
-    position: usize,
+    lambda: Lambda,
     values: impl Iterator<Item = Value>,
 ) -> Result<Costs, Stop> {
     let mut amounts = Vec::new();
     for value in values {
-        let amount = unpack!(call.apply(position, value.clone())?, Num);
+        let amount = unpack!(lambda.apply(call, value.clone())?, Num);
         if amount.is_negative() {
             let message =
                 format!("this cannot be negative, but is {amount} for {}", spell::brief(&value));
-            return Err(Fault::new(Code::OutOfRange, message).at(position).into());
+            return Err(EvalError::new(Code::OutOfRange, message).at(lambda.position).into());
         }
         amounts.push(amount.to_ratio());
     }
@@ -96,84 +218,6 @@ impl Wishes {
     fn listing(&self, pair: &value::Pair, budget: &Budget) -> Result<Arc<Listing>, Stop> {
         listed(pair, if self.rate.is_one() { Detail::StandIns } else { Detail::All }, budget)
     }
-}
-
-fn tests_for(
-    pair: &Arc<value::Pair>,
-    call: &mut Call,
-    position: usize,
-) -> Result<Option<value::Set>, Stop> {
-    call.given(position, |call, position| {
-        Ok(suite_of(pair, call.set(position)?, Some(position))?.tests)
-    })
-}
-
-fn minimum_suite(call: &mut Call) -> Outcome {
-    let (pair, budget) = (call.pair(0)?, call.budget);
-    let rate = call.given(2, Call::number)?.map_or_else(BigRational::one, |rate| rate.to_ratio());
-    if rate.is_negative() || rate > BigRational::one() {
-        return Err(Fault::new(
-            Code::OutOfRange,
-            format!("a rate is from 0 to 1, but this is {}", Number::from(rate)),
-        )
-        .at(2)
-        .into());
-    }
-    let (from, keep) = (tests_for(&pair, call, 3)?, tests_for(&pair, call, 4)?);
-    let wishes = Wishes { rate, from, keep: keep.unwrap_or(Wishes::none().keep) };
-    let (found, unit, objective) = if call.caller.is_given(1) {
-        if wishes.from.is_none() && pair.function().is_none() {
-            let fault = Fault::new(
-                Code::Arguments,
-                "a cost of your own needs finitely many words to choose among",
-            );
-            return Err(fault.at(1).help("give them with `from:`").into());
-        }
-        let among = wishes
-            .from
-            .as_ref()
-            .map(|from| from.combine(Operation::Union, &wishes.keep))
-            .transpose()?;
-        let columns = wishes.listing(&pair, budget)?.columns(&pair, among.as_ref(), budget)?;
-        let eligible =
-            among.map_or(Ok(columns.table.all_tests()), |among| columns.numbers(&among))?;
-        let mut costs = weigh(call, 1, eligible.ones().map(|test| columns.tests.member(test)))?;
-        let mut known = std::mem::take(&mut costs.multiples).into_iter();
-        costs.multiples = (0..eligible.len())
-            .map(|test| eligible[test].then(|| known.next()).flatten().unwrap_or(0))
-            .collect();
-        (among_columns(&columns, &costs, &wishes, budget)?, costs.unit, "total price")
-    } else {
-        let is_counted = pair.function().is_some() && costs(&pair).is_uniform();
-        (
-            cheapest(&pair, &wishes, budget)?,
-            unit(&pair),
-            if is_counted { "size and cost" } else { "cost" },
-        )
-    };
-    let why_absent = if found == Optimum::Impossible {
-        why_absent(&pair, &wishes, budget)?
-    } else {
-        String::new()
-    };
-    let found = found.try_map(|tests| tie_to(&pair, tests, None))?;
-    if let (Optimum::Exact(suite), true) = (&found, call.is_claim) {
-        let all = wishes.from.map(Ok).or_else(|| {
-            pair.function().map(|function| function.inputs.subset(0..function.inputs.len()))
-        });
-        if let Some(all) = all.transpose()? {
-            let spare = all.combine(Operation::Difference, &unpack!(suite, Suite).tests)?;
-            let heading = format!("{} of {} can go", spare.size()?, counted(all.size()?, "test"));
-            let note = pairs::lines(&heading, spare.iter()?.map(|test| pairs::name(&test)));
-            call.remark(|| Account::default().note(note));
-        }
-    }
-    optimum_in(
-        found,
-        objective,
-        |lower, upper| (scaled(&unit, lower), upper.map(|upper| scaled(&unit, upper))),
-        || why_absent,
-    )
 }
 
 pub fn scaled(unit: &BigRational, multiple: u64) -> Number {
@@ -287,72 +331,4 @@ fn against_escapes(
         }
         other => other,
     })
-}
-
-fn best_suite(call: &mut Call) -> Outcome {
-    let (pair, size, budget) = (call.pair(0)?, call.count(1)?, call.budget);
-    let from = tests_for(&pair, call, 2)?;
-    let listing = listed(&pair, Detail::All, budget)?;
-    let (columns, cut) = match (&listing.engine, &from) {
-        (Engine::Machines(machines), None) => {
-            let pool = machines.pool(&[], budget).map_err(open)?;
-            let (words, table) =
-                machines.tabulate(&pool, &Words::default(), budget).map_err(open)?;
-            (Columns::of_words(&pair, &words, table)?, pool.cut)
-        }
-        _ => (listing.columns(&pair, from.as_ref(), budget)?, None),
-    };
-    let allowed = from.map_or(Ok(columns.table.all_tests()), |from| columns.numbers(&from))?;
-    let mut found = columns.table.best_suite(size, &allowed, budget).map_err(open)?;
-    // Among words that were not all seen, only a suite that misses nothing is known to be the best.
-    if let (Optimum::Exact(best) | Optimum::Open { best: Some(best), .. }, Some((halt, _))) =
-        (&found, cut)
-        && let missed @ 1.. = columns.table.missed_count(best)
-    {
-        found =
-            Optimum::Open { best: Some(best.clone()), lower: 0, upper: Some(missed as u64), halt };
-    }
-    let couples = columns.table.couple_count() as u64;
-    let rate =
-        |missed: u64| Number::from(BigRational::new((couples - missed).into(), couples.into()));
-    let found = found.try_map(|tests| tie_to(&pair, columns.set(&tests)?, None))?;
-    optimum_in(
-        found,
-        "d_rate",
-        |lower, upper| (rate(upper.unwrap_or(couples)), Some(rate(lower))),
-        String::new,
-    )
-}
-
-fn is_minimum(call: &mut Call) -> Outcome {
-    let (suite, budget) = (call.tied(0)?, call.budget);
-    let judged = escape(&suite, None, budget)?;
-    if judged.escapes {
-        return judged.claim(call);
-    }
-    let (pair, own) = (&suite.pair, cost(&suite)?);
-    let (best, open) = match cheapest(pair, &Wishes::none(), budget)? {
-        Optimum::Exact(best) => (best, None),
-        Optimum::Open { best: Some(best), lower, halt, .. } => {
-            (best, Some((scaled(&unit(pair), lower), halt)))
-        }
-        _ => unreachable!("the suite itself is complete"),
-    };
-    let best = suite_of(pair, best, None)?;
-    let least = cost(&best)?;
-    if least < own {
-        let summary = format!("it costs {own}, and a complete suite costs just {least}");
-        let note = format!("That suite is {}.", spell::within(&Value::Set(best.tests), 40));
-        return call.verdict(false, || Account::new("set cover", summary).note(note));
-    } else if let Some((lower, halt)) = open.filter(|open| open.0 < own) {
-        let notes = vec![format!(
-            "It is complete and costs {own}. No complete suite costs less than {lower}."
-        )];
-        return Err(Unknown { notes, ..halt.into() }.into());
-    }
-    let account = Account::new(
-        "set cover",
-        format!("it is complete, and no complete suite costs less than {own}"),
-    );
-    Judged { account, ..judged }.claim(call)
 }

@@ -1,0 +1,129 @@
+//! Arguments that are more than a value: those that know their place, and those not yet evaluated.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+use tspec_core::words::{WordSet, Words};
+use tspec_core::{State, Symbol, Word};
+
+use super::Call;
+use crate::narrate::machines;
+use crate::pairs::suite_of;
+use crate::source::Code;
+use crate::value::{Estimate, EvalError, Model, Outcome, Pair, Set, Stop, Unknown, Value, unpack};
+
+/// An argument that an error can point at.
+pub struct At<T> {
+    pub value: T,
+    pub position: usize,
+}
+
+impl<T> Deref for At<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl<T> At<T> {
+    pub fn error(&self, code: Code, message: impl Into<String>) -> EvalError {
+        EvalError::new(code, message).at(self.position)
+    }
+
+    fn state_named(&self, name: &Symbol, model: &Model) -> Result<State, Stop> {
+        let foreign = || machines::foreign(model, "a state", name, model.states());
+        Ok(model.states().find(name).ok_or_else(|| foreign().at(self.position))?)
+    }
+}
+
+impl At<Symbol> {
+    pub fn state_of(&self, model: &Model) -> Result<State, Stop> {
+        self.state_named(self, model)
+    }
+}
+
+impl At<Set> {
+    pub fn states_of(&self, model: &Model) -> Result<Vec<State>, Stop> {
+        let names = self.members()?.filter_map(|member| member.spelling());
+        names.map(|name| self.state_named(&name, model)).collect()
+    }
+
+    /// The members as tests of a pair.
+    pub fn tests_for(self, pair: &Arc<Pair>) -> Result<Set, Stop> {
+        Ok(suite_of(pair, self.value, Some(self.position))?.tests)
+    }
+}
+
+impl At<Arc<[Value]>> {
+    /// The word over the inputs of `model`.
+    pub fn over(&self, model: &Model) -> Result<Word, Stop> {
+        let number = |symbol: Symbol| {
+            let foreign = || machines::foreign(model, "an input", &symbol, model.inputs());
+            Ok(model.inputs().find(&symbol).ok_or_else(|| foreign().at(self.position))?)
+        };
+        self.iter().filter_map(Value::spelling).map(number).collect()
+    }
+}
+
+impl At<WordSet> {
+    /// The words over the inputs of `model`.
+    pub fn over(&self, model: &Model) -> Result<Arc<Words>, Stop> {
+        let words = self.value.over(model.inputs());
+        words.map_err(|misspelt| machines::undecided(misspelt.into(), model, Some(self.position)))
+    }
+}
+
+/// An argument that is evaluated only when asked for, and each time.
+#[derive(Clone, Copy)]
+pub struct Lazy {
+    pub position: usize,
+}
+
+impl Lazy {
+    /// The argument, which may be absent, or unknown but for its bounds.
+    pub fn outcome(self, call: &mut Call) -> Outcome {
+        call.caller.evaluate(self.position, false)
+    }
+
+    /// An argument that the call's own truth rests on, so that its account becomes the call's.
+    pub fn truth(self, call: &mut Call) -> Result<bool, Stop> {
+        let outcome = call.caller.evaluate(self.position, call.is_claim);
+        Ok(unpack!(outcome.map_err(|stop| stop.when_used(Some(self.position)))?, Bool))
+    }
+
+    /// Applies `measure`, which is called `objective`. If the argument is an optimum in that
+    /// objective that was cut short, the result is its interval.
+    pub fn measure(
+        self,
+        call: &mut Call,
+        objective: &str,
+        measure: impl FnOnce(&mut Call, Value) -> Outcome,
+    ) -> Outcome {
+        let stop = match self.outcome(call) {
+            Ok(value) => return measure(call, value),
+            Err(stop) => stop,
+        };
+        if let Stop::Unknown(unknown) = &stop
+            && let Some(estimate) = &unknown.estimate
+            && let Some((_, bounded)) = &estimate.best
+            && bounded.split(" and ").any(|each| each == objective)
+        {
+            let estimate = Some(Estimate { best: None, ..estimate.clone() });
+            return Err(Unknown { estimate, ..Unknown::clone(unknown) }.into());
+        }
+        Err(stop.when_used(Some(self.position)))
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Lambda {
+    pub position: usize,
+}
+
+impl Lambda {
+    pub fn apply(self, call: &mut Call, argument: Value) -> Outcome {
+        let outcome = call.caller.apply(self.position, argument);
+        outcome.map_err(|stop| stop.when_used(Some(self.position)))
+    }
+}
