@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use tspec_core::machine::Machine;
 use tspec_core::pair::{self, Family};
 use tspec_core::words::WordSet;
 
@@ -103,7 +102,7 @@ fn under(pair: &value::Pair, domain: value::Domain) -> Result<Arc<value::Pair>, 
 fn decide(
     call: &mut Call,
     tied: &At<Arc<MachineSuite>>,
-    domain: pair::Domain<Machine>,
+    domain: pair::Domain,
     bound: Option<String>,
 ) -> Outcome {
     let narrowed = MachineSuite { suite: tied.suite.under(domain), origin: tied.origin.clone() };

@@ -1,41 +1,37 @@
 //! Described sets of machines, and the operators on all domains.
 
-use tspec_core::machine;
-use tspec_core::pair::{self, Family, merging_words};
-use tspec_core::wording::counted;
+use tspec_core::pair::Family;
 
 use super::entry::builtins;
 use super::inclusion::included;
-use crate::narrate::{Account, spell};
+use crate::narrate::{Account, inclusions, spell};
 use crate::pairs::membership::admitted;
-use crate::value::{self, MachineDomain, Model, Outcome, Value};
-
-type Machines = pair::Domain<machine::Machine>;
+use crate::value::{self, Outcome, Value};
 
 builtins!(
     /// All deterministic, total machines, or those equivalent to one with at most so many states.
     /// Example: `Gate in fsms(states: 2)`
     fn fsms(call: &mut Call, states: Option<Count>) -> Domain {
-        described(states.map_or(Family::All, Family::States))
+        Ok(states.map_or(Family::All, Family::States).into())
     }
 
-    /// The machines whose every reachable state is reached by an access word and at most k more
-    /// inputs.
+    /// The machines whose every state, in their minimal form, is reached by an access word and at
+    /// most k more inputs.
     /// Example: `Gate in near({ [] }, 1)`
     fn near(call: &mut Call, access: Words, k: Count) -> Domain {
-        described(Family::Near(access, k))
+        Ok(Family::Near(access, k).into())
     }
 
     /// The machines in which two different access words reach equivalent states.
     /// Example: `Gate in merging({ [], [push] })`
     fn merging(call: &mut Call, access: Words) -> Domain {
-        described(Family::Merging(access))
+        Ok(Family::Merging(access).into())
     }
 
     /// The specification with any of its outputs changed.
     /// Example: `transition_tour(Gate) is complete under output_faults()`
     fn output_faults(call: &mut Call) -> Domain {
-        described(Family::OutputFaults)
+        Ok(Family::OutputFaults.into())
     }
 
     /// Union.
@@ -87,10 +83,9 @@ builtins!(
         let is_member =
             admitted(&domain, std::slice::from_ref(&candidate), specification, call.budget)?[0];
         call.verdict(is_member, || {
-            let fact = if let Value::Machine(model) = &candidate {
-                domain.of_machines().and_then(|domain| decisive_fact(model, &domain))
-            } else {
-                None
+            let fact = match (&candidate, domain.family().and_then(value::Family::of_machines)) {
+                (Value::Machine(model), Some(family)) => inclusions::decisive_fact(model, family),
+                _ => None,
             };
             let among = format!(
                 "it is {}among the {}",
@@ -109,48 +104,7 @@ builtins!(
     }
 );
 
-fn described(family: Family) -> Outcome {
-    Ok(value::Domain::Described(value::Family::Machines(family)).into())
-}
-
 fn admitted_size(domain: value::Domain) -> Outcome {
     domain.admit_size()?;
     Ok(domain.into())
-}
-
-/// The fact about a machine that decides whether it is in a single family.
-fn decisive_fact(Model { machine, .. }: &Model, domain: &Machines) -> Option<String> {
-    let Machines::Described(family) = domain else { return None };
-    let Ok(table) = machine.table() else { return Some("it is not deterministic".into()) };
-    let minimal = table.minimize().machine;
-    Some(match family {
-        _ if !minimal.is_total() => "it is not total".into(),
-        Family::States(_) => {
-            format!("its minimal form has {}", counted(minimal.state_count(), "state"))
-        }
-        Family::Near(access, _) => {
-            match table.eccentricity(&*access.over(machine.inputs()).ok()?) {
-                Ok((distance, state)) => format!(
-                    "its farthest state, {}, is {} from the access words",
-                    spell::state(machine, state),
-                    counted(distance, "input")
-                ),
-                Err(state) => format!(
-                    "state {} cannot be reached from the access words",
-                    spell::state(machine, state)
-                ),
-            }
-        }
-        Family::Merging(access) => {
-            match merging_words(&minimal, &*access.over(machine.inputs()).ok()?) {
-                Some([a, b]) => format!(
-                    "{} and {} reach equivalent states",
-                    spell::inputs(machine, &a),
-                    spell::inputs(machine, &b)
-                ),
-                None => "no two access words reach equivalent states".into(),
-            }
-        }
-        Family::All | Family::OutputFaults => return None,
-    })
 }

@@ -1,15 +1,13 @@
 //! The described sets of machines beyond the Mealy decider's.
 
-use std::sync::Arc;
-
-use tspec_core::classes::{Formalism, Size, Thresholds};
+use tspec_core::pair::{Family, Size, Thresholds};
 use tspec_core::ratio::Ratio;
 use tspec_core::solve::Limit;
 
 use super::entry::builtins;
 use super::timed::tolerant;
 use crate::source::Code;
-use crate::value::{self, EvalError, Family, Outcome, Stop, Value, unpack};
+use crate::value::{self, EvalError, Stop, Value, unpack};
 
 const SLOTS: Limit = Limit { counts: "variables or clocks in a domain", most: 1_000 };
 
@@ -17,19 +15,19 @@ builtins!(
     /// All machines, nondeterministic ones too.
     /// Example: `fsms() <= nfsms()`
     fn nfsms(call: &mut Call) -> Domain {
-        described(Formalism::Nondeterministic)
+        Ok(Family::Nondeterministic.into())
     }
 
     /// For each n, the specification with one wrong answer: to `last` after `repeated` n times.
     /// Example: `Full is not complete under late_faults(coin, push)`
     fn late_faults(call: &mut Call, repeated: Symbol, last: Symbol) -> Domain {
-        described(Formalism::LateFaults(repeated, last))
+        Ok(Family::LateFaults(repeated, last).into())
     }
 
     /// The machines with at most so many states and variables, and so many values for each.
     /// Example: `Counter in efsms(states: 1, vars: 1, values: 2)`
     fn efsms(call: &mut Call, states: Count, vars: Count, values: Count) -> Domain {
-        described(Formalism::Variables(Size { states, variables: slots(vars)?, values }))
+        Ok(Family::Variables(Size { states, variables: slots(vars)?, values }).into())
     }
 
     /// The same with discrete clocks, run up to the horizon.
@@ -43,7 +41,7 @@ builtins!(
         horizon: Count,
     ) -> Domain {
         let size = Size { states, variables: slots(vars)?, values };
-        described(Formalism::Clocks { size, clocks: slots(clocks)?, horizon })
+        Ok(Family::Clocks { size, clocks: slots(clocks)?, horizon }.into())
     }
 
     /// The machines with the specification's magnitudes. Their thresholds are any real numbers, or
@@ -84,7 +82,7 @@ builtins!(
                     .into());
             }
         };
-        described(Formalism::Magnitudes { states, thresholds })
+        Ok(Family::Magnitudes { states, thresholds }.into())
     }
 
     /// The same, with a step and a greatest threshold for each magnitude.
@@ -99,7 +97,7 @@ builtins!(
         }
         let ratio = |value: &Value| unpack!(value, Num).to_ratio();
         let step = step.iter().zip(&*max).map(|(step, most)| [ratio(step), ratio(most)]);
-        described(Formalism::Magnitudes { states, thresholds: stepped(step.collect())? })
+        Ok(Family::Magnitudes { states, thresholds: stepped(step.collect())? }.into())
     }
 
     /// As the correct machines of a pair: those whose every run the machine can repeat if each
@@ -107,27 +105,23 @@ builtins!(
     /// Example: `Trip in within(Trip, tolerance: 0.5)`
     fn within(call: &mut Call, machine: At<AnyMachine>, tolerance: Positive) -> AnyDomain {
         tolerant(&machine, machine.position, call.budget)?;
-        Ok(value::Domain::Described(Family::Within(machine.value, tolerance)).into())
+        Ok(value::Domain::Conforming(Value::Machine(machine.value), Some(tolerance)).into())
     }
 
     /// The machines of any size with one magnitude that every input zeroes, and rational thresholds
     /// up to this one.
     /// Example: `timeout_machines(max: 1) <= timeout_machines(max: 2)`
     fn timeout_machines(call: &mut Call, max: Positive) -> Domain {
-        described(Formalism::Timeouts(max))
+        Ok(Family::Timeouts(max).into())
     }
 
     /// The machines whose transitions hold for closed intervals of real time, which may or may not
     /// be single points.
     /// Example: `interval_machines(points: false) <= interval_machines(points: true)`
     fn interval_machines(call: &mut Call, points: Bool) -> Domain {
-        described(Formalism::Intervals { points: points })
+        Ok(Family::Intervals { points }.into())
     }
 );
-
-fn described(formalism: Formalism) -> Outcome {
-    Ok(value::Domain::Described(Family::Formalism(Arc::new(formalism))).into())
-}
 
 fn slots(count: usize) -> Result<usize, Stop> {
     Ok(SLOTS.admit(count).map(|()| count)?)

@@ -185,7 +185,7 @@ fn method(
 /// only if they are built on its own state cover.
 fn is_enough(
     call: &Call,
-    kept: &pair::Suite<tspec_core::machine::Machine>,
+    kept: &pair::Suite,
     table: &Mealy,
     promise: Promise,
 ) -> Result<bool, Stop> {

@@ -1,17 +1,17 @@
 //! Whether one domain lies within another, which for hypotheses is refinement.
 
-use tspec_core::classes::{Candidates, Formalism, Stuck, counterexample, inclusion};
-use tspec_core::pair::{self, Family as Machines, Undecided};
+use tspec_core::classes::{counterexample, inclusion};
+use tspec_core::pair::{self, Family as Machines};
 use tspec_core::solve::Budget;
-use tspec_core::{Alphabet, Input, State, SymbolSet, machine};
+use tspec_core::{Alphabet, Error, Input, Misfit, SymbolSet};
 
 use super::Call;
-use crate::narrate::{Account, extended, inclusions, machines, pairs, spell};
+use crate::narrate::{Account, extended, inclusions, pairs, spell};
 use crate::pairs::listing::{Detail, list};
 use crate::pairs::members::members;
 use crate::pairs::membership::{admitted, chosen};
 use crate::pairs::open;
-use crate::value::{Domain, Family, MachineDomain, Model, Outcome, Set, Stop, Unknown, Value};
+use crate::value::{Domain, Family, Outcome, Set, Stop, Unknown, Value, of_machines};
 
 /// Whether the first domain lies within the second.
 pub fn included(call: &mut Call, values: [Value; 2]) -> Outcome {
@@ -36,8 +36,10 @@ pub fn included(call: &mut Call, values: [Value; 2]) -> Outcome {
             )?)
         }
         None => {
-            if let (Some(small), Some(large)) = (small.of_formalisms(), large.of_formalisms())
-                && !small.formalisms().is_empty()
+            if let (Some(small), Some(large)) = (of_machines(&small), of_machines(&large))
+                && small.sources().iter().any(|atom| {
+                    !matches!(atom, pair::Domain::Listed(_) | pair::Domain::Satisfying(_))
+                })
                 && let Some(truth) = of_formalisms(call, &small, &large, specification)?
             {
                 return Ok(truth);
@@ -81,7 +83,7 @@ fn within(
         (a, b) => a.and(b),
     };
     let holds = |small: &Domain, large: &Domain| Ok::<_, Stop>(ask(small, large)? == Some(None));
-    if small == large || *large == Domain::Described(Family::Everything) {
+    if small == large || *large == Domain::Everything {
         return Ok(Some(None));
     } else if let Some(listed) = members(small, specification, None, budget)? {
         return outsider(&listed, large, specification, budget).map(Some);
@@ -89,9 +91,7 @@ fn within(
     Ok(match (small, large) {
         (Domain::Union(parts), _) => both(ask(&parts[0], large)?, ask(&parts[1], large)?),
         (_, Domain::Intersection(parts)) => both(ask(small, &parts[0])?, ask(small, &parts[1])?),
-        (Domain::Without(a), Domain::Without(b))
-            if a[0] == Domain::Described(Family::Everything) && a[0] == b[0] =>
-        {
+        (Domain::Without(a), Domain::Without(b)) if a[0] == Domain::Everything && a[0] == b[0] => {
             ask(&b[1], &a[1])?
         }
         (Domain::Intersection(parts), _)
@@ -155,11 +155,11 @@ fn families(small: &Family, large: &Family) -> Result<Inclusion, Stop> {
     })
 }
 
-/// Decides an inclusion between sets of machines, if a rule or a counterexample does.
+/// Decides an inclusion between sets of if a rule or a counterexample does.
 fn of_formalisms(
     call: &mut Call,
-    small: &Candidates,
-    large: &Candidates,
+    small: &pair::Domain,
+    large: &pair::Domain,
     specification: Option<&Value>,
 ) -> Result<Option<Value>, Stop> {
     let (budget, named) = (call.budget, named_inputs([small, large]));
@@ -173,23 +173,9 @@ fn of_formalisms(
     let is_settled = known.windows(2).all(|two| two[0].len() == two[1].len());
     let smallest = known.iter().min_by_key(|inputs| inputs.len()).cloned();
     let inputs = smallest.clone().filter(|_| is_settled);
-    let stop = |why: Stuck| match why {
-        Stuck::Undecided(Undecided::Halted(halt)) => open(halt),
-        Stuck::Running(trouble) => extended::trouble(trouble, "a listed machine"),
-        Stuck::Undecided(why) => {
-            let nothing = machine::Machine::new(
-                Alphabet::new(named.clone()),
-                Alphabet::default(),
-                Alphabet::default(),
-                State(0),
-                Vec::new(),
-            );
-            machines::undecided(
-                why,
-                &Model::new(nothing.expect("it is empty"), "the domains", None),
-                None,
-            )
-        }
+    let stop = |error: Error| match error {
+        Error::Halted(halt) => open(halt),
+        error => extended::error(error, "the domains"),
     };
     for inputs in [None].into_iter().chain(inputs.as_ref().map(Some)) {
         if let Some(proof) = inclusion(small, large, inputs, budget).map_err(stop)? {
@@ -203,27 +189,16 @@ fn of_formalisms(
     });
     match counterexample(small, large, &inputs, budget) {
         Ok(Some(machine)) => call.verdict(false, || inclusions::outsider(machine)).map(Some),
-        Ok(None) | Err(Stuck::Undecided(Undecided::Misfit(pair::Misfit::NoSpecification))) => {
-            Ok(None)
-        }
+        Ok(None) | Err(Error::Misfit(Misfit::NoSpecification)) => Ok(None),
         Err(why) => Err(stop(why)),
     }
 }
 
-fn named_inputs(domains: [&Candidates; 2]) -> SymbolSet<Input> {
-    let (mut pending, mut named) = (domains.to_vec(), Vec::new());
-    while let Some(domain) = pending.pop() {
-        match domain {
-            pair::Domain::Union(parts)
-            | pair::Domain::Intersection(parts)
-            | pair::Domain::Without(parts) => pending.extend(&**parts),
-            pair::Domain::Listed(members) => named
-                .extend(members.iter().take(1).flat_map(|member| member.inputs().iter().cloned())),
-            pair::Domain::Described(Formalism::Mealy(
-                Machines::Near(access, _) | Machines::Merging(access),
-            )) => named.extend(access.alphabet.iter().cloned()),
-            _ => {}
-        }
-    }
-    named.into_iter().collect()
+fn named_inputs(domains: [&pair::Domain; 2]) -> SymbolSet<Input> {
+    let named = |atom: &pair::Domain| match (atom.family(), atom.named().first()) {
+        (Some(Machines::Near(access, _) | Machines::Merging(access)), _) => access.alphabet.clone(),
+        (_, machine) => machine.map(|machine| machine.inputs().clone()).unwrap_or_default(),
+    };
+    let alphabets = Vec::from_iter(domains.into_iter().flat_map(pair::Domain::atoms).map(named));
+    alphabets.iter().flat_map(|alphabet| alphabet.iter().cloned()).collect()
 }

@@ -223,17 +223,18 @@ builtins!(
     /// The least k with the machine in `near(access, k)`. Absent if there is none.
     /// Example: `eccentricity(Gate, { [] }) == 1`
     fn eccentricity(call: &mut Call, machine: Deterministic, access: At<Words>) -> Num {
-        let (model, table) = machine;
-        let unreached = |state| {
+        let (model, table) = (machine.0, machine.1.minimize());
+        let unreached = |state: tspec_core::State| {
             Stop::Absent(
                 format!(
                     "no access word leads to a state that reaches {}",
-                    spell::state(&model.machine, state)
+                    spell::state(&model.machine, table.originals[state])
                 )
                 .into(),
             )
         };
-        Ok(Number::from(table.eccentricity(&*access.over(&model)?).map_err(unreached)?.0).into())
+        Ok(Number::from(table.machine.eccentricity(&*access.over(&model)?).map_err(unreached)?.0)
+            .into())
     }
 
     /// Every machine that gives one transition another of this machine's outputs or states.

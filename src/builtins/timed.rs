@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use num_traits::Zero;
-use tspec_core::Symbol as Name;
-use tspec_core::extended::{self as theory, Action, Equivalence, Exchange, Extended, Trouble};
+use tspec_core::extended::{self as theory, Action, Equivalence, Exchange, Extended};
+use tspec_core::pair::{self, Family, Thresholds};
 use tspec_core::ratio::{self, Ratio};
 use tspec_core::solve::Budget;
 use tspec_core::wording::list;
+use tspec_core::{Error, Symbol as Name};
 
 use super::Call;
 use super::arguments::At;
@@ -96,6 +97,17 @@ pub fn passes(
     {
         share_inputs([model, &subject])?;
     }
+    if let Some(magnitude) =
+        unmatched_magnitude(&own, &setting, budget).map_err(searching(model))?
+    {
+        let (own, right) = (&model.origin.name, &subject.origin.name);
+        let message = match subject.to_extended().magnitude(&magnitude) {
+            Some(_) => format!("`{own}` and `{right}` declare `{magnitude}` in different places"),
+            None => format!("`{own}` depends on `{magnitude}`, which no test for `{right}` raises"),
+        };
+        let help = "give both machines the same magnitudes, in the same order";
+        return Err(EvalError::new(Code::Alphabets, message).help(help).into());
+    }
     let (tests, machines) = (spelt(&suite.tests), [&*right, &*own]);
     let mut failure = theory::first_failure(machines, &tests, setting.horizon(), budget)
         .map_err(searching(model))?;
@@ -134,6 +146,33 @@ pub fn passes(
     call.verdict(false, || {
         shown(Account::evaluated(summary), exchange, [&subject, model], ["expected", "actual"])
     })
+}
+
+/// A magnitude that keeps a machine from being a candidate. Passing a suite would then say nothing,
+/// though the machine is in `icms(…)` by its own magnitudes.
+fn unmatched_magnitude(
+    machine: &Extended,
+    pair: &pair::Pair,
+    budget: &Budget,
+) -> Result<Option<Name>, Error> {
+    let right = pair.specification.to_extended();
+    // An unfolded specification raises a magnitude with an input.
+    let is_input = |name: &Name| {
+        let mut actions =
+            right.inputs.iter().filter_map(|input| Action::read(input, &machine.inputs));
+        actions.any(|action| action.delay().is_some_and(|delay| *delay.0 == **name))
+    };
+    let names = machine.magnitudes.iter().map(|magnitude| &magnitude.name).enumerate();
+    let moved =
+        names.filter(|(place, name)| right.magnitude(name) != Some(*place) && !is_input(name));
+    let Some((_, name)) = moved.min_by_key(|(_, name)| right.magnitude(name)) else {
+        return Ok(None);
+    };
+    // Where each magnitude has a step of its own, its place says which.
+    let has_own_steps = |family: &Family| matches!(family, Family::Magnitudes { thresholds: Thresholds::Stepped(steps), .. } if steps.len() > 1);
+    let matters = pair.candidates.families().into_iter().any(has_own_steps)
+        || pair::aligned(machine, &right, budget)?.is_none();
+    Ok(matters.then(|| name.clone()))
 }
 
 fn shown(
@@ -179,14 +218,14 @@ pub fn word(given: &At<Arc<[Value]>>, model: &Model) -> Result<Vec<Name>, Stop> 
     Ok(word)
 }
 
-pub fn running(model: &Model) -> impl Fn(Trouble) -> Stop {
-    |trouble| extended::trouble(trouble, &model.origin.name)
+pub fn running(model: &Model) -> impl Fn(Error) -> Stop {
+    |error| extended::error(error, &model.origin.name)
 }
 
 /// Like [`running`], where a limit leaves the question open.
-pub fn searching(model: &Model) -> impl Fn(Trouble) -> Stop {
-    |trouble| match trouble {
-        Trouble::Halted(halt) => open(halt),
-        trouble => running(model)(trouble),
+pub fn searching(model: &Model) -> impl Fn(Error) -> Stop {
+    |error| match error {
+        Error::Halted(halt) => open(halt),
+        error => running(model)(error),
     }
 }

@@ -4,7 +4,7 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use tspec_core::machine::{self, Mealy};
+use tspec_core::machine::Mealy;
 use tspec_core::pair;
 use tspec_core::ratio::{self, Ratio};
 use tspec_core::words::WordSet;
@@ -13,7 +13,7 @@ use super::{Call, Sig, arguments};
 use crate::narrate::{extended, machines, spell};
 use crate::pairs;
 use crate::source::Code;
-use crate::value::{self, MachineDomain, Model, Number, Stop, Value, unpack};
+use crate::value::{self, Model, Number, Stop, Value, unpack};
 
 pub trait Type {
     const SIG: Sig;
@@ -114,9 +114,9 @@ types! {
     /// A domain of any behaviours.
     AnyDomain = Sig::AnyDomain, value::Domain, |value: T| value.as_domain().expect("it is a domain");
     /// A domain of deterministic, total machines.
-    Domain = Sig::Domain, pair::Domain<machine::Machine>, |domain: At<AnyDomain>| {
+    Domain = Sig::Domain, pair::Domain, |domain: At<AnyDomain>| {
         let message = "this needs a domain of deterministic machines";
-        domain.of_machines().ok_or_else(|| domain.error(Code::Inapplicable, message))?
+        value::of_machines(&domain).filter(pair::Domain::is_searchable).ok_or_else(|| domain.error(Code::Inapplicable, message))?
     };
     Hypothesis = Sig::Hypothesis, Arc<value::Hypothesis>, |value: T| unpack!(value, Hypothesis);
     Pair = Sig::Pair, Arc<value::Pair>, |value: T| unpack!(value, Pair);

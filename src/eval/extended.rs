@@ -5,11 +5,11 @@ use std::sync::Arc;
 use num_rational::Rational64;
 use num_traits::{Signed, ToPrimitive};
 use tspec_core::extended::{
-    Expression, Extended, Magnitude, Operator, Rule, Scalar, Trigger, Trouble, Variable,
+    Expression, Extended, Magnitude, Operator, Rule, Scalar, Trigger, Variable,
 };
 use tspec_core::machine::Machine;
 use tspec_core::solve::{Limit, with_stack};
-use tspec_core::{State, Symbol};
+use tspec_core::{Error, Misfit, State, Symbol};
 
 use super::interpreter::Interpreter;
 use super::machine::Written;
@@ -51,13 +51,13 @@ impl Interpreter<'_> {
                 let source = Source::Declared { file: frame.file, name: frame.name() };
                 Ok(Value::Machine(Model::new(machine, frame.name(), Some(source))))
             }
-            Err(Trouble::Broken(breakdown)) => {
+            Err(Error::Misfit(Misfit::Broken(breakdown))) => {
                 let EvalError { code, message, help, .. } = extended::breakdown(&breakdown);
                 let place = Place::Node(frame.key, written.entries[breakdown.rule]);
                 self.diagnostics.push(Diagnostic { help, ..Diagnostic::new(code, message, place) });
                 Err(Stop::Failed)
             }
-            Err(trouble) => Err(extended::trouble(trouble, &frame.name())),
+            Err(error) => Err(extended::error(error, &frame.name())),
         }
     }
 }

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use tspec_core::Misfit;
 use tspec_core::Symbol;
-use tspec_core::pair::Undecided;
 use tspec_core::solve::{Budget, Halt, with_stack};
 
 use super::frame::{Binding, Explanation, Frame};
@@ -239,7 +239,7 @@ impl<'b> Interpreter<'b> {
                 .and_then(|()| interpreter.value(body));
             outcome.map_err(|_| {
                 match interpreter.diagnostics.into_iter().find(Diagnostic::is_error) {
-                    Some(error) => Undecided::Predicate(error.message),
+                    Some(error) => Misfit::Predicate(error.message).into(),
                     None if budget.interrupted() => Halt::Interrupted.into(),
                     None => Halt::Exhausted.into(),
                 }

@@ -9,7 +9,7 @@ use crate::check::TermId;
 use crate::pairs;
 use crate::source::Code;
 use crate::value::{
-    Criterion, Domain, EvalError, Family, Hypothesis, Number, Outcome, Pair, Reduction, Stop, Value,
+    Criterion, Domain, EvalError, Hypothesis, Number, Outcome, Pair, Reduction, Stop, Value,
 };
 
 impl Interpreter<'_> {
@@ -69,11 +69,7 @@ impl Interpreter<'_> {
             Some(Value::Pair(pair)) => Some(pair),
             _ => None,
         };
-        let domain = if assumes {
-            described
-        } else {
-            Domain::Described(Family::Everything).without(described)
-        };
+        let domain = if assumes { described } else { Domain::Everything.without(described) };
         domain.admit_size()?;
         Ok(Value::Hypothesis(Arc::new(Hypothesis {
             name: self.frame.name(),

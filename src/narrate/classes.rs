@@ -1,14 +1,12 @@
 //! Why a described pair is in a class, or is not.
 
-use tspec_core::classes::{
-    Class, Derivation, Escape, Fact, Flaw, Formalism, Problem, Reason, Setting, Statement, Stuck,
-};
+use tspec_core::classes::{Class, Derivation, Escape, Fact, Flaw, Problem, Reason, Statement};
+use tspec_core::pair::{Family, Pair};
 use tspec_core::{Symbol, ratio};
 
 use super::escapes::escape;
 use super::reductions::amount;
-use super::{Account, extended, machines, spell};
-use crate::value::{Model, Stop};
+use super::{Account, extended, spell};
 
 /// A fact about a pair, why it holds, and the machine that shows it if there is one.
 pub struct Ground {
@@ -76,8 +74,8 @@ pub fn known(grounds: &[Ground]) -> Vec<String> {
     grounds.iter().map(known).collect()
 }
 
-pub fn ground(fact: Fact, reason: &Reason, setting: &Setting, name: &str) -> Ground {
-    let word = |symbols: &[Symbol]| extended::word(symbols, setting.specification.inputs());
+pub fn ground(fact: Fact, reason: &Reason, pair: &Pair, name: &str) -> Ground {
+    let word = |symbols: &[Symbol]| extended::word(symbols, pair.specification.inputs());
     let text = match reason {
         Reason::Reduces(bounds) if bounds.problem == Problem::Mealy => {
             format!(
@@ -128,20 +126,20 @@ pub fn ground(fact: Fact, reason: &Reason, setting: &Setting, name: &str) -> Gro
                 .into()
         }
         Reason::Family(found) => {
-            let mut example = escape(found, setting, name);
+            let mut example = escape(found, pair, name);
             if fact == Fact::Escaping {
-                let sample = format!("all words of {} steps", Setting::SAMPLE_LENGTH);
+                let sample = format!("all words of {} steps", Pair::SAMPLE_LENGTH);
                 example.notes.insert(0, format!("For example, one passes {sample}. Assert that a suite is complete to see the one for that suite."));
             }
-            return Ground { fact, reason: family(found, setting, name), example: Some(example) };
+            return Ground { fact, reason: family(found, pair, name), example: Some(example) };
         }
     };
     Ground::new(fact, text)
 }
 
-fn family(found: &Escape, setting: &Setting, name: &str) -> String {
+fn family(found: &Escape, pair: &Pair, name: &str) -> String {
     match &found.flaw {
-        Flaw::Scaled(magnitude, _) if setting.tolerance.is_some() => format!(
+        Flaw::Scaled(magnitude, _) if pair.tolerance.is_some() => format!(
             "{name} shows the phase of a cycle of triggers, so thresholds on {magnitude} that are a hair too low drift out of the tolerance after any suite ends"
         ),
         Flaw::Scaled(magnitude, _) => format!(
@@ -162,12 +160,12 @@ fn family(found: &Escape, setting: &Setting, name: &str) -> String {
 }
 
 /// The hypothesis that would put the pair in Class I.
-pub fn remedy(setting: &Setting, name: &str) -> Option<String> {
-    if setting.tolerance.is_some() {
+pub fn remedy(pair: &Pair, name: &str) -> Option<String> {
+    if pair.tolerance.is_some() {
         return Some(format!(
             "`tolerance_suite({name}, steps: …, horizon: …, grid: …)` gives a guarantee for bounded runs"
         ));
-    } else if setting.observer.is_some() && setting.instance().is_some() {
+    } else if pair.observer.is_some() && pair.instance().is_some() {
         return Some(
             "assume that the implementation never gives an output that looks like the right one"
                 .into(),
@@ -176,25 +174,20 @@ pub fn remedy(setting: &Setting, name: &str) -> Option<String> {
     let mealy = format!(
         "bound the candidates with `under near(state_cover({name}), k)` or `under fsms(states: m)`"
     );
-    let machine = setting.specification.to_extended();
+    let machine = pair.specification.to_extended();
     let thresholds = || machine.magnitudes.iter().flat_map(|magnitude| magnitude.thresholds());
     let states = machine.control_states();
-    Some(match setting.candidates.formalisms().first()? {
+    Some(match pair.candidates.families().first() {
         _ if let Some(most) = thresholds().max() => format!(
             "assume known thresholds with `under icms(states: {states}, step: {}, max: {})`",
             ratio::spell(&ratio::common_unit(thresholds())),
             ratio::spell(most)
         ),
-        Formalism::Nondeterministic => format!("assume determinism, and {mealy}"),
-        Formalism::Intervals { .. } => "assume discrete time up to a horizon, with `tefsms`".into(),
+        Some(Family::Nondeterministic) => format!("assume determinism, and {mealy}"),
+        Some(Family::Intervals { .. }) => {
+            "assume discrete time up to a horizon, with `tefsms`".into()
+        }
         _ if machine.is_timed() => "declare a pair whose candidates are `tefsms(…)`".into(),
         _ => mealy,
     })
-}
-
-pub fn stuck(stuck: Stuck, specification: &Model) -> Stop {
-    match stuck {
-        Stuck::Running(trouble) => extended::trouble(trouble, &specification.origin.name),
-        Stuck::Undecided(why) => machines::undecided(why, specification, None),
-    }
 }

@@ -1,7 +1,6 @@
 //! Proofs of completeness, and searches that ended without one.
 
 use tspec_core::completeness::{Argument, Caveat, Findings, Obstacle, Progress, Proof};
-use tspec_core::machine::Machine;
 use tspec_core::pair::Domain;
 use tspec_core::wording::{counted, grouped, list};
 
@@ -9,7 +8,7 @@ use super::{Account, spell};
 use crate::source::Code;
 use crate::value::Unknown;
 
-pub fn proof(proof: &Proof, domain: &Domain<Machine>) -> Account {
+pub fn proof(proof: &Proof, domain: &Domain) -> Account {
     let mut methods: Vec<&str> = proof.arguments.iter().map(|argument| method(*argument)).collect();
     methods.dedup();
     let reasons: Vec<String> = proof.arguments.iter().map(|argument| reason(*argument)).collect();

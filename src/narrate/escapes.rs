@@ -1,16 +1,17 @@
 //! The machines that escape a suite for a described pair.
 
-use tspec_core::classes::{Escape, Flaw, Setting};
+use tspec_core::classes::{Escape, Flaw};
 use tspec_core::machine::Machine;
+use tspec_core::pair::Pair;
 use tspec_core::ratio;
 use tspec_core::wording::counted;
 
 use super::{Account, Exhibit, Subject, extended, witness};
 
 /// A candidate that passes a suite and is faulty. `name` is that of the specification.
-pub fn escape(found: &Escape, setting: &Setting, name: &str) -> Account {
+pub fn escape(found: &Escape, pair: &Pair, name: &str) -> Account {
     const LINES: usize = 40;
-    let inputs = setting.specification.inputs();
+    let inputs = pair.specification.inputs();
     let trace = extended::word(&found.exchange.word, inputs);
     let what = match &found.flaw {
         Flaw::LateAnswer => format!("{name} with one wrong answer, to {trace}"),
@@ -24,7 +25,7 @@ pub fn escape(found: &Escape, setting: &Setting, name: &str) -> Account {
             format!("{name} with a wrong trigger at {magnitude}({})", ratio::spell(threshold))
         }
         Flaw::LateInterval => format!("{name} with a wrong first answer in one interval of time"),
-        Flaw::Variant => variant(found, setting, name),
+        Flaw::Variant => variant(found, pair, name),
         Flaw::Listed => "a listed machine".into(),
     };
     let mut lines = extended::block(&found.machine);
@@ -33,7 +34,7 @@ pub fn escape(found: &Escape, setting: &Setting, name: &str) -> Account {
         lines.push(format!("… {}", counted(more, "more line")));
     }
     let source: String = lines.iter().map(|line| format!("\n    {line}")).collect();
-    let beyond = setting.tolerance.as_ref().map(|tolerance| {
+    let beyond = pair.tolerance.as_ref().map(|tolerance| {
         format!(", and no shift by less than {} explains that", ratio::spell(tolerance))
     });
     let exchange = extended::exchange(
@@ -49,15 +50,15 @@ pub fn escape(found: &Escape, setting: &Setting, name: &str) -> Account {
     let mut exhibit = Exhibit::of_trace(found.exchange.word.clone());
     if let Some(faulty) = faulty {
         exhibit.machine = Some(faulty.clone()).filter(|faulty| !faulty.is_timed());
-        let subjects = [setting.specification.clone(), faulty].map(Subject::Machine);
+        let subjects = [pair.specification.clone(), faulty].map(Subject::Machine);
         exhibit = exhibit.contrasting([name, witness::FAULTY], subjects, None);
     }
     Account { exhibit: Some(exhibit), ..account }
 }
 
 /// Names the one line in which a machine differs from the specification, if there is just one.
-fn variant(found: &Escape, setting: &Setting, name: &str) -> String {
-    let [own, right] = [&found.machine, &*setting.specification.to_extended()].map(extended::block);
+fn variant(found: &Escape, pair: &Pair, name: &str) -> String {
+    let [own, right] = [&found.machine, &*pair.specification.to_extended()].map(extended::block);
     let mut changed = own.iter().zip(&right).filter(|(own, right)| own != right);
     match (changed.next(), changed.next()) {
         (Some((new, old)), None) if own.len() == right.len() => {

@@ -2,9 +2,8 @@
 
 use tspec_core::extended::{
     Action, Arithmetic, Breakdown, Cause, Exchange, Expression, Extended, Operator, Rule, Scalar,
-    Trouble,
 };
-use tspec_core::{Idx, Input, State, Symbol, SymbolSet, ratio};
+use tspec_core::{Error, Idx, Input, Misfit, State, Symbol, SymbolSet, ratio};
 
 use super::spell;
 use crate::source::Code;
@@ -94,18 +93,50 @@ pub fn breakdown(Breakdown { state, trace, cause, .. }: &Breakdown) -> EvalError
 }
 
 /// `name` is what was being run.
-pub fn trouble(trouble: Trouble, name: &str) -> Stop {
-    match trouble {
-        Trouble::Halted(halt) => halt.into(),
-        Trouble::Broken(broken) => breakdown(&broken).into(),
-        Trouble::Foreign(symbol) => {
-            let error = EvalError::new(
-                Code::UnknownSymbol,
-                format!("`{symbol}` is neither an input nor a delay of `{name}`"),
-            );
-            EvalError { symbol: Some(symbol), ..error }.into()
-        }
-    }
+pub fn error(error: Error, name: &str) -> Stop {
+    let at =
+        |symbol: &Symbol, error: EvalError| EvalError { symbol: Some(symbol.clone()), ..error };
+    let error = match error {
+        Error::Halted(halt) => return halt.into(),
+        Error::Misfit(misfit) => match misfit {
+            Misfit::Broken(broken) => breakdown(&broken),
+            Misfit::ForeignInput(symbol) => {
+                let message = format!("`{symbol}` is not an input of `{name}`");
+                at(&symbol, EvalError::new(Code::UnknownSymbol, message))
+            }
+            Misfit::ForeignAction(symbol) => {
+                let message = format!("`{symbol}` is neither an input nor a delay of `{name}`");
+                at(&symbol, EvalError::new(Code::UnknownSymbol, message))
+            }
+            Misfit::HidesAction(symbol) => {
+                let message = format!("`{symbol}` of `{name}` is also a step of the tester");
+                EvalError::new(Code::Duplicate, message)
+                    .help("a test could mean either, so rename it")
+            }
+            Misfit::UnsharedInput(input) => {
+                let message = format!(
+                    "`{name}` and each listed machine must have the same inputs, but only one has `{input}`"
+                );
+                EvalError::new(Code::Alphabets, message)
+            }
+            Misfit::Nondeterministic(_) => {
+                EvalError::new(Code::Nondeterministic, format!("`{name}` must be deterministic"))
+            }
+            Misfit::Undefined(_) => {
+                EvalError::new(Code::Undefined, format!("a test leaves `{name}`"))
+            }
+            Misfit::NoSpecification => EvalError::new(
+                Code::Misplaced,
+                "`output_faults()` or `late_faults` has no specification here",
+            )
+            .help("use it in `under`, where the suite gives one"),
+            Misfit::Predicate(reason) => EvalError::new(
+                Code::OutOfRange,
+                format!("the hypothesis's predicate fails on a candidate: {reason}"),
+            ),
+        },
+    };
+    error.into()
 }
 
 /// For a question that only a Mealy machine can answer.

@@ -1,11 +1,10 @@
 //! What is known of a program that has passed a complete suite.
 
-use tspec_core::classes::Formalism;
 use tspec_core::pair::{self, Family};
 use tspec_core::wording::counted;
 
 use super::spell;
-use crate::value::{self, Domain, MachineDomain, Pair, Value};
+use crate::value::{self, Domain, Pair, Value};
 
 pub struct Guarantee {
     pub conclusion: String,
@@ -34,28 +33,25 @@ impl Guarantee {
         {
             conclusion += " wherever that is defined";
         }
-        let formalisms = narrowed.narrowed().of_formalisms();
-        let horizon =
-            formalisms.iter().flat_map(|all| all.formalisms()).find_map(|one| match one {
-                Formalism::Clocks { horizon, .. } => Some(*horizon),
-                _ => None,
-            });
+        let horizon = narrowed.for_machine().and_then(|(pair, _)| pair.horizon());
         conclusion.extend(horizon.map(|time| format!(" for {}", counted(time, "time unit"))));
         conclusion
             .extend(pair.relation.iter().map(|seen| format!(", as far as {} tells", seen.name)));
 
         let is_open = matches!(
             pair.narrowed(),
-            Domain::Described(value::Family::Everything | value::Family::Machines(Family::All))
+            Domain::Everything | Domain::Described(value::Family::Machines(Family::All))
         );
         let mut conditions = vec![if is_open {
             "is deterministic".into()
         } else {
             format!("is one of the candidates of {}", pair.name)
         }];
-        conditions.extend(hypotheses.iter().map(|(written, domain)| match domain.of_machines() {
-            Some(machines) => format!("is in {written}: {}", spell::domain(&machines)),
-            None => format!("is in {written}"),
+        conditions.extend(hypotheses.iter().map(|(written, domain)| {
+            match value::of_machines(domain) {
+                Some(machines) => format!("is in {written}: {}", spell::domain(&machines)),
+                None => format!("is in {written}"),
+            }
         }));
         let count = |value: &Value| value.spelling()?.parse().ok();
         let bound = match bounds {

@@ -1,12 +1,13 @@
 //! Why one described set of machines lies within another, or does not.
 
 use tspec_core::classes::Inclusion;
-use tspec_core::machine::Machine;
+use tspec_core::machine::{Machine, Minimal};
+use tspec_core::pair::{Family, merging_words};
 use tspec_core::wording::counted;
 use tspec_core::{Input, SymbolSet};
 
 use super::reductions::amount;
-use super::{Account, Exhibit, extended};
+use super::{Account, Exhibit, extended, spell};
 
 pub fn inclusion(proof: &[Inclusion], inputs: Option<&SymbolSet<Input>>) -> Account {
     let rule = |rule: &Inclusion| match rule {
@@ -46,4 +47,37 @@ pub fn outsider(machine: Machine) -> Account {
     let exhibit = (!machine.is_timed())
         .then(|| Exhibit { machine: Some(machine), ..Exhibit::of_trace(Vec::new()) });
     Account { exhibit, ..account }
+}
+
+/// The fact about a Mealy machine that decides whether it is in a family, if one does.
+pub fn decisive_fact(machine: &Machine, family: &Family) -> Option<String> {
+    if machine.is_timed() || !family.is_searchable() {
+        return None;
+    }
+    let machine = &machine.observable().ok()?;
+    let Ok(table) = machine.table() else {
+        return Some("it is not deterministic".into());
+    };
+    let Minimal { machine: minimal, originals } = table.minimize();
+    let name = |state: tspec_core::State| spell::state(machine, originals[state]);
+    if !minimal.is_total() {
+        Some("it is not total".into())
+    } else if let Family::Near(access, _) = family {
+        Some(match minimal.eccentricity(&*access.over(machine.inputs()).ok()?) {
+            Ok((distance, state)) => {
+                let (state, distance) = (name(state), counted(distance, "input"));
+                format!("its farthest state, {state}, is {distance} from the access words")
+            }
+            Err(state) => format!("state {} cannot be reached from the access words", name(state)),
+        })
+    } else if let Family::Merging(access) = family {
+        let merged = merging_words(&minimal, &*access.over(machine.inputs()).ok()?);
+        Some(match merged.map(|words| words.map(|word| spell::inputs(machine, &word))) {
+            Some([a, b]) => format!("{a} and {b} reach equivalent states"),
+            None => "no two access words reach equivalent states".into(),
+        })
+    } else {
+        let size = format!("its minimal form has {}", counted(minimal.state_count(), "state"));
+        matches!(family, Family::States(_) | Family::Variables(_)).then_some(size)
+    }
 }

@@ -1,8 +1,8 @@
 //! What goes wrong with machines, and how two differ.
 
 use tspec_core::machine::{Divergence, Nondeterminism, Transition};
-use tspec_core::pair::{Misfit, Undecided};
 use tspec_core::wording::counted;
+use tspec_core::{Error, Misfit};
 use tspec_core::{Idx, Input, State, Symbol, SymbolSet};
 
 use super::{Account, Exhibit, spell};
@@ -96,7 +96,7 @@ pub fn foreign_to<I: Idx>(
     misspelt(error, symbol, alphabet)
 }
 
-/// Points an error at a symbol, and helps with the one in the alphabet that it most likely misspells.
+/// Points a error at a symbol, and helps with the one in the alphabet that it most likely misspells.
 pub fn misspelt<I: Idx>(error: EvalError, symbol: &Symbol, alphabet: &SymbolSet<I>) -> EvalError {
     let misspelling = Misspelling::find(symbol, alphabet.iter().map(|each| &**each));
     let help = misspelling
@@ -134,27 +134,19 @@ pub fn unshared(input: &str, models: [&str; 2]) -> EvalError {
 }
 
 /// Why a question about `model` got no answer. An error is reported at `argument`.
-pub fn undecided(undecided: Undecided, model: &Model, argument: Option<usize>) -> Stop {
-    let error = match undecided {
-        Undecided::Halted(halt) => return halt.into(),
-        Undecided::Predicate(reason) => EvalError::new(
-            Code::OutOfRange,
-            format!("the hypothesis's predicate fails on a candidate: {reason}"),
-        ),
-        Undecided::Misfit(Misfit::ForeignInput(input)) => {
+pub fn undecided(error: Error, model: &Model, argument: Option<usize>) -> Stop {
+    // Given the machine itself, and not just its name, these can say more.
+    let error = match error {
+        Error::Misfit(Misfit::ForeignInput(input)) => {
             foreign(model, "an input", &input, model.machine.inputs())
         }
-        Undecided::Misfit(Misfit::UnsharedInput(input)) => {
-            unshared(&input, [&format!("`{}`", model.origin.name), "each listed machine"])
-        }
-        Undecided::Misfit(Misfit::Nondeterministic(nondeterminism)) => {
-            nondeterministic(model, nondeterminism)
-        }
-        Undecided::Misfit(Misfit::Undefined(word)) => undefined(model, &word),
-        Undecided::Misfit(Misfit::NoSpecification) => {
-            EvalError::new(Code::Misplaced, "`output_faults()` has no specification here")
-                .help("use it in `under`, where the suite gives one")
-        }
+        Error::Misfit(Misfit::Nondeterministic(clash)) => nondeterministic(model, clash),
+        Error::Misfit(Misfit::Undefined(word)) => undefined(model, &word),
+        Error::Halted(halt) => return halt.into(),
+        error => match super::extended::error(error, &model.origin.name) {
+            Stop::Error(error) => *error,
+            stop => return stop,
+        },
     };
     EvalError { argument, ..error }.into()
 }

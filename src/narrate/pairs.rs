@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use tspec_core::finite::{Formula, Score, Term};
 use tspec_core::machine::Machine;
-use tspec_core::pair::Undecided;
 use tspec_core::solve::with_stack;
 use tspec_core::wording::{clip, counted, grouped, list};
+use tspec_core::{Error, Misfit};
 use tspec_core::{State, Symbol, SymbolSet};
 
 use super::{Account, Exhibit, spell};
@@ -264,14 +264,14 @@ pub fn overlap(input: &Value) -> EvalError {
 }
 
 /// A lambda, which is `what`, had no value for an argument.
-pub fn failed(why: Undecided, what: &str, argument: &Value) -> Stop {
+pub fn failed(why: Error, what: &str, argument: &Value) -> Stop {
     match why {
-        Undecided::Halted(halt) => halt.into(),
-        Undecided::Predicate(reason) => EvalError::new(
+        Error::Halted(halt) => halt.into(),
+        Error::Misfit(Misfit::Predicate(reason)) => EvalError::new(
             Code::OutOfRange,
             format!("{what} fails on {}: {reason}", name(argument)),
         )
         .into(),
-        Undecided::Misfit(_) => unreachable!("a lambda reports its own errors"),
+        Error::Misfit(_) => unreachable!("a lambda reports its own errors"),
     }
 }

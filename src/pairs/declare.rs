@@ -13,7 +13,7 @@ use super::numbering::assemble;
 use super::{membership, suite_of};
 use crate::source::Code;
 use crate::value::{
-    self, Domain, EvalError, Family, Function, Obligations, Outcome, Pair, Set, Stop, Value,
+    self, Domain, EvalError, Function, Obligations, Outcome, Pair, Set, Stop, Value,
 };
 
 /// The pair of these candidates and correct ones.
@@ -24,7 +24,7 @@ pub fn declare(name: Symbol, candidates: Domain, mut correct: Domain) -> Result<
         correct = Domain::Listed(Set::new(members.to_vec())?.members()?.collect());
     }
     let centre = match &correct {
-        Domain::Described(Family::Within(model, _)) => Some(Value::Machine(model.clone())),
+        Domain::Conforming(specification, _) => Some(specification.clone()),
         _ => None,
     };
     let example = centre
@@ -45,13 +45,7 @@ pub fn declare(name: Symbol, candidates: Domain, mut correct: Domain) -> Result<
 }
 
 fn first_listed(domain: &Domain) -> Option<&Value> {
-    match domain {
-        Domain::Listed(members) => members.first(),
-        Domain::Described(_) | Domain::Satisfying(_) => None,
-        Domain::Union(parts) | Domain::Intersection(parts) | Domain::Without(parts) => {
-            parts.iter().find_map(first_listed)
-        }
-    }
+    domain.atoms().into_iter().find_map(|atom| atom.named().first())
 }
 
 pub fn of_matrix(name: Symbol, matrix: &Arc<KillMatrix>) -> Outcome {

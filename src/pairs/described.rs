@@ -1,8 +1,9 @@
 //! Pairs of described machines with one specification: their facts, reductions and suites.
 
-use tspec_core::classes::{Fact, Flaw, Formalism, Problem, Reason, Setting, Stuck, Thresholds};
+use tspec_core::Error;
+use tspec_core::classes::{Fact, Flaw, Problem, Reason};
 use tspec_core::completeness::Caveat;
-use tspec_core::pair::{self, Undecided, Verdict};
+use tspec_core::pair::{self, Family, Thresholds, Verdict};
 use tspec_core::solve::Budget;
 use tspec_core::words::WordSet;
 
@@ -10,53 +11,40 @@ use super::mealy::escape_machine;
 use super::suite::spelt;
 use super::{Judged, open};
 use crate::narrate::classes::{self, Ground};
-use crate::narrate::{Account, completeness, escapes, extended, reductions, spell};
+use crate::narrate::{Account, completeness, escapes, extended, machines, reductions, spell};
 use crate::source::Code;
-use crate::value::{
-    Domain, EvalError, Family, MachineDomain, MachineSuite, Model, Pair, Set, Stop, Unknown, Value,
-};
+use crate::value::{EvalError, MachineSuite, Model, Pair, Set, Stop, Unknown, Value};
 
 pub struct Described {
-    pub setting: Setting,
+    pub setting: pair::Pair,
     pub model: Model,
 }
 
 impl Described {
     /// Nothing unless the pair is of machines and has one specification.
     pub fn of(pair: &Pair, budget: &Budget) -> Result<Option<Described>, Stop> {
-        let (model, tolerance) = match (&pair.correct, pair.specification()) {
-            (Domain::Described(Family::Within(model, tolerance)), _) => {
-                (model, Some(tolerance.clone()))
-            }
-            (_, Some(Value::Machine(model))) => (model, None),
-            _ => return Ok(None),
-        };
-        let Some(candidates) = pair.narrowed().of_formalisms() else { return Ok(None) };
-        let observer = pair.confusing_relation().map(|relation| {
-            let spelling =
-                |output: Value| output.spelling().unwrap_or_else(|| spell::brief(&output).into());
-            (relation.outputs.members().map(spelling).collect(), relation.table.clone())
-        });
-        let stuck = |why| classes::stuck(why, model);
-        let candidates = candidates.simplified(budget).map_err(stuck)?;
-        let setting =
-            Setting { candidates, specification: model.machine.clone(), tolerance, observer };
-        setting
-            .candidates
-            .formalisms()
-            .into_iter()
-            .try_for_each(|formalism| admit(formalism, &setting, model))?;
+        let Some((mut setting, model)) = pair.for_machine() else { return Ok(None) };
+        let stuck = |why| machines::undecided(why, model, None);
+        setting.candidates = setting.candidates.simplified(budget).map_err(stuck)?;
+        for family in setting.candidates.families() {
+            admit(family, &setting, model)?;
+        }
+        if !model.machine.is_timed()
+            && setting.candidates != pair::Domain::Described(Family::Nondeterministic)
+        {
+            model.machine.table().map_err(|clash| stuck(clash.into()))?;
+        }
         setting.admit(budget).map_err(stuck)?;
         Ok(Some(Described { setting, model: model.clone() }))
     }
 
-    pub fn stuck(&self, why: Stuck) -> Stop {
-        classes::stuck(why, &self.model)
+    pub fn stuck(&self, why: Error) -> Stop {
+        machines::undecided(why, &self.model, None)
     }
 
-    fn undecided(&self, why: Stuck) -> Stop {
+    fn undecided(&self, why: Error) -> Stop {
         match why {
-            Stuck::Undecided(Undecided::Halted(halt)) => open(halt),
+            Error::Halted(halt) => open(halt),
             why => self.stuck(why),
         }
     }
@@ -82,7 +70,7 @@ impl Described {
         const STEPS: u64 = 5_000_000;
         let sample = self.setting.sample().ok()?;
         let suite = self.for_decider(&sample).or_else(|| self.for_decider(&WordSet::default()))?;
-        let length = if suite.suite.tests.is_empty() { 0 } else { Setting::SAMPLE_LENGTH };
+        let length = if suite.suite.tests.is_empty() { 0 } else { pair::Pair::SAMPLE_LENGTH };
         let judged =
             budget.attempt(STEPS, || Ok(escape_machine(&suite, None, None, budget))).ok()??.ok()?;
         let mut account = judged.escapes.then_some(judged.account)?;
@@ -91,11 +79,9 @@ impl Described {
     }
 
     fn for_decider(&self, tests: &WordSet) -> Option<MachineSuite> {
-        let Setting { candidates, specification, tolerance, .. } = &self.setting;
-        let candidates = candidates
-            .for_decider()
-            .filter(|_| tolerance.is_none() && !specification.is_timed())?;
-        let suite = pair::Suite::for_machine(specification, tests).ok()?.under(candidates);
+        let setting = Some(&self.setting).filter(|setting| setting.is_searchable())?;
+        let suite = pair::Suite::for_machine(&setting.specification, tests).ok()?;
+        let suite = suite.under(setting.candidates.clone());
         Some(MachineSuite { suite, origin: self.model.origin.clone() })
     }
 
@@ -171,16 +157,15 @@ impl Described {
 }
 
 /// Refuses a domain that cannot be meant for this specification.
-fn admit(formalism: &Formalism, setting: &Setting, model: &Model) -> Result<(), EvalError> {
+fn admit(family: &Family, setting: &pair::Pair, model: &Model) -> Result<(), EvalError> {
     let (clocks, magnitudes) =
         model.machine.extended().map_or((0, 0), |own| (own.clocks.len(), own.magnitudes.len()));
     let name = &model.origin.name;
-    let problem = match formalism {
-        Formalism::Everything => return Ok(()),
-        Formalism::Clocks { horizon, .. } if Some(*horizon) != setting.horizon() => {
+    let problem = match family {
+        Family::Clocks { horizon, .. } if Some(*horizon) != setting.horizon() => {
             "a pair has one horizon".into()
         }
-        Formalism::Magnitudes { thresholds: Thresholds::Stepped(steps), .. }
+        Family::Magnitudes { thresholds: Thresholds::Stepped(steps), .. }
             if ![1, magnitudes].contains(&steps.len()) =>
         {
             format!(
@@ -189,19 +174,19 @@ fn admit(formalism: &Formalism, setting: &Setting, model: &Model) -> Result<(), 
                 steps.len()
             )
         }
-        Formalism::Magnitudes { .. } | Formalism::Timeouts(_) if clocks == 0 => return Ok(()),
-        Formalism::Clocks { .. } if magnitudes == 0 => return Ok(()),
+        Family::Magnitudes { .. } | Family::Timeouts(_) if clocks == 0 => return Ok(()),
+        Family::Clocks { .. } if magnitudes == 0 => return Ok(()),
         // A plain domain may narrow a timed one.
         _ if clocks + magnitudes == 0
-            || (!formalism.is_timed()
-                && setting.candidates.formalisms().iter().any(|each| each.is_timed())) =>
+            || (!family.is_timed()
+                && setting.candidates.families().iter().any(|each| each.is_timed())) =>
         {
             return Ok(());
         }
         _ => format!(
             "`{name}` has {}, and {} have none",
             if clocks > 0 { "clocks" } else { "magnitudes" },
-            spell::formalism(formalism)
+            spell::family(family)
         ),
     };
     Err(EvalError::new(Code::Inapplicable, problem)

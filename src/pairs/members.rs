@@ -29,7 +29,10 @@ pub fn members(
         Domain::Described(Family::Functions | Family::Uniform(_) | Family::Agreeing(_)) => {
             filter(spelling_out.and_then(all_functions), domain, true)
         }
-        Domain::Described(_) | Domain::Satisfying(_) => Ok(None),
+        Domain::Everything
+        | Domain::Described(_)
+        | Domain::Conforming(..)
+        | Domain::Satisfying(_) => Ok(None),
         Domain::Union(parts) => Ok(list(&parts[0], spelling_out)?
             .zip(list(&parts[1], spelling_out)?)
             .map(|(a, b)| [a, b].concat())),
@@ -47,7 +50,10 @@ pub fn members(
 fn is_listed(domain: &Domain) -> bool {
     match domain {
         Domain::Listed(_) => true,
-        Domain::Described(_) | Domain::Satisfying(_) => false,
+        Domain::Everything
+        | Domain::Described(_)
+        | Domain::Conforming(..)
+        | Domain::Satisfying(_) => false,
         Domain::Union(parts) => parts.iter().all(is_listed),
         Domain::Intersection(parts) => parts.iter().any(is_listed),
         Domain::Without(parts) => is_listed(&parts[0]),
@@ -56,12 +62,10 @@ fn is_listed(domain: &Domain) -> bool {
 
 /// Whether it draws on a family that is described, not listed.
 pub fn has_family(domain: &Domain) -> bool {
-    match domain {
-        Domain::Listed(_) | Domain::Satisfying(_) | Domain::Described(Family::Everything) => false,
-        Domain::Described(_) => true,
-        Domain::Union(parts) | Domain::Intersection(parts) => parts.iter().any(has_family),
-        Domain::Without(parts) => has_family(&parts[0]),
-    }
+    domain
+        .sources()
+        .iter()
+        .any(|atom| matches!(atom, Domain::Described(_) | Domain::Conforming(..)))
 }
 
 fn all_functions(like: &Function) -> Option<Vec<Value>> {

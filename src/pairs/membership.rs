@@ -1,17 +1,18 @@
 //! Which candidates a domain holds.
 
-use tspec_core::classes::Stuck;
-use tspec_core::finite::{Partition, PartitionFlaw};
-use tspec_core::machine::Machine;
-use tspec_core::pair::{self, Behaviour, Misfit, Undecided};
+use tspec_core::finite::{self, Partition, PartitionFlaw};
 use tspec_core::solve::Budget;
+use tspec_core::{Error, Misfit, pair};
 
 use super::numbering::renumbered;
-use crate::narrate::{classes, machines, pairs, spell};
+use crate::narrate::{machines, pairs, spell};
 use crate::source::Code;
 use crate::value::{
-    Domain, EvalError, Family, Function, MachineDomain, Model, Set, Space, Stop, Unknown, Value,
+    Domain, EvalError, Family, Function, Model, Set, Space, Stop, Unknown, Value, of_machines,
 };
+
+/// The test of one atom of a domain, with what all candidates share worked out once.
+type Test<'t> = Box<dyn Fn(&Value) -> Result<Option<bool>, Stop> + 't>;
 
 /// For each candidate, whether the domain holds it. Some families are defined by the specification.
 pub fn admitted(
@@ -20,143 +21,107 @@ pub fn admitted(
     specification: Option<&Value>,
     budget: &Budget,
 ) -> Result<Vec<bool>, Stop> {
-    let has =
-        |part: &Domain, candidates: &[Value]| admitted(part, candidates, specification, budget);
-    // The second side is asked only about the candidates that the first leaves open.
-    let refine = |[first, second]: &[Domain; 2], open: bool, wanted: bool| {
-        let mut verdicts = has(first, candidates)?;
-        let mut later = has(second, &chosen(candidates, &verdicts, open))?.into_iter();
-        verdicts
-            .iter_mut()
-            .filter(|verdict| **verdict == open)
-            .for_each(|verdict| *verdict = later.next() == Some(wanted));
-        Ok(verdicts)
+    let tests: pair::Domain<(), Test> = domain
+        .try_map(&mut |atom| test(atom, specification, budget).map(pair::Domain::Described))?;
+    let verdict = |candidate: &Value| {
+        let mut ask = |atom: &pair::Domain<(), Test>| {
+            budget.spend(weight(candidate))?;
+            atom.family().map_or(Ok(None), |test| test(candidate))
+        };
+        tests.evaluate(&mut ask)?.ok_or_else(|| {
+            let (name, among) = (pairs::name(candidate), spell::brief(&domain.clone().into()));
+            let reason = format!("no rule tells whether {name} behaves like one of the {among}");
+            Unknown { reason, ..Unknown::default() }.into()
+        })
     };
-    match domain {
+    candidates.iter().map(verdict).collect()
+}
+
+fn test<'t>(
+    atom: &'t Domain,
+    specification: Option<&'t Value>,
+    budget: &'t Budget,
+) -> Result<Test<'t>, Stop> {
+    let right = |family: &str| match specification {
+        Some(Value::Function(right)) => Ok(&**right),
+        _ => Err(EvalError::new(Code::Misplaced, format!("`{family}` has no specification here"))
+            .help("use it for a pair with one correct function")),
+    };
+    Ok(match atom {
+        Domain::Everything => Box::new(|_| Ok(Some(true))),
         Domain::Listed(members) => {
-            budget.spend(members.iter().chain(candidates).map(weight).sum())?;
+            budget.spend(members.iter().map(weight).sum())?;
             let members = Set::new(members.to_vec())?;
-            candidates.iter().map(|candidate| members.contains(candidate)).collect()
+            Box::new(move |candidate| members.contains(candidate).map(Some))
         }
-        Domain::Satisfying(predicate) => candidates
-            .iter()
-            .map(|candidate| {
-                predicate.0(candidate, budget)
-                    .map_err(|why| pairs::failed(why, "the hypothesis's predicate", candidate))
-            })
-            .collect(),
-        Domain::Described(family) => {
-            let partition = match (family, specification) {
-                (Family::Uniform(parts), Some(Value::Function(right))) => {
-                    Some((partition(parts, right)?, right))
+        Domain::Satisfying(predicate) => Box::new(|candidate| {
+            let failed = |why| pairs::failed(why, "the hypothesis's predicate", candidate);
+            predicate.0(candidate, budget).map(Some).map_err(failed)
+        }),
+        Domain::Conforming(Value::Function(right), _) => of_functions(right, |own, right| {
+            own.answers()
+                .zip(right.answers())
+                .all(|(own, right)| own.iter().all(|o| right.contains(o)))
+        }),
+        Domain::Described(Family::Machines(_)) | Domain::Conforming(..) => {
+            let domain = of_machines(atom);
+            Box::new(move |candidate| match (&domain, candidate) {
+                (Some(domain), Value::Machine(model)) => {
+                    has_machine(domain, model, specification, budget)
                 }
-                _ => None,
-            };
-            let belongs = |candidate: &Value| {
-                budget.spend(weight(candidate))?;
-                Ok(match (family, candidate) {
-                    (Family::Everything, _) => true,
-                    (_, Value::Machine(model))
-                        if model.machine.is_timed()
-                            || matches!(family, Family::Formalism(_) | Family::Within(..)) =>
-                    {
-                        let right = machine_of(specification);
-                        let holds = domain.of_formalisms().map_or(Ok(Some(false)), |all| {
-                            all.holds(&model.machine, right, budget)
-                        });
-                        let reason = || {
-                            format!(
-                                "no rule tells whether {} behaves like one of the {}",
-                                model.origin.name,
-                                spell::brief(&domain.clone().into())
-                            )
-                        };
-                        holds
-                            .map_err(|why| match why {
-                                Stuck::Undecided(why) => undecided(why, model, specification),
-                                why => classes::stuck(why, model),
-                            })?
-                            .ok_or_else(|| Unknown { reason: reason(), ..Unknown::default() })?
-                    }
-                    (Family::Agreeing(most), Value::Function(function)) => {
-                        function.admit_table()?;
-                        let Some(Value::Function(right)) = specification else {
-                            let error = EvalError::new(
-                                Code::Misplaced,
-                                "`agreeing` has no specification here",
-                            );
-                            return Err(error
-                                .help("use it for a pair with one correct function")
-                                .into());
-                        };
-                        let (own, right) = (
-                            renumbered(function, right, &mut right.outputs.clone())?,
-                            right.table(),
-                        );
-                        own.is_deterministic()
-                            && own
-                                .answers()
-                                .zip(right.answers())
-                                .filter(|(own, right)| right.contains(&own[0]))
-                                .count()
-                                <= *most
-                    }
-                    (Family::Machines(family), Value::Machine(model)) => {
-                        let right = machine_of(specification);
-                        // Beside a partial specification, a candidate may be partial too.
-                        let may_be_partial =
-                            right.is_some_and(|right| right.missing_transition().is_some());
-                        (may_be_partial
-                            && *family == pair::Family::All
-                            && model.machine.table().is_ok())
-                            || model
-                                .machine
-                                .belongs_to(family, right)
-                                .map_err(|why| undecided(why, model, specification))?
-                    }
-                    (Family::AcceptanceTrees, Value::System(system)) => {
-                        system.lts.internal_cycle().is_none()
-                    }
-                    (Family::Functions, Value::Function(function)) => {
-                        function.table().is_deterministic()
-                    }
-                    (Family::Uniform(_), Value::Function(function)) => {
-                        let (partition, right) = partition.as_ref().ok_or_else(|| {
-                            EvalError::new(Code::Misplaced, "`uniform` has no specification here")
-                                .help("use it for a pair with one correct function")
-                        })?;
-                        function.admit_table()?;
-                        partition.admits(
-                            &*renumbered(function, right, &mut right.outputs.clone())?,
-                            &right.table(),
-                        )
-                    }
-                    _ => false,
-                })
-            };
-            candidates.iter().map(belongs).collect()
+                _ => Ok(Some(false)),
+            })
         }
-        Domain::Union(parts) => refine(parts, false, true),
-        Domain::Intersection(parts) => refine(parts, true, true),
-        Domain::Without(parts) => refine(parts, true, false),
-    }
+        Domain::Described(Family::Functions) => Box::new(|candidate| {
+            Ok(Some(matches!(candidate, Value::Function(own) if own.table().is_deterministic())))
+        }),
+        Domain::Described(Family::Agreeing(most)) => {
+            of_functions(right("agreeing")?, |own, right| {
+                let agreed = own
+                    .answers()
+                    .zip(right.answers())
+                    .filter(|(own, right)| right.contains(&own[0]));
+                own.is_deterministic() && agreed.count() <= *most
+            })
+        }
+        Domain::Described(Family::Uniform(parts)) => {
+            let right = right("uniform")?;
+            let partition = partition(parts, right)?;
+            of_functions(right, move |own, right| partition.admits(own, right))
+        }
+        Domain::Described(Family::AcceptanceTrees) => Box::new(|candidate| {
+            Ok(Some(matches!(candidate, Value::System(own) if own.lts.internal_cycle().is_none())))
+        }),
+        Domain::Union(_) | Domain::Intersection(_) | Domain::Without(_) => unreachable!("no atom"),
+    })
 }
 
-fn machine_of(specification: Option<&Value>) -> Option<&Machine> {
-    if let Value::Machine(model) = specification? { Some(&model.machine) } else { None }
+/// A test on the tables of a candidate and of `right`, numbered alike.
+fn of_functions<'t>(
+    right: &'t Function,
+    holds: impl Fn(&finite::Function, &finite::Function) -> bool + 't,
+) -> Test<'t> {
+    Box::new(move |candidate| {
+        let Value::Function(own) = candidate else { return Ok(Some(false)) };
+        own.admit_table().and_then(|()| right.admit_table())?;
+        Ok(Some(holds(&*renumbered(own, right, &mut right.outputs.clone())?, &right.table())))
+    })
 }
 
-/// A family may need a deterministic specification, and then the fault is not the candidate's.
-fn undecided(why: Undecided, candidate: &Model, specification: Option<&Value>) -> Stop {
-    let model = match (&why, specification) {
-        (Undecided::Misfit(Misfit::Nondeterministic(clash)), Some(Value::Machine(right)))
-            if right.machine.table().err() == Some(*clash) =>
-        {
-            right
-        }
-        _ => candidate,
-    };
-    machines::undecided(why, model, None)
+fn has_machine(
+    domain: &pair::Domain,
+    candidate: &Model,
+    specification: Option<&Value>,
+    budget: &Budget,
+) -> Result<Option<bool>, Stop> {
+    let right = if let Some(Value::Machine(right)) = specification { Some(right) } else { None };
+    domain.contains(&candidate.machine, right.map(|right| &right.machine), budget).map_err(
+        |error| {
+            // Only a specification must be deterministic, so then the mistake is not the candidate's.
+            let is_clash = matches!(error, Error::Misfit(Misfit::Nondeterministic(_)));
+            machines::undecided(error, right.filter(|_| is_clash).unwrap_or(candidate), None)
+        },
+    )
 }
 
 /// The candidates whose verdict is the `wanted` one.

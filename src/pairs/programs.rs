@@ -49,7 +49,7 @@ pub fn answer(function: &Function, input: &Value, budget: &Budget) -> Outcome {
 /// The bound on agreement that a domain keeps to, and whether it is all functions within it.
 fn extent(domain: &Domain) -> (Option<usize>, bool) {
     match domain {
-        Domain::Described(Family::Functions | Family::Everything) => (None, true),
+        Domain::Everything | Domain::Described(Family::Functions) => (None, true),
         Domain::Described(Family::Agreeing(most)) => (Some(*most), true),
         Domain::Without(parts) => (extent(&parts[0]).0, false),
         Domain::Union(parts) | Domain::Intersection(parts) => {

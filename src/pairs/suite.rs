@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use tspec_core::Word;
 use tspec_core::finite::{Bits, Costs};
-use tspec_core::pair::{self, Misfit, Undecided};
+use tspec_core::pair;
 use tspec_core::words::{WordSet, Words};
+use tspec_core::{Error, Misfit};
 
 use super::timed::timed_tests;
 use crate::narrate::{machines, pairs, spell, systems};
@@ -37,11 +38,10 @@ pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Re
             let (words, inputs) = (spelt(&tests), model.machine.inputs());
             // Only a deterministic specification confines the tests to the words that it defines.
             let numbered = match pair::Suite::for_machine(&model.machine, &words) {
-                Err(Undecided::Misfit(Misfit::Nondeterministic(_))) => {
-                    words.over(inputs).map_err(Undecided::from)
-                }
-                Err(Undecided::Misfit(Misfit::Undefined(_))) if pair.specification().is_none() => {
-                    words.over(inputs).map_err(Undecided::from)
+                Err(Error::Misfit(Misfit::Undefined(_)))
+                    if pair.specification().is_none() || model.machine.table().is_err() =>
+                {
+                    words.over(inputs).map_err(Error::from)
                 }
                 checked => checked.map(|suite| suite.tests),
             };

@@ -1,14 +1,14 @@
 //! Tests that hold delays as well as inputs.
 
-use tspec_core::classes::Formalism;
 use tspec_core::extended::Action;
+use tspec_core::pair::Family;
 use tspec_core::solve::Budget;
 use tspec_core::words::WordSet;
 use tspec_core::{Input, Symbol, SymbolSet};
 
-use crate::narrate::{classes, extended, machines};
+use crate::narrate::{extended, machines};
 use crate::source::Code;
-use crate::value::{EvalError, MachineDomain, Model, Pair, Set, Stop};
+use crate::value::{self, EvalError, Model, Pair, Set, Stop};
 
 /// The tests of a pair whose machines take delays, once each step is known to fit.
 pub fn timed_tests(
@@ -17,12 +17,12 @@ pub fn timed_tests(
     tests: &WordSet,
     argument: Option<usize>,
 ) -> Result<Set, Stop> {
-    let candidates = pair.narrowed().of_formalisms();
-    let formalisms = candidates.as_ref().map(|all| all.formalisms()).unwrap_or_default();
-    let is_dense = formalisms.iter().any(|each| matches!(each, Formalism::Intervals { .. }));
-    let has_time =
-        is_dense || formalisms.iter().any(|each| matches!(each, Formalism::Clocks { .. }));
-    let is_visible = formalisms.iter().any(|each| each.has_visible_triggers());
+    let narrowed = pair.narrowed();
+    let families =
+        Vec::from_iter(narrowed.families().into_iter().filter_map(value::Family::of_machines));
+    let is_dense = families.iter().any(|each| matches!(each, Family::Intervals { .. }));
+    let has_time = families.iter().any(|each| each.has_time());
+    let is_visible = families.iter().any(|each| each.has_visible_triggers());
     let (machine, steps) = (model.machine.to_extended(), Vec::from_iter(tests.used_symbols()));
     for symbol in &steps {
         admit_action(model, symbol, has_time, is_dense)
@@ -41,12 +41,13 @@ pub fn timed_tests(
     }
     let undefined = machine
         .first_undefined(tests, &Budget::default())
-        .map_err(|trouble| extended::trouble(trouble, &model.origin.name))?;
+        .map_err(|error| extended::error(error, &model.origin.name))?;
     if let Some(word) = undefined {
         return Err(EvalError { argument, ..leaves(model, &word) }.into());
     }
     let alphabet: SymbolSet<Input> = machine.inputs.iter().chain(steps).cloned().collect();
-    let words = tests.over(&alphabet).map_err(|why| classes::stuck(why.into(), model))?;
+    let words =
+        tests.over(&alphabet).map_err(|why| machines::undecided(why.into(), model, None))?;
     Ok(Set::Words(WordSet { alphabet: alphabet.into(), words }))
 }
 

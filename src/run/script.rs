@@ -155,7 +155,7 @@ fn unfold_along(
     budget: &Budget,
 ) -> Result<(Arc<Mealy>, Vec<Symbol>), Stop> {
     let (machine, name) = (model.machine.to_extended(), &model.origin.name);
-    let trouble = |trouble| extended::trouble(trouble, name);
+    let trouble = |trouble| extended::error(trouble, name);
     let mut space = Space::new(&machine, &tests.alphabet, None, budget).map_err(trouble)?;
     let mut table = Mealy::new(1, tests.alphabet.len());
     let mut pending = vec![(tests.words.root(), Space::START)];

@@ -74,7 +74,7 @@ fn play_timed(model: &Model, console: &mut Console<impl Read>) -> io::Result<()>
     /// With more symbols than this, those that the current test has not used are forgotten.
     const REMEMBERED: usize = 256;
     let (machine, budget) = (model.machine.to_extended(), Budget::new(u64::MAX));
-    let trouble = |trouble| stopped(extended::trouble(trouble, &model.origin.name));
+    let trouble = |trouble| stopped(extended::error(trouble, &model.origin.name));
     let (mut alphabet, mut word) = (SymbolSet::clone(&machine.inputs), Vec::new());
     let mut held: Option<Symbol> = None;
     loop {

@@ -10,7 +10,7 @@ use tspec_core::Symbol;
 use tspec_core::extended::{Equivalence, equivalence};
 use tspec_core::lts::{Lts, Rivals};
 use tspec_core::machine::Machine;
-use tspec_core::pair::Behaviour;
+use tspec_core::pair::are_equivalent;
 use tspec_core::solve::Budget;
 use tspec_core::words::Words;
 
@@ -146,7 +146,9 @@ impl Behaving {
 
 impl PartialEq for Behaving {
     fn eq(&self, other: &Behaving) -> bool {
-        self.digest == other.digest && self.machine.behaves_like(&other.machine) == Ok(true)
+        self.digest == other.digest
+            && are_equivalent(&self.machine, &other.machine, &Budget::new(u64::MAX))
+                == Ok(Some(true))
     }
 }
 

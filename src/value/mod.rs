@@ -1,5 +1,6 @@
 //! The language's types and values.
 
+mod domain;
 mod function;
 mod key;
 mod listed;
@@ -15,13 +16,14 @@ mod volume;
 
 use std::sync::Arc;
 
+pub use domain::{Domain, Family, of_machines};
 pub use function::{Definition, Function, Relation};
 pub use key::Key;
 pub use number::{DIGITS, Number};
 pub use outcome::{Anchor, Estimate, EvalError, Outcome, Stop, Unknown};
 pub use pair::{
-    Closure, Criterion, Domain, Engine, Family, Hypothesis, Listing, MachineDomain, MachineSuite,
-    Obligations, Pair, Reduction, Suite,
+    Closure, Criterion, Engine, Hypothesis, Listing, MachineSuite, Obligations, Pair, Reduction,
+    Suite,
 };
 pub use set::{MEMBERS, Set};
 pub use space::Space;

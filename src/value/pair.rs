@@ -2,37 +2,13 @@
 
 use std::sync::Arc;
 
-use tspec_core::Symbol;
-use tspec_core::classes::{Candidates, Formalism};
 use tspec_core::finite::{Machines, Table, Uniform};
-use tspec_core::machine::Machine;
-use tspec_core::pair::{self, Predicate, Undecided};
-use tspec_core::ratio::Ratio;
+use tspec_core::pair;
 use tspec_core::solve::Budget;
+use tspec_core::{Error, Symbol};
 
-use super::{Function, Model, Origin, Relation, Set, Value};
-
-/// A set of candidates of any kind of behaviour.
-pub type Domain = pair::Domain<Value, Family>;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Family {
-    /// What a hypothesis that excludes starts from.
-    Everything,
-    Machines(pair::Family),
-    /// Machines that the Mealy decider does not take as they are.
-    Formalism(Arc<Formalism>),
-    /// The machines that match this one to a tolerance.
-    Within(Model, Ratio),
-    /// The deterministic functions that are right on at most so many inputs.
-    Agreeing(usize),
-    /// All deterministic functions.
-    Functions,
-    /// Those that are right or wrong on the whole of each part.
-    Uniform(Arc<[Set]>),
-    /// Hennessy's finite-state trees, over the actions of the specification.
-    AcceptanceTrees,
-}
+use super::domain::is_timed;
+use super::{Domain, Family, Function, Model, Origin, Relation, Set, Value, of_machines};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pair {
@@ -87,7 +63,7 @@ pub struct Suite {
 /// A suite for one deterministic machine, as the Mealy decider takes it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MachineSuite {
-    pub suite: pair::Suite<Machine>,
+    pub suite: pair::Suite,
     /// That of the specification.
     pub origin: Arc<Origin>,
 }
@@ -126,7 +102,7 @@ pub struct Reduction {
     pub rule: Closure,
 }
 
-type Body = dyn Fn(Value, &Budget) -> Result<Value, Undecided> + Send + Sync;
+type Body = dyn Fn(Value, &Budget) -> Result<Value, Error> + Send + Sync;
 
 /// A lambda that outlives its declaration. Two are equal only if one is a clone of the other.
 #[derive(Clone)]
@@ -152,11 +128,11 @@ impl Pair {
         let example = Value::Machine(model.clone());
         Pair {
             name: model.origin.name.clone(),
-            candidates: Domain::Described(if model.machine.is_timed() {
-                Family::Everything
+            candidates: if model.machine.is_timed() {
+                Domain::Everything
             } else {
-                Family::Machines(pair::Family::All)
-            }),
+                Domain::Described(Family::Machines(pair::Family::All))
+            },
             correct: Domain::Listed([example.clone()].into()),
             assumed: Vec::new(),
             relation: None,
@@ -186,9 +162,24 @@ impl Pair {
 
     /// Whether its tests may hold delays.
     pub fn is_timed(&self) -> bool {
-        self.correct.has_timed()
-            || self.candidates.has_timed()
-            || self.assumed.iter().any(Domain::has_timed)
+        [&self.correct, &self.candidates].into_iter().chain(&self.assumed).any(is_timed)
+    }
+
+    /// The same pair in the core's terms, if it is of machines and has one specification.
+    pub fn for_machine(&self) -> Option<(pair::Pair, &Model)> {
+        let (model, tolerance) = match (&self.correct, self.specification()) {
+            (Domain::Conforming(Value::Machine(model), tolerance), _) => (model, tolerance.clone()),
+            (_, Some(Value::Machine(model))) => (model, None),
+            _ => return None,
+        };
+        let observer = self.confusing_relation().map(|relation| {
+            // An output that is no symbol is none that a machine gives, and only keeps its place.
+            let spelling =
+                |output: Value| output.spelling().unwrap_or(format!("{output:?}").into());
+            (relation.outputs.members().map(spelling).collect(), relation.table.clone())
+        });
+        let (candidates, specification) = (of_machines(&self.narrowed())?, model.machine.clone());
+        Some((pair::Pair { candidates, specification, tolerance, observer }, model))
     }
 
     /// The relation, unless it tells all outputs apart.
@@ -202,19 +193,14 @@ impl Pair {
 }
 
 impl Suite {
-    /// The same suite, if it is for one deterministic machine and all outputs can be told apart.
+    /// The same suite for the Mealy decider, if that takes its pair.
     pub fn for_machine(&self) -> Option<MachineSuite> {
-        let Value::Machine(Model { machine, origin }) = self.pair.specification()? else {
+        let (pair, model) = self.pair.for_machine()?;
+        if !pair.is_searchable() || pair.observer.is_some() || model.machine.table().is_err() {
             return None;
-        };
-        let is_plain = self.pair.confusing_relation().is_none();
-        machine.table().ok().filter(|_| is_plain && !machine.is_timed())?;
-        let pair = pair::Pair {
-            candidates: self.pair.narrowed().of_machines()?,
-            specification: machine.clone(),
-        };
+        }
         let suite = pair::Suite { pair: Arc::new(pair), tests: self.tests.as_words()?.words };
-        Some(MachineSuite { suite, origin: origin.clone() })
+        Some(MachineSuite { suite, origin: model.origin.clone() })
     }
 
     pub fn under(&self, hypothesis: Domain) -> Suite {
@@ -225,71 +211,5 @@ impl Suite {
 impl MachineSuite {
     pub fn subject(&self) -> Model {
         Model { machine: self.suite.pair.specification.clone(), origin: self.origin.clone() }
-    }
-}
-
-/// A domain of values, seen as one of machines.
-pub trait MachineDomain {
-    /// The same domain for the Mealy decider, if that knows all its families.
-    fn of_machines(&self) -> Option<pair::Domain<Machine>>;
-    /// The same domain for the classifier, if it is one of machines.
-    fn of_formalisms(&self) -> Option<Candidates>;
-    fn has_timed(&self) -> bool;
-}
-
-impl MachineDomain for Domain {
-    fn of_machines(&self) -> Option<pair::Domain<Machine>> {
-        self.of_formalisms()?.for_decider()
-    }
-
-    fn has_timed(&self) -> bool {
-        match self {
-            Domain::Listed(members) => members
-                .iter()
-                .any(|member| matches!(member, Value::Machine(model) if model.machine.is_timed())),
-            Domain::Described(Family::Formalism(formalism)) => formalism.is_timed(),
-            Domain::Described(family) => matches!(family, Family::Within(..)),
-            Domain::Satisfying(_) => false,
-            Domain::Union(parts) | Domain::Intersection(parts) | Domain::Without(parts) => {
-                parts.iter().any(Domain::has_timed)
-            }
-        }
-    }
-
-    fn of_formalisms(&self) -> Option<Candidates> {
-        let both = |parts: &[Domain; 2]| {
-            Some(Arc::new([parts[0].of_formalisms()?, parts[1].of_formalisms()?]))
-        };
-        let machine = |member: &Value| {
-            if let Value::Machine(model) = member { Some(model.machine.clone()) } else { None }
-        };
-        Some(match self {
-            Domain::Listed(members) => {
-                pair::Domain::Listed(members.iter().map(machine).collect::<Option<_>>()?)
-            }
-            Domain::Described(Family::Everything) => pair::Domain::Described(Formalism::Everything),
-            Domain::Described(Family::Machines(family)) => {
-                pair::Domain::Described(Formalism::Mealy(family.clone()))
-            }
-            Domain::Described(Family::Formalism(formalism)) => {
-                pair::Domain::Described(Formalism::clone(formalism))
-            }
-            Domain::Described(Family::Within(model, tolerance)) => {
-                pair::Domain::Described(Formalism::Within(model.machine.clone(), tolerance.clone()))
-            }
-            Domain::Described(_) => return None,
-            Domain::Satisfying(Predicate(test)) => {
-                let test = test.clone();
-                pair::Domain::Satisfying(Predicate(Arc::new(move |machine: &Machine, budget| {
-                    test(
-                        &Value::Machine(Model::new(machine.clone(), "the candidate", None)),
-                        budget,
-                    )
-                })))
-            }
-            Domain::Union(parts) => pair::Domain::Union(both(parts)?),
-            Domain::Intersection(parts) => pair::Domain::Intersection(both(parts)?),
-            Domain::Without(parts) => pair::Domain::Without(both(parts)?),
-        })
     }
 }

@@ -4,6 +4,7 @@ mod alphabet;
 pub mod classes;
 pub mod completeness;
 mod declaration;
+mod error;
 pub mod extended;
 pub mod finite;
 pub mod generation;
@@ -23,6 +24,7 @@ pub mod wording;
 pub mod words;
 
 pub use alphabet::{Alphabet, Symbol, SymbolSet};
+pub use error::{Error, Misfit};
 pub use index::{Idx, Indices, Input, Output, State};
 
 /// A sequence of inputs.

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use tspec_core::classes::{Problem, Stuck, chain_rate};
-use tspec_core::pair::Undecided;
+use tspec_core::Error;
+use tspec_core::classes::{Problem, chain_rate};
 use tspec_core::solve::Halt;
 
 use crate::builtins::Call;
@@ -114,10 +114,7 @@ fn through_reductions(
         pair.name
     );
     let derived = described.setting.derive(call.budget).map_err(|why| {
-        match (
-            matches!(why, Stuck::Undecided(Undecided::Halted(Halt::TooLarge(_)))),
-            described.stuck(why),
-        ) {
+        match (matches!(why, Error::Halted(Halt::TooLarge(_))), described.stuck(why)) {
             (true, Stop::Error(error)) => error.help(&smaller).into(),
             (_, stop) => stop,
         }

@@ -1,14 +1,12 @@
 //! Domains as noun phrases.
 
-use tspec_core::classes::{Formalism, Size, Thresholds};
-use tspec_core::machine::Machine;
-use tspec_core::pair::{Domain, Family};
+use tspec_core::pair::{Domain, Family, Size, Thresholds};
 use tspec_core::ratio;
 use tspec_core::wording::{counted, grouped, list};
 use tspec_core::words::WordSet;
 
 use super::symbols::symbol;
-use crate::value;
+use crate::value::{self, Value};
 
 /// A domain of any behaviours, about as it was written.
 pub fn expression(candidates: &value::Domain) -> String {
@@ -16,17 +14,22 @@ pub fn expression(candidates: &value::Domain) -> String {
         format!("({} {sign} {})", expression(&parts[0]), expression(&parts[1]))
     };
     match candidates {
+        Domain::Everything => "all candidates".into(),
         Domain::Listed(members) => format!("a list of {}", grouped(members.len())),
         Domain::Satisfying(_) => "those that satisfy the predicate".into(),
-        Domain::Described(value::Family::Everything) => "all candidates".into(),
-        Domain::Described(value::Family::Machines(family)) => {
-            domain(&Domain::Described(family.clone()))
+        Domain::Conforming(right, tolerance) => {
+            let (kind, name) = match right {
+                Value::Machine(model) => ("machines", &*model.origin.name),
+                Value::Function(function) => ("functions", &*function.name),
+                _ => ("candidates", "the specification"),
+            };
+            match tolerance {
+                Some(tolerance) => format!("{kind} within {} of {name}", ratio::spell(tolerance)),
+                None => format!("{kind} that conform to {name}"),
+            }
         }
+        Domain::Described(value::Family::Machines(described)) => family(described),
         Domain::Described(value::Family::AcceptanceTrees) => "acceptance trees".into(),
-        Domain::Described(value::Family::Formalism(described)) => formalism(described),
-        Domain::Described(value::Family::Within(model, tolerance)) => {
-            format!("machines within {} of {}", ratio::spell(tolerance), model.origin.name)
-        }
         Domain::Described(value::Family::Agreeing(most)) => {
             format!("functions that are right on at most {}", counted(most, "input"))
         }
@@ -41,43 +44,42 @@ pub fn expression(candidates: &value::Domain) -> String {
 }
 
 /// A domain as a noun phrase: "machines with at most 3 states".
-pub fn domain(domain: &Domain<Machine>) -> String {
+pub fn domain(domain: &Domain) -> String {
     condition(domain)
         .map_or("deterministic, total machines".into(), |condition| format!("machines {condition}"))
 }
 
+pub fn family(family: &Family) -> String {
+    match family_condition(family) {
+        _ if *family == Family::Nondeterministic => "nondeterministic machines".into(),
+        Some(condition) => format!("machines {condition}"),
+        None => domain(&Domain::Everything),
+    }
+}
+
 /// Whether its condition has an "or" at the top.
-fn is_union(domain: &Domain<Machine>) -> bool {
+fn is_union(domain: &Domain) -> bool {
     match domain {
-        Domain::Intersection(parts) => (0..2).any(|side| {
-            is_union(&parts[side]) && parts[1 - side] == Domain::Described(Family::All)
-        }),
+        Domain::Intersection(parts) => {
+            (0..2).any(|side| is_union(&parts[side]) && condition(&parts[1 - side]).is_none())
+        }
         other => matches!(other, Domain::Union(_)),
     }
 }
 
-fn condition(domain: &Domain<Machine>) -> Option<String> {
-    let nested = |part: &Domain<Machine>| {
+fn condition(domain: &Domain) -> Option<String> {
+    let nested = |part: &Domain| {
         condition(part).map(|text| if is_union(part) { format!("({text})") } else { text })
     };
-    let words = |access: &WordSet| counted(access.words.count(), "access word");
     Some(match domain {
+        Domain::Everything => return None,
         Domain::Listed(machines) => format!("from a list of {}", grouped(machines.len())),
+        Domain::Conforming(_, None) => "that conform to a given machine".into(),
+        Domain::Conforming(_, Some(most)) => {
+            format!("within a tolerance of {}", ratio::spell(most))
+        }
         Domain::Satisfying(_) => "that satisfy the predicate".into(),
-        Domain::Described(Family::All) => return None,
-        Domain::Described(Family::States(most)) => {
-            format!("with at most {}", counted(most, "state"))
-        }
-        Domain::Described(Family::Near(access, 0)) => {
-            format!("whose states are all reached by {}", words(access))
-        }
-        Domain::Described(Family::Near(access, extra)) => {
-            format!("whose states are all within {} of {}", counted(extra, "input"), words(access))
-        }
-        Domain::Described(Family::Merging(access)) => {
-            format!("that merge two of {}", words(access))
-        }
-        Domain::Described(Family::OutputFaults) => "with output faults only".into(),
+        Domain::Described(family) => return family_condition(&family.as_mealy()),
         Domain::Union(parts) => format!("{}, or {}", condition(&parts[0])?, condition(&parts[1])?),
         Domain::Intersection(parts) => match [0, 1].map(|side| condition(&parts[side])) {
             [None, only] | [only, None] => return only,
@@ -92,40 +94,41 @@ fn condition(domain: &Domain<Machine>) -> Option<String> {
     })
 }
 
-/// A formalism as a noun phrase.
-pub fn formalism(formalism: &Formalism) -> String {
+fn family_condition(family: &Family) -> Option<String> {
+    let words = |access: &WordSet| counted(access.words.count(), "access word");
+    let at_most = |states: usize| format!("with at most {}", counted(states, "state"));
     let sized = |size: &Size| {
-        format!(
-            "machines with at most {} and {} of {}",
-            counted(size.states, "state"),
-            counted(size.variables, "variable"),
-            counted(size.values, "value")
-        )
+        let (variables, values) =
+            (counted(size.variables, "variable"), counted(size.values, "value"));
+        format!("{} and {variables} of {values}", at_most(size.states))
     };
-    match formalism {
-        Formalism::Everything => "all candidates".into(),
-        Formalism::Mealy(family) => domain(&Domain::Described(family.clone())),
-        Formalism::Nondeterministic => "nondeterministic machines".into(),
-        Formalism::LateFaults(repeated, last) => format!(
-            "machines with one wrong answer, to {} after repeats of {}",
-            symbol(last),
-            symbol(repeated)
-        ),
-        Formalism::Variables(size) => sized(size),
-        Formalism::Clocks { size, clocks, horizon } => {
+    Some(match family {
+        Family::All => return None,
+        Family::States(most) => at_most(*most),
+        Family::Near(access, 0) => format!("whose states are all reached by {}", words(access)),
+        Family::Near(access, extra) => {
+            format!("whose states are all within {} of {}", counted(extra, "input"), words(access))
+        }
+        Family::Merging(access) => format!("that merge two of {}", words(access)),
+        Family::OutputFaults => "with output faults only".into(),
+        Family::LateFaults(repeated, last) => {
+            format!(
+                "with one wrong answer, to {} after repeats of {}",
+                symbol(last),
+                symbol(repeated)
+            )
+        }
+        Family::Variables(size) => sized(size),
+        Family::Nondeterministic => "that may be nondeterministic".into(),
+        Family::Clocks { size, clocks, horizon } => {
             format!("{}, with {} up to time {horizon}", sized(size), counted(clocks, "clock"))
         }
-        Formalism::Magnitudes { states, thresholds: kind } => {
-            format!("machines with at most {}{}", counted(states, "state"), thresholds(kind))
+        Family::Magnitudes { states, thresholds: kind } => at_most(*states) + &thresholds(kind),
+        Family::Timeouts(most) => format!("with timeouts up to {}", ratio::spell(most)),
+        Family::Intervals { points } => {
+            format!("with {}intervals of time", if *points { "" } else { "proper " })
         }
-        Formalism::Timeouts(most) => format!("machines with timeouts up to {}", ratio::spell(most)),
-        Formalism::Intervals { points } => {
-            format!("machines with {}intervals of time", if *points { "" } else { "proper " })
-        }
-        Formalism::Within(_, tolerance) => {
-            format!("machines within a tolerance of {}", ratio::spell(tolerance))
-        }
-    }
+    })
 }
 
 pub fn thresholds(thresholds: &Thresholds) -> String {

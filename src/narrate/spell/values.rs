@@ -4,7 +4,7 @@ use tspec_core::wording::{counted, grouped};
 
 use super::domains::{domain, expression};
 use super::symbols::{state, symbol};
-use crate::value::{MachineDomain, Model, Obligations, Value};
+use crate::value::{self, Model, Obligations, Value};
 
 /// A value for a message: at most a few members, and one line.
 pub fn brief(value: &Value) -> String {
@@ -95,8 +95,8 @@ fn append(value: &Value, room: &mut usize, text: &mut String) {
             }
         }),
         Value::Domain(candidates) => text.push_str(
-            &candidates
-                .of_machines()
+            &value::of_machines(candidates)
+                .filter(tspec_core::pair::Domain::is_searchable)
                 .map_or_else(|| expression(candidates), |machines| domain(&machines)),
         ),
         Value::Hypothesis(hypothesis) => text.push_str(&hypothesis.name),

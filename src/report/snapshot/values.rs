@@ -175,7 +175,11 @@ impl Hasher {
     fn domain(&mut self, domain: &Domain) -> Hash {
         let (kind, parts) = match domain {
             Domain::Listed(members) => return self.members(members),
-            Domain::Described(_) | Domain::Satisfying(_) => {
+            Domain::Conforming(right, None) => return hash("conforming", [self.value(right)]),
+            Domain::Everything
+            | Domain::Described(_)
+            | Domain::Conforming(..)
+            | Domain::Satisfying(_) => {
                 return hash("family", [spell::within(&domain.clone().into(), usize::MAX)]);
             }
             Domain::Union(parts) => ("union", parts),

@@ -3,21 +3,21 @@
 use fastrand::Rng;
 use num_traits::ToPrimitive;
 
-use super::{Candidates, Formalism, Stuck, Thresholds, edits, faults};
+use super::faults;
 use crate::extended::{Extended, Magnitude, Trigger};
 use crate::machine::{Machine, Mealy, Step};
-use crate::pair::{Domain, Family};
+use crate::pair::{Domain, Family, Thresholds};
 use crate::ratio::whole;
 use crate::solve::Budget;
-use crate::{Alphabet, Input, State, Word};
+use crate::{Alphabet, Error, Input, State, Word};
 
 /// A machine over `inputs` that is in the small set and not in the large one.
 pub fn counterexample(
-    small: &Candidates,
-    large: &Candidates,
+    small: &Domain,
+    large: &Domain,
     inputs: &Alphabet<Input>,
     budget: &Budget,
-) -> Result<Option<Machine>, Stuck> {
+) -> Result<Option<Machine>, Error> {
     const TRIES: u64 = 3_000;
     const MOST_STATES: usize = 20_000;
     let (mut words, mut sizes, mut listed) = (Vec::new(), vec![1, 2, 3], Vec::new());
@@ -28,7 +28,7 @@ pub fn counterexample(
                 pending.extend(&**parts)
             }
             Domain::Listed(members) => listed.extend(members.iter().cloned()),
-            Domain::Described(Formalism::Nondeterministic) => {
+            Domain::Described(Family::Nondeterministic) => {
                 let twin = faults::guessing(&Extended::plain(&shape(
                     &mut Rng::with_seed(0),
                     inputs,
@@ -37,23 +37,23 @@ pub fn counterexample(
                 )?));
                 listed.extend(twin.map(|twin| Machine::of_extended(twin.0, budget)).transpose()?);
             }
-            Domain::Described(Formalism::Clocks { size, .. }) => {
+            Domain::Described(Family::Clocks { size, .. }) => {
                 sizes.extend(size.unfolded().to_usize())
             }
-            Domain::Described(Formalism::Magnitudes { states, thresholds }) => {
+            Domain::Described(Family::Magnitudes { states, thresholds }) => {
                 sizes.push(*states);
                 let threshold = match thresholds {
                     Thresholds::Above(least) => least + whole(1),
                     _ => thresholds.values(0).next().unwrap_or(whole(1)),
                 };
                 let mut blinker = Extended::plain(&shape(&mut Rng::with_seed(0), inputs, &[], 1)?);
-                edits::add_spare(&mut blinker, State(0));
+                blinker.add_faulty_copy(State(0));
                 let triggers = [State(1), State(0)]
                     .map(|target| Some(Trigger { threshold: threshold.clone(), target }));
                 blinker.magnitudes.push(Magnitude { name: "km".into(), triggers: triggers.into() });
                 listed.push(Machine::of_extended(blinker, budget)?);
             }
-            Domain::Described(formalism) => match formalism.as_family() {
+            Domain::Described(family) => match Some(family.as_mealy()) {
                 Some(Family::States(most)) => sizes.extend([most, most.saturating_add(1)]),
                 Some(Family::Near(access, extra)) => {
                     let size = access.words.count().to_usize().unwrap_or(usize::MAX);
@@ -63,7 +63,7 @@ pub fn counterexample(
                 Some(Family::Merging(access)) => words.push(access.over(inputs)?),
                 _ => {}
             },
-            Domain::Satisfying(_) => {}
+            Domain::Everything | Domain::Conforming(..) | Domain::Satisfying(_) => {}
         }
     }
     let stems: Vec<Vec<Word>> =
@@ -81,8 +81,8 @@ pub fn counterexample(
     for machine in listed.into_iter().map(Ok).chain(shaped) {
         let machine = machine?;
         budget.spend(500 + 200 * machine.transitions().len())?;
-        if small.holds(&machine, None, budget)? == Some(true)
-            && large.holds(&machine, None, budget)? == Some(false)
+        if small.contains(&machine, None, budget)? == Some(true)
+            && large.contains(&machine, None, budget)? == Some(false)
         {
             return Ok(Some(machine));
         }
@@ -97,7 +97,7 @@ fn shape(
     inputs: &Alphabet<Input>,
     stems: &[Word],
     size: usize,
-) -> Result<Machine, Stuck> {
+) -> Result<Machine, Error> {
     let mut table = Mealy::new(1, inputs.len());
     let (merging, style) = (rng.u8(..3), rng.u8(..3));
     let grow = |table: &mut Mealy, state: State, input, rng: &mut Rng, merges: bool| {

@@ -2,15 +2,15 @@
 
 use num_traits::ToPrimitive;
 
-use super::{Candidates, Formalism, Instance, Problem, Reduction, Setting, Stuck, delays};
+use super::{Instance, Problem, Reduction, delays};
 use crate::extended::{Action, Equivalence, Extended, equivalence};
 use crate::generation::{Method, Obstacle, Promise, Request, complete_suite, generate};
 use crate::machine::{Incoming, Mealy};
-use crate::pair::{Domain, Family};
+use crate::pair::{Domain, Family, Pair};
 use crate::ratio::Ratio;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, EDGES, Edge, NodeId, Operation, WordSet, Words};
-use crate::{Idx, Input, State};
+use crate::{Error, Idx, Input, State};
 
 /// A complete suite, and the reductions that it came back through.
 #[derive(Clone, Debug)]
@@ -19,25 +19,21 @@ pub struct Derived {
     pub chain: Vec<Reduction>,
 }
 
-impl Setting {
+impl Pair {
     /// Nothing if no rule gives a finite suite.
-    pub fn derive(&self, budget: &Budget) -> Result<Option<Derived>, Stuck> {
+    pub fn derive(&self, budget: &Budget) -> Result<Option<Derived>, Error> {
         if self.tolerance.is_some() || !self.is_clear(budget)? {
             return Ok(None);
         }
         self.derive_for(&self.candidates, budget)
     }
 
-    fn derive_for(
-        &self,
-        candidates: &Candidates,
-        budget: &Budget,
-    ) -> Result<Option<Derived>, Stuck> {
+    fn derive_for(&self, candidates: &Domain, budget: &Budget) -> Result<Option<Derived>, Error> {
         let inputs = self.specification.inputs();
         let direct = |words| {
             Ok(Some(Derived { tests: WordSet::new(inputs.clone(), words), chain: Vec::new() }))
         };
-        if !self.specification.is_timed() && candidates.for_decider().is_some() {
+        if self.among(candidates.clone()).is_searchable() {
             let table = self.specification.table()?.minimize().machine;
             if let Some(words) = self.for_family(candidates, &table, budget)? {
                 return direct(words);
@@ -49,7 +45,7 @@ impl Setting {
                 return instance.derive(budget).map(Some);
             }
         }
-        let part = |part: &Candidates| self.derive_for(part, budget);
+        let part = |part: &Domain| self.derive_for(part, budget);
         match candidates {
             Domain::Listed(members) => {
                 let (specification, mut words) = (self.specification.to_extended(), Vec::new());
@@ -66,7 +62,7 @@ impl Setting {
                 }
                 Ok(Some(Derived { tests: WordSet::from_spelt(words)?, chain: Vec::new() }))
             }
-            Domain::Described(Formalism::LateFaults(repeated, last)) => {
+            Domain::Described(Family::LateFaults(repeated, last)) => {
                 let table = self.specification.table()?;
                 let (words, is_endless) = self.late_words(&table, [repeated, last])?;
                 if is_endless { Ok(None) } else { direct(Words::from_words(words)?) }
@@ -82,21 +78,24 @@ impl Setting {
                 part(&parts[0])?.map_or_else(|| part(&parts[1]), |found| Ok(Some(found)))
             }
             Domain::Without(parts) => part(&parts[0]),
-            Domain::Described(_) | Domain::Satisfying(_) => Ok(None),
+            Domain::Everything
+            | Domain::Described(_)
+            | Domain::Conforming(..)
+            | Domain::Satisfying(_) => Ok(None),
         }
     }
 
     /// A suite for deterministic machines that does better than a bound on their states would.
     fn for_family(
         &self,
-        candidates: &Candidates,
+        candidates: &Domain,
         table: &Mealy,
         budget: &Budget,
-    ) -> Result<Option<Words>, Stuck> {
+    ) -> Result<Option<Words>, Error> {
         if is_acyclic(table) {
             return Ok(Some(defined_words(table, table.state_count(), budget)?));
         }
-        let Domain::Described(Formalism::Mealy(family)) = candidates else { return Ok(None) };
+        let Domain::Described(family) = candidates else { return Ok(None) };
         let inputs = self.specification.inputs();
         let made = match family {
             Family::Near(access, extra) => {
@@ -120,7 +119,7 @@ impl Setting {
 }
 
 impl Instance {
-    pub fn derive(&self, budget: &Budget) -> Result<Derived, Stuck> {
+    pub fn derive(&self, budget: &Budget) -> Result<Derived, Error> {
         let chain =
             self.reduce_to(Problem::Mealy, budget)?.expect("each problem about machines reduces");
         let image = chain.last().map_or(self, |last| &last.image);

@@ -4,12 +4,12 @@
 use num_traits::{One, Zero};
 
 use super::faults::{Faulty, Flaw};
-use super::{Stuck, delays, edits, thresholds};
+use super::{delays, thresholds};
 use crate::extended::{Action, Equivalence, Extended, Space, Trigger, equivalence, tolerates};
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
 use crate::words::{WordSet, Words};
-use crate::{Idx, State, Symbol};
+use crate::{Error, Idx, State, Symbol};
 
 /// What judging one guess may cost.
 const STEPS_PER_GUESS: u64 = 300_000;
@@ -25,7 +25,7 @@ pub(super) struct Tolerant<'t> {
 }
 
 impl Tolerant<'_> {
-    pub fn escaping(&self, tests: &WordSet) -> Result<Option<Faulty>, Stuck> {
+    pub fn escaping(&self, tests: &WordSet) -> Result<Option<Faulty>, Error> {
         for which in 0..self.machine.magnitudes.len() {
             if let Some(found) = self.late_threshold(which, tests)? {
                 return Ok(Some(found));
@@ -45,7 +45,7 @@ impl Tolerant<'_> {
         answers: Vec<Symbol>,
         tolerance: &Ratio,
         open: Option<(usize, usize)>,
-    ) -> Result<bool, Stuck> {
+    ) -> Result<bool, Error> {
         let mut run = machine.observations(word, machine.answers_to_inputs(word, &answers))?;
         if let Some((which, from)) = open {
             let before =
@@ -53,12 +53,12 @@ impl Tolerant<'_> {
             run[before..].iter_mut().for_each(|seen| seen.open = Some(which));
         }
         let judge = || Ok(tolerates(machine, &run, tolerance, self.budget)?);
-        Ok(Stuck::attempt(self.budget, STEPS_PER_GUESS, judge)?
+        Ok(Error::attempt(self.budget, STEPS_PER_GUESS, judge)?
             .is_some_and(|count| count < run.len()))
     }
 
     /// A shortest word of inputs and these ticks to each state that they reach.
-    fn access(&self, ticks: Vec<Action>) -> Result<Vec<(State, Vec<Symbol>)>, Stuck> {
+    fn access(&self, ticks: Vec<Action>) -> Result<Vec<(State, Vec<Symbol>)>, Error> {
         let alphabet = self.machine.alphabet(ticks);
         let mut space = Space::new(self.machine, &alphabet, None, self.budget)?;
         let (table, mut seen) = (space.table()?, vec![false; self.machine.states.len()]);
@@ -71,7 +71,7 @@ impl Tolerant<'_> {
     }
 
     /// The shortest words of inputs.
-    fn probes(&self) -> Result<Vec<Vec<Symbol>>, Stuck> {
+    fn probes(&self) -> Result<Vec<Vec<Symbol>>, Error> {
         const MOST: usize = 40;
         let inputs = &self.machine.inputs;
         let mut probes = Vec::new();
@@ -84,7 +84,7 @@ impl Tolerant<'_> {
     }
 
     /// A trigger that does nothing is replaced by one beyond the longest test.
-    fn late_threshold(&self, which: usize, tests: &WordSet) -> Result<Option<Faulty>, Stuck> {
+    fn late_threshold(&self, which: usize, tests: &WordSet) -> Result<Option<Faulty>, Error> {
         let (machine, budget) = (self.machine, self.budget);
         let name = &machine.magnitudes[which].name;
         let raised =
@@ -103,8 +103,7 @@ impl Tolerant<'_> {
                 .ceil();
             let far = near.clone().max(raised(tests).floor() + Ratio::one());
             let mut base = machine.clone();
-            let spare =
-                (machine.states.len() < self.states).then(|| edits::add_spare(&mut base, state));
+            let spare = (machine.states.len() < self.states).then(|| base.add_faulty_copy(state));
             for target in spare.into_iter().chain(State::range(machine.states.len())) {
                 let faulty = |threshold: &Ratio, probe: &[Symbol]| {
                     let mut faulty =
@@ -139,7 +138,7 @@ impl Tolerant<'_> {
 
     /// Around a cycle of triggers whose phase the answers show, thresholds that are a hair too low
     /// get ahead by any amount in the end.
-    fn drift(&self, which: usize, tests: &WordSet) -> Result<Option<Faulty>, Stuck> {
+    fn drift(&self, which: usize, tests: &WordSet) -> Result<Option<Faulty>, Error> {
         let (machine, budget) = (self.machine, self.budget);
         let magnitude = &machine.magnitudes[which];
         // The tolerance alone must not fire the triggers of other magnitudes, and must have room
@@ -209,16 +208,4 @@ impl Tolerant<'_> {
         }
         Ok(None)
     }
-}
-
-/// Whether `answers` to `word` leave the tolerance.
-pub(super) fn leaves_tolerance(
-    machine: &Extended,
-    word: &[Symbol],
-    answers: &[Symbol],
-    tolerance: &Ratio,
-    budget: &Budget,
-) -> Result<bool, Stuck> {
-    let run = machine.observations(word, machine.answers_to_inputs(word, answers))?;
-    Ok(tolerates(&machine.without_variables(budget)?, &run, tolerance, budget)? < run.len())
 }

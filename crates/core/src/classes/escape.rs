@@ -7,10 +7,11 @@ use num_traits::ToPrimitive;
 
 use super::faults::Flaw;
 use super::witness::{Escape, Question};
-use super::{Formalism, Instance, Problem, Setting, Stuck, delays, variants};
+use super::{Instance, Problem, delays, variants};
+use crate::Error;
 use crate::completeness::{self, Proof};
-use crate::extended::{Action, Extended, first_difference, first_failure};
-use crate::pair::{Domain, Family, Suite, Verdict};
+use crate::extended::{Extended, first_difference, first_failure};
+use crate::pair::{Domain, Family, Pair, Suite, Verdict};
 use crate::solve::Budget;
 use crate::words::{Operation, WordSet};
 
@@ -33,7 +34,7 @@ const STEPS_TO_DERIVE: u64 = 200_000_000;
 const STEPS_FOR_VARIANTS: u64 = 200_000_000;
 const MOST_ENUMERATED: usize = 40_000;
 
-impl Setting {
+impl Pair {
     /// Finds a faulty candidate that passes the tests, and fails `rival` if one is given, or argues
     /// that there is none.
     pub fn escape(
@@ -41,7 +42,7 @@ impl Setting {
         tests: &WordSet,
         rival: Option<&WordSet>,
         budget: &Budget,
-    ) -> Result<Completeness, Stuck> {
+    ) -> Result<Completeness, Error> {
         let specification = &self.specification.to_extended();
         let question = Question::new(self, specification, tests, rival, budget);
         if let Some(rival) = rival
@@ -54,12 +55,12 @@ impl Setting {
             return Ok(Verdict::Unknown(()));
         }
         let (instance, is_clear) = (self.instance(), self.is_clear(budget)?);
-        if Stuck::attempt(budget, STEPS_TO_DERIVE, || question.holds_derived(instance.as_ref()))?
+        if Error::attempt(budget, STEPS_TO_DERIVE, || question.holds_derived(instance.as_ref()))?
             == Some(true)
         {
             return Ok(Verdict::Proved(Method::HoldsDerived));
         } else if let Some(found) =
-            Stuck::attempt(budget, STEPS_FOR_VARIANTS, || question.variant())?.flatten()
+            Error::attempt(budget, STEPS_FOR_VARIANTS, || question.variant())?.flatten()
         {
             return Ok(Verdict::Refuted(Box::new(found)));
         }
@@ -73,15 +74,15 @@ impl Setting {
 }
 
 /// Whether each word of `others` starts a test.
-fn holds_all(tests: &WordSet, others: &WordSet) -> Result<bool, Stuck> {
+fn holds_all(tests: &WordSet, others: &WordSet) -> Result<bool, Error> {
     let starts = WordSet::new(tests.alphabet.clone(), tests.words.prefixes()?);
     let missing = others.combine(Operation::Difference, &starts)?;
     Ok(missing.words.edges(missing.words.root()).is_empty())
 }
 
 impl Question<'_> {
-    fn holds_derived(&self, instance: Option<&Instance>) -> Result<bool, Stuck> {
-        let Some(derived) = self.setting.derive(self.budget)? else { return Ok(false) };
+    fn holds_derived(&self, instance: Option<&Instance>) -> Result<bool, Error> {
+        let Some(derived) = self.pair.derive(self.budget)? else { return Ok(false) };
         let (inputs, budget) = (&self.specification.inputs, self.budget);
         if holds_all(self.tests, &derived.tests)? {
             return Ok(true);
@@ -99,11 +100,10 @@ impl Question<'_> {
     fn first_escape<T>(
         &self,
         flaw: Flaw,
-        search: impl FnOnce(&mut variants::Visitor) -> Result<T, Stuck>,
-    ) -> Result<(Option<Escape>, bool, T), Stuck> {
+        search: impl FnOnce(&mut variants::Visitor) -> Result<T, Error>,
+    ) -> Result<(Option<Escape>, bool, T), Error> {
         let Question { specification, horizon, budget, .. } = *self;
-        let increase = (self.setting.has_visible_triggers() && specification.magnitudes.len() == 1)
-            .then_some(Action::Increase);
+        let increase = self.pair.increase();
         let (mut found, mut is_exact) = (None, true);
         let searched = search(&mut |machine| {
             let machines = [specification, machine];
@@ -124,22 +124,22 @@ impl Question<'_> {
                     is_exact &= found.is_some();
                 }
                 // A changed rule can lead to where guards overlap or a variable overflows.
-                Err(crate::extended::Trouble::Broken(_)) => is_exact = false,
-                Err(trouble) => return Err(trouble.into()),
+                Err(Error::Misfit(crate::Misfit::Broken(_))) => is_exact = false,
+                Err(error) => return Err(error),
             }
             Ok(if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
         })?;
         Ok((found, is_exact, searched))
     }
 
-    fn variant(&self) -> Result<Option<Escape>, Stuck> {
-        for formalism in self.setting.candidates.formalisms() {
-            let Some(machine) = formalism.fit(self.specification, self.budget)? else { continue };
-            let (found, ..) = self.first_escape(Flaw::Variant, |visitor| match formalism {
-                Formalism::Magnitudes { states, thresholds } => {
+    fn variant(&self) -> Result<Option<Escape>, Error> {
+        for family in self.pair.candidates.families() {
+            let Some(machine) = family.fit(self.specification, self.budget)? else { continue };
+            let (found, ..) = self.first_escape(Flaw::Variant, |visitor| match family {
+                Family::Magnitudes { states, thresholds } => {
                     variants::with_magnitudes(&machine, *states, thresholds, visitor)
                 }
-                Formalism::Clocks { clocks, horizon, .. } => {
+                Family::Clocks { clocks, horizon, .. } => {
                     variants::with_clocks(&machine, *clocks, *horizon, self.budget, visitor)
                 }
                 _ => Ok(()),
@@ -151,8 +151,8 @@ impl Question<'_> {
         Ok(None)
     }
 
-    fn enumerated(&self) -> Result<Completeness, Stuck> {
-        let (found, is_exact, count) = match &self.setting.candidates {
+    fn enumerated(&self) -> Result<Completeness, Error> {
+        let (found, is_exact, count) = match &self.pair.candidates {
             Domain::Listed(members) => self.first_escape(Flaw::Listed, |visitor| {
                 for member in members.iter() {
                     if visitor(&member.to_extended())?.is_break() {
@@ -161,7 +161,7 @@ impl Question<'_> {
                 }
                 Ok(Some(members.len()))
             })?,
-            Domain::Described(Formalism::Magnitudes { states, thresholds })
+            Domain::Described(Family::Magnitudes { states, thresholds })
                 if self.specification.clocks.is_empty() =>
             {
                 self.first_escape(Flaw::Variant, |visitor| {
@@ -184,7 +184,7 @@ impl Question<'_> {
     }
 
     /// The image has machines that stand for no candidate, so only its proofs transfer.
-    fn on_image(&self, instance: &Instance) -> Result<Completeness, Stuck> {
+    fn on_image(&self, instance: &Instance) -> Result<Completeness, Error> {
         let chain = instance.reduce_to(Problem::Mealy, self.budget)?.unwrap_or_default();
         let bound = chain.last().map_or(instance, |last| &last.image).bounds.states.to_usize();
         let (Some(bound), false) = (bound, instance.bounds.problem == Problem::VisibleTriggers)

@@ -1,15 +1,15 @@
-//! What each formalism establishes about a pair, after checking its side conditions on the
+//! What each family establishes about a pair, after checking its side conditions on the
 //! specification, and how that carries over to unions, intersections and differences.
 
 use super::derive::is_acyclic;
-use super::{Bounds, Candidates, Escape, Fact, Flaw, Formalism, Setting, Stuck, Thresholds};
+use super::{Bounds, Escape, Fact, Flaw};
 use crate::extended::{Action, Extended};
 use crate::machine::Mealy;
-use crate::pair::{Domain, Family, merging_words};
+use crate::pair::{Domain, Family, Pair, Thresholds, merging_words};
 use crate::ratio;
 use crate::solve::Budget;
 use crate::words::{WordSet, Words};
-use crate::{Idx, Output, Symbol};
+use crate::{Error, Idx, Output, Symbol};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -34,7 +34,7 @@ pub enum Reason {
     LateAnswer,
     /// The same, in a machine that merges these two access words as the specification does.
     SharedState([Vec<Symbol>; 2]),
-    /// The family of this machine, which passes all words of [`Setting::SAMPLE_LENGTH`] actions.
+    /// The family of this machine, which passes all words of [`Pair::SAMPLE_LENGTH`] actions.
     Family(Box<Escape>),
     /// Machines of any size can answer this input wrongly at once.
     FirstAnswer(Symbol),
@@ -53,10 +53,10 @@ impl Fact {
     }
 }
 
-impl Setting {
+impl Pair {
     pub const SAMPLE_LENGTH: usize = 4;
 
-    pub fn facts(&self, budget: &Budget) -> Result<Facts, Stuck> {
+    pub fn facts(&self, budget: &Budget) -> Result<Facts, Error> {
         let mut facts = self.facts_of(&self.candidates, budget)?;
         if !self.is_clear(budget)? {
             // Whatever rests on telling a wrong answer from the right one is in doubt.
@@ -73,16 +73,13 @@ impl Setting {
     }
 
     /// All words of a few inputs and ticks: a suite on which to show a family.
-    pub fn sample(&self) -> Result<WordSet, Stuck> {
+    pub fn sample(&self) -> Result<WordSet, Error> {
         let machine = self.specification.to_extended();
-        let has_intervals = self
-            .candidates
-            .formalisms()
-            .iter()
-            .any(|each| matches!(each, Formalism::Intervals { .. }));
+        let has_intervals =
+            self.candidates.families().iter().any(|each| matches!(each, Family::Intervals { .. }));
         let wait = has_intervals.then(|| Action::Wait(ratio::whole(1)));
         let alphabet = machine.alphabet(Extended::ticks(&[&machine]).into_iter().chain(wait));
-        let words = Words::all(alphabet.len(), Setting::SAMPLE_LENGTH, Setting::SAMPLE_LENGTH)?;
+        let words = Words::all(alphabet.len(), Pair::SAMPLE_LENGTH, Pair::SAMPLE_LENGTH)?;
         Ok(WordSet::new(alphabet.into(), words))
     }
 
@@ -102,8 +99,8 @@ impl Setting {
         Output::range(outputs.len()).any(|other| relation.tells_all(&[other], &right))
     }
 
-    fn facts_of(&self, candidates: &Candidates, budget: &Budget) -> Result<Facts, Stuck> {
-        let of = |part: &Candidates| self.facts_of(part, budget);
+    fn facts_of(&self, candidates: &Domain, budget: &Budget) -> Result<Facts, Error> {
+        let of = |part: &Domain| self.facts_of(part, budget);
         let has = |facts: &Facts, fact: Fact| {
             let implied = |own: Fact| match fact {
                 Fact::Countable => own == Fact::Finite,
@@ -114,10 +111,10 @@ impl Setting {
             facts.iter().any(|entry| entry.0 == fact || implied(entry.0))
         };
         Ok(match candidates {
-            Domain::Described(formalism) => self.of_formalism(formalism, budget)?,
+            Domain::Described(family) => self.of_family(family, budget)?,
             Domain::Listed(members) => {
                 let mut facts = vec![(Fact::Finite, Reason::Listed)];
-                let alone = Setting {
+                let alone = Pair {
                     candidates: Domain::Listed(members.clone()),
                     observer: None,
                     tolerance: None,
@@ -126,7 +123,7 @@ impl Setting {
                 facts.extend(alone.derive(budget)?.map(|_| (Fact::Separated, Reason::Words)));
                 facts
             }
-            Domain::Satisfying(_) => Vec::new(),
+            Domain::Everything | Domain::Conforming(..) | Domain::Satisfying(_) => Vec::new(),
             Domain::Intersection(parts) => [of(&parts[0])?, of(&parts[1])?]
                 .concat()
                 .into_iter()
@@ -157,18 +154,15 @@ impl Setting {
     }
 
     /// Whether the access words reach pairwise different states of a total, minimal table.
-    pub(super) fn keeps_apart(&self, table: &Mealy, access: &WordSet) -> Result<bool, Stuck> {
+    pub(super) fn keeps_apart(&self, table: &Mealy, access: &WordSet) -> Result<bool, Error> {
         Ok(table.is_total()
             && merging_words(table, &*access.over(self.specification.inputs())?).is_none())
     }
 
-    fn of_formalism(&self, formalism: &Formalism, budget: &Budget) -> Result<Facts, Stuck> {
+    fn of_family(&self, family: &Family, budget: &Budget) -> Result<Facts, Error> {
         use Fact::*;
-        let alone = Setting {
-            candidates: Domain::Described(formalism.clone()),
-            observer: None,
-            ..self.clone()
-        };
+        let alone =
+            Pair { candidates: Domain::Described(family.clone()), observer: None, ..self.clone() };
         let machine = self.specification.to_extended();
         let mut facts = Facts::new();
 
@@ -178,41 +172,40 @@ impl Setting {
             Thresholds::Any | Thresholds::Above(_) => states > 1 && !machine.inputs.is_empty(),
             Thresholds::Listed(_) | Thresholds::Stepped(_) => false,
         };
-        facts.push(match formalism {
-            Formalism::Everything | Formalism::Within(..) => return Ok(facts),
-            Formalism::Magnitudes { states, thresholds }
+        facts.push(match family {
+            Family::Magnitudes { states, thresholds }
                 if has_real_thresholds(*states, thresholds) =>
             {
                 (Uncountable, Reason::RealParameters)
             }
-            Formalism::Intervals { .. } if !machine.inputs.is_empty() => {
+            Family::Intervals { .. } if !machine.inputs.is_empty() => {
                 (Uncountable, Reason::RealParameters)
             }
-            Formalism::Magnitudes { .. } if self.tolerance.is_some() => {
+            Family::Magnitudes { .. } if self.tolerance.is_some() => {
                 (FiniteSuite, Reason::FewShapes)
             }
             _ => (Countable, Reason::FiniteText),
         });
-        match formalism {
-            Formalism::Nondeterministic => {}
-            Formalism::Intervals { .. } if machine.is_timed() => {}
-            Formalism::Intervals { points: true } => facts.push((Separated, Reason::RealWords)),
+        match family {
+            Family::Nondeterministic => {}
+            Family::Intervals { .. } if machine.is_timed() => {}
+            Family::Intervals { points: true } => facts.push((Separated, Reason::RealWords)),
             _ => facts.push((CountableSuite, Reason::Words)),
         }
-        if let Some(instance) = alone.instance() {
-            facts.push((FiniteSuite, Reason::Reduces(instance.bounds)));
+        if let Some(bounds) = self.bounds(&alone.candidates).filter(|_| self.tolerance.is_none()) {
+            facts.push((FiniteSuite, Reason::Reduces(bounds)));
             return Ok(facts);
         }
 
         let first_input = machine.rules.iter().find(|rule| rule.source == machine.initial);
         let crowd = first_input
             .map(|rule| (Crowd, Reason::FirstAnswer(machine.inputs[rule.input].clone())));
-        let table = || Ok::<_, Stuck>(self.specification.table()?.minimize().machine);
-        match formalism {
-            Formalism::Mealy(_) | Formalism::LateFaults(..) if machine.is_timed() => {
+        let table = || Ok::<_, Error>(self.specification.table()?.minimize().machine);
+        match family {
+            _ if !family.is_timed() && machine.is_timed() => {
                 return Ok(facts);
             }
-            Formalism::Mealy(family) => {
+            family if family.is_searchable() => {
                 let table = table()?;
                 match family {
                     _ if is_acyclic(&table) => facts.push((FiniteSuite, Reason::FewWords)),
@@ -236,7 +229,7 @@ impl Setting {
                 }
                 return Ok(facts);
             }
-            Formalism::LateFaults(repeated, last) => {
+            Family::LateFaults(repeated, last) => {
                 match self.late_words(&table()?, [repeated, last])? {
                     (_, true) => facts.push((Sparse, Reason::OnePerLength)),
                     (_, false) => {
@@ -250,9 +243,9 @@ impl Setting {
         let Some(found) = alone.constructed(&alone.sample()?, budget)? else { return Ok(facts) };
         let fact = if found.flaw == Flaw::Guess { Twins } else { Escaping };
         facts.push((fact, Reason::Family(Box::new(found))));
-        match formalism {
-            Formalism::Nondeterministic | Formalism::Timeouts(_) => facts.extend(crowd),
-            Formalism::Intervals { points: true } => facts.push((Isolated, Reason::Instants)),
+        match family {
+            Family::Nondeterministic | Family::Timeouts(_) => facts.extend(crowd),
+            Family::Intervals { points: true } => facts.push((Isolated, Reason::Instants)),
             _ => {}
         }
         Ok(facts)

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use num_traits::ToPrimitive;
 
-use super::edits::{completed, foreign_output, split, wrong_output};
-use super::{Setting, Stuck, delays};
-use crate::extended::{Action, Expression, Extended, Operator, Rule, Scalar, Space, Variable};
+use super::delays;
+use crate::extended::{Action, Expression, Extended, Operator, Rule, Space};
+use crate::pair::Pair;
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Limit};
 use crate::words::WordSet;
-use crate::{Idx, Input, Output, State, Symbol, SymbolSet};
+use crate::{Error, Idx, Input, Output, State, Symbol};
 
 /// What is wrong with a faulty machine.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,50 +36,25 @@ pub enum Flaw {
 pub(super) type Faulty = (Extended, Flaw, Vec<Symbol>);
 
 /// The machine with a wrong answer to `last` when the inputs before were `count` times `repeated`.
-/// The answer is `wrong` if that is given.
 pub(super) fn late_answer(
     machine: &Extended,
-    [repeated, last]: [Input; 2],
+    inputs: [Input; 2],
     count: usize,
-    wrong: Option<&str>,
 ) -> Result<Faulty, Limit> {
-    crate::extended::CONFIGURATIONS.admit(count)?;
-    let mut faulty = machine.clone();
-    let taken: SymbolSet<u32> = (machine.variables.iter().map(|variable| variable.name.clone()))
-        .chain(machine.clocks.iter().cloned())
-        .chain(machine.magnitudes.iter().map(|magnitude| magnitude.name.clone()))
-        .collect();
-    let (counter, end) = (machine.variables.len(), count as i64);
-    let range = (0..=end + 1).map(|value| Scalar::Number(value.into())).collect();
-    faulty.variables.push(Variable { name: taken.unused("n", '_').into(), range, start: 0 });
-    let (value, whole) = (|| Expression::Variable(counter), Expression::whole);
-    for number in (0..faulty.rules.len()).rev() {
-        let rule = &mut faulty.rules[number];
-        let (input, right) = (rule.input, rule.output);
-        let counting = Operator::If.of([
-            Operator::Less.of([value(), whole(end)]),
-            Operator::Add.of([value(), whole(1)]),
-            whole(end + 1),
-        ]);
-        rule.updates.push((counter, if input == repeated { counting } else { whole(end + 1) }));
-        if input == last {
-            let output = match wrong {
-                Some(wrong) => faulty.add_output(wrong),
-                None if machine.outputs.len() == 1 => {
-                    faulty.add_output(&machine.outputs.unused("other", '_'))
-                }
-                None => wrong_output(&mut faulty, right),
-            };
-            split(&mut faulty, number, Operator::Equal.of([value(), whole(end)])).output = output;
-        }
-    }
-    let word = [vec![repeated; count], vec![last]].concat();
+    let faulty = machine.with_late_answer(inputs, count, None)?;
+    let word = [vec![inputs[0]; count], vec![inputs[1]]].concat();
     Ok((faulty, Flaw::LateAnswer, machine.inputs.spell(&word)))
 }
 
-impl Setting {
+/// A deterministic machine with a self-loop wherever it is undefined.
+pub(super) fn completed(machine: &crate::machine::Machine) -> Result<Extended, Limit> {
+    let output = machine.outputs().iter().next().map_or("other", |output| output);
+    Ok(Extended::plain(&machine.completed(output)?))
+}
+
+impl Pair {
     /// The specification with one answer changed to an output that looks the same.
-    pub(super) fn lookalike(&self, budget: &Budget) -> Result<Option<Faulty>, Stuck> {
+    pub(super) fn lookalike(&self, budget: &Budget) -> Result<Option<Faulty>, Error> {
         let Some((outputs, relation)) = &self.observer else { return Ok(None) };
         let machine = match self.specification.table() {
             Ok(table) if !table.is_total() && !self.specification.is_timed() => {
@@ -126,7 +101,7 @@ impl Setting {
 pub(super) fn guessing(machine: &Extended) -> Option<Faulty> {
     let rule = machine.rules.iter().find(|rule| rule.source == machine.initial)?;
     let mut faulty = machine.clone();
-    let output = foreign_output(&mut faulty);
+    let output = faulty.fresh_output();
     faulty.rules.push(Rule { output, ..rule.clone() });
     Some((faulty, Flaw::Guess, vec![machine.inputs[rule.input].clone()]))
 }
@@ -140,12 +115,12 @@ pub(super) fn late_interval(machine: &Extended, tests: &WordSet) -> Option<Fault
     faulty.initial = faulty.add_copy(machine.initial);
     let rule = faulty.rules.iter().position(|rule| rule.source == faulty.initial)?;
     let (input, right) = (faulty.rules[rule].input, faulty.rules[rule].output);
-    let output = wrong_output(&mut faulty, right);
+    let output = faulty.wrong_output(right);
     let bound =
         |operator: Operator, time| operator.of([Expression::Clock(0), Expression::whole(time)]);
     let within =
         Operator::And.of([bound(Operator::AtLeast, start), bound(Operator::AtMost, start + 1)]);
-    split(&mut faulty, rule, within).output = output;
+    faulty.split_rule(rule, within).output = output;
     let word = [Action::Wait(ratio::whole(start)), Action::Input(input)];
     Some((faulty, Flaw::LateInterval, word.map(|action| action.spell(&machine.inputs)).into()))
 }

@@ -2,11 +2,10 @@
 
 use num_bigint::BigUint;
 
-use super::{Candidates, Formalism, Stuck, Thresholds};
-use crate::pair::{Domain, Family};
+use crate::pair::{Domain, Family, Thresholds};
 use crate::solve::Budget;
 use crate::words::{Operation, WordSet, Words};
-use crate::{Alphabet, Input};
+use crate::{Alphabet, Error, Input};
 
 /// The rules of a proof of inclusion.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,15 +27,15 @@ pub enum Inclusion {
 
 /// A proof, if the rules give one. It holds for all alphabets unless `inputs` names one.
 pub fn inclusion(
-    small: &Candidates,
-    large: &Candidates,
+    small: &Domain,
+    large: &Domain,
     inputs: Option<&Alphabet<Input>>,
     budget: &Budget,
-) -> Result<Option<Vec<Inclusion>>, Stuck> {
+) -> Result<Option<Vec<Inclusion>>, Error> {
     budget.spend(200)?;
-    let ask = |small: &Candidates, large: &Candidates| inclusion(small, large, inputs, budget);
+    let ask = |small: &Domain, large: &Domain| inclusion(small, large, inputs, budget);
     let both = |a: Option<Vec<_>>, b: Option<Vec<_>>| Some([a?, b?].concat());
-    let everything = Domain::Described(Formalism::Everything);
+    let everything = Domain::Everything;
     match (small, large) {
         _ if small == large || *large == everything => return Ok(Some(vec![Inclusion::Weaker])),
         (Domain::Union(parts), _) => {
@@ -47,7 +46,7 @@ pub fn inclusion(
         }
         (Domain::Listed(members), _) if inputs.is_some() => {
             for member in members.iter() {
-                if large.holds(member, None, budget)? != Some(true) {
+                if large.contains(member, None, budget)? != Some(true) {
                     return Ok(None);
                 }
             }
@@ -75,6 +74,9 @@ pub fn inclusion(
             (Domain::Described(small), Domain::Described(large)) => {
                 is_weaker(small, large, inputs)?.then(|| vec![Inclusion::Weaker])
             }
+            (Domain::Conforming(a, r), Domain::Conforming(b, s)) => {
+                (a == b && r <= s).then(|| vec![Inclusion::Weaker])
+            }
             _ if options.len() > 1 => ask(small, option)?,
             _ => None,
         };
@@ -86,7 +88,7 @@ pub fn inclusion(
     ask(&parts[0], large)?.map_or_else(|| ask(&parts[1], large), |proof| Ok(Some(proof)))
 }
 
-fn alternatives(domain: &Candidates) -> Vec<&Candidates> {
+fn alternatives(domain: &Domain) -> Vec<&Domain> {
     if let Domain::Union(parts) = domain {
         parts.iter().flat_map(alternatives).collect()
     } else {
@@ -95,14 +97,14 @@ fn alternatives(domain: &Candidates) -> Vec<&Candidates> {
 }
 
 /// Why each machine with at most `bound` states is in one of the options.
-fn by_size(bound: BigUint, options: &[&Candidates]) -> Result<Option<Inclusion>, Stuck> {
-    let family = |option: &&Candidates| {
-        if let Domain::Described(formalism) = option { formalism.as_family() } else { None }
+fn by_size(bound: BigUint, options: &[&Domain]) -> Result<Option<Inclusion>, Error> {
+    let family = |option: &&Domain| {
+        if let Domain::Described(family) = option { Some(family.as_mealy()) } else { None }
     };
     let families: Vec<Family> = options.iter().filter_map(family).collect();
-    let has_room = |option: &&Candidates| match option {
-        Domain::Described(Formalism::Variables(size)) => bound <= size.unfolded(),
-        Domain::Described(Formalism::Mealy(Family::States(most))) => bound <= (*most).into(),
+    let has_room = |option: &&Domain| match option {
+        Domain::Described(Family::Variables(size)) => bound <= size.unfolded(),
+        Domain::Described(Family::States(most)) => bound <= (*most).into(),
         _ => false,
     };
     if bound == BigUint::ZERO || options.iter().any(has_room) {
@@ -132,19 +134,19 @@ fn by_size(bound: BigUint, options: &[&Candidates]) -> Result<Option<Inclusion>,
 }
 
 fn is_weaker(
-    small: &Formalism,
-    large: &Formalism,
+    small: &Family,
+    large: &Family,
     inputs: Option<&Alphabet<Input>>,
-) -> Result<bool, Stuck> {
-    use Formalism::*;
+) -> Result<bool, Error> {
+    use Family::*;
     let is_subset = |small: &WordSet, large: &WordSet| {
-        Ok::<_, Stuck>(small.combine(Operation::Difference, large)?.words.is_empty())
+        Ok::<_, Error>(small.combine(Operation::Difference, large)?.words.is_empty())
     };
     Ok(match (small, large) {
         _ if small == large => true,
-        (Mealy(_) | Variables(_) | LateFaults(..), Mealy(Family::All) | Nondeterministic) => true,
-        (Mealy(Family::Merging(a)), Mealy(Family::Merging(b))) => is_subset(a, b)?,
-        (Mealy(Family::Near(a, j)), Mealy(Family::Near(b, k))) if j <= k => {
+        (_, All | Nondeterministic) => !small.is_timed() && *small != Nondeterministic,
+        (Merging(a), Merging(b)) => is_subset(a, b)?,
+        (Near(a, j), Near(b, k)) if j <= k => {
             // Each word of the one is at most k - j inputs past a word of the other.
             let alphabet = inputs.unwrap_or(&a.alphabet);
             let tails = Words::all(alphabet.len(), 0, (k - j).min(a.words.node_count()))?;
@@ -158,7 +160,6 @@ fn is_weaker(
         }
         (Timeouts(a), Timeouts(b)) => a <= b,
         (Intervals { .. }, Intervals { points }) => *points,
-        (Within(a, r), Within(b, s)) => a == b && r <= s,
         _ => false,
     })
 }
@@ -182,21 +183,21 @@ fn is_among(small: &Thresholds, large: &Thresholds) -> bool {
     }
 }
 
-impl Candidates {
+impl Domain {
     /// The same set, with the sides of intersections merged or dropped where a rule allows it.
-    pub fn simplified(&self, budget: &Budget) -> Result<Candidates, Stuck> {
-        use Formalism::{Everything, Magnitudes};
+    pub fn simplified(&self, budget: &Budget) -> Result<Domain, Error> {
+        use Family::Magnitudes;
         let (Domain::Union(parts) | Domain::Intersection(parts) | Domain::Without(parts)) = self
         else {
             return Ok(self.clone());
         };
         let [left, right] = [parts[0].simplified(budget)?, parts[1].simplified(budget)?];
-        let within = |a, b| Ok::<_, Stuck>(inclusion(a, b, None, budget)?.is_some());
+        let within = |a, b| Ok::<_, Error>(inclusion(a, b, None, budget)?.is_some());
         Ok(match (self, &left, &right) {
             (Domain::Union(_), ..) => left.union(right),
             (Domain::Without(_), ..) => left.without(right),
             (_, kept, Domain::Without(rest)) | (_, Domain::Without(rest), kept)
-                if rest[0] == Domain::Described(Everything) =>
+                if rest[0] == Domain::Everything =>
             {
                 kept.clone().without(rest[1].clone())
             }

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use num_bigint::BigUint;
 
-use super::{Candidates, Formalism, Setting, Size, Stuck, Thresholds, delays};
+use super::delays;
 use crate::extended::{Action, Extended, Space};
 use crate::machine::{Machine, Mealy, Step};
-use crate::pair::Domain;
+use crate::pair::{Domain, Family, Pair, Size, Thresholds};
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Halt};
 use crate::words::WordSet;
-use crate::{Alphabet, Idx, Input, Symbol, SymbolSet};
+use crate::{Alphabet, Error, Idx, Input, Symbol, SymbolSet};
 
 /// The paper's testing problems.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,7 +127,7 @@ impl Bounds {
     }
 }
 
-impl Setting {
+impl Pair {
     /// A pair of one of the problems whose candidates include these, so that its complete suites
     /// are complete here.
     pub fn instance(&self) -> Option<Instance> {
@@ -135,11 +135,7 @@ impl Setting {
         Some(Instance { bounds, specification: self.specification.clone() })
     }
 
-    pub(super) fn has_visible_triggers(&self) -> bool {
-        self.candidates.formalisms().into_iter().any(Formalism::has_visible_triggers)
-    }
-
-    pub(super) fn bounds(&self, candidates: &Candidates) -> Option<Bounds> {
+    pub(super) fn bounds(&self, candidates: &Domain) -> Option<Bounds> {
         let declared = self.specification.extended();
         let (clocks, magnitudes) =
             declared.map_or((0, 0), |m| (m.clocks.len(), m.magnitudes.len()));
@@ -151,25 +147,21 @@ impl Setting {
         let own = self.specification.states().len();
         let plain = candidates.state_bound(Some(self.specification.inputs().len()), Some(own));
         match (candidates, plain.filter(|_| clocks + magnitudes == 0)) {
-            (Domain::Described(Formalism::Variables(size)), Some(_)) => {
+            (Domain::Described(Family::Variables(size)), Some(_)) => {
                 Some(sized(Problem::Variables, size))
             }
             (_, Some(states)) => Some(Bounds::new(Problem::Mealy, states)),
-            (Domain::Described(Formalism::Clocks { size, clocks, horizon }), _)
-                if magnitudes == 0 =>
-            {
+            (Domain::Described(Family::Clocks { size, clocks, horizon }), _) if magnitudes == 0 => {
                 Some(Bounds { clocks: *clocks, horizon: *horizon, ..sized(Problem::Clocks, size) })
             }
-            (Domain::Described(Formalism::Magnitudes { states, thresholds }), _) if clocks == 0 => {
+            (Domain::Described(Family::Magnitudes { states, thresholds }), _) if clocks == 0 => {
                 let (problem, thresholds) = match thresholds {
                     // Where triggers are seen, the grid's tests alone do not settle the behaviour.
-                    _ if self.has_visible_triggers() && *thresholds != Thresholds::Visible => {
-                        return None;
-                    }
-                    _ if magnitudes == 0 => (Problem::Mealy, Thresholds::Any),
-                    Thresholds::Visible if magnitudes == 1 => {
+                    _ if self.has_visible_triggers() => {
                         (Problem::VisibleTriggers, Thresholds::Visible)
                     }
+                    _ if magnitudes == 0 => (Problem::Mealy, Thresholds::Any),
+
                     Thresholds::Listed(_) => (Problem::ListedThresholds, thresholds.clone()),
                     Thresholds::Stepped(_) => (Problem::SteppedThresholds, thresholds.clone()),
                     // A machine with one state takes no notice of its thresholds.
@@ -196,7 +188,7 @@ impl Instance {
         &self,
         goal: Problem,
         budget: &Budget,
-    ) -> Result<Option<Vec<Reduction>>, Stuck> {
+    ) -> Result<Option<Vec<Reduction>>, Error> {
         let Some(chain) = self.bounds.problem.chain_to(goal) else { return Ok(None) };
         let mut reductions: Vec<Reduction> = Vec::new();
         for problem in chain {
@@ -227,11 +219,11 @@ impl Instance {
 
     /// The specification as a Mealy machine over the inputs and the delays of the domain's grid,
     /// which is undefined past the horizon.
-    pub fn unfolded(&self, budget: &Budget) -> Result<Machine, Stuck> {
+    pub fn unfolded(&self, budget: &Budget) -> Result<Machine, Error> {
         self.unfolded_to(self.horizon(), budget)
     }
 
-    pub fn unfolded_to(&self, horizon: Option<usize>, budget: &Budget) -> Result<Machine, Stuck> {
+    pub fn unfolded_to(&self, horizon: Option<usize>, budget: &Budget) -> Result<Machine, Error> {
         let machine = self.specification.to_extended();
         let actions = match self.bounds.problem {
             Problem::Mealy | Problem::Variables => return Ok(self.specification.clone()),
@@ -243,7 +235,7 @@ impl Instance {
         Ok(machine.unfold(&machine.alphabet(actions).into(), horizon, budget)?)
     }
 
-    fn reduce(&self, to: Problem, budget: &Budget) -> Result<Reduction, Stuck> {
+    fn reduce(&self, to: Problem, budget: &Budget) -> Result<Reduction, Error> {
         let Instance { bounds, specification } = self;
         let same = |bounds| (bounds, specification.clone(), Translation::Same);
         let (bounds, specification, back) = match (bounds.problem, to) {
@@ -313,7 +305,7 @@ impl Reduction {
 }
 
 /// The machine with a last state that every tick past the horizon leads to.
-fn with_sink(machine: &Machine, tick: &str) -> Result<Machine, Stuck> {
+fn with_sink(machine: &Machine, tick: &str) -> Result<Machine, Error> {
     const PAST: &str = "past";
     let (mut table, tick) = (Mealy::clone(&*machine.table()?), machine.inputs().find(tick));
     let (mut outputs, mut states) =
@@ -333,7 +325,7 @@ fn with_sink(machine: &Machine, tick: &str) -> Result<Machine, Stuck> {
 /// The machine between its triggers, and the word that each of its inputs stands for. Besides the
 /// inputs and `increase` it has a probe for each input: a raise by less than any threshold, the
 /// input, and `increase`, which shows whether the input zeroed the counter.
-fn probed(machine: &Extended, budget: &Budget) -> Result<(Machine, Vec<Vec<Symbol>>), Stuck> {
+fn probed(machine: &Extended, budget: &Budget) -> Result<(Machine, Vec<Vec<Symbol>>), Error> {
     let magnitude = &machine.magnitudes[0];
     let least = magnitude.thresholds().min().cloned().unwrap_or(Ratio::from_integer(2.into()));
     let nudge = Action::Raise(magnitude.name.clone(), least / ratio::whole(2));

@@ -12,30 +12,29 @@ use crate::extended::{
     Action, Expression, Extended, Operator, Rule, Scalar, Space, Variable, first_difference,
     first_failure, tolerates,
 };
+use crate::machine::Machine;
 use crate::machine::{Mealy, Step};
 use crate::pair::{Domain, Family, Verdict};
+use crate::pair::{Size, Thresholds};
+use crate::ratio::Ratio;
 use crate::ratio::whole;
 use crate::solve::Budget;
 use crate::words::WordSet;
 use crate::{Input, Output, State, Symbol, random};
+use std::sync::Arc;
 
 fn budget() -> Budget<'static> {
     Budget::new(u64::MAX)
 }
 
-fn setting(formalism: Formalism, specification: &Extended) -> Setting {
+fn pair(family: Family, specification: &Extended) -> Pair {
     let specification = Machine::of_extended(specification.clone(), &budget()).unwrap();
-    Setting {
-        candidates: Domain::Described(formalism),
-        specification,
-        tolerance: None,
-        observer: None,
-    }
+    Pair { candidates: Domain::Described(family), specification, tolerance: None, observer: None }
 }
 
 /// All members of a domain, and the actions on which they are judged.
 struct Small {
-    formalism: Formalism,
+    family: Family,
     members: Vec<Extended>,
     fine: Vec<Action>,
     horizon: Option<usize>,
@@ -56,12 +55,7 @@ impl Small {
             Ok(ControlFlow::Continue(()))
         };
         variants::all_with_magnitudes(&like, 2, listed, 10_000, &mut keep).unwrap().unwrap();
-        Small {
-            formalism: Formalism::Magnitudes { states: 2, thresholds },
-            members,
-            fine,
-            horizon: None,
-        }
+        Small { family: Family::Magnitudes { states: 2, thresholds }, members, fine, horizon: None }
     }
 
     /// One input and three Boolean variables: every way to count up to 7 and go back.
@@ -87,13 +81,8 @@ impl Small {
                 ..machine(&mut Rng::with_seed(0), 1, 1, 0, 1)
             }
         };
-        let formalism = Formalism::Variables(Size { states: 1, variables: 3, values: 2 });
-        Small {
-            formalism,
-            members: (0..2048).map(member).collect(),
-            fine: Vec::new(),
-            horizon: None,
-        }
+        let family = Family::Variables(Size { states: 1, variables: 3, values: 2 });
+        Small { family, members: (0..2048).map(member).collect(), fine: Vec::new(), horizon: None }
     }
 
     /// One input and one clock: any output, reset and target in each state at each instant.
@@ -120,7 +109,7 @@ impl Small {
         };
         let size = Size { states: states as usize, variables: 0, values: 1 };
         Small {
-            formalism: Formalism::Clocks { size, clocks: 1, horizon: horizon as usize },
+            family: Family::Clocks { size, clocks: 1, horizon: horizon as usize },
             members: (0..options.pow(places)).map(member).collect(),
             fine: [1, 2].map(|time| Action::Wait(whole(time))).into(),
             horizon: Some(horizon as usize),
@@ -148,7 +137,7 @@ impl Small {
     /// Derives a suite by way of the problem `through`.
     fn assert_sound(&self, count: u64, through: Problem) {
         for specification in self.specifications(count) {
-            let instance = setting(self.formalism.clone(), specification).instance().unwrap();
+            let instance = pair(self.family.clone(), specification).instance().unwrap();
             let chain = instance.reduce_to(through, &budget()).unwrap().unwrap();
             let image = chain.last().map_or(&instance, |last| &last.image);
             let tests = instance
@@ -185,7 +174,7 @@ fn variables_multiply_the_states() {
 
 #[test]
 fn a_bound_on_the_states_reduces_to_variables() {
-    let small = Small { formalism: Formalism::Mealy(Family::States(8)), ..Small::of_variables() };
+    let small = Small { family: Family::States(8), ..Small::of_variables() };
     small.assert_sound(2, Problem::Variables);
 }
 
@@ -256,7 +245,7 @@ fn verdicts_on_any_suite_agree_with_all_members() {
             if let Some(horizon) = small.horizon {
                 tests = delays::cut(&tests, "wait(1)", horizon, &budget()).unwrap();
             }
-            let is_complete = match setting(small.formalism.clone(), specification)
+            let is_complete = match pair(small.family.clone(), specification)
                 .escape(&tests, None, &budget())
                 .unwrap()
             {
@@ -284,19 +273,32 @@ fn a_machine_escapes_each_suite_unless_the_thresholds_are_known() {
             (0..magnitudes).flat_map(|which| [raise(which, 1, 7), raise(which, 5, 2)]).collect();
         let tests = suite(&mut rng, &specification, &actions, 20, 12);
         let thresholds = Thresholds::Above(whole(9) / whole(10));
-        let mut setting =
-            setting(Formalism::Magnitudes { states: rng.usize(3..=4), thresholds }, &specification);
+        let mut pair =
+            pair(Family::Magnitudes { states: rng.usize(3..=4), thresholds }, &specification);
         // The replay checks each witness.
-        assert!(setting.constructed(&tests, &budget()).unwrap().is_some(), "{specification:?}");
-        setting.tolerance = Some(whole(4).recip());
-        let found = [&tests, &WordSet::default()]
-            .map(|tests| setting.constructed(tests, &budget()).unwrap());
+        assert!(pair.constructed(&tests, &budget()).unwrap().is_some(), "{specification:?}");
+        pair.tolerance = Some(whole(4).recip());
+        let found =
+            [&tests, &WordSet::default()].map(|tests| pair.constructed(tests, &budget()).unwrap());
         assert_eq!(found[0].is_some(), found[1].is_some(), "{specification:?}");
         found[0]
             .iter()
             .for_each(|found| tolerant[usize::from(matches!(found.flaw, Flaw::Scaled(..)))] += 1);
     }
     assert!(tolerant.iter().all(|&count| count > 10), "{tolerant:?}");
+}
+
+#[test]
+fn visible_triggers_leave_no_room_for_a_slightly_wrong_threshold() {
+    for mut rng in random::seeds(10) {
+        let icms = |thresholds| Domain::Described(Family::Magnitudes { states: 2, thresholds });
+        let other = [Thresholds::Any, Thresholds::Above(whole(2).recip())][rng.usize(..2)].clone();
+        let operator = [Domain::union, Domain::intersection][rng.usize(..2)];
+        let pair = pair(Family::All, &machine(&mut rng, 2, 1, 1, 2))
+            .among(operator(icms(other), icms(Thresholds::Visible)));
+        let tests = pair.derive(&budget()).unwrap().unwrap().tests;
+        assert!(matches!(pair.escape(&tests, None, &budget()), Ok(Verdict::Proved(_))));
+    }
 }
 
 #[test]
@@ -362,11 +364,11 @@ fn inclusions_hold_for_all_small_machines() {
                 1 => Family::Near(access, rng.usize(..2)),
                 _ => Family::Merging(access),
             };
-            Candidates::Described(Formalism::Mealy(family))
+            Domain::Described(family)
         };
         let (small, large) = (family(), family().union(family()));
         let is_outside = |machine: &Machine| {
-            [&small, &large].map(|side| side.holds(machine, None, &budget()).unwrap())
+            [&small, &large].map(|side| side.contains(machine, None, &budget()).unwrap())
                 == [Some(true), Some(false)]
         };
         if inclusion(&small, &large, Some(&inputs), &budget()).unwrap().is_some() {

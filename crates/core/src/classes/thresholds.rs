@@ -2,20 +2,19 @@
 
 use num_traits::{One, Zero};
 
-use super::edits::{add_spare, frozen};
+use super::delays;
 use super::faults::{Faulty, Flaw};
-use super::{Stuck, delays};
 use crate::extended::{Action, Extended, Magnitude, Trigger, first_difference};
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
 use crate::words::WordSet;
-use crate::{Idx, Input, State, Symbol, SymbolSet};
+use crate::{Error, Idx, Input, State, Symbol, SymbolSet};
 
 /// A magnitude that the machine's answers depend on, with a word that shows it.
 pub(super) fn live_magnitude(
     machine: &Extended,
     budget: &Budget,
-) -> Result<Option<(usize, Vec<Symbol>)>, Stuck> {
+) -> Result<Option<(usize, Vec<Symbol>)>, Error> {
     let alphabet = machine.alphabet(Extended::ticks(&[machine]));
     for which in 0..machine.magnitudes.len() {
         let mut deaf = machine.clone();
@@ -76,7 +75,7 @@ pub(super) fn scaled(
     tests: &WordSet,
     floor: &Ratio,
     budget: &Budget,
-) -> Result<Faulty, Stuck> {
+) -> Result<Faulty, Error> {
     let name = &machine.magnitudes[which].name;
     // As the word is shrunk its answers change only at fractions with denominators up to its
     // length, and those lie this far apart at least.
@@ -105,11 +104,11 @@ pub(super) fn late_trigger(
     tests: &WordSet,
     floor: &Ratio,
     budget: &Budget,
-) -> Result<Option<Faulty>, Stuck> {
-    let prompt = frozen(machine).unfold(&machine.inputs, None, budget)?;
+) -> Result<Option<Faulty>, Error> {
+    let prompt = machine.without_delays().unfold(&machine.inputs, None, budget)?;
     let mut faulty = Extended::plain(&prompt.minimized(&prompt.table()?.minimize())?);
     if faulty.states.len() == 1 {
-        add_spare(&mut faulty, State(0));
+        faulty.add_faulty_copy(State(0));
     }
     let longest = delays::reach(tests, &machine.inputs, |action| Some(action.delay()?.1.clone()));
     let threshold = longest.max(floor.clone()).floor() + Ratio::one();

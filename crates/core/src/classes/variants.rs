@@ -2,15 +2,14 @@
 
 use std::ops::ControlFlow;
 
-use super::edits::{self, foreign_output};
-use super::{Stuck, Thresholds};
 use crate::extended::{Action, Expression, Extended, Magnitude, Operator, Rule, Space, Trigger};
+use crate::pair::Thresholds;
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
-use crate::{Alphabet, Idx, Input, Output, State};
+use crate::{Alphabet, Error, Idx, Input, Output, State};
 
 /// Takes one machine, and says whether to stop.
-pub(super) type Visitor<'v> = dyn FnMut(&Extended) -> Result<ControlFlow<()>, Stuck> + 'v;
+pub(super) type Visitor<'v> = dyn FnMut(&Extended) -> Result<ControlFlow<()>, Error> + 'v;
 
 macro_rules! visit {
     ($visitor:expr, $machine:expr) => {
@@ -34,7 +33,7 @@ fn changes(rule: &Rule, machine: &mut Extended) -> Vec<Rule> {
         change(&mut changed);
         changed
     };
-    let output = edits::wrong_output(machine, rule.output);
+    let output = machine.wrong_output(rule.output);
     let counters = (0..machine.magnitudes.len())
         .map(|which| changed(&|rule| toggle(&mut rule.zeroed_counters, which)));
     let clocks = (0..machine.clocks.len())
@@ -51,7 +50,7 @@ pub(super) fn with_magnitudes(
     states: usize,
     thresholds: &Thresholds,
     visitor: &mut Visitor,
-) -> Result<(), Stuck> {
+) -> Result<(), Error> {
     let mut bases = vec![(machine.clone(), None)];
     if machine.states.len() < states {
         for number in 0..machine.rules.len() {
@@ -111,7 +110,7 @@ pub(super) fn with_clocks(
     horizon: usize,
     budget: &Budget,
     visitor: &mut Visitor,
-) -> Result<(), Stuck> {
+) -> Result<(), Error> {
     let mut base = machine.clone();
     if base.clocks.is_empty() && clocks > 0 {
         let names: crate::SymbolSet<u32> =
@@ -163,7 +162,7 @@ pub(super) fn with_clocks(
         let Some(here) = here.reduce(|all, next| Operator::And.of([all, next])) else { continue };
         for number in taken {
             let mut variant = base.clone();
-            let rule = edits::split(&mut variant, number, here.clone()).clone();
+            let rule = variant.split_rule(number, here.clone()).clone();
             for changed in changes(&rule, &mut variant) {
                 variant.rules[number + 1] = changed;
                 visit!(visitor, &variant);
@@ -181,9 +180,9 @@ pub(super) fn all_with_magnitudes(
     thresholds: &Thresholds,
     most: usize,
     visitor: &mut Visitor,
-) -> Result<Option<usize>, Stuck> {
+) -> Result<Option<usize>, Error> {
     let mut machine = Extended { variables: Vec::new(), initial: State(0), ..like.clone() };
-    foreign_output(&mut machine);
+    machine.fresh_output();
     let (inputs, outputs, magnitudes) =
         (like.inputs.len(), machine.outputs.len(), like.magnitudes.len());
     let values: Vec<Vec<Ratio>> =

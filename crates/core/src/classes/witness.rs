@@ -2,13 +2,14 @@
 
 use num_traits::{ToPrimitive, Zero};
 
-use super::deviations::{Tolerant, leaves_tolerance};
+use super::deviations::Tolerant;
 use super::faults::{self, Faulty, Flaw};
-use super::{Formalism, Setting, Stuck, Thresholds, delays, edits, late_faults, thresholds};
+use super::{delays, late_faults, thresholds};
+use crate::Error;
 use crate::Input;
 use crate::extended::{Action, Exchange, Extended, Rule, first_failure};
 use crate::machine::Machine;
-use crate::pair::Domain;
+use crate::pair::{Domain, Family, Pair, Thresholds};
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
 use crate::words::WordSet;
@@ -24,7 +25,7 @@ pub struct Escape {
 }
 
 pub(super) struct Question<'q> {
-    pub setting: &'q Setting,
+    pub pair: &'q Pair,
     pub specification: &'q Extended,
     pub tests: &'q WordSet,
     pub rival: Option<&'q WordSet>,
@@ -32,13 +33,13 @@ pub(super) struct Question<'q> {
     pub budget: &'q Budget<'q>,
 }
 
-impl Setting {
+impl Pair {
     /// A faulty candidate that passes the tests, from a family that has one for every suite.
     pub(super) fn constructed(
         &self,
         tests: &WordSet,
         budget: &Budget,
-    ) -> Result<Option<Escape>, Stuck> {
+    ) -> Result<Option<Escape>, Error> {
         let specification = &self.specification.to_extended();
         Question::new(self, specification, tests, None, budget).constructed()
     }
@@ -46,26 +47,26 @@ impl Setting {
 
 impl<'q> Question<'q> {
     pub fn new(
-        setting: &'q Setting,
+        pair: &'q Pair,
         specification: &'q Extended,
         tests: &'q WordSet,
         rival: Option<&'q WordSet>,
         budget: &'q Budget<'q>,
     ) -> Self {
-        Question { setting, specification, tests, rival, horizon: setting.horizon(), budget }
+        Question { pair, specification, tests, rival, horizon: pair.horizon(), budget }
     }
 
-    pub fn constructed(&self) -> Result<Option<Escape>, Stuck> {
+    pub fn constructed(&self) -> Result<Option<Escape>, Error> {
         if let Some(twin) = self
-            .setting
+            .pair
             .lookalike(self.budget)?
-            .filter(|_| self.rival.is_none() && self.setting.tolerance.is_none())
+            .filter(|_| self.rival.is_none() && self.pair.tolerance.is_none())
             && let Some(found) = self.replay(twin)?
         {
             return Ok(Some(found));
         }
-        for formalism in self.setting.candidates.formalisms() {
-            if let Some(faulty) = self.construct(formalism)?
+        for family in self.pair.candidates.families() {
+            if let Some(faulty) = self.construct(family)?
                 && let Some(found) = self.replay(faulty)?
             {
                 return Ok(Some(found));
@@ -74,18 +75,20 @@ impl<'q> Question<'q> {
         Ok(None)
     }
 
-    fn construct(&self, formalism: &Formalism) -> Result<Option<Faulty>, Stuck> {
-        let Question { setting, tests, budget, .. } = *self;
+    fn construct(&self, family: &Family) -> Result<Option<Faulty>, Error> {
+        let Question { pair, tests, budget, .. } = *self;
         let inputs = &self.specification.inputs;
         let member =
-            match formalism.holds(&setting.specification, Some(&setting.specification), budget)? {
-                Some(true) => formalism.fit(self.specification, budget)?,
+            match family.contains(&pair.specification, Some(&pair.specification), budget)? {
+                Some(true) => family.fit(self.specification, budget)?,
                 _ => None,
             };
         let zero = Ratio::zero();
-        Ok(match (formalism, member, &setting.tolerance) {
-            (Formalism::Magnitudes { states, thresholds }, Some(machine), tolerance) => {
+        Ok(match (family, member, &pair.tolerance) {
+            (Family::Magnitudes { states, thresholds }, Some(machine), tolerance) => {
                 let floor = match thresholds {
+                    // The step `increase` shows a threshold, however slightly it is wrong.
+                    _ if pair.has_visible_triggers() => return Ok(None),
                     Thresholds::Any => &zero,
                     Thresholds::Above(floor) => floor,
                     _ => return Ok(None),
@@ -100,21 +103,21 @@ impl<'q> Question<'q> {
                 }
             }
             (_, _, Some(_)) => None,
-            (Formalism::Timeouts(_), Some(machine), _) if !inputs.is_empty() => {
+            (Family::Timeouts(_), Some(machine), _) if !inputs.is_empty() => {
                 let count = |action: &Action| action.delay().is_none().then(|| ratio::whole(1));
                 let depth = delays::reach(tests, inputs, count).to_usize().unwrap_or(usize::MAX);
-                Some(faults::late_answer(&machine, [Input(0), Input(0)], depth, None)?)
+                Some(faults::late_answer(&machine, [Input(0), Input(0)], depth)?)
             }
-            (Formalism::Intervals { .. }, Some(_), _) => {
-                faults::late_interval(&Extended::plain(&setting.specification), tests)
+            (Family::Intervals { .. }, Some(_), _) => {
+                faults::late_interval(&Extended::plain(&pair.specification), tests)
             }
-            (Formalism::Nondeterministic, ..) if !setting.specification.is_timed() => {
-                faults::guessing(&Extended::plain(&setting.specification))
+            (Family::Nondeterministic, ..) if !pair.specification.is_timed() => {
+                faults::guessing(&Extended::plain(&pair.specification))
             }
-            (Formalism::LateFaults(repeated, last), ..) => {
-                let (table, pair) = (
-                    setting.specification.table()?,
-                    late_faults::numbered(&setting.specification, [repeated, last])?,
+            (Family::LateFaults(repeated, last), ..) => {
+                let (table, late) = (
+                    pair.specification.table()?,
+                    crate::pair::late_inputs(&pair.specification, [repeated, last])?,
                 );
                 let depth = tests.words.node_count()
                     + self.rival.map_or(0, |rival| rival.words.node_count());
@@ -134,12 +137,12 @@ impl<'q> Question<'q> {
                         && wanted.as_ref().is_none_or(|wanted| wanted.get(*count) == Some(&true))
                 };
                 let counts =
-                    late_faults::late_counts(&table, pair, depth + 2 * table.state_count());
-                let total = edits::completed(&setting.specification)?;
+                    late_faults::late_counts(&table, late, depth + 2 * table.state_count());
+                let total = faults::completed(&pair.specification)?;
                 counts
                     .into_iter()
                     .find(is_open)
-                    .map(|count| faults::late_answer(&total, pair, count, None))
+                    .map(|count| faults::late_answer(&total, late, count))
                     .transpose()?
             }
             _ => None,
@@ -150,18 +153,18 @@ impl<'q> Question<'q> {
     ///
     /// # Panics
     /// If it fails the suite or is not faulty: a construction has a bug, and no verdict may come of it.
-    pub fn replay(&self, (machine, flaw, word): Faulty) -> Result<Option<Escape>, Stuck> {
-        let Question { setting, specification, budget, horizon, .. } = *self;
-        let is_candidate = match &setting.candidates {
+    pub fn replay(&self, (machine, flaw, word): Faulty) -> Result<Option<Escape>, Error> {
+        let Question { pair, specification, budget, horizon, .. } = *self;
+        let is_candidate = match &pair.candidates {
             // An interval is written as a guard on a clock.
-            Domain::Described(Formalism::Intervals { .. }) => true,
+            Domain::Described(Family::Intervals { .. }) => true,
             // A partial machine stands for any way to complete it.
-            Domain::Described(formalism) if formalism.is_timed() => {
-                formalism.fit(&machine, budget)?.is_some()
+            Domain::Described(family) if family.is_timed() => {
+                family.fit(&machine, budget)?.is_some()
             }
             candidates => {
                 let machine = Machine::of_extended(machine.clone(), budget)?;
-                candidates.holds(&machine, Some(&setting.specification), budget)? == Some(true)
+                candidates.contains(&machine, Some(&pair.specification), budget)? == Some(true)
             }
         };
         if !is_candidate || (flaw == Flaw::Guess && self.rival.is_some()) {
@@ -176,7 +179,7 @@ impl<'q> Question<'q> {
         }
         let machines = [specification, &machine];
         if let Some(rival) = self.rival
-            && (setting.observer.is_some()
+            && (pair.observer.is_some()
                 || first_failure(machines, rival, horizon, budget)?.is_none())
         {
             return Ok(None);
@@ -187,14 +190,10 @@ impl<'q> Question<'q> {
                 || first_failure(machines, self.tests, horizon, budget)?.is_none(),
             "the witness fails the suite"
         );
-        let is_faulty = match &setting.tolerance {
-            Some(tolerance) => leaves_tolerance(
-                specification,
-                &exchange.word,
-                &exchange.answers[1],
-                tolerance,
-                budget,
-            )?,
+        let is_faulty = match &pair.tolerance {
+            Some(tolerance) => {
+                !specification.tolerates(&exchange.word, &exchange.answers[1], tolerance, budget)?
+            }
             None => exchange.answers[0] != exchange.answers[1],
         };
         assert!(

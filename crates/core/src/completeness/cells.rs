@@ -21,14 +21,11 @@ pub struct Cell<'d> {
     pub merging: Vec<Arc<Words>>,
     pub output_faults: bool,
     /// Domains that a member must be in, or not be in, and that no search can steer by.
-    pub filters: Vec<(&'d Domain<Machine>, bool)>,
+    pub filters: Vec<(&'d Domain, bool)>,
 }
 
 impl<'d> Cell<'d> {
-    pub fn split(
-        domain: &'d Domain<Machine>,
-        specification: &Machine,
-    ) -> Result<Vec<Cell<'d>>, Undecided> {
+    pub fn split(domain: &'d Domain, specification: &Machine) -> Result<Vec<Cell<'d>>, Undecided> {
         let everything = Cell::default();
         let mut cells = Vec::new();
         everything.narrow(domain, specification, &mut cells)?;
@@ -38,7 +35,7 @@ impl<'d> Cell<'d> {
     /// Adds the cells of the intersection of this one with `domain`.
     fn narrow(
         mut self,
-        domain: &'d Domain<Machine>,
+        domain: &'d Domain,
         specification: &Machine,
         cells: &mut Vec<Cell<'d>>,
     ) -> Result<(), Undecided> {
@@ -60,8 +57,20 @@ impl<'d> Cell<'d> {
                 return self.narrow(&parts[0], specification, cells);
             }
             Domain::Listed(machines) if self.listed.is_none() => self.listed = Some(machines),
-            Domain::Listed(_) | Domain::Satisfying(_) => self.filters.push((domain, true)),
-            Domain::Described(Family::All) => {}
+            Domain::Listed(_) | Domain::Conforming(..) | Domain::Satisfying(_) => {
+                self.filters.push((domain, true))
+            }
+            Domain::Described(
+                Family::LateFaults(..)
+                | Family::Clocks { .. }
+                | Family::Magnitudes { .. }
+                | Family::Timeouts(_)
+                | Family::Intervals { .. },
+            ) => self.filters.push((domain, true)),
+            Domain::Everything | Domain::Described(Family::All | Family::Nondeterministic) => {}
+            Domain::Described(Family::Variables(size)) => {
+                self.states = Some(self.states.unwrap_or(usize::MAX).min(size.most_states()))
+            }
             Domain::Described(Family::States(most)) => {
                 self.states = Some(self.states.map_or(*most, |old| old.min(*most)))
             }
@@ -132,7 +141,7 @@ impl<'d> Cell<'d> {
         budget: &Budget,
     ) -> Result<bool, Undecided> {
         for &(domain, wanted) in &self.filters {
-            if domain.contains(machine, Some(specification), budget)? != wanted {
+            if domain.contains(machine, Some(specification), budget)? != Some(wanted) {
                 return Ok(false);
             }
         }

@@ -8,7 +8,6 @@ use super::convergence::Convergence;
 use super::occurrences::coverage;
 use super::tree::Folded;
 use super::{Question, any_escape};
-use crate::machine::Machine;
 use crate::pair::{Domain, Family, Suite, Undecided, Verdict};
 use crate::solve::{Budget, Halt};
 use crate::words::WordSet;
@@ -69,10 +68,10 @@ impl Threshold {
     }
 }
 
-pub fn extent(suite: &Suite<Machine>, budget: &Budget) -> Result<Extent, Undecided> {
+pub fn extent(suite: &Suite, budget: &Budget) -> Result<Extent, Undecided> {
     let question = Question::new(suite, budget)?;
     let Question { declared, specification, .. } = &question;
-    let holds = |domain: Domain<Machine>| -> Result<Option<bool>, Undecided> {
+    let holds = |domain: Domain| -> Result<Option<bool>, Undecided> {
         // No one claim may use up what the others need.
         let verdict = budget
             .attempt(budget.left() / 4, || Ok(any_escape(&suite.under(domain), None, budget)))?;

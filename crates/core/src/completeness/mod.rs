@@ -61,7 +61,7 @@ pub type Completeness = Verdict<Proof, Box<Witness>, Progress>;
 ///
 /// An error says that the domain does not fit the specification; it is never `Halted`.
 pub fn escape(
-    suite: &Suite<Machine>,
+    suite: &Suite,
     rival: Option<&Words>,
     budget: &Budget,
 ) -> Result<Completeness, Undecided> {
@@ -70,7 +70,7 @@ pub fn escape(
 
 /// As [`escape`], but without the work of making the proof plain or the witness small.
 pub fn any_escape(
-    suite: &Suite<Machine>,
+    suite: &Suite,
     rival: Option<&Words>,
     budget: &Budget,
 ) -> Result<Completeness, Undecided> {
@@ -92,7 +92,7 @@ struct Inquiry {
 impl Inquiry {
     fn answer(
         mut self,
-        suite: &Suite<Machine>,
+        suite: &Suite,
         rival: Option<&Words>,
         budget: &Budget,
     ) -> Result<Completeness, Undecided> {
@@ -114,7 +114,7 @@ impl Inquiry {
 
     fn run(
         &mut self,
-        suite: &Suite<Machine>,
+        suite: &Suite,
         rival: Option<&Words>,
         budget: &Budget,
     ) -> Result<Option<Witness>, Undecided> {
@@ -171,7 +171,7 @@ impl Inquiry {
     fn listed(
         &mut self,
         question: &Question,
-        domain: &Domain<Machine>,
+        domain: &Domain,
         cell: &Cell,
         machines: &[Machine],
     ) -> Result<Option<Witness>, Undecided> {
@@ -197,7 +197,7 @@ impl Inquiry {
     fn described(
         &mut self,
         question: &Question,
-        domain: &Domain<Machine>,
+        domain: &Domain,
         cell: &Cell,
     ) -> Result<Option<Witness>, Undecided> {
         let (found, mut origin) = match search::decide(question, cell, &mut self.findings)? {

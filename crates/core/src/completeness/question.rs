@@ -31,7 +31,7 @@ pub struct Question<'q> {
 }
 
 impl<'q> Question<'q> {
-    pub fn new(suite: &'q Suite<Machine>, budget: &'q Budget<'q>) -> Result<Self, Undecided> {
+    pub fn new(suite: &'q Suite, budget: &'q Budget<'q>) -> Result<Self, Undecided> {
         let subject = &suite.pair.specification;
         let declared = subject.table()?;
         budget.spend(8 * declared.state_count() * declared.input_count())?;

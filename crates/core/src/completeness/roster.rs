@@ -14,7 +14,7 @@ use super::chains::{Chains, MANY_STATES, Route};
 use super::occurrences::Occurrences;
 use super::tree::Tree;
 use super::walker::Walker;
-use crate::machine::{Machine, Mealy};
+use crate::machine::Mealy;
 use crate::pair::{Suite, Undecided};
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Edge, NodeId};
@@ -44,7 +44,7 @@ pub struct Roster<'q> {
 impl<'q> Roster<'q> {
     /// Lends `work` a roster with all of the suite's tests in.
     pub fn with<T>(
-        suite: &Suite<Machine>,
+        suite: &Suite,
         budget: &Budget,
         work: impl FnOnce(&mut Roster) -> Result<T, Undecided>,
     ) -> Result<T, Undecided> {

@@ -14,7 +14,7 @@ use crate::machine::Mealy;
 use crate::pair::Family;
 use crate::{Word, random};
 
-fn suite_of(table: &Mealy, tests: &[Word]) -> Suite<Machine> {
+fn suite_of(table: &Mealy, tests: &[Word]) -> Suite {
     let machine = random::named(table);
     Suite::for_machine(&machine, &spelt(&machine, tests)).unwrap()
 }

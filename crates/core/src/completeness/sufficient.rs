@@ -17,7 +17,6 @@ use super::members::{Members, is_prefix_closed};
 use super::separation::{Gap, Layers};
 use super::sieve::Sieve;
 use crate::Word;
-use crate::machine::Machine;
 use crate::pair::{Suite, Undecided};
 use crate::solve::{Budget, Halt};
 use crate::words::Words;
@@ -51,7 +50,7 @@ pub struct Candidates {
 
 /// Nothing if the condition holds. `access` is numbered like the suite.
 pub fn shortfall(
-    suite: &Suite<Machine>,
+    suite: &Suite,
     extra: usize,
     access: &Words,
     budget: &Budget,

@@ -103,7 +103,7 @@ impl Shape {
         }
     }
 
-    pub fn domain(&self, machine: &Machine) -> Domain<Machine> {
+    pub fn domain(&self, machine: &Machine) -> Domain {
         Domain::Described(match self {
             Shape::States(most) => Family::States(*most),
             Shape::Near(access, extra) => Family::Near(spelt(machine, access), *extra),

@@ -86,7 +86,7 @@ impl Witness {
     /// If it is not a witness: a search has a bug, and no verdict may come of it.
     pub(super) fn replay(
         question: &Question,
-        domain: &Domain<Machine>,
+        domain: &Domain,
         machine: Machine,
         origin: Origin,
     ) -> Result<Witness, Undecided> {
@@ -94,9 +94,8 @@ impl Witness {
         assert!(table.is_total(), "a witness is total");
         // A listed machine was checked as listed, which may be neither minimal nor total.
         if !matches!(origin, Origin::Listed(_)) {
-            let budget = crate::solve::Budget::default();
             assert!(
-                domain.contains(&machine, Some(question.subject), &budget)?,
+                domain.contains(&machine, Some(question.subject), question.budget)? == Some(true),
                 "the witness is outside the domain"
             );
         }

@@ -11,7 +11,7 @@ use crate::Symbol;
 use crate::ratio::{self, Ratio};
 use crate::solve::with_stack;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scalar {
     Bool(bool),
     Number(Rational64),
@@ -19,7 +19,7 @@ pub enum Scalar {
 }
 
 /// A well-typed expression over a machine's variables and clocks.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Expression {
     Constant(Scalar),
     Variable(usize),
@@ -29,7 +29,7 @@ pub enum Expression {
     Among(Arc<Expression>, Arc<[Scalar]>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operator {
     If,
     Not,

@@ -47,7 +47,7 @@ pub struct Trigger {
 }
 
 /// A transition on one input.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Rule {
     pub source: State,
     pub input: Input,
@@ -106,5 +106,29 @@ impl Extended {
 impl Magnitude {
     pub fn thresholds(&self) -> impl Iterator<Item = &Ratio> + Clone {
         self.triggers.iter().flatten().map(|trigger| &trigger.threshold)
+    }
+}
+
+/// A rule that goes wrong on the last input of a shortest trace.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Breakdown {
+    pub rule: usize,
+    pub state: Symbol,
+    pub trace: Vec<Symbol>,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Cause {
+    /// It gives this variable a value outside its range.
+    OutOfRange(Symbol, Scalar),
+    Arithmetic(Arithmetic),
+    /// An earlier rule applies too, with another result.
+    Overlap,
+}
+
+impl Breakdown {
+    pub fn is_overlap(&self) -> bool {
+        self.cause == Cause::Overlap
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Extended;
 use crate::ratio::{self, Ratio};
-use crate::{Input, Symbol, SymbolSet};
+use crate::{Input, Misfit, Symbol, SymbolSet};
 
 /// What an unfolded machine answers to a delay.
 pub const SILENCE: &str = "-";
@@ -63,6 +63,22 @@ impl Action {
 }
 
 impl Extended {
+    /// Refuses an input that reads as a delay of the machine itself, or as an action of the same
+    /// kind as one of `others`. A test could not say which of the two it means.
+    pub fn admit_names(&self, others: impl IntoIterator<Item = Action>) -> Result<(), Misfit> {
+        let actions: Vec<Action> = Extended::ticks(&[self]).into_iter().chain(others).collect();
+        let name = |action: &Action| action.delay().map(|delay| Symbol::from(delay.0));
+        let hides = |input: &&Symbol| {
+            Action::read(input, &SymbolSet::default())
+                .is_some_and(|read| actions.iter().any(|action| name(action) == name(&read)))
+        };
+        let magnitude = self.magnitude(WAIT).map(|which| &self.magnitudes[which].name);
+        match magnitude.or_else(|| self.inputs.iter().find(hides)) {
+            Some(symbol) => Err(Misfit::HidesAction(symbol.clone())),
+            None => Ok(()),
+        }
+    }
+
     /// Its inputs, and then these actions.
     pub fn alphabet(&self, actions: impl IntoIterator<Item = Action>) -> SymbolSet<Input> {
         let others = actions.into_iter().map(|action| action.spell(&self.inputs));

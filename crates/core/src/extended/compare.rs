@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Action, CONFIGURATIONS, Extended, Space, Trouble};
+use super::{Action, CONFIGURATIONS, Extended, Space};
 use crate::machine::{Divergence, Trace};
 use crate::solve::Budget;
 use crate::words::{WordSet, Words};
-use crate::{Alphabet, Idx, Input, Symbol, SymbolSet, Word};
+use crate::{Alphabet, Error, Idx, Input, Symbol, SymbolSet, Word};
 
 /// A word, and what two machines answer to each action of it for as long as they are defined.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -24,9 +24,19 @@ pub enum Equivalence {
     Open,
 }
 
+impl Equivalence {
+    pub fn truth(&self) -> Option<bool> {
+        match self {
+            Equivalence::Equivalent(_) => Some(true),
+            Equivalence::Different(_) => Some(false),
+            Equivalence::Open => None,
+        }
+    }
+}
+
 impl Extended {
     /// The answers to a word, silence included, as far as the machine defines it.
-    pub fn run(&self, word: &[Symbol], budget: &Budget) -> Result<Vec<Symbol>, Trouble> {
+    pub fn run(&self, word: &[Symbol], budget: &Budget) -> Result<Vec<Symbol>, Error> {
         let alphabet: SymbolSet<Input> = word.iter().cloned().collect();
         let mut space = Space::new(self, &alphabet, None, budget)?;
         let (mut at, mut outputs) = (Space::START, Vec::new());
@@ -46,7 +56,7 @@ impl Extended {
         &self,
         tests: &WordSet,
         budget: &Budget,
-    ) -> Result<Option<Vec<Symbol>>, Trouble> {
+    ) -> Result<Option<Vec<Symbol>>, Error> {
         if self.is_plainly_total() {
             return Ok(None);
         }
@@ -85,14 +95,14 @@ impl Exchange {
         machines: [&Extended; 2],
         word: Vec<Symbol>,
         budget: &Budget,
-    ) -> Result<Exchange, Trouble> {
+    ) -> Result<Exchange, Error> {
         let answers = [machines[0].run(&word, budget)?, machines[1].run(&word, budget)?];
         Ok(Exchange { word, answers })
     }
 }
 
 /// Compares two machines with the same inputs on all words, whatever the amounts in them.
-pub fn equivalence(machines: [&Extended; 2], budget: &Budget) -> Result<Equivalence, Trouble> {
+pub fn equivalence(machines: [&Extended; 2], budget: &Budget) -> Result<Equivalence, Error> {
     let ticks = Extended::ticks(&machines);
     let alphabet = Alphabet::new(machines[0].alphabet(ticks.clone()));
     match search(machines, &alphabet, None, None, true, budget) {
@@ -104,7 +114,7 @@ pub fn equivalence(machines: [&Extended; 2], budget: &Budget) -> Result<Equivale
             let last = answers.map(|mut answers| answers.split_off(shared.len()));
             Ok(Equivalence::Different(Divergence { inputs: word, shared, last }))
         }
-        Err(trouble) if trouble.is_overlap() => {
+        Err(error) if error.is_overlap() => {
             let [left, right] = machines.map(|machine| machine.unfold(&alphabet, None, budget));
             Ok(match left?.divergence(&right?)? {
                 Some(divergence) => Equivalence::Different(divergence),
@@ -112,7 +122,7 @@ pub fn equivalence(machines: [&Extended; 2], budget: &Budget) -> Result<Equivale
                 None => Equivalence::Equivalent(ticks),
             })
         }
-        Err(trouble) => Err(trouble),
+        Err(error) => Err(error),
     }
 }
 
@@ -123,7 +133,7 @@ pub fn first_difference(
     alphabet: &SymbolSet<Input>,
     horizon: Option<usize>,
     budget: &Budget,
-) -> Result<Option<Vec<Symbol>>, Trouble> {
+) -> Result<Option<Vec<Symbol>>, Error> {
     Ok(search(machines, alphabet, None, horizon, false, budget)?.map(|word| alphabet.spell(&word)))
 }
 
@@ -133,7 +143,7 @@ pub fn first_failure(
     tests: &WordSet,
     horizon: Option<usize>,
     budget: &Budget,
-) -> Result<Option<Vec<Symbol>>, Trouble> {
+) -> Result<Option<Vec<Symbol>>, Error> {
     let alphabet: SymbolSet<Input> = tests.used_symbols().cloned().collect();
     let words = tests.over(&alphabet).expect("the words stay as they are, but for their numbers");
     let found = search(machines, &alphabet, Some(&words), horizon, false, budget)?;
@@ -148,7 +158,7 @@ fn search(
     horizon: Option<usize>,
     is_mutual: bool,
     budget: &Budget,
-) -> Result<Option<Word>, Trouble> {
+) -> Result<Option<Word>, Error> {
     let mut left = Space::new(machines[0], alphabet, horizon, budget)?;
     let mut right = Space::new(machines[1], alphabet, None, budget)?;
     let mut search = Trace::new((tests.map_or(0, Words::root), Space::START, Space::START));

@@ -8,12 +8,12 @@ use num_rational::Rational64;
 use num_traits::{ToPrimitive, Zero};
 use rustc_hash::FxBuildHasher;
 
-use super::{Action, Breakdown, Cause, Extended, Rule, SILENCE, Trouble};
+use super::{Action, Breakdown, Cause, Extended, Rule, SILENCE};
 use crate::declaration::Valuation;
 use crate::machine::Step;
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Halt, Limit};
-use crate::{Idx, Input, Output, State, Symbol, SymbolSet};
+use crate::{Error, Idx, Input, Misfit, Output, State, Symbol, SymbolSet};
 
 pub const CONFIGURATIONS: Limit = Limit {
     counts: "configurations (states times the values of all variables, clocks and counters)",
@@ -108,12 +108,12 @@ impl<'m> Space<'m> {
         alphabet: &'m SymbolSet<Input>,
         horizon: Option<usize>,
         budget: &'m Budget<'m>,
-    ) -> Result<Space<'m>, Trouble> {
+    ) -> Result<Space<'m>, Error> {
         budget.spend(400 + 100 * alphabet.len() + 10 * machine.rules.len())?;
         let read = |symbol: &Symbol| {
             Action::read(symbol, &machine.inputs)
                 .filter(|action| *action != Action::Increase || machine.magnitudes.len() == 1)
-                .ok_or_else(|| Trouble::Foreign(symbol.clone()))
+                .ok_or_else(|| Misfit::ForeignAction(symbol.clone()))
         };
         let actions: Vec<Action> = alphabet.iter().map(read).collect::<Result<_, _>>()?;
         let gauge = |magnitude: &super::Magnitude| {
@@ -198,7 +198,7 @@ impl<'m> Space<'m> {
     }
 
     /// The one step that a deterministic machine takes, which may be undefined.
-    pub fn step(&mut self, from: State, action: Input) -> Result<Step, Trouble> {
+    pub fn step(&mut self, from: State, action: Input) -> Result<Step, Error> {
         let (mut only, mut overlap) = (Step::UNDEFINED, None);
         self.steps(from, action, |step, rule| {
             overlap = overlap.or(rule.filter(|_| only.is_defined() && only != step));
@@ -213,7 +213,7 @@ impl<'m> Space<'m> {
         from: State,
         action: Input,
         mut take: impl FnMut(Step, Option<usize>),
-    ) -> Result<(), Trouble> {
+    ) -> Result<(), Error> {
         self.budget.spend(8 + self.next.len())?;
         self.load(from);
         let output = match self.moves[action] {
@@ -364,9 +364,9 @@ impl<'m> Space<'m> {
         Ok(number)
     }
 
-    fn broken(&self, from: State, action: Input, rule: usize, cause: Cause) -> Trouble {
+    fn broken(&self, from: State, action: Input, rule: usize, cause: Cause) -> Error {
         let trace = self.alphabet.spell(&[self.trace(from), vec![action]].concat());
         let state = self.machine.states[self.machine.rules[rule].source].clone();
-        Trouble::Broken(Box::new(Breakdown { rule, state, trace, cause }))
+        Misfit::Broken(Box::new(Breakdown { rule, state, trace, cause })).into()
     }
 }

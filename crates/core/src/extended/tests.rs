@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::*;
 use crate::ratio::{Ratio, whole};
 use crate::solve::Budget;
-use crate::{Alphabet, Idx, Input, Output, State, SymbolSet, random};
+use crate::{Alphabet, Idx, Input, Output, State, Symbol, SymbolSet, random};
 
 pub fn names<I>(prefix: &str, count: usize) -> Alphabet<I> {
     Alphabet::new((0..count).map(|number| format!("{prefix}{number}")).collect())
@@ -159,6 +159,53 @@ fn the_judge_agrees_with_trying_all_shifts() {
         verdicts[usize::from(expected)] += 1;
     }
     assert!(verdicts.iter().all(|&count| count > 15), "{verdicts:?}");
+}
+
+#[test]
+fn the_judge_keeps_the_order_in_which_magnitudes_rise() {
+    let (budget, mut rejected) = (Budget::new(u64::MAX), 0);
+    for mut rng in random::seeds(300) {
+        let machine = machine(&mut rng, 4, 1, 2, 3);
+        // Two raises of 1, 3 or 5 halves, in either order, before each of two inputs.
+        let (first, amounts) = (rng.usize(..2), [(); 4].map(|()| 16 * rng.i64(0..3) + 8));
+        let word = |shifts: [i64; 4]| {
+            let raise = |at: usize| raise((first + at) % 2, amounts[at] + shifts[at], 16);
+            let input = Action::Input(Input(0));
+            [raise(0), raise(1), input.clone(), raise(2), raise(3), input]
+        };
+        let (given, exact) = heard(&machine, &word([0; 4]));
+        // Each magnitude ends up at most a sixteenth from where it was.
+        let shifted =
+            (0..81).map(|n: i64| [n % 3 - 1, n / 3 % 3 - 1, n / 9 % 3 - n % 3, n / 27 - n / 3 % 3]);
+        let near: Vec<_> = shifted.map(|shifts| heard(&machine, &word(shifts)).1).collect();
+        for bits in 0..4 {
+            let outputs = machine.outputs.spell(&[Output(bits & 1), Output(bits >> 1)]);
+            let run = machine.observations(&given, outputs.clone()).unwrap();
+            let judge = |tolerance| tolerates(&machine, &run, &tolerance, &budget).unwrap() == 2;
+            assert_eq!(judge(whole(0)), outputs == exact, "{machine:?} {given:?}");
+            let is_tolerated = judge(whole(8).recip());
+            assert!(is_tolerated || !near.contains(&outputs), "{machine:?} {given:?}");
+            // No threshold is near the first input, so its answer is certain.
+            assert!(!is_tolerated || outputs[0] == exact[0], "{machine:?} {given:?}");
+            rejected += usize::from(!is_tolerated);
+        }
+    }
+    assert!(rejected > 600, "{rejected} runs were rejected");
+}
+
+#[test]
+fn minimizing_keeps_the_behaviour() {
+    let mut smaller = 0;
+    for mut rng in random::seeds(200) {
+        let machine = machine(&mut rng, 4, 1, 1, 1);
+        let small = machine.minimized();
+        assert_eq!(
+            equivalence([&machine, &small], &Budget::default()).unwrap().truth(),
+            Some(true)
+        );
+        smaller += usize::from(small.states.len() < 4);
+    }
+    assert!(smaller > 50, "{smaller} machines shrank");
 }
 
 #[test]

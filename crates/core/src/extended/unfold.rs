@@ -4,18 +4,19 @@ use std::fmt::Write;
 use std::sync::Arc;
 
 use super::space::{CONFIGURATIONS, NEVER};
-use super::{Extended, Rule, Space, Trigger, Trouble};
+use super::{Extended, Rule, Space, Trigger};
 use crate::machine::{Machine, Mealy, Step, Transition};
 use crate::ratio::{self, Ratio};
 use crate::solve::{Budget, Limit};
-use crate::{Alphabet, Idx, Input, State, SymbolSet};
+use crate::{Alphabet, Error, Idx, Input, State, SymbolSet};
 
 const STEPS: Limit = Limit { counts: "transitions in an unfolded machine", most: 40_000_000 };
 
 impl Machine {
     /// A machine with variables stands for its unfolding. One with clocks or magnitudes has no
     /// single unfolding, and so no transitions: only what knows [`Extended`] may be given it.
-    pub fn of_extended(extended: Extended, budget: &Budget) -> Result<Machine, Trouble> {
+    pub fn of_extended(extended: Extended, budget: &Budget) -> Result<Machine, Error> {
+        extended.admit_names([])?;
         let Extended { inputs, outputs, states, initial, .. } = &extended;
         let machine = if extended.is_timed() {
             Machine::new(inputs.clone(), outputs.clone(), states.clone(), *initial, Vec::new())?
@@ -58,7 +59,7 @@ impl Extended {
         alphabet: &Alphabet<Input>,
         horizon: Option<usize>,
         budget: &Budget,
-    ) -> Result<Machine, Trouble> {
+    ) -> Result<Machine, Error> {
         let mut space = Space::new(self, alphabet, horizon, budget)?;
         space.admit()?;
         budget.stage("unfolding");
@@ -85,7 +86,7 @@ impl Extended {
 
     /// The same machine with the values of its variables made part of its states. It must have no
     /// clocks.
-    pub fn without_variables(&self, budget: &Budget) -> Result<Extended, Trouble> {
+    pub fn without_variables(&self, budget: &Budget) -> Result<Extended, Error> {
         if self.variables.is_empty() && self.rules.iter().all(|rule| rule.guard.is_none()) {
             return Ok(self.clone());
         }
@@ -132,7 +133,7 @@ impl Extended {
 
     /// Looks for a rule that breaks down. Where clocks or counters make the space too large to
     /// unfold, it looks at the configurations nearest to the start; a run reports the rest.
-    pub fn inspect(&self, budget: &Budget) -> Result<(), Trouble> {
+    pub fn inspect(&self, budget: &Budget) -> Result<(), Error> {
         const NEAREST: usize = 200_000;
         if self.rules.iter().all(|rule| rule.guard.is_none() && rule.updates.is_empty()) {
             return Ok(());
@@ -152,7 +153,7 @@ impl Extended {
 
 impl Space<'_> {
     /// All steps of a deterministic machine.
-    pub fn table(&mut self) -> Result<Mealy, Trouble> {
+    pub fn table(&mut self) -> Result<Mealy, Error> {
         self.admit()?;
         let mut table = Mealy::new(0, self.alphabet.len());
         while table.state_count() < self.count() {

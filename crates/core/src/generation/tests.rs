@@ -54,7 +54,7 @@ impl Case {
         WordSet::new(self.declared.inputs().clone(), words.clone())
     }
 
-    fn suite(&self, tests: &Words, promise: Promise) -> Suite<Machine> {
+    fn suite(&self, tests: &Words, promise: Promise) -> Suite {
         let domain = match promise {
             Promise::States(most) => Domain::Described(Family::States(most)),
             Promise::Near(access, extra) => {

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use crate::Word;
 use crate::completeness::{Completeness, Progress, Roster, Test, any_escape};
-use crate::machine::{Machine, Mealy};
+use crate::machine::Mealy;
 use crate::pair::{Suite, Undecided, Verdict};
 use crate::solve::{Budget, Halt};
 use crate::words::{Operation, Words};
@@ -35,11 +35,7 @@ pub type Irreducibility = Verdict<(), Word, (Word, Progress)>;
 
 /// Drops tests until no more can go. Starting with the longest tends to leave few inputs, and
 /// starting with the shortest few resets, so it tries both.
-pub fn trim(
-    suite: &Suite<Machine>,
-    reset_cost: u32,
-    budget: &Budget,
-) -> Result<Trimmed, Undecided> {
+pub fn trim(suite: &Suite, reset_cost: u32, budget: &Budget) -> Result<Trimmed, Undecided> {
     let suite = &Suite { pair: suite.pair.clone(), tests: Arc::new(suite.tests.maximal()?) };
     let in_order = |arrange: fn(&mut [Test])| {
         Roster::with(suite, budget, |roster| {
@@ -70,7 +66,7 @@ pub fn trim(
 }
 
 /// Whether no test can go without the suite catching less.
-pub fn non_reducible(suite: &Suite<Machine>, budget: &Budget) -> Result<Irreducibility, Undecided> {
+pub fn non_reducible(suite: &Suite, budget: &Budget) -> Result<Irreducibility, Undecided> {
     let prefixes = suite.tests.combine(Operation::Difference, &suite.tests.maximal()?)?;
     if let Some(prefix) = prefixes.iter().next() {
         return Ok(Verdict::Refuted(prefix));
@@ -80,7 +76,7 @@ pub fn non_reducible(suite: &Suite<Machine>, budget: &Budget) -> Result<Irreduci
 
 struct Trimmer<'t, 'q> {
     /// Without the tests that are gone for good.
-    suite: Suite<Machine>,
+    suite: Suite,
     roster: &'t mut Roster<'q>,
     /// The steps that one question may take in this round.
     share: u64,
@@ -102,7 +98,7 @@ struct Batch {
 }
 
 impl<'t, 'q> Trimmer<'t, 'q> {
-    fn new(suite: &Suite<Machine>, roster: &'t mut Roster<'q>, budget: &'t Budget<'t>) -> Self {
+    fn new(suite: &Suite, roster: &'t mut Roster<'q>, budget: &'t Budget<'t>) -> Self {
         let (price, share) = (roster.run_cost(), FIRST_RUNS * roster.run_cost());
         Trimmer { suite: suite.clone(), roster, share, price, credit: share, budget }
     }
@@ -243,7 +239,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
     }
 
     /// The other tests, and whether they catch all that the dropped ones do.
-    fn without(&mut self, dropped: &[Test]) -> Result<(Suite<Machine>, Completeness), Undecided> {
+    fn without(&mut self, dropped: &[Test]) -> Result<(Suite, Completeness), Undecided> {
         let (budget, before) = (self.budget, self.budget.left());
         let mut inputs = 0;
         let words = dropped.iter().map(|&test| self.roster.word(test));

@@ -1,57 +1,62 @@
-//! What a suite is about: candidates, the correct one among them, and verdicts on the two.
+//! What a suite is about: the candidates for an implementation, and which of them are correct.
+//!
+//! The terms are those of Rodríguez, Llana and Rabanal, "A General Testability Theory" (2014).
+//!
+//! - A [`Family`] is a described set of machines, such as those with at most three states.
+//! - A [`Domain`], or fault domain, puts families and lists together with union, intersection and
+//!   difference. [`Domain::contains`] is the one membership test. It judges behaviour, so equivalent
+//!   machines are in the same domains.
+//! - A [`Pair`] is a domain of candidates with a specification, and a [`Suite`] is tests tied to one.
 
-mod machines;
+mod conformance;
+mod domain;
+mod family;
+mod mealy;
+mod membership;
+#[cfg(test)]
+pub(crate) mod tests;
+mod timed;
 
-use std::fmt::{self, Debug};
 use std::sync::Arc;
 
-pub use machines::merging_words;
-pub use machines::{Family, Misfit};
-pub(crate) use machines::{is_near, is_output_variant};
+pub use conformance::{first_undefined, nonconformance};
+pub use domain::{Domain, Predicate};
+pub use family::{Family, Size, Thresholds};
+pub use mealy::{is_near, is_output_variant, merging_words};
+pub use membership::are_equivalent;
+pub(crate) use membership::late_inputs;
+pub use timed::aligned;
 
-use crate::solve::{Budget, Halt, Limit};
+use crate::extended::{Action, Extended, Space};
+use crate::finite::Relation;
+use crate::machine::Machine;
+use crate::ratio::{self, Ratio};
+use crate::solve::Budget;
+use crate::words::{WordSet, Words};
+use crate::{Error, Output, SymbolSet};
 
-/// Something that answers tests.
-pub trait Behaviour: Clone + Debug + Eq {
-    /// A finite set of tests.
-    type Tests: Clone + Debug + Eq;
-    /// A set of candidates that is described, not listed.
-    type Family: Clone + Debug + Eq;
+pub use crate::Misfit;
 
-    fn behaves_like(&self, other: &Self) -> Result<bool, Undecided>;
+pub type Undecided = Error;
 
-    /// Some families are defined by the specification, which then must be given.
-    fn belongs_to(
-        &self,
-        family: &Self::Family,
-        specification: Option<&Self>,
-    ) -> Result<bool, Undecided>;
-}
-
-/// A set of candidates.
+/// The candidates for an implementation, and the specification that tells correct from faulty. The
+/// specification is always a candidate.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Domain<B, Family = <B as Behaviour>::Family> {
-    Listed(Arc<[B]>),
-    Described(Family),
-    Satisfying(Predicate<B>),
-    Union(Arc<[Self; 2]>),
-    Intersection(Arc<[Self; 2]>),
-    /// The members of the first that are not in the second.
-    Without(Arc<[Self; 2]>),
-}
-
-/// The candidates for an implementation, and the specification that tells correct from faulty.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Pair<B: Behaviour> {
-    pub candidates: Domain<B>,
-    pub specification: B,
+pub struct Pair {
+    pub candidates: Domain,
+    pub specification: Machine,
+    /// The machines that match the specification to this tolerance are correct too.
+    pub tolerance: Option<Ratio>,
+    /// Outputs, and which of them can be told apart, if not all can.
+    pub observer: Option<(SymbolSet<Output>, Arc<Relation>)>,
 }
 
 /// Tests, tied to the pair that they are about.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Suite<B: Behaviour> {
-    pub pair: Arc<Pair<B>>,
-    pub tests: B::Tests,
+pub struct Suite {
+    pub pair: Arc<Pair>,
+    /// Numbered as the specification's inputs are.
+    pub tests: Arc<Words>,
 }
 
 /// The answer to a claim. A failed search is never a proof, nor a failed proof a refutation.
@@ -62,112 +67,64 @@ pub enum Verdict<Proof, Witness, Progress> {
     Unknown(Progress),
 }
 
-/// Why a question about a domain has no answer.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Undecided {
-    Halted(Halt),
-    /// The domain's description does not fit the candidate or the specification.
-    Misfit(Misfit),
-    /// A predicate failed, for this reason.
-    Predicate(String),
-}
-
-impl From<Halt> for Undecided {
-    fn from(halt: Halt) -> Self {
-        Undecided::Halted(halt)
-    }
-}
-
-impl From<Limit> for Undecided {
-    fn from(limit: Limit) -> Self {
-        Undecided::Halted(limit.into())
-    }
-}
-
-type Test<B> = dyn Fn(&B, &Budget) -> Result<bool, Undecided> + Send + Sync;
-
-/// A condition on candidates. Two are equal only if one is a clone of the other.
-#[derive(Clone)]
-pub struct Predicate<B>(pub Arc<Test<B>>);
-
-impl<B> PartialEq for Predicate<B> {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-    }
-}
-
-impl<B> Eq for Predicate<B> {}
-
-impl<B> Debug for Predicate<B> {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str("Predicate")
-    }
-}
-
-impl<B, Family> Domain<B, Family> {
-    pub fn union(self, other: Self) -> Self {
-        Domain::Union(Arc::new([self, other]))
+impl Pair {
+    pub fn new(candidates: Domain, specification: Machine) -> Pair {
+        Pair { candidates, specification, tolerance: None, observer: None }
     }
 
-    pub fn intersection(self, other: Self) -> Self {
-        Domain::Intersection(Arc::new([self, other]))
+    /// The same specification and observer, with other candidates.
+    pub fn among(&self, candidates: Domain) -> Pair {
+        Pair { candidates, ..self.clone() }
     }
 
-    pub fn without(self, other: Self) -> Self {
-        Domain::Without(Arc::new([self, other]))
+    /// The time up to which candidates are run.
+    pub fn horizon(&self) -> Option<usize> {
+        self.candidates.families().into_iter().find_map(Family::horizon)
     }
 
-    /// Refuses a description so long that going through it, or just dropping it, is a problem.
-    pub fn admit_size(&self) -> Result<(), Limit> {
-        const PARTS: Limit = Limit { counts: "parts in the description of a domain", most: 1_000 };
-        let (mut pending, mut parts) = (vec![self], 0);
-        while let Some(domain) = pending.pop() {
-            parts += 1;
-            PARTS.admit(parts)?;
-            if let Domain::Union(sides) | Domain::Intersection(sides) | Domain::Without(sides) =
-                domain
-            {
-                pending.extend(&**sides);
-            }
+    /// Whether the tester has the step `increase`, which shows where the next trigger is.
+    pub fn has_visible_triggers(&self) -> bool {
+        self.specification.extended().is_some_and(|machine| machine.magnitudes.len() == 1)
+            && self.candidates.families().into_iter().any(Family::has_visible_triggers)
+    }
+
+    /// Refuses a specification with an input that hides a step of these candidates' tests, and a
+    /// timed one that is nondeterministic.
+    pub fn admit(&self, budget: &Budget) -> Result<(), Error> {
+        let machine = self.specification.to_extended();
+        let has_time = self.candidates.families().into_iter().any(Family::has_time);
+        let wait = has_time.then(|| Action::Wait(ratio::whole(1)));
+        machine.admit_names(wait.into_iter().chain(self.increase()))?;
+        if machine.is_timed() && !machine.is_plainly_total() {
+            let alphabet = machine.alphabet(Extended::ticks(&[&machine]));
+            Space::new(&machine, &alphabet, self.horizon(), budget)?.table()?;
         }
         Ok(())
     }
-}
 
-impl<B: Behaviour> Domain<B> {
-    pub fn contains(
-        &self,
-        candidate: &B,
-        specification: Option<&B>,
-        budget: &Budget,
-    ) -> Result<bool, Undecided> {
-        let has = |part: &Self| part.contains(candidate, specification, budget);
-        budget.spend(1)?;
-        Ok(match self {
-            Domain::Listed(members) if members.contains(candidate) => true,
-            Domain::Listed(members) => {
-                for member in members.iter() {
-                    budget.spend(1)?;
-                    if candidate.behaves_like(member)? {
-                        return Ok(true);
-                    }
-                }
-                false
-            }
-            Domain::Described(family) => candidate.belongs_to(family, specification)?,
-            Domain::Satisfying(predicate) => predicate.0(candidate, budget)?,
-            Domain::Union(parts) => has(&parts[0])? || has(&parts[1])?,
-            Domain::Intersection(parts) => has(&parts[0])? && has(&parts[1])?,
-            Domain::Without(parts) => has(&parts[0])? && !has(&parts[1])?,
-        })
+    pub(crate) fn increase(&self) -> Option<Action> {
+        self.has_visible_triggers().then_some(Action::Increase)
     }
 }
 
-impl<B: Behaviour> Suite<B> {
+impl Suite {
+    /// A suite about all deterministic, total machines over the specification's inputs.
+    pub fn for_machine(specification: &Machine, tests: &WordSet) -> Result<Suite, Error> {
+        let tests = tests.over(specification.inputs())?;
+        if let Some(word) = first_undefined(specification, &tests)? {
+            return Err(Misfit::Undefined(word).into());
+        }
+        let pair = Pair::new(Domain::Described(Family::All), specification.clone());
+        Ok(Suite { pair: Arc::new(pair), tests })
+    }
+
+    pub fn words(&self) -> WordSet {
+        WordSet { alphabet: self.pair.specification.inputs().clone(), words: self.tests.clone() }
+    }
+
     /// The same tests, for the candidates that are also in `domain`.
-    pub fn under(&self, domain: Domain<B>) -> Suite<B> {
-        let candidates = self.pair.candidates.clone().intersection(domain);
-        let pair = Pair { candidates, specification: self.pair.specification.clone() };
+    pub fn under(&self, domain: Domain) -> Suite {
+        let pair = self.pair.among(self.pair.candidates.clone().intersection(domain));
         Suite { pair: Arc::new(pair), tests: self.tests.clone() }
     }
 }

@@ -1,0 +1,81 @@
+//! Fault domains over the language's values: machines, functions and transition systems.
+
+use std::sync::Arc;
+
+use tspec_core::machine::Machine;
+use tspec_core::pair::{self, Predicate};
+
+use super::{Model, Set, Value};
+
+pub type Domain = pair::Domain<Value, Family>;
+
+/// A described set of candidates. All that are of machines are in the core's enum.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Family {
+    Machines(pair::Family),
+    /// All deterministic functions.
+    Functions,
+    /// Those that are right on at most so many inputs.
+    Agreeing(usize),
+    /// Those that are right or wrong on the whole of each part.
+    Uniform(Arc<[Set]>),
+    /// Hennessy's finite-state trees, over the actions of the specification.
+    AcceptanceTrees,
+}
+
+impl Family {
+    pub fn of_machines(&self) -> Option<&pair::Family> {
+        if let Family::Machines(family) = self { Some(family) } else { None }
+    }
+}
+
+impl From<pair::Family> for Value {
+    fn from(family: pair::Family) -> Value {
+        Domain::Described(Family::Machines(family)).into()
+    }
+}
+
+/// The same domain without the names of its machines, if it is one of machines.
+pub fn of_machines(domain: &Domain) -> Option<pair::Domain> {
+    let machine = |value: &Value| match value {
+        Value::Machine(model) => Ok(model.machine.clone()),
+        _ => Err(()),
+    };
+    let mut convert = |atom: &Domain| {
+        Ok::<_, ()>(match atom {
+            Domain::Everything => pair::Domain::Everything,
+            Domain::Listed(members) => {
+                pair::Domain::Listed(members.iter().map(machine).collect::<Result<_, _>>()?)
+            }
+            Domain::Described(family) => {
+                pair::Domain::Described(family.of_machines().ok_or(())?.clone())
+            }
+            Domain::Conforming(right, tolerance) => {
+                pair::Domain::Conforming(machine(right)?, tolerance.clone())
+            }
+            Domain::Satisfying(Predicate(test)) => {
+                let test = test.clone();
+                pair::Domain::Satisfying(Predicate(Arc::new(move |machine: &Machine, budget| {
+                    test(
+                        &Value::Machine(Model::new(machine.clone(), "the candidate", None)),
+                        budget,
+                    )
+                })))
+            }
+            Domain::Union(_) | Domain::Intersection(_) | Domain::Without(_) => {
+                unreachable!("no atom")
+            }
+        })
+    };
+    domain.try_map(&mut convert).ok()
+}
+
+/// Whether it mentions machines that take notice of delays.
+pub(super) fn is_timed(domain: &Domain) -> bool {
+    let is_timed =
+        |value: &Value| matches!(value, Value::Machine(model) if model.machine.is_timed());
+    domain.atoms().into_iter().any(|atom| {
+        atom.family().and_then(Family::of_machines).is_some_and(pair::Family::is_timed)
+            || atom.named().iter().any(is_timed)
+    })
+}
