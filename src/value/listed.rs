@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
-use tspec_core::machine::distinct_mutants;
+use tspec_core::finite::distinct_mutants;
 
 use super::{Key, Stop, Value};
 

@@ -27,7 +27,7 @@ pub use costs::Costs;
 pub use criteria::Criterion;
 pub use formula::{FaultClass, Formula, Term, VARIABLES};
 pub use function::{ANSWERS, Function};
-pub use machines::{Fingerprints, Machines};
+pub use machines::{Fingerprints, Machines, distinct_mutants};
 pub use relation::{Flaw, Relation};
 pub use score::{Couple, Score};
 pub use selection::Goal;

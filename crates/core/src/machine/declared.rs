@@ -1,3 +1,5 @@
+//! A machine with names.
+
 use std::sync::{Arc, OnceLock};
 
 use super::{Mealy, Step};
@@ -7,9 +9,12 @@ use crate::{Alphabet, Idx, Input, Output, State, SymbolSet};
 
 pub const TRANSITIONS: Limit =
     Limit { counts: "transitions (states times inputs) in a machine", most: 100_000_000 };
-pub const MUTANTS: Limit = Limit { counts: "mutants of one machine", most: 5_000_000 };
 
-/// A Mealy machine with named states and symbols. It may be partial, nondeterministic or not
+/// The output that stands for all those that a machine does not name. A transition that allows any
+/// answer is one with this output, and one with each named output.
+pub const ANY_OUTPUT: &str = "(any other)";
+
+/// A machine with named states and symbols. It may be partial, nondeterministic or not
 /// minimal. Clones are cheap, and a mutant shares all but its one edit with its original.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Machine {
@@ -18,8 +23,20 @@ pub struct Machine {
     edit: Option<(u32, Step)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Mealy,
+    /// Each state's output. A transition answers with that of its target, so that the transitions
+    /// alone are the Mealy machine that lacks only the initial output.
+    Moore(Vec<Output>),
+    /// Clocks or magnitudes. Which transitions it has depends on the delays that a tester may
+    /// use, so it has none until [`Extended::unfold`] is given those.
+    Timed(Arc<Extended>),
+}
+
+#[derive(Clone, Debug)]
 struct Base {
+    kind: Kind,
     inputs: Alphabet<Input>,
     outputs: Alphabet<Output>,
     states: Alphabet<State>,
@@ -27,15 +44,15 @@ struct Base {
     /// Sorted, without repeats.
     transitions: Vec<Transition>,
     table: OnceLock<Result<Arc<Mealy>, Nondeterminism>>,
-    /// What it was declared as, if that has more than states.
-    extended: Option<Arc<Extended>>,
+    /// The machine with variables that this one is the unfolding of.
+    declaration: Option<Arc<Extended>>,
 }
 
 impl PartialEq for Base {
     fn eq(&self, other: &Base) -> bool {
         (&self.inputs, &self.outputs, &self.states, self.initial, &self.transitions)
             == (&other.inputs, &other.outputs, &other.states, other.initial, &other.transitions)
-            && self.extended == other.extended
+            && (&self.kind, &self.declaration) == (&other.kind, &other.declaration)
     }
 }
 
@@ -59,7 +76,7 @@ impl Transition {
     }
 }
 
-/// Two different transitions with the same source and input.
+/// Two transitions with the same source and input. They are the same if it allows any output.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Nondeterminism(pub Transition, pub Transition);
 
@@ -78,41 +95,98 @@ impl Machine {
         transitions.chunk_by_mut(|a, b| a.source == b.source).for_each(by_input);
         transitions.sort();
         transitions.dedup();
-        let table = OnceLock::new();
-        let base = Base { inputs, outputs, states, initial, transitions, table, extended: None };
+        let (kind, table, declaration) = (Kind::Mealy, OnceLock::new(), None);
+        let base = Base { kind, inputs, outputs, states, initial, transitions, table, declaration };
         Ok(Machine { base: Arc::new(base), edit: None })
+    }
+
+    /// A Moore machine. Each arc is a source, an input and a target.
+    pub fn moore(
+        inputs: Alphabet<Input>,
+        outputs: Alphabet<Output>,
+        states: Alphabet<State>,
+        initial: State,
+        state_outputs: Vec<Output>,
+        arcs: impl IntoIterator<Item = (State, Input, State)>,
+    ) -> Result<Machine, Limit> {
+        let transition = |(source, input, target): (State, Input, State)| Transition {
+            source,
+            input,
+            output: state_outputs[target],
+            target,
+        };
+        let transitions = arcs.into_iter().map(transition).collect();
+        Ok(Machine::new(inputs, outputs, states, initial, transitions)?
+            .showing(Some(state_outputs)))
+    }
+
+    /// Makes a new Mealy machine a Moore machine, if there are outputs for its states.
+    pub(super) fn showing(mut self, state_outputs: Option<Vec<Output>>) -> Machine {
+        if let Some(outputs) = state_outputs {
+            debug_assert_eq!(outputs.len(), self.states().len());
+            debug_assert!(self.transitions().all(|t| t.output == outputs[t.target]));
+            Arc::make_mut(&mut self.base).kind = Kind::Moore(outputs);
+        }
+        self
     }
 
     /// Notes what a machine that has just been made was declared as.
     pub(crate) fn declared_as(mut self, extended: Extended) -> Machine {
-        Arc::get_mut(&mut self.base).expect("it is new").extended = Some(Arc::new(extended));
+        let base = Arc::make_mut(&mut self.base);
+        if extended.is_timed() {
+            base.kind = Kind::Timed(Arc::new(extended));
+        } else {
+            base.declaration = Some(Arc::new(extended));
+        }
         self
     }
 
+    pub fn kind(&self) -> &Kind {
+        &self.base.kind
+    }
+
+    pub fn timed(&self) -> Option<&Arc<Extended>> {
+        if let Kind::Timed(timed) = self.kind() { Some(timed) } else { None }
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.timed().is_some()
+    }
+
+    /// The output of each state of a Moore machine.
+    pub fn state_outputs(&self) -> Option<&[Output]> {
+        if let Kind::Moore(outputs) = self.kind() { Some(outputs) } else { None }
+    }
+
+    /// What a Moore machine shows before any input.
+    pub fn initial_output(&self) -> Option<Output> {
+        Some(self.state_outputs()?[self.initial()])
+    }
+
+    /// The number of [`ANY_OUTPUT`].
+    pub fn any_output(&self) -> Option<Output> {
+        self.outputs().find(ANY_OUTPUT)
+    }
+
+    /// The declaration of a machine with variables, clocks or magnitudes.
     pub fn extended(&self) -> Option<&Arc<Extended>> {
-        self.base.extended.as_ref().filter(|_| self.edit.is_none())
+        self.timed().or(self.base.declaration.as_ref().filter(|_| self.edit.is_none()))
     }
 
     /// The same transitions, as a machine that has nothing but states.
     pub fn without_declaration(&self) -> Machine {
-        let base = &self.base;
-        let (inputs, outputs, states) =
-            (base.inputs.clone(), base.outputs.clone(), base.states.clone());
-        let (transitions, table) = (base.transitions.clone(), base.table.clone());
-        let base = Base {
-            inputs,
-            outputs,
-            states,
-            initial: base.initial,
-            transitions,
-            table,
-            extended: None,
-        };
-        Machine { base: Arc::new(base), edit: self.edit }
+        let mut plain = self.clone();
+        Arc::make_mut(&mut plain.base).declaration = None;
+        plain
     }
 
-    pub fn is_timed(&self) -> bool {
-        self.extended().is_some_and(|extended| extended.is_timed())
+    /// A Moore machine without its initial output. Any other stays as it is.
+    pub fn as_mealy(&self) -> Machine {
+        let mut mealy = self.clone();
+        if let Kind::Moore(_) = self.kind() {
+            Arc::make_mut(&mut mealy.base).kind = Kind::Mealy;
+        }
+        mealy
     }
 
     /// Gives names to a table.
@@ -174,10 +248,13 @@ impl Machine {
         let build = || {
             let mut table = Mealy::new(self.states().len(), self.inputs().len());
             table.initial = self.initial();
+            let any = self.any_output();
             for new in self.transitions() {
                 let old = table.set(new.source, new.input, new.step());
                 if old.is_defined() && old != new.step() {
                     return Err(Nondeterminism(Transition::new(new.source, new.input, old), new));
+                } else if Some(new.output) == any {
+                    return Err(Nondeterminism(new, new));
                 }
             }
             Ok(Arc::new(table))
@@ -209,7 +286,7 @@ impl Machine {
         self.missing_transitions().next()
     }
 
-    fn missing_transitions(&self) -> impl Iterator<Item = (State, Input)> {
+    pub(super) fn missing_transitions(&self) -> impl Iterator<Item = (State, Input)> {
         let mut defined =
             self.transitions().map(|transition| (transition.source, transition.input)).peekable();
         let inputs = self.inputs().numbers();
@@ -218,51 +295,10 @@ impl Machine {
         all.filter(move |place| std::iter::from_fn(|| defined.next_if_eq(place)).count() == 0)
     }
 
-    /// The machine with a self-loop that answers `output` wherever it had no transition.
-    pub fn completed(&self, output: &str) -> Result<Machine, Limit> {
-        let mut outputs = SymbolSet::clone(self.outputs());
-        let loops = self.missing_transitions().map(|(source, input)| Transition {
-            source,
-            input,
-            output: outputs.intern(output),
-            target: source,
-        });
-        let transitions = self.transitions().chain(loops).collect();
-        Machine::new(
-            self.inputs().clone(),
-            outputs.into(),
-            self.states().clone(),
-            self.initial(),
-            transitions,
-        )
-    }
-
-    /// Every machine that gives one transition another of this machine's outputs or states.
-    pub fn mutants(&self) -> Result<Vec<Machine>, Limit> {
-        let (outputs, states) = (self.outputs().len(), self.states().len());
-        MUTANTS
-            .admit(self.transitions().len().saturating_mul((outputs + states).saturating_sub(2)))?;
-        let original = match self.edit {
-            None => self.clone(),
-            Some(_) => self.with_transitions(
-                self.states().clone(),
-                self.initial(),
-                self.transitions().collect(),
-            )?,
-        };
-        let mut mutants = Vec::new();
-        for (position, old) in (0..).zip(original.transitions().map(Transition::step)) {
-            let answers = Output::range(outputs).map(|output| Step { output, ..old });
-            let moves = State::range(states).map(|target| Step { target, ..old });
-            let edits = answers.chain(moves).filter(|&step| step != old);
-            mutants.extend(
-                edits.map(|step| Machine {
-                    base: original.base.clone(),
-                    edit: Some((position, step)),
-                }),
-            );
-        }
-        Ok(mutants)
+    /// The mutant that takes `step` in place of the transition at `position`.
+    pub(super) fn edited(&self, position: u32, step: Step) -> Machine {
+        debug_assert!(self.edit.is_none());
+        Machine { base: self.base.clone(), edit: Some((position, step)) }
     }
 
     /// The machine of which this one is a mutant, or else itself.

@@ -1,55 +1,17 @@
 //! Comparing behaviours, with a shortest trace where they differ.
 
+use std::ops::ControlFlow;
+
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::{Machine, Mealy, Step, Transition};
+use super::{Machine, Mealy, Step, Trace, Transition};
 use crate::graph::UnionFind;
-use crate::solve::Limit;
-use crate::{Idx, Input, NONE, Output, State, Symbol, SymbolSet, Word};
+use crate::solve::{Budget, Halt, Limit};
+use crate::{Idx, Input, Output, State, Symbol, SymbolSet, Word};
 
 const SUBSETS: Limit =
     Limit { counts: "states in the subsets that determinising a machine visits", most: 20_000_000 };
-
-/// A breadth-first search that remembers how it came to each place.
-pub struct Trace<P> {
-    entries: Vec<(P, u32, Input)>,
-}
-
-impl<P: Clone> Trace<P> {
-    pub fn new(start: P) -> Self {
-        Trace { entries: vec![(start, NONE, Input::NONE)] }
-    }
-
-    #[inline]
-    pub fn get(&self, index: usize) -> Option<P> {
-        self.entries.get(index).map(|entry| entry.0.clone())
-    }
-
-    /// Adds the place that `input` leads to from the entry `parent`, and returns its index.
-    #[inline]
-    pub fn push(&mut self, parent: usize, input: Input, place: P) -> usize {
-        self.entries.push((place, parent as u32, input));
-        self.entries.len() - 1
-    }
-
-    pub fn word(&self, mut index: usize) -> Word {
-        let mut word = Vec::new();
-        while index != 0 {
-            word.push(self.entries[index].2);
-            index = self.entries[index].1 as usize;
-        }
-        word.reverse();
-        word
-    }
-
-    /// The word of an entry, and then `input`.
-    pub fn word_then(&self, index: usize, input: Input) -> Word {
-        let mut word = self.word(index);
-        word.push(input);
-        word
-    }
-}
 
 impl Mealy {
     /// A shortest word that this machine defines and `other` answers differently or not at all.
@@ -81,6 +43,7 @@ impl Mealy {
 }
 
 /// A shortest exchange after which two machines can answer one more input differently.
+/// Without inputs, it is about their initial outputs, which only Moore machines have.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Divergence {
     pub inputs: Vec<Symbol>,
@@ -91,59 +54,66 @@ pub struct Divergence {
 }
 
 impl Machine {
-    /// Compares the exchanges that two machines over the same inputs can take part in.
+    /// The first difference between the exchanges that two machines can take part in.
+    ///
+    /// Hopcroft and Karp, "A Linear Algorithm for Testing Equivalence of Finite Automata" (1971):
+    /// pairs of states that follow from earlier ones by transitivity need no visit.
     pub fn divergence(&self, other: &Machine) -> Result<Option<Divergence>, Limit> {
-        let (left, right) = (self.observable()?, other.observable()?);
-        let inputs = right.inputs().numbers_in(left.inputs());
-        let mut names = SymbolSet::clone(left.outputs());
-        let outputs: Vec<Output> =
-            right.outputs().iter().map(|output| names.intern(output)).collect();
-        let label = |transition: &Transition| (transition.input, transition.output);
-        // Hopcroft and Karp: pairs that follow from earlier ones by transitivity need no visit.
-        let offset = left.states().len();
-        let mut merged = UnionFind::new(offset + right.states().len());
-        let mut search = Trace::new((left.initial(), right.initial()));
-        // For each entry of the search, its parent and the output that led to it.
-        let mut answers = vec![(0, Output::NONE)];
-        let mut index = 0;
-        while let Some((own, theirs)) = search.get(index) {
-            let own: Vec<Transition> = left.transitions_from(own).collect();
-            let rename = |t: Transition| Transition {
-                input: inputs[t.input],
-                output: outputs[t.output],
-                ..t
+        let product = Product::of(self, other)?;
+        let offset = product.left.states().len();
+        let mut merged = UnionFind::new(offset + product.right.states().len());
+        let is_new =
+            |a, b: State| ControlFlow::Continue(merged.union(a, State::new(offset + b.index())));
+        Ok(product.search(is_new, ControlFlow::Break).break_value())
+    }
+
+    /// For each pair of states that one exchange reaches, and each input that they answer
+    /// differently, a shortest way there. An input that a machine lacks is undefined in it.
+    pub fn differences(&self, other: &Machine, budget: &Budget) -> Result<Vec<Divergence>, Halt> {
+        let product = Product::of(self, other)?;
+        let mut seen = FxHashSet::from_iter([(product.left.initial(), product.right.initial())]);
+        let spend =
+            |steps| budget.spend(steps).map_or_else(ControlFlow::Break, ControlFlow::Continue);
+        let mut found = Vec::new();
+        let halted = product.search(
+            |a, b| spend(20).map_continue(|()| seen.insert((a, b))),
+            |divergence| {
+                spend(20 * divergence.inputs.len()).map_continue(|()| found.push(divergence))
+            },
+        );
+        halted.break_value().map_or(Ok(found), Err)
+    }
+
+    /// The states and inputs of the transitions for which `old`, by names, has others or none.
+    pub fn changed_from(&self, old: &Machine) -> Vec<(State, Input)> {
+        fn spelt<'m>(machine: &'m Machine, row: &[Transition]) -> Vec<(&'m Symbol, &'m Symbol)> {
+            let any = row.iter().filter(|t| Some(t.output) == machine.any_output());
+            let free: Vec<State> = any.map(|t| t.target).collect();
+            // Where any output will do, it makes no difference which ones have names.
+            let is_implied = |t: &&Transition| {
+                free.contains(&t.target) && Some(t.output) != machine.any_output()
             };
-            let mut theirs: Vec<Transition> = right.transitions_from(theirs).map(rename).collect();
-            theirs.sort_unstable();
-            let agreed = own.iter().zip(&theirs).take_while(|(a, b)| label(a) == label(b)).count();
-            if let Some((input, _)) =
-                own.get(agreed).into_iter().chain(theirs.get(agreed)).map(label).min()
+            let spell =
+                |t: &Transition| (&machine.outputs()[t.output], &machine.states()[t.target]);
+            let mut steps: Vec<_> = row.iter().filter(|t| !is_implied(t)).map(spell).collect();
+            steps.sort();
+            steps
+        }
+        let inputs = self.inputs().numbers_in(old.inputs());
+        let mut changed = Vec::new();
+        for (state, same) in State::enumerate(self.states().numbers_in(old.states())) {
+            let before =
+                Vec::from_iter(same.some().into_iter().flat_map(|same| old.transitions_from(same)));
+            for now in
+                Vec::from_iter(self.transitions_from(state)).chunk_by(|a, b| a.input == b.input)
             {
-                let path =
-                    std::iter::successors(Some(answers[index]), |entry| Some(answers[entry.0]));
-                let mut shared: Vec<Output> = path
-                    .map(|entry| entry.1)
-                    .take_while(|&output| output != Output::NONE)
-                    .collect();
-                shared.reverse();
-                let last = [own, theirs].map(|row| {
-                    row.iter()
-                        .filter(|t| t.input == input)
-                        .map(|t| names[t.output].clone())
-                        .collect()
-                });
-                let inputs = left.inputs().spell(&search.word_then(index, input));
-                return Ok(Some(Divergence { inputs, shared: names.spell(&shared), last }));
-            }
-            for (a, b) in own.iter().zip(&theirs) {
-                if merged.union(a.target, State::new(offset + b.target.index())) {
-                    search.push(index, a.input, (a.target, b.target));
-                    answers.push((index, a.output));
+                let input = now[0].input;
+                if spelt(self, now) != spelt(old, on_input(&before, inputs[input])) {
+                    changed.push((state, input));
                 }
             }
-            index += 1;
         }
-        Ok(None)
+        changed
     }
 
     /// An equivalent machine in which a state, an input and an output determine the next state.
@@ -173,7 +143,74 @@ impl Machine {
         }
         let states: SymbolSet<State> =
             (0..subsets.len()).map(|number| number.to_string()).collect();
-        self.with_transitions(states.into(), State(0), transitions)
+        let shown =
+            self.state_outputs().map(|all| subsets.iter().map(|subset| all[subset[0]]).collect());
+        Ok(self.with_transitions(states.into(), State(0), transitions)?.showing(shown))
+    }
+}
+
+/// Those of one state's transitions that are for `input`.
+fn on_input(row: &[Transition], input: Input) -> &[Transition] {
+    &row[row.partition_point(|t| t.input < input)..row.partition_point(|t| t.input <= input)]
+}
+
+/// Two observable machines over the same alphabets, run side by side.
+struct Product {
+    left: Machine,
+    right: Machine,
+}
+
+impl Product {
+    fn of(left: &Machine, right: &Machine) -> Result<Product, Limit> {
+        let (mut inputs, mut outputs) =
+            (SymbolSet::clone(left.inputs()), SymbolSet::clone(left.outputs()));
+        inputs.extend(right.inputs().iter());
+        outputs.extend(right.outputs().iter());
+        let (inputs, outputs) = (inputs.into(), outputs.into());
+        let prepare = |machine: &Machine| machine.observable()?.over(&inputs, &outputs);
+        Ok(Product { left: prepare(left)?, right: prepare(right)? })
+    }
+
+    /// Goes breadth first through the pairs of states that `is_new` admits, along the answers that
+    /// both can give, and reports each input for which they have different ones.
+    fn search<B>(
+        &self,
+        mut is_new: impl FnMut(State, State) -> ControlFlow<B, bool>,
+        mut report: impl FnMut(Divergence) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let Product { left, right } = self;
+        let names = left.outputs();
+        if left.initial_output() != right.initial_output() {
+            let last = [left, right].map(|side| names.spell(side.initial_output().as_slice()));
+            return report(Divergence { inputs: Vec::new(), shared: Vec::new(), last });
+        }
+        let mut search = Trace::new((left.initial(), right.initial(), Output::NONE));
+        for index in 0.. {
+            let Some((own, theirs, _)) = search.get(index) else { break };
+            let rows =
+                [left.transitions_from(own), right.transitions_from(theirs)].map(Vec::from_iter);
+            let mut inputs: Vec<Input> = rows.iter().flatten().map(|t| t.input).collect();
+            inputs.sort();
+            inputs.dedup();
+            for input in inputs {
+                let [own, theirs] = rows.each_ref().map(|row| on_input(row, input));
+                if !own.iter().map(|t| t.output).eq(theirs.iter().map(|t| t.output)) {
+                    let shared = search.path(index).map(|node| names[node.2].clone()).collect();
+                    let last = [own, theirs]
+                        .map(|side| side.iter().map(|t| names[t.output].clone()).collect());
+                    let inputs = left.inputs().spell(&search.word_then(index, input));
+                    report(Divergence { inputs, shared, last })?;
+                }
+                for a in own {
+                    if let Ok(same) = theirs.binary_search_by_key(&a.output, |t| t.output)
+                        && is_new(a.target, theirs[same].target)?
+                    {
+                        search.push(index, input, (a.target, theirs[same].target, a.output));
+                    }
+                }
+            }
+        }
+        ControlFlow::Continue(())
     }
 }
 
@@ -195,6 +232,35 @@ mod tests {
             runs = runs.iter().flat_map(extend).collect();
         }
         runs.into_iter().map(|(answer, _)| answer).collect()
+    }
+
+    #[test]
+    fn the_differences_are_a_shortest_word_for_each_pair_of_states_and_input() {
+        let words = random::all_words(2, 9);
+        for mut rng in random::seeds(200) {
+            let [a, b] = [(); 2].map(|()| random::machine(&mut rng, 3, 2, 2, true));
+            let place = |word: &[Input]| {
+                let (&input, before) = word.split_last()?;
+                let (own, theirs) = (a.after(a.initial, before)?, b.after(b.initial, before)?);
+                let outputs = |side: &Mealy| {
+                    Vec::from_iter(side.run(side.initial, before).map(|step| step.output))
+                };
+                let differs = a.step(own, input).output != b.step(theirs, input).output;
+                (differs && outputs(&a) == outputs(&b)).then_some((own, theirs, input))
+            };
+            let mut seen = BTreeSet::new();
+            let first = words.iter().filter_map(|word| Some((place(word)?, word.len())));
+            let wanted: BTreeSet<_> = first.filter(|entry| seen.insert(entry.0)).collect();
+            let (left, right) = (random::named(&a), random::named(&b));
+            let found = left.differences(&right, &Budget::default()).unwrap();
+            let entry = |found: &Divergence| {
+                let word: Word =
+                    found.inputs.iter().map(|name| left.inputs().find(name).unwrap()).collect();
+                (place(&word).unwrap(), word.len())
+            };
+            assert_eq!(found.len(), wanted.len());
+            assert_eq!(BTreeSet::from_iter(found.iter().map(entry)), wanted);
+        }
     }
 
     #[test]

@@ -1,11 +1,15 @@
-//! Hopcroft's minimisation, in O(m log n) for m transitions and n states.
+//! Minimisation by partition refinement, in O(m log n) for m transitions and n states: Hopcroft,
+//! "An n log n Algorithm for Minimizing States in a Finite Automaton" (1971).
+//!
+//! States start in one block if they answer each single input alike. A block splits when an input
+//! takes only some of its states into another block.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Incoming, Machine, Mealy, Step};
+use super::{Incoming, Machine, Mealy, Nondeterminism, Step};
 use crate::solve::Limit;
 use crate::{Idx, Output, State};
 
@@ -20,7 +24,10 @@ pub struct Minimal {
 
 impl Mealy {
     pub fn minimize(&self) -> Minimal {
-        let classes = self.equivalence_classes();
+        self.quotient(&self.equivalence_classes())
+    }
+
+    fn quotient(&self, classes: &[u32]) -> Minimal {
         let mut numbers = vec![State::NONE; self.state_count()];
         numbers[classes[self.initial] as usize] = State(0);
         let mut originals = vec![self.initial];
@@ -41,7 +48,12 @@ impl Mealy {
 
     /// For every state, reachable or not, a number that exactly the equivalent states share.
     pub fn equivalence_classes(&self) -> Vec<u32> {
-        let mut partition = Partition::by_outputs(self);
+        self.classes_showing(None)
+    }
+
+    /// The same, where states may have outputs of their own.
+    fn classes_showing(&self, shown: Option<&[Output]>) -> Vec<u32> {
+        let mut partition = Partition::by_outputs(self, shown);
         if partition.blocks.len() == self.state_count() {
             return partition.block_of;
         }
@@ -82,7 +94,7 @@ struct Partition {
 }
 
 impl Partition {
-    fn by_outputs(machine: &Mealy) -> Partition {
+    fn by_outputs(machine: &Mealy, shown: Option<&[Output]>) -> Partition {
         let outputs: Vec<Output> =
             machine.states().flat_map(|state| machine.row(state)).map(|step| step.output).collect();
         let width = machine.input_count();
@@ -90,7 +102,8 @@ impl Partition {
         let block_of: Vec<u32> = (0..machine.state_count())
             .map(|state| {
                 let next = numbers.len() as u32;
-                *numbers.entry(&outputs[state * width..][..width]).or_insert(next)
+                let row = &outputs[state * width..][..width];
+                *numbers.entry((shown.map(|all| all[state]), row)).or_insert(next)
             })
             .collect();
         let mut states: Vec<State> = machine.states().collect();
@@ -146,15 +159,61 @@ impl Partition {
 }
 
 impl Machine {
-    /// Its minimal form, whose states keep the names of their originals.
+    /// [`Mealy::equivalence_classes`], which for a Moore machine also go by the states' outputs.
+    pub fn equivalence_classes(&self) -> Result<Vec<u32>, Nondeterminism> {
+        Ok(self.table()?.classes_showing(self.state_outputs()))
+    }
+
+    /// The table of the smallest equivalent machine of the same kind.
+    pub fn minimal(&self) -> Result<Minimal, Nondeterminism> {
+        Ok(self.table()?.quotient(&self.equivalence_classes()?))
+    }
+
+    /// Its [`minimal`](Machine::minimal) form, whose states keep the names of their originals.
     pub fn minimized(&self, minimal: &Minimal) -> Result<Machine, Limit> {
         let states = Arc::new(self.states().spell(&minimal.originals).into_iter().collect());
-        Machine::named(&minimal.machine, self.inputs().clone(), self.outputs().clone(), states)
+        Ok(Machine::named(&minimal.machine, self.inputs().clone(), self.outputs().clone(), states)?
+            .showing(self.shown_by(&minimal.originals)))
     }
 }
+
 #[cfg(test)]
 mod tests {
+    use super::*;
     use crate::random;
+
+    #[test]
+    fn states_of_a_moore_machine_are_equivalent_when_they_show_the_same_on_all_short_words() {
+        for mut rng in random::seeds(300) {
+            let (states, partial) = (rng.usize(1..7), rng.bool());
+            let table = random::machine(&mut rng, states, 2, 1, partial);
+            let shown: Vec<Output> = (0..states).map(|_| Output(rng.u32(..2))).collect();
+            let from = |initial| {
+                let arcs =
+                    table.transitions().map(|(source, input, step)| (source, input, step.target));
+                let names =
+                    (random::names('i', 2), random::names('o', 2), random::names('s', states));
+                Machine::moore(names.0, names.1, names.2, initial, shown.clone(), arcs).unwrap()
+            };
+            let words = random::all_words(2, states);
+            let seen = |state| {
+                Vec::from_iter(words.iter().map(|word| Some(shown[table.after(state, word)?])))
+            };
+            let machine = from(State(0));
+            let classes = machine.equivalence_classes().unwrap();
+            for state in table.states() {
+                let is_same = seen(state) == seen(State(0));
+                assert_eq!(classes[state] == classes[0], is_same);
+                assert_eq!(from(state).divergence(&machine).unwrap().is_none(), is_same);
+            }
+            let minimal = machine.minimized(&machine.minimal().unwrap()).unwrap();
+            assert_eq!(minimal.divergence(&machine), Ok(None));
+            assert!(machine.divergence(&machine.as_mealy()).unwrap().is_some());
+            assert!(machine.mutants().unwrap().iter().all(|mutant| {
+                mutant.transitions().all(|t| t.output == mutant.state_outputs().unwrap()[t.target])
+            }));
+        }
+    }
 
     #[test]
     fn classes_agree_with_comparing_all_short_words() {

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::{Machine, Mealy};
+use super::{Machine, Mealy, Step};
 use crate::solve::Limit;
 use crate::words::{Builder, Edge, Words};
 use crate::{Idx, Input, NONE, State, Word};
@@ -16,12 +16,19 @@ pub struct Cover {
 
 impl Cover {
     pub fn of(machine: &Mealy) -> Cover {
-        let mut cover =
-            Cover { order: vec![machine.initial], parents: vec![None; machine.state_count()] };
+        Cover::search(machine.initial, machine.state_count(), |state| machine.moves(state))
+    }
+
+    fn search<M: Iterator<Item = (Input, Step)>>(
+        initial: State,
+        states: usize,
+        moves: impl Fn(State) -> M,
+    ) -> Cover {
+        let mut cover = Cover { order: vec![initial], parents: vec![None; states] };
         let mut next = 0;
         while let Some(&state) = cover.order.get(next) {
             next += 1;
-            for (input, step) in machine.moves(state) {
+            for (input, step) in moves(state) {
                 if !cover.reaches(step.target) {
                     cover.parents[step.target] = Some((state, input));
                     cover.order.push(step.target);
@@ -105,6 +112,12 @@ impl Mealy {
 }
 
 impl Machine {
+    /// In a nondeterministic machine, a word of it can reach its state, but need not.
+    pub fn cover(&self) -> Cover {
+        let moves = |state| self.transitions_from(state).map(|t| (t.input, t.step()));
+        Cover::search(self.initial(), self.states().len(), moves)
+    }
+
     /// Two states of which the first cannot reach the second, unless the machine is strongly
     /// connected.
     pub fn disconnected(&self) -> Option<(State, State)> {
@@ -118,7 +131,7 @@ impl Machine {
                     pending.append(&mut neighbours[state]);
                 }
             }
-            reached.iter().position(|&reached| !reached).map(|state| State::new(state))
+            reached.iter().position(|&reached| !reached).map(State::new)
         };
         let unreachable = stranded(|transition| (transition.source, transition.target));
         unreachable.map(|state| (self.initial(), state)).or_else(|| {

@@ -5,11 +5,15 @@
 //! one row of this linear system, so its number follows from the inverse of the original's
 //! (Sherman and Morrison).
 
-use crate::machine::{Mealy, Step, Transition};
+use rustc_hash::FxHashMap;
+
+use crate::machine::{Machine, Mealy, Step, Transition};
 use crate::solve::{Budget, Halt};
 use crate::{Idx, Input, Output, State};
 
 const PRIME: u64 = (1 << 61) - 1;
+/// Minimising takes about as long for each transition as this many multiplications.
+const MINIMISING: usize = 20;
 
 pub struct Fingerprints<'m> {
     original: &'m Mealy,
@@ -71,6 +75,49 @@ impl<'m> Fingerprints<'m> {
     }
 }
 
+/// The positions of the machines that behave unlike all earlier ones. It gives no answer unless
+/// they are one deterministic machine and its mutants, and enough of them to pay for the inverse.
+pub fn distinct_mutants<'m>(
+    machines: impl ExactSizeIterator<Item = Option<&'m Machine>>,
+) -> Option<Vec<usize>> {
+    let (count, mut machines) = (machines.len(), machines.peekable());
+    let original = (*machines.peek()?)?.original();
+    let (states, unchanged) = (original.states().len(), original.transitions().next()?);
+    if states.saturating_pow(3) / MINIMISING >= count.saturating_mul(original.transitions().len()) {
+        return None;
+    }
+    let edit = |machine: &Machine| {
+        machine.edit_of(&original).or_else(|| (*machine == original).then_some(unchanged))
+    };
+    let edits = machines.map(|machine| edit(machine?)).collect::<Option<Vec<_>>>()?;
+    let table = original.table().ok()?;
+    // This is cheaper than minimising each, which the caller would do instead, so it needs no limit.
+    let (fingerprints, is_total) =
+        (Fingerprints::new(&table, &Budget::new(u64::MAX)).ok()??, table.is_total());
+    let mut copies = [(); 2].map(|()| Mealy::clone(&table));
+    let mut are_alike = |edits: [Transition; 2]| {
+        let [a, b] = &mut copies;
+        let [old_a, old_b] = [(&mut *a, edits[0]), (&mut *b, edits[1])]
+            .map(|(copy, edit)| copy.set(edit.source, edit.input, edit.step()));
+        let alike = a.disagreement(b).is_none() && (is_total || b.disagreement(a).is_none());
+        a.set(edits[0].source, edits[0].input, old_a);
+        b.set(edits[1].source, edits[1].input, old_b);
+        alike
+    };
+    // For each distinct mutant, the one before it with the same fingerprint.
+    let (mut latest, mut earlier) = (FxHashMap::default(), Vec::new());
+    let mut distinct: Vec<usize> = Vec::new();
+    for (position, &edit) in edits.iter().enumerate() {
+        let latest: &mut Option<u32> = latest.entry(fingerprints.of(Some(edit))?).or_default();
+        let mut suspects = std::iter::successors(*latest, |&number| earlier[number as usize]);
+        if !suspects.any(|number| are_alike([edit, edits[distinct[number as usize]]])) {
+            earlier.push(latest.replace(distinct.len() as u32));
+            distinct.push(position);
+        }
+    }
+    Some(distinct)
+}
+
 fn arbitrary(input: Input, output: Option<Output>) -> u64 {
     fastrand::Rng::with_seed(u64::from(input.0) << 32 | u64::from(output.unwrap_or(Output::NONE).0))
         .u64(1..PRIME)
@@ -94,8 +141,30 @@ fn inverse(number: u64) -> u64 {
 
 #[cfg(test)]
 mod tests {
+    use rustc_hash::FxHashSet;
+
     use super::*;
     use crate::random;
+
+    #[test]
+    fn mutants_are_distinct_exactly_when_their_minimal_forms_are() {
+        let (mut answered, mut repeats) = (0, 0);
+        for mut rng in random::seeds(300) {
+            let (states, inputs, partial) = (rng.usize(1..8), rng.usize(1..4), rng.bool());
+            let original = random::named(&random::machine(&mut rng, states, inputs, 2, partial));
+            let mut machines = original.mutants().unwrap();
+            machines.push(original);
+            rng.shuffle(&mut machines);
+            let Some(distinct) = distinct_mutants(machines.iter().map(Some)) else { continue };
+            let mut forms = FxHashSet::default();
+            let is_new =
+                |&at: &usize| forms.insert(machines[at].table().unwrap().minimize().machine);
+            assert_eq!(distinct, Vec::from_iter((0..machines.len()).filter(is_new)));
+            answered += 1;
+            repeats += machines.len() - distinct.len();
+        }
+        assert!(answered > 250 && repeats > 1000);
+    }
 
     #[test]
     fn equivalent_mutants_share_a_fingerprint_and_few_others_do() {

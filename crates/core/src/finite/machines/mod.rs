@@ -12,7 +12,7 @@ mod tests;
 
 use std::sync::Arc;
 
-pub use fingerprint::Fingerprints;
+pub use fingerprint::{Fingerprints, distinct_mutants};
 use observer::{Candidate, Observer, Sight};
 use rustc_hash::FxHashSet;
 
