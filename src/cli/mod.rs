@@ -1,4 +1,10 @@
-//! The command line: one file for each command, and what they share.
+//! The command line. Each command has a file of its name, which parses options, calls the layers
+//! below and gives a `Status`. They share:
+//!
+//! - options: `effort` (budget, timeout, threads), `shard` and `target` (the program under test);
+//! - input: `disk` finds specs, and `value` evaluates an argument;
+//! - output: `streams` for the terminal, `output` for files, and `progress`;
+//! - `signals`, for Ctrl-C and its like.
 
 mod check;
 mod disk;
@@ -9,7 +15,6 @@ mod fmt;
 mod lsp;
 mod output;
 mod progress;
-#[cfg(unix)]
 mod run;
 mod shard;
 mod signals;
@@ -17,7 +22,10 @@ mod simulate;
 mod status;
 mod streams;
 mod syntax;
+mod talk;
+mod target;
 mod test;
+mod value;
 mod watch;
 
 use std::io::{self, Write};
@@ -46,8 +54,9 @@ enum Command {
     /// Serve an editor by the Language Server Protocol, on standard input and output.
     Lsp(lsp::Lsp),
     /// Run a suite against a real program.
-    #[cfg(unix)]
     Run(run::Run),
+    /// Type inputs to a real program, and see its replies and their outputs.
+    Talk(talk::Talk),
     /// Play a machine: an input a line in, an output a line out.
     Simulate(simulate::Simulate),
     /// Lay out specs in the standard way.
@@ -74,8 +83,8 @@ pub fn main() -> Status {
         Command::Test(options) => test::test(&options),
         Command::Eval(options) => eval::eval(&options),
         Command::Lsp(options) => lsp::lsp(options),
-        #[cfg(unix)]
         Command::Run(options) => run::run(&options),
+        Command::Talk(options) => talk::talk(&options),
         Command::Simulate(options) => simulate::simulate(&options),
         Command::Fmt(options) => fmt::fmt(options),
         Command::Explain { code } => explain::explain(&code),

@@ -1,8 +1,6 @@
 //! `tspec run`.
 
-use std::ffi::OsString;
 use std::io::{self, Write};
-use std::net::ToSocketAddrs;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -10,25 +8,27 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use indicatif::{ProgressBar, ProgressStyle};
+use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use tspec_core::solve::Budget;
 use tspec_core::wording::{counted, grouped};
+use tspec_sul::{Error, Setup};
 
-use super::effort::{Effort, duration, steps};
+use super::effort::{Effort, steps};
+use super::output;
 use super::progress::Progress;
 use super::shard::Shard;
 use super::signals::{self, Deferral};
 use super::status::Status;
 use super::streams::{has_colour, to_stdout};
-use crate::eval::{Evaluation, Session};
-use crate::report::junit::{self, Case, Outcome, Trouble};
-use crate::report::{self, Format, render};
-use crate::run::{self, Halt, Script, Settings, Story, Target, Verdict, refusal};
-use crate::source::Diagnostic;
-use crate::value::{Suite, Value};
-
-/// JUnit names so many tests that passed, and has one case for all the others.
-const NAMED_CASES: u64 = 10_000;
+use super::target::{TargetOptions, positive};
+use super::value::evaluate;
+use crate::eval::Session;
+use crate::narrate::spell;
+use crate::report::run::{RunReport, TestResult, json, junit};
+use crate::report::{Style, html};
+use crate::run::{self, RandomTests, Results, Settings, TestPlan, refusal};
+use crate::value::{Pair, Set, Suite, Value};
 
 #[derive(Args)]
 #[command(after_help = "The program reads one input a line, and prints one output a line.\n\
@@ -36,244 +36,299 @@ const NAMED_CASES: u64 = 10_000;
 pub struct Run {
     /// The spec that declares the suite.
     file: PathBuf,
-    /// Its name, or any expression.
+    /// Its name, or any expression. With `--random` or `--only`, a machine will do.
     suite: String,
-    /// The program and its arguments.
-    #[arg(last = true, required_unless_present = "connect", conflicts_with = "connect")]
-    command: Vec<OsString>,
-    /// Talk to a server over TCP instead.
-    #[arg(long, value_name = "HOST:PORT")]
-    connect: Option<String>,
-    /// Send this line between tests, instead of starting anew. It may be empty, and gets no answer.
-    #[arg(long, value_name = "LINE", allow_hyphen_values = true, value_parser = one_line)]
-    reset: Option<String>,
+    #[command(flatten)]
+    target: TargetOptions,
+    /// Go on after a failure, and report each cause once.
+    #[arg(short, long)]
+    keep_going: bool,
+    /// Run only this test, such as '[HELO, "RCPT bob"]'. It need not be in the suite.
+    #[arg(long, value_name = "WORD", allow_hyphen_values = true, conflicts_with_all = ["shard", "random"])]
+    only: Option<String>,
+    /// After the suite, run random tests.
+    #[arg(long)]
+    random: bool,
+    /// The seed of the random tests [default: a new one, which is printed]
+    #[arg(long, requires = "random")]
+    seed: Option<u64>,
+    /// How long to run random tests, such as 30s or 5m.
+    #[arg(long = "for", value_name = "TIME", default_value = "10s", requires = "random", value_parser = positive)]
+    time: Duration,
     /// Send whole tests before reading their answers.
     #[arg(long)]
     pipeline: bool,
-    /// How long to wait for each answer, such as 30, 500ms or 2m.
-    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = timeout)]
-    timeout: Duration,
-    /// Pass a program that ends with a failure status after its last answer.
-    #[arg(long)]
-    ignore_exit_status: bool,
     /// How many copies of the program, or connections, to use at once. They must share no state.
     #[arg(short, long, default_value = "1")]
     jobs: NonZero<usize>,
     /// Run only every Nth test, from the Ith on.
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    #[arg(long, value_enum, default_value = "pretty")]
-    format: Layout,
+    /// How to write the report [default: by the extension of the output file, or else pretty]
+    #[arg(long, value_enum)]
+    format: Option<Format>,
+    /// Write the report to this file, as well as showing it.
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
     /// The steps of work for each declaration and assertion.
     #[arg(long, value_name = "STEPS", default_value_t = Budget::DEFAULT_STEPS, value_parser = steps)]
     budget: u64,
 }
 
+/// With a format for programs on standard output, the report for people goes to standard error.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Layout {
+enum Format {
     /// For a terminal, with box drawing.
     Pretty,
     /// In ASCII frames, for logs.
     Plain,
-    /// JUnit XML. The report for people goes to standard error.
+    /// One document, for programs.
+    Json,
+    /// JUnit XML, with a case for each test.
     Junit,
+    /// One page, with the failures marked on the model.
+    Html,
 }
 
 pub fn run(options: &Run) -> io::Result<Status> {
-    let mut cases = Vec::new();
-    let outcome = options.perform(&mut cases);
-    if options.format == Layout::Junit {
-        let reason = match &outcome {
-            Ok(Status::Proved | Status::Refuted) => None,
-            Ok(Status::Interrupted) => Some("the run was interrupted".into()),
-            Ok(_) => Some("the suite could not be evaluated".into()),
-            Err(error) => Some(error.to_string()),
-        };
-        let trouble = reason.map(|message| Trouble { kind: "error", message, details: "".into() });
-        cases.extend(trouble.map(|why| options.case("the run ends".into(), Outcome::Error(why))));
-        to_stdout(|out| junit::write(cases, out))?;
+    let (session, progress) = Effort::with_budget(options.budget).start();
+    let title = format!("{}: {}", options.file.display(), options.suite);
+    let mut report = RunReport { title, ..RunReport::default() };
+    let outcome = options.perform(session, &progress, &mut report);
+    let outcome = if signals::is_stopped() { Ok(Status::Interrupted) } else { outcome };
+    match &outcome {
+        Ok(Status::Interrupted) => report.error = Some(Error::Interrupted.to_string()),
+        Err(error) => report.error = Some(error.to_string()),
+        Ok(_) => {}
+    }
+    let write = |out: &mut dyn Write| match options.format() {
+        Format::Json => json::write(&report, out),
+        Format::Junit => junit::write(&report, out),
+        Format::Html => html::run::write(&report, out),
+        Format::Pretty | Format::Plain => {
+            report.write_results(&Style::PLAIN, out)?;
+            report.error.iter().try_for_each(|error| writeln!(out, "error: {error}"))?;
+            report.write_guarantees(&Style::PLAIN, out)
+        }
+    };
+    match (&options.output, options.format()) {
+        (Some(path), _) => {
+            output::protect_from_report(path, session.registry())?;
+            output::write(path, write)?;
+        }
+        (None, Format::Pretty | Format::Plain) => {}
+        (None, _) => to_stdout(write)?,
     }
     outcome
 }
 
 impl Run {
-    fn perform(&self, cases: &mut Vec<Case>) -> io::Result<Status> {
-        let (session, progress) = Effort::with_budget(self.budget).start();
-        let Some(suite) = self.evaluate(session, &progress)? else {
-            return Ok(if progress.was_cancelled() { Status::Interrupted } else { Status::Error });
+    fn perform(
+        &self,
+        session: &Session,
+        progress: &Progress,
+        report: &mut RunReport,
+    ) -> io::Result<Status> {
+        let suite = self.suite(session, progress)?;
+        let setup = self.target.setup()?;
+        // Better now than after a long run.
+        self.output
+            .iter()
+            .try_for_each(|path| output::protect_from_report(path, session.registry()))?;
+        let budget = Budget::watched(self.budget, progress);
+        let plan = match &self.only {
+            Some(word) => TestPlan::of_one(&suite, word, &budget)?,
+            None => TestPlan::new(&suite, &budget)?,
         };
-        let budget = Budget::watched(self.budget, &*progress);
-        let script = Script::new(&suite, self.reset.as_deref(), &budget);
-        if progress.was_cancelled() {
-            return Ok(Status::Interrupted);
+        let shard = self.shard.filter(|shard| !shard.is_whole());
+        self.admit(&plan, &setup, shard)?;
+        report.seed = self.random.then(|| self.seed.unwrap_or_else(|| fastrand::u32(..).into()));
+        let random = report.seed.map(|seed| RandomTests::new(&plan, seed, &budget)).transpose()?;
+        let settings = Settings {
+            setup: &setup,
+            pipeline: self.pipeline,
+            keep_going: self.keep_going,
+            jobs: self.jobs,
+            selects: &|position| shard.is_none_or(|shard| shard.includes(position)),
+            random: random.map(|tests| (tests, self.time)),
+        };
+
+        let all = plan.tests.words.effort().0;
+        let share = shard.map_or_else(|| all.clone(), |shard| shard.share(&all));
+        let bar = bar(share.to_u64().filter(|_| !self.random));
+        signals::defer(Deferral::All);
+        let results = run::execute(&plan, &settings, &bar);
+        signals::defer(Deferral::FirstCtrlC);
+        bar.finish_and_clear();
+
+        let (failures, culprits): (Vec<_>, Vec<_>) =
+            run::explain(&results, &plan, &settings).into_iter().unzip();
+        (report.failures, report.places) =
+            (failures, session.point_at(&self.file, &self.suite, &culprits));
+        report.specification = plan.specification().map(|model| model.machine.clone());
+        self.count(&results, &plan, &settings, &share, report);
+        report.error = results.error.as_ref().map(Error::to_string);
+        report.summary = self.summary(report, &plan, &share, shard);
+        if let Some(Error::Unreachable(reason)) =
+            results.error.as_ref().filter(|_| report.failed == 0)
+        {
+            return Err(refusal(reason, None));
         }
-        let (script, shard) = (script?, self.shard.filter(|shard| shard.share(2) < 2));
-        if shard.is_some() && !script.is_divisible() {
+        self.show(|style, out| report.write_results(style, out))?;
+        if !report.has_passed() {
+            return Ok(Status::Refuted);
+        }
+
+        if shard.is_none() && self.only.is_none() && !suite.tests.is_empty() {
+            let mut guarantees = session.guarantees(&self.file, &suite);
+            progress.finish();
+            if let Some(output) = plan.initial_output().filter(|_| !setup.shows_initial_output()) {
+                let assumption = format!(
+                    "has the initial output {}, which was not observed",
+                    spell::symbol(&output)
+                );
+                guarantees
+                    .findings
+                    .iter_mut()
+                    .for_each(|claim| claim.notes.push(assumption.clone()));
+            }
+            report.guarantees = Some(guarantees).filter(|_| !signals::is_stopped());
+            self.show(|style, out| report.write_guarantees(style, out))?;
+        }
+        Ok(Status::Proved)
+    }
+
+    fn suite(&self, session: &Session, progress: &Progress) -> io::Result<Arc<Suite>> {
+        let value = evaluate(session, &self.suite, Some(&self.file));
+        progress.finish();
+        let help = match value? {
+            Value::Suite(suite) => return Ok(suite),
+            Value::Machine(model) if self.random || self.only.is_some() => {
+                let words = tspec_core::words::WordSet::new(
+                    model.machine.inputs().clone(),
+                    Default::default(),
+                );
+                return Ok(Arc::new(Suite {
+                    pair: Arc::new(Pair::of_machine(&model)),
+                    tests: Set::Words(words),
+                }));
+            }
+            Value::Machine(_) => {
+                format!("try 'complete_suite({}, extra: 1)', or `--random`", self.suite)
+            }
+            _ => "a suite's tests have expected answers, as in `suite T for M = …;`".into(),
+        };
+        Err(refusal(format!("`{}` is not a suite", self.suite), Some(&help)))
+    }
+
+    /// Refuses options that do not go with the suite, or with each other.
+    fn admit(&self, plan: &TestPlan, setup: &Setup, shard: Option<Shard>) -> io::Result<()> {
+        if shard.is_some() && !plan.is_divisible() {
             let message = "a suite with several correct candidates cannot be sharded, since one \
                            of them must explain the answers to all the tests";
             return Err(refusal(message, None));
+        } else if setup.reset_command.is_some() && self.jobs.get() > 1 {
+            let message = "the reset command of one job would disturb the tests of another";
+            return Err(refusal(
+                message,
+                Some("leave out `--jobs`, or give each device a `--shard`"),
+            ));
         }
-        let settings = Settings {
-            target: self.target()?,
-            reset: self.reset.clone(),
-            pipeline: self.pipeline,
-            timeout: self.timeout,
-            jobs: self.jobs,
-            ignores_exit_status: self.ignore_exit_status,
-            stop: &signals::STOP,
-            selects: &|position| shard.is_none_or(|shard| shard.includes(position)),
-        };
-        let (tests, inputs) = script.tests.words.effort();
-        let total = tests.to_u64().unwrap_or(u64::MAX);
-        let share = shard.map_or(total, |shard| shard.share(total));
-
-        let bar = bar(share);
-        signals::defer(Deferral::All);
-        let verdict = run::judge(&script, &settings, &bar);
-        signals::defer(Deferral::FirstCtrlC);
-        let done = bar.position();
-        bar.finish_and_clear();
-        let passed = match &verdict {
-            Ok(Verdict::Passed) => share,
-            Ok(Verdict::Failed(story)) => story.position,
-            Err(_) => 0,
-        };
-        if self.format == Layout::Junit {
-            let named = settings.tests(&script).take(passed.min(NAMED_CASES) as usize);
-            let rest = (passed > NAMED_CASES).then(|| counted(passed - NAMED_CASES, "more test"));
-            let names = named.map(|test| script.name(&test)).chain(rest);
-            cases.extend(names.map(|name| self.case(name, Outcome::Passed)));
-        }
-        let of_all = format!("{} of {}", grouped(passed), counted(&tests, "test"));
-        match (verdict, shard) {
-            (Ok(Verdict::Failed(story)), _) => self.fail(session, &story, &of_all, cases),
-            (Ok(Verdict::Passed), Some(shard)) => self.tell(Status::Proved, |style, out| {
-                report::run::passed(&format!("{of_all}, as shard {shard}"), style, out)?;
-                writeln!(out, "What the suite guarantees holds only if every shard passes.")
-            }),
-            (Ok(Verdict::Passed), None) => {
-                let all = format!("{} with {}", counted(&tests, "test"), counted(inputs, "input"));
-                self.tell(Status::Proved, |style, out| report::run::passed(&all, style, out))?;
-                self.conclude(session, &suite, &progress)
-            }
-            (Err(Halt::Interrupted), _) => self.tell(Status::Interrupted, |_, out| {
-                writeln!(out, "interrupted: after {} of {}", grouped(done), counted(&tests, "test"))
-            }),
-            (Err(Halt::Unreachable(error)), _) => Err(error),
-        }
+        plan.admit_lines(setup, self.random)
     }
 
-    /// Nothing if there is no value, for reasons that it has reported.
-    fn evaluate(&self, session: &Session, progress: &Progress) -> io::Result<Option<Arc<Suite>>> {
-        let Evaluation { mut value, mut report } = session.evaluate(&self.suite, Some(&self.file));
-        progress.finish();
-        if !report.diagnostics.iter().any(Diagnostic::is_error) {
-            let mistakes = session.mistakes(&self.file);
-            if !mistakes.diagnostics.is_empty() {
-                (value, report) = (None, mistakes);
-            }
-        }
-        render(&report, Format::Pretty, has_colour(&io::stderr()), &mut io::stderr())?;
-        match value {
-            Some(Value::Suite(suite)) => Ok(Some(suite)),
-            Some(other) => {
-                let help = match other {
-                    Value::Machine(_) => format!("try 'complete_suite({}, extra: 1)'", self.suite),
-                    _ => "a suite's tests have expected answers, as in `suite T for M = …;`".into(),
+    fn count(
+        &self,
+        results: &Results,
+        plan: &TestPlan,
+        settings: &Settings,
+        share: &BigUint,
+        report: &mut RunReport,
+    ) {
+        let Results { finished, failed, .. } = results;
+        report.failed = failed.len() as u64;
+        report.passed = finished - failed.range(..finished).count() as u64;
+        let run = BigUint::from(report.passed + report.failed);
+        report.not_run = share.max(&run) - &run;
+        if self.format() == Format::Junit {
+            let listed = (run + &report.not_run).to_usize().unwrap_or(usize::MAX);
+            let words = settings.words(plan).take(listed.min(junit::NAMED_TESTS));
+            let named = (0..).zip(words).map(|(position, word)| {
+                let result = match failed.get(&position) {
+                    Some(&cause) => TestResult::Failed(cause),
+                    None if position < *finished => TestResult::Passed,
+                    None => TestResult::NotRun,
                 };
-                Err(refusal(format!("`{}` is not a suite", self.suite), Some(&help)))
+                (plan.name(&word), result)
+            });
+            report.tests = named.collect();
+        }
+    }
+
+    fn summary(
+        &self,
+        report: &RunReport,
+        plan: &TestPlan,
+        share: &BigUint,
+        shard: Option<Shard>,
+    ) -> String {
+        let RunReport { passed, failed, not_run, .. } = report;
+        let (tests, inputs) = plan.tests.words.effort();
+        let random = BigUint::from(passed + failed).max(share.clone()) - share;
+        let of_all = format!("{} of {}", grouped(passed), counted(&tests + &random, "test"));
+        let mut summary = match (failed, shard) {
+            (0, _) if report.error.is_some() && signals::is_stopped() => {
+                format!("interrupted: after {of_all}")
             }
-            None => Ok(None),
+            (0, _) if report.error.is_some() => format!("{of_all} passed"),
+            (0, Some(shard)) => format!("{of_all}, as shard {shard}"),
+            (0, None) if self.random => counted(passed, "test"),
+            (0, None) => format!("{} with {}", counted(&tests, "test"), counted(inputs, "input")),
+            _ if self.keep_going => {
+                let causes = counted(report.failures.len(), "cause");
+                format!("{of_all} passed, and {} failed with {causes}", grouped(failed))
+            }
+            _ => format!("{of_all} passed before it"),
+        };
+        if let Some(seed) = report.seed {
+            summary += &format!("; {} of them random, with `--seed {seed}`", grouped(random));
+        }
+        match &report.error {
+            Some(error) if *failed > 0 && self.keep_going => {
+                summary + &format!("\n{} did not run: {error}", counted(not_run, "test"))
+            }
+            None if shard.is_some() && *failed == 0 => {
+                summary + "\nWhat the suite guarantees holds only if every shard passes."
+            }
+            _ => summary,
         }
     }
 
-    fn target(&self) -> io::Result<Target> {
-        let Some(host) = &self.connect else { return Ok(Target::Command(self.command.clone())) };
-        let addresses = host.to_socket_addrs().map_err(|error| {
-            refusal(format!("cannot connect to `{host}`: {error}"), Some("write it as HOST:PORT"))
-        })?;
-        Ok(Target::Address(addresses.collect()))
-    }
-
-    fn fail(
-        &self,
-        session: &Session,
-        story: &Story,
-        passed: &str,
-        cases: &mut Vec<Case>,
-    ) -> io::Result<Status> {
-        let mut report = session.point_at(&self.file, &self.suite, &story.culprit, &story.label);
-        let finding = &mut report.findings[0];
-        (finding.summary, finding.notes, finding.help) =
-            (story.message.clone(), story.notes.clone(), story.help.clone());
-        let mut details = Vec::new();
-        report::run::failure(&report, story.heading, &report::Style::PLAIN, &mut details)?;
-        let details = String::from_utf8_lossy(&details).into();
-        let trouble = Trouble { kind: story.heading, message: story.message.clone(), details };
-        cases.push(self.case(story.test.clone(), Outcome::Failed(trouble)));
-        let status = if story.was_interrupted { Status::Interrupted } else { Status::Refuted };
-        self.tell(status, |style, out| {
-            report::run::failure(&report, story.heading, style, out)?;
-            writeln!(out, "\n{passed} passed before it")
-        })
-    }
-
-    /// Says what follows from passing the whole suite.
-    fn conclude(
-        &self,
-        session: &Session,
-        suite: &Arc<Suite>,
-        progress: &Progress,
-    ) -> io::Result<Status> {
-        let report = session.guarantees(&self.file, suite);
-        progress.finish();
-        if progress.was_cancelled() {
-            return Ok(Status::Interrupted);
-        }
-        self.tell(Status::Proved, |style, out| report::run::established(&report, style, out))
+    fn format(&self) -> Format {
+        let by_name = |path: &PathBuf| output::format_of(path).unwrap_or(Format::Plain);
+        self.format.or(self.output.as_ref().map(by_name)).unwrap_or(Format::Pretty)
     }
 
     /// Writes for people.
-    fn tell(
-        &self,
-        status: Status,
-        write: impl FnOnce(&report::Style, &mut dyn Write) -> io::Result<()>,
-    ) -> io::Result<Status> {
-        let pretty = report::Style::pretty;
-        match self.format {
-            Layout::Pretty => to_stdout(|out| write(&pretty(has_colour(&io::stdout())), out)),
-            Layout::Plain => to_stdout(|out| write(&report::Style::PLAIN, out)),
-            Layout::Junit => write(&pretty(has_colour(&io::stderr())), &mut io::stderr()),
-        }?;
-        Ok(status)
-    }
-
-    fn case(&self, name: String, outcome: Outcome) -> Case {
-        Case {
-            suite: format!("{}: {}", self.file.display(), self.suite),
-            name,
-            line: None,
-            outcome,
+    fn show(&self, write: impl FnOnce(&Style, &mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        match self.output.as_ref().map_or(self.format(), |_| Format::Pretty) {
+            Format::Pretty => {
+                to_stdout(|out| write(&Style::pretty(has_colour(&io::stdout())), out))
+            }
+            Format::Plain => to_stdout(|out| write(&Style::PLAIN, out)),
+            _ => write(&Style::pretty(has_colour(&io::stderr())), &mut io::stderr()),
         }
     }
 }
 
-/// It draws only if standard error is a terminal. `u64::MAX` stands for any more.
-fn bar(tests: u64) -> ProgressBar {
+/// It draws only if standard error is a terminal.
+fn bar(tests: Option<u64>) -> ProgressBar {
     let template = match tests {
-        u64::MAX => "{human_pos} tests {msg}",
-        _ => "{bar:20} {human_pos} of {human_len} tests, {eta} left {msg}",
+        None => "{human_pos} tests in {elapsed} {msg}",
+        Some(_) => "{bar:20} {human_pos} of {human_len} tests, {eta} left {msg}",
     };
     let style = ProgressStyle::with_template(template).expect("the template is valid");
-    let bar = ProgressBar::new(tests).with_style(style);
+    let bar = ProgressBar::new(tests.unwrap_or(u64::MAX)).with_style(style);
     bar.enable_steady_tick(Duration::from_millis(100));
     bar
-}
-
-fn one_line(text: &str) -> Result<String, &'static str> {
-    if text.contains(['\n', '\r']) { Err("expected one line") } else { Ok(text.into()) }
-}
-
-fn timeout(text: &str) -> Result<Duration, &'static str> {
-    Some(duration(text)?).filter(|time| !time.is_zero()).ok_or("expected a time above 0")
 }

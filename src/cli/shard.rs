@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use num_bigint::BigUint;
+
 /// One of several runs that share some work, written `2/5`.
 #[derive(Clone, Copy, Debug)]
 pub struct Shard {
@@ -22,9 +24,13 @@ impl Shard {
         format!("shard-{}-of-{}", self.number, self.count)
     }
 
+    pub fn is_whole(self) -> bool {
+        self.count == 1
+    }
+
     /// How many of so many pieces it includes.
-    pub fn share(self, total: u64) -> u64 {
-        total.saturating_sub(self.number - 1).div_ceil(self.count)
+    pub fn share(self, total: &BigUint) -> BigUint {
+        (total + (self.count - self.number)) / self.count
     }
 }
 

@@ -7,9 +7,9 @@ use std::sync::Arc;
 use clap::Args;
 
 use super::status::Status;
-use super::streams::{data_to_stdout, has_colour};
-use crate::eval::{Evaluation, Session};
-use crate::report::{Format, render};
+use super::streams::data_to_stdout;
+use super::value::evaluate;
+use crate::eval::Session;
 use crate::run::{self, refusal};
 use crate::source::Disk;
 use crate::value::Value;
@@ -22,21 +22,24 @@ pub struct Simulate {
     file: PathBuf,
     /// Its name, or any expression.
     machine: String,
+    /// Picks one transition for each state and input that have several.
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Print a Moore machine's initial output first, as a wire's greeting.
+    #[arg(long)]
+    greet: bool,
 }
 
-pub fn simulate(Simulate { file, machine }: &Simulate) -> io::Result<Status> {
+pub fn simulate(Simulate { file, machine, seed, greet }: &Simulate) -> io::Result<Status> {
     // Nothing watches for Ctrl-C, so that it ends the wait for a line at once.
-    let Evaluation { value, report } = Session::new(Arc::new(Disk)).evaluate(machine, Some(file));
-    render(&report, Format::Pretty, has_colour(&io::stderr()), &mut io::stderr())?;
-    let model = match value {
-        Some(Value::Machine(model)) => model,
-        Some(_) => return Err(refusal(format!("`{machine}` is not a machine"), None)),
-        None => return Ok(Status::Error),
+    let Value::Machine(model) = evaluate(&Session::new(Arc::new(Disk)), machine, Some(file))?
+    else {
+        return Err(refusal(format!("`{machine}` is not a machine"), None));
     };
     // A person can try again; for a program, a missing answer would shift all later ones.
     let is_typed = io::stdin().is_terminal();
     let mut on_mistake =
         |mistake| if is_typed { writeln!(io::stderr(), "error: {mistake}") } else { Err(mistake) };
-    data_to_stdout(|out| run::simulate(&model, out, &mut on_mistake))?;
+    data_to_stdout(|out| run::simulate(&model, *seed, *greet, out, &mut on_mistake))?;
     Ok(Status::Proved)
 }

@@ -25,6 +25,8 @@ pub struct Culprit {
     /// That of the candidate, such as `minimize(M)`. Failing a transition, the first declaration
     /// in it is pointed at.
     pub name: String,
+    /// A sentence about it.
+    pub label: String,
 }
 
 impl Session {
@@ -35,10 +37,15 @@ impl Session {
         self.with_sources(Report { diagnostics: errors.collect(), ..Report::default() })
     }
 
-    /// A report with one finding, which has `label` on the culprit, or failing that on the
+    /// A report with a finding for each culprit, which has its label there, or failing that on the
     /// expression that named the suite.
-    pub fn point_at(&self, spec: &Path, suite: &str, culprit: &Culprit, label: &str) -> Report {
-        let (db, file) = (&self.db, self.db.file(spec));
+    pub fn point_at(&self, spec: &Path, suite: &str, culprits: &[Culprit]) -> Report {
+        let findings = culprits.iter().map(|culprit| self.locate(spec, suite, culprit)).collect();
+        self.with_sources(Report { findings, ..Report::default() })
+    }
+
+    fn locate(&self, spec: &Path, suite: &str, culprit: &Culprit) -> Finding {
+        let (db, file, label) = (&self.db, self.db.file(spec), &culprit.label);
         let transition = culprit.transition.as_ref().and_then(|(anchor, position)| {
             let Anchor::Transition { source, state, input } = anchor else { return None };
             let spans = |state: &str| {
@@ -58,7 +65,7 @@ impl Session {
             file: db.inline(suite, Some(file)).id(db),
             bytes: 0..suite.len(),
         });
-        let finding = Finding {
+        Finding {
             labels: vec![Label::new(span.clone(), label)],
             span,
             text: clip(suite, 100),
@@ -67,8 +74,7 @@ impl Session {
             summary: label.into(),
             notes: Vec::new(),
             help: None,
-        };
-        self.with_sources(Report { findings: vec![finding], ..Report::default() })
+        }
     }
 
     /// Decides the spec's claims of completeness for this very suite, and no others. Each that is

@@ -1,3 +1,5 @@
+//! A check as one JSON document.
+
 use std::io::{self, Write};
 
 use serde::Serialize;

@@ -23,11 +23,14 @@ pub struct Case {
 
 pub enum Outcome {
     Passed,
+    /// The run ended before it.
+    Skipped,
     Failed(Trouble),
     /// It could not be run or decided.
     Error(Trouble),
 }
 
+#[derive(Clone)]
 pub struct Trouble {
     /// A word for it, such as `refuted`.
     pub kind: &'static str,
@@ -65,6 +68,7 @@ pub fn write(cases: Vec<Case>, out: &mut dyn Write) -> io::Result<()> {
 fn status(outcome: Outcome) -> TestCaseStatus {
     let (severity, Trouble { kind, message, details }) = match outcome {
         Outcome::Passed => return TestCaseStatus::success(),
+        Outcome::Skipped => return TestCaseStatus::skipped(),
         Outcome::Failed(trouble) => (NonSuccessKind::Failure, trouble),
         Outcome::Error(trouble) => (NonSuccessKind::Error, trouble),
     };

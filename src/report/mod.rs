@@ -1,10 +1,15 @@
 //! Renderers. They do not know how a verdict was reached.
+//!
+//! `entry` lists a check's findings and diagnostics in the order of the text, and `excerpt` turns
+//! their spans into lines and columns. On these rests one module for each [`Format`], and
+//! `snapshot`. `run` has the reports of a run against a program, `export` writes values as files,
+//! and `picture` draws them. Users' text enters XML and HTML only through `markup`.
 
 pub mod diff;
 mod entry;
 mod excerpt;
 pub mod export;
-mod html;
+pub mod html;
 mod json;
 pub mod junit;
 mod markup;

@@ -1,37 +1,41 @@
-//! Suites against real programs, and machines as programs: an input a line, an output a line.
+//! Test execution: suites against real programs, and machines as programs.
+//!
+//! A run goes through these steps, which `campaign` puts in order:
+//!
+//! | Module | Step |
+//! |---|---|
+//! | `plan` | turns a suite into words to send, with an `oracle` for each correct candidate |
+//! | `random` | adds random tests |
+//! | `executor` | runs tests on copies of the program, and groups each `failure` with its like |
+//! | `diagnosis` | runs one of each group again, to tell a bug from flakiness or an incomplete reset |
+//! | `shrink` | removes inputs from it while it still fails in the same way |
+//! | `explain` | puts it into words |
+//!
+//! The programs themselves are the business of `tspec_sul`. `simulator` and `talk` are the two
+//! commands that take their inputs from standard input.
 
-#[cfg(unix)]
+mod campaign;
 mod diagnosis;
-#[cfg(unix)]
-mod link;
-#[cfg(unix)]
-mod process;
+mod executor;
+mod explain;
+mod failure;
+mod oracle;
+mod plan;
 mod protocol;
-#[cfg(unix)]
-mod runner;
-mod script;
-#[cfg(unix)]
-mod signals;
+mod random;
+mod shrink;
 mod simulator;
-#[cfg(unix)]
-mod spin;
-#[cfg(unix)]
-mod story;
-#[cfg(unix)]
-mod verdict;
+mod talk;
 
 use std::io;
 
-pub use script::Script;
+pub use campaign::{Results, execute};
+pub use executor::Settings;
+pub use explain::explain;
+pub use plan::TestPlan;
+pub use random::RandomTests;
 pub use simulator::simulate;
-#[cfg(unix)]
-pub use {
-    link::Target,
-    runner::{Halt, Settings},
-    story::Story,
-    verdict::{Verdict, judge},
-};
-
+pub use talk::talk;
 use tspec_core::wording::escape_hazards;
 
 use crate::value::{EvalError, Stop};

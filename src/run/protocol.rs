@@ -1,4 +1,4 @@
-//! What a line can carry, and which lines get an answer.
+//! Symbols as text: which fit on a line, which get an answer, and how a user writes a word.
 
 use std::io;
 
@@ -6,18 +6,9 @@ use tspec_core::extended::{Action, SILENCE};
 use tspec_core::machine::Machine;
 use tspec_core::wording::grouped;
 use tspec_core::{Idx, Input, Symbol, SymbolSet};
+use tspec_sul::line;
 
 use super::refusal;
-
-/// In bytes. A line that goes on for longer is taken to be endless.
-pub const LONGEST_LINE: usize = 1 << 20;
-
-/// A line without its end, which may be CRLF.
-pub fn content(line: &[u8]) -> &[u8] {
-    let line = line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line);
-    let line = line.strip_suffix(b"\n").unwrap_or(line);
-    line.strip_suffix(b"\r").unwrap_or(line)
-}
 
 /// For each symbol, whether it is a delay, which gets no answer. An unfolded machine has delays as
 /// inputs: it answers them all with silence, and its initial state is named like `idle(km=0)`.
@@ -43,7 +34,7 @@ pub fn delays(machine: &Machine, symbols: &SymbolSet<Input>) -> Vec<bool> {
 pub fn admit_line(role: &str, symbol: &str) -> io::Result<()> {
     let flaw = if symbol.contains(['\n', '\r']) {
         "has a line break".into()
-    } else if symbol.len() >= LONGEST_LINE {
+    } else if symbol.len() >= line::LONGEST {
         format!("has {} bytes", grouped(symbol.len()))
     } else {
         return Ok(());
@@ -57,4 +48,32 @@ pub fn admit_line(role: &str, symbol: &str) -> io::Result<()> {
 
 pub fn admit_lines<I: Idx>(role: &str, symbols: &SymbolSet<I>) -> io::Result<()> {
     symbols.iter().try_for_each(|symbol| admit_line(role, symbol))
+}
+
+/// Reads `[HELO, "RCPT bob", PUT(a,1)]`. The brackets may be left out, and spaces separate too.
+pub fn read_word(written: &str) -> io::Result<Vec<Symbol>> {
+    let written = written.trim();
+    let inner = written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+    let (mut depth, mut is_quoted, mut is_escaped) = (0usize, false, false);
+    let separates = |char: char| {
+        match char {
+            _ if std::mem::take(&mut is_escaped) => {}
+            '\\' => is_escaped = is_quoted,
+            '"' => is_quoted = !is_quoted,
+            '(' if !is_quoted => depth += 1,
+            ')' if !is_quoted => depth = depth.saturating_sub(1),
+            _ => return !is_quoted && depth == 0 && (char == ',' || char.is_whitespace()),
+        }
+        false
+    };
+    let pieces = inner.unwrap_or(written).split(separates);
+    pieces.filter(|piece| !piece.is_empty()).map(unquoted).collect()
+}
+
+pub fn unquoted(written: &str) -> io::Result<Symbol> {
+    if !written.starts_with('"') {
+        return Ok(written.into());
+    }
+    serde_json::from_str(written)
+        .map_err(|_| refusal(format!("{written} is not a whole string"), None))
 }

@@ -3,26 +3,28 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 
 use tspec_core::extended::{Action, Space};
-use tspec_core::machine::Mealy;
 use tspec_core::solve::Budget;
 use tspec_core::{Symbol, SymbolSet};
+use tspec_sul::line::{LONGEST, content};
+use tspec_sul::{Refusal, Simulation, Sul};
 
-use super::protocol::{LONGEST_LINE, admit_lines, content, delays};
+use super::protocol::{admit_lines, delays};
 use super::{refusal, stopped};
 use crate::narrate::{extended, machines, spell};
 use crate::pairs::timed::admit_action;
 use crate::value::Model;
 
 /// Answers each line of standard input until it ends. An empty line resets the machine. After a line that
-/// the machine cannot take, it goes on as it was if `on_mistake` lets it.
+/// the machine cannot take, it goes on as it was if `on_mistake` lets it. With `greets`, a Moore
+/// machine prints its initial output first.
 pub fn simulate(
     model: &Model,
+    seed: u64,
+    greets: bool,
     out: &mut dyn Write,
     on_mistake: &mut dyn FnMut(io::Error) -> io::Result<()>,
 ) -> io::Result<()> {
     let machine = &model.machine;
-    let table =
-        machine.table().map_err(|clash| stopped(machines::nondeterministic(model, clash)))?;
     admit_lines("input", machine.inputs())?;
     admit_lines("output", machine.outputs())?;
     if machine.inputs().contains("") {
@@ -31,37 +33,44 @@ pub fn simulate(
             Some("rename it in the specification"),
         ));
     }
-    let input = io::stdin().lock();
-    #[cfg(unix)]
-    let input = super::spin::Alert(input, Default::default());
-    let input = BufReader::with_capacity(64 << 10, input);
+    let input = BufReader::with_capacity(64 << 10, io::stdin().lock());
     let mut console = Console { input, out, on_mistake, line: Vec::new(), number: 0 };
     if machine.is_timed() {
-        play_timed(model, &mut console)
-    } else {
-        play(model, &table, &mut console)
+        machine.table().map_err(|clash| stopped(machines::nondeterministic(model, clash)))?;
+        return play_timed(model, &mut console);
     }
-}
-
-fn play(model: &Model, table: &Mealy, console: &mut Console<impl Read>) -> io::Result<()> {
-    let machine = &model.machine;
-    let (mut state, silent) = (table.initial, delays(machine, machine.inputs()));
+    let mut simulation = Simulation::new(machine, seed);
+    if let (Ok(Some(initial)), true) = (simulation.reset(), greets) {
+        console.answer(initial)?;
+    }
+    let is_delay = delays(machine, machine.inputs());
+    let delays: Vec<&Symbol> = machine
+        .inputs()
+        .iter()
+        .zip(is_delay)
+        .filter_map(|(input, is)| is.then_some(input))
+        .collect();
     while let Some(line) = console.read()? {
-        match machine.inputs().find(&line).map(|input| (input, table.step(state, input))) {
-            Some((input, step)) if step.is_defined() => {
-                state = step.target;
-                if !silent[input] {
-                    console.answer(&machine.outputs()[step.output])?;
-                }
+        let is_delay = delays.iter().any(|delay| ***delay == *line);
+        let outcome = if line.is_empty() {
+            simulation.reset().map(|_| None)
+        } else {
+            simulation.step(&line).map(Some)
+        };
+        match outcome {
+            Ok(output) => {
+                output.filter(|_| !is_delay).map_or(Ok(()), |output| console.answer(output))?
             }
-            None if line.is_empty() => state = table.initial,
-            None => {
-                let error = machines::foreign(model, "an input", &clipped(&line), machine.inputs());
-                console.complain(stopped(error))?;
+            Err(Refusal::UnknownInput) => {
+                let fault = machines::foreign(model, "an input", &clipped(&line), machine.inputs());
+                console.complain(stopped(fault))?;
             }
-            Some(_) => {
-                let mistake = undefined(model, &machine.states()[state], &line);
-                console.complain(mistake)?;
+            Err(Refusal::Undefined(state, input)) => {
+                console.complain(undefined(
+                    model,
+                    &machine.states()[state],
+                    &machine.inputs()[input],
+                ))?;
             }
         }
     }
@@ -90,8 +99,8 @@ fn play_timed(model: &Model, console: &mut Console<impl Read>) -> io::Result<()>
             let Some(action) = alphabet.find(&line) else {
                 if line.is_empty() {
                     (at, word) = (Space::START, Vec::new());
-                } else if let Err(error) = admit_action(model, &line, false, false) {
-                    console.complain(stopped(error))?;
+                } else if let Err(fault) = admit_action(model, &line, false, false) {
+                    console.complain(stopped(fault))?;
                 } else {
                     break line;
                 }
@@ -142,7 +151,7 @@ impl<R: Read> Console<'_, R> {
         }
         self.line.clear();
         self.number += 1;
-        let most = LONGEST_LINE as u64 + 2;
+        let most = LONGEST as u64 + 2;
         match (&mut self.input).take(most).read_until(b'\n', &mut self.line)? {
             0 => Ok(None),
             read if read as u64 == most => {

@@ -22,6 +22,8 @@ mod pipelines;
 mod programs;
 #[cfg(unix)]
 mod run;
+#[cfg(unix)]
+mod run_failures;
 mod snapshot_tests;
 #[cfg(unix)]
 mod snippets;

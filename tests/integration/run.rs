@@ -9,9 +9,9 @@ use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use crate::common::Folder;
 
-const TSPEC: &str = env!("CARGO_BIN_EXE_tspec");
+pub const TSPEC: &str = env!("CARGO_BIN_EXE_tspec");
 
-const LAMP: &str = "
+pub const LAMP: &str = "
 machine Lamp {
     initial state dark { press / on -> lit; look / off -> dark; }
     state lit { press / off -> dark; look / on -> lit; }
@@ -20,7 +20,7 @@ suite T for Lamp = { [press, look, press, look], [look, look], [look], [press, p
 ";
 
 /// The ways to run a program that is reset by an empty line.
-const MODES: [&[&str]; 6] = [
+pub const MODES: [&[&str]; 6] = [
     &[],
     &["--pipeline"],
     &["--jobs", "3"],
@@ -31,7 +31,7 @@ const MODES: [&[&str]; 6] = [
 
 /// A lamp that runs `before` ahead of each answer, and `after` behind it. `$seen` has the inputs
 /// since the last reset, the current one included.
-fn lamp(before: &str, after: &str) -> String {
+pub fn lamp(before: &str, after: &str) -> String {
     format!(
         r#"light=off; seen=
         while read -r line; do
@@ -42,20 +42,20 @@ fn lamp(before: &str, after: &str) -> String {
     )
 }
 
-fn spec(source: &str) -> Folder {
+pub fn spec(source: &str) -> Folder {
     Folder::with(&[("a.tspec", source)])
 }
 
-fn run(folder: &Folder, suite: &str, options: &[&str], script: &str) -> (i32, String) {
+pub fn run(folder: &Folder, suite: &str, options: &[&str], script: &str) -> (i32, String) {
     folder.run(&[&["run", "a.tspec", suite], options, &["--", "sh", "-c", script]].concat())
 }
 
-fn against(folder: &Folder, suite: &str, options: &[&str], machine: &str) -> (i32, String) {
+pub fn against(folder: &Folder, suite: &str, options: &[&str], machine: &str) -> (i32, String) {
     run(folder, suite, options, &format!("exec '{TSPEC}' simulate a.tspec '{machine}'"))
 }
 
 #[track_caller]
-fn says((status, output): (i32, String), expected: i32, phrases: &[&str]) -> String {
+pub fn says((status, output): (i32, String), expected: i32, phrases: &[&str]) -> String {
     assert_eq!(status, expected, "{output}");
     phrases
         .iter()
@@ -201,10 +201,7 @@ fn flakiness_is_told_from_an_incomplete_reset() {
 #[test]
 fn what_cannot_be_run_is_an_error() {
     let folder = spec(&format!(
-        r#"{LAMP}machine Odd {{ initial state s {{ "a\nb" / x -> s; c / x -> s; }} }}
-        machine Coin {{ initial state s {{ toss / heads -> s; toss / tails -> s; }} }}
-        pair Chance = (fsms(), {{ Coin }});
-        suite Toss for Chance = {{ [toss] }};"#
+        r#"{LAMP}machine Odd {{ initial state s {{ "a\nb" / x -> s; c / x -> s; }} }}"#
     ));
     says(folder.run(&["run", "a.tspec", "T", "--", "./missing"]), 2, &["cannot start"]);
     says(run(&folder, "T", &[], "./missing"), 2, &["could not start", "missing"]);
@@ -214,7 +211,6 @@ fn what_cannot_be_run_is_an_error() {
         ("{ [look] }", "is not a suite"),
         ("T - T", "no input to send"),
         ("transition_tour(Odd)", "has a line break"),
-        ("Toss", "must be deterministic"),
     ] {
         says(run(&folder, suite, &[], "true"), 2, &[phrase]);
     }

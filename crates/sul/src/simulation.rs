@@ -11,6 +11,8 @@ pub struct Simulation {
     machine: Machine,
     table: Mealy,
     state: State,
+    /// An answer that the machine does not name, for where any will do.
+    other: String,
 }
 
 /// Why a simulation cannot take an input. It stays as it was.
@@ -29,7 +31,8 @@ impl Simulation {
             let chosen = choices[rng.u32(..choices.len() as u32) as usize];
             table.set(chosen.source, chosen.input, chosen.step());
         }
-        Simulation { machine: machine.clone(), table, state: machine.initial() }
+        let other = machine.outputs().unused("other", '_');
+        Simulation { machine: machine.clone(), table, state: machine.initial(), other }
     }
 }
 
@@ -38,7 +41,7 @@ impl Sul for Simulation {
 
     fn reset(&mut self) -> Result<Option<&str>, Refusal> {
         self.state = self.machine.initial();
-        Ok(None)
+        Ok(self.machine.initial_output().map(|output| &*self.machine.outputs()[output]))
     }
 
     fn step(&mut self, input: &str) -> Result<&str, Refusal> {
@@ -48,6 +51,7 @@ impl Sul for Simulation {
             return Err(Refusal::Undefined(self.state, input));
         }
         self.state = step.target;
-        Ok(&self.machine.outputs()[step.output])
+        let is_any = self.machine.any_output() == Some(step.output);
+        Ok(if is_any { &self.other } else { &self.machine.outputs()[step.output] })
     }
 }

@@ -88,31 +88,34 @@ impl<'r> Cards<'r> {
                 r#"<p class="omitted">It is not drawn, since that would pass {limit}.</p>"#
             );
         }
-        let Some(Figure { panels, legend }) = witness::draw(exhibit) else { return Ok(()) };
-        writeln!(out, r#"<div class="witness">"#)?;
-        for Panel { name, drawing, is_wide, omissions } in panels {
-            let class = if is_wide { "wide" } else { "half" };
-            let drawing = drawing.element(&name);
-            writeln!(
-                out,
-                r#"<figure class="{class}"><figcaption>{}</figcaption><div class="frame">{drawing}</div>"#,
-                Text(&name)
-            )?;
-            if !omissions.is_empty() {
-                writeln!(out, r#"<p class="omitted">{}</p>"#, omissions.join(" "))?;
-            }
-            writeln!(out, "</figure>")?;
-        }
-        write!(out, r#"</div><p class="legend">"#)?;
-        for (class, sign, meaning) in legend {
-            write!(out, r#"<span><b class="{class}">{sign}</b> {meaning}</span>"#)?;
-        }
-        writeln!(out, "</p>")
+        witness::draw(exhibit).map_or(Ok(()), |drawn| figure(drawn, out))
     }
 }
 
+pub fn figure(Figure { panels, legend }: Figure, out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, r#"<div class="witness">"#)?;
+    for Panel { name, drawing, is_wide, omissions } in panels {
+        let class = if is_wide { "wide" } else { "half" };
+        let drawing = drawing.element(&name);
+        writeln!(
+            out,
+            r#"<figure class="{class}"><figcaption>{}</figcaption><div class="frame">{drawing}</div>"#,
+            Text(&name)
+        )?;
+        if !omissions.is_empty() {
+            writeln!(out, r#"<p class="omitted">{}</p>"#, omissions.join(" "))?;
+        }
+        writeln!(out, "</figure>")?;
+    }
+    write!(out, r#"</div><p class="legend">"#)?;
+    for (class, sign, meaning) in legend {
+        write!(out, r#"<span><b class="{class}">{sign}</b> {meaning}</span>"#)?;
+    }
+    writeln!(out, "</p>")
+}
+
 /// Prose wraps. Indented lines are tables or code, and keep their columns.
-fn note(text: &str, out: &mut dyn Write) -> io::Result<()> {
+pub fn note(text: &str, out: &mut dyn Write) -> io::Result<()> {
     let lines = Vec::from_iter(text.lines());
     for run in lines.chunk_by(|a, b| a.starts_with(' ') && b.starts_with(' ')) {
         let element = if run[0].starts_with(' ') { "pre" } else { "p" };

@@ -63,7 +63,9 @@ fn machine_lines(machine: &Machine) -> Vec<String> {
     let mut lines: Vec<String> =
         machine.transitions().map(|step| transition(machine, step)).collect();
     lines.sort();
-    lines.insert(0, format!("initial {}", spell::state(machine, machine.initial())));
+    let shown = machine.initial_output().map(|output| spell::symbol(&machine.outputs()[output]));
+    let shown = shown.map(|output| format!(" / {output}")).unwrap_or_default();
+    lines.insert(0, format!("initial {}{shown}", spell::state(machine, machine.initial())));
     lines
 }
 

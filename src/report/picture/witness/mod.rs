@@ -6,7 +6,8 @@ mod way;
 
 use indexmap::IndexSet;
 use side::{Part, Side};
-use tspec_core::{Idx, State};
+use tspec_core::machine::Machine;
+use tspec_core::{Idx, Input, State, Symbol};
 
 use super::diagram::{Diagram, Kind, Mark};
 use super::layout::Size;
@@ -53,6 +54,18 @@ pub fn draw(Exhibit { machine, trace, contrast }: &Exhibit) -> Option<Figure> {
     let mut sides = [0, 1].map(|side| Side::new(&subjects[side], trace, marks[side]));
     let are_akin = differences::find(&mut sides, changes.as_ref());
     Some(figure(names, &sides, are_akin))
+}
+
+/// A specification, with the transitions marked on which a program failed, and a trace to one.
+pub fn draw_failures(machine: &Machine, failed: &[(State, Input)], trace: &[Symbol]) -> Figure {
+    let subject = Subject::Machine(machine.clone());
+    let mut side = Side::new(&subject, trace, Mark::Fault);
+    for &(state, input) in failed {
+        let steps = machine.transitions_from(state).enumerate();
+        side.faults
+            .extend(steps.filter(|(_, step)| step.input == input).map(|(at, _)| (state, at)));
+    }
+    figure(&["The specification".into()], &[side], false)
 }
 
 /// The whole machines if they are small, or else as much around the trace as stays readable.
