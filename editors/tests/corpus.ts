@@ -69,7 +69,9 @@ export function rewritten(
   return result + slice(text, done);
 }
 
-/** The items, with soft keywords for all their names. */
+/** The items, with soft keywords for all their names. Those of a wire are fixed words. */
 export const renamed: Sample[] = analysed(
-  items.map((item) => rewritten(item, ([kind]) => (kind === "Name" ? pick(SOFT_KEYWORDS) : null))),
+  items
+    .filter((item) => !item.text.startsWith("wire"))
+    .map((item) => rewritten(item, ([kind]) => (kind === "Name" ? pick(SOFT_KEYWORDS) : null))),
 );

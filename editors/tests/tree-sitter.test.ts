@@ -28,10 +28,11 @@ const PARSER_KINDS: Record<string, string> = {
   negative_number: "number",
   boolean: "bool",
   property: "propertyname",
+  sides: "pair",
 };
 /** The nodes that the parser does not keep, or keeps without a span. */
 const UNSPANNED =
-  /^(comment|parenthesized|signature|parameters?|argument|pattern|update|\w+_clause)$/;
+  /^(comment|parenthesized|signature|parameters?|argument|pattern|update|claim|\w+_clause)$/;
 
 test("every spec is accepted or rejected as by the parser, and has its tree", () => {
   const rejected = holdToParser([...originals, ...items]);
@@ -62,6 +63,10 @@ test("a place takes the operators that it takes in the parser", () => {
     "show f(@);",
     "machine M { var n: @ = 0; }",
     "machine M { state s { a [@] / b -> s; } }",
+    "machine M { state s / V(@) { a(x: @) / { (@), b }; } }",
+    "show [a for x in @ if @];",
+    "show (@, @);",
+    "show (@ is p via @ under @);",
     "pair P = @ with R;",
     "assert @ is p;",
     "assert a is @;",
@@ -143,7 +148,7 @@ function theirNodes(text: string, tree: string): string[] {
     .filter((_, at, all) => all[at - 1]?.[0] !== "negative_number");
   return comparable(
     text,
-    kept.map(([kind, start, end]) => [PARSER_KINDS[kind] ?? kind, start, end]),
+    kept.map(([kind, start, end]) => [PARSER_KINDS[kind] ?? kind.replace("_", ""), start, end]),
   );
 }
 
@@ -151,7 +156,7 @@ function comparable(text: string, nodes: Span[]): string[] {
   // The parser's span of a state is its heading alone.
   const described = nodes.map(
     ([kind, start, end]) =>
-      `${start} ${kind.toLowerCase()} ${/^state$/i.test(kind) ? "" : slice(text, start, end)}`,
+      `${start} ${kind.toLowerCase()} ${/^(every)?state$/i.test(kind) ? "" : slice(text, start, end)}`,
   );
   return described.sort();
 }

@@ -16,7 +16,7 @@ export default grammar({
     _item: ($) =>
       choice(
         $.import, $.alphabet, $.relation, $.function, $.formula, $.machine, $.lts, $.hypothesis,
-        $.pair, $.suite, $.criterion, $.reduction, $.let, $.assert, $.show,
+        $.pair, $.suite, $.criterion, $.reduction, $.wire, $.let, $.assert, $.show,
       ),
 
     import: ($) => seq("import", field("path", $.string), ";"),
@@ -43,8 +43,11 @@ export default grammar({
       ),
     machine: ($) =>
       seq(
-        "machine", field("name", $._name), optional($.signature),
-        choice(block(choice($.variable, $.clock, $.magnitude, $.state)), definition($._expression)),
+        "machine", field("name", $._name), optional($.parameters), optional($.signature),
+        choice(
+          block(choice($.variable, $.clock, $.magnitude, $.state, $.every_state)),
+          definition($._expression),
+        ),
       ),
     lts: ($) =>
       seq(
@@ -59,11 +62,7 @@ export default grammar({
       ),
     pair: ($) =>
       seq(
-        "pair", field("name", $._name), "=",
-        choice(
-          seq("(", field("candidates", $._expression), ",", field("correct", $._expression), ")"),
-          field("value", $._expression),
-        ),
+        "pair", field("name", $._name), "=", field("value", $._expression),
         optional(seq("with", field("relation", $._name))), optional($._under), ";",
       ),
     suite: ($) =>
@@ -71,6 +70,13 @@ export default grammar({
     criterion: ($) =>
       seq("criterion", field("name", $._name), $._subject, definition($._expression)),
     reduction: ($) => seq("reduction", field("name", $._name), $.signature, definition($._rule)),
+    wire: ($) => seq("wire", field("name", $._name), block(choice($.setting, $.wire_rule))),
+    setting: ($) => seq(field("name", $._name), definition($._symbol)),
+    wire_rule: ($) =>
+      seq(
+        field("verb", $._name), field("subject", $._symbol),
+        optional(seq("=>", field("text", $.string))), ";",
+      ),
     let: ($) =>
       seq("let", field("name", $._name), optional($.parameters), definition($._expression)),
     show: ($) => seq("show", field("value", $._expression), ";"),
@@ -86,8 +92,14 @@ export default grammar({
     assert: ($) =>
       seq(
         "assert", optional(field("kind", choice(...KINDS))), field("subject", $._expression),
-        optional($._predicate), optional($._under), optional($._via), ";",
+        optional($._predicate), optional($._grounds), ";",
       ),
+    claim: ($) =>
+      seq(
+        field("subject", $._expression),
+        choice(seq($._predicate, optional($._grounds)), $._grounds),
+      ),
+    _grounds: ($) => choice(seq($._under, optional($._via)), seq($._via, optional($._under))),
     _predicate: ($) =>
       seq(
         "is", optional("not"), $.property,
@@ -107,14 +119,27 @@ export default grammar({
       seq("var", field("name", $._name), ":", field("range", $._range), definition($._expression)),
     clock: ($) => seq("clock", field("name", $._name), ";"),
     magnitude: ($) => seq("magnitude", field("name", $._name), ";"),
-    state: ($) => seq($._state_heading, block(choice($.transition, $.trigger))),
+    state: ($) => seq($._state_heading, optional(seq("/", field("output", $._output))), $._steps),
+    every_state: ($) => seq("state", "_", $._steps),
+    _steps: ($) => block(choice($.transition, $.trigger)),
     lts_state: ($) => seq($._state_heading, block($.move)),
     _state_heading: ($) => seq(optional("initial"), "state", field("name", $._symbol)),
     transition: ($) =>
       seq(
-        $.pattern, optional(seq("[", field("guard", $._expression), "]")),
-        "/", field("output", $._symbol), $._target, choice(";", block($.update)),
+        choice($.pattern, $._parameterized), optional(seq("[", field("guard", $._expression), "]")),
+        optional(seq("/", field("output", choice($._output, $.alternatives, $.any_output)))),
+        optional($._target), choice(";", block($.update)),
       ),
+    _parameterized: ($) => seq(field("input", $._symbol), "(", list($.input_parameter), ")"),
+    input_parameter: ($) => seq(field("name", $._name), ":", field("range", $._expression)),
+    _output: ($) => choice($._symbol, $.computed),
+    computed: ($) =>
+      choice(
+        seq("(", $._expression, ")"),
+        seq(field("name", $._symbol), "(", list($._expression), ")"),
+      ),
+    alternatives: ($) => seq("{", list($._output), "}"),
+    any_output: () => "_",
     trigger: ($) =>
       seq(
         "after", field("magnitude", $._name), "(", field("threshold", $._expression), ")",
@@ -165,10 +190,14 @@ export default grammar({
     _postfix: ($) =>
       choice(
         $.call, $.member, $.boolean, $.class, $.sequence, $.set, $.comprehension, $._name, $.string,
-        $.number, $.parenthesized,
+        $.number, $.parenthesized, $.sides, alias($.parenthesized_claim, $.parenthesized),
       ),
     call: ($) => seq(field("callee", $._postfix), "(", optional(list($.argument)), ")"),
-    argument: ($) => seq(optional(seq(field("name", $._name), ":")), field("value", $._rule)),
+    argument: ($) =>
+      seq(
+        optional(seq(field("name", choice($._name, ...asNames($, ITEM_KEYWORDS))), ":")),
+        field("value", $._rule),
+      ),
     member: ($) =>
       seq(
         field("of", $._postfix), ".", field("name", choice($._name, ...asNames($, ITEM_KEYWORDS))),
@@ -177,14 +206,15 @@ export default grammar({
     class: ($) => seq("Class", field("name", $._name)),
     sequence: ($) => seq("[", optional(list($._expression)), "]"),
     set: ($) => seq("{", optional(list($._expression)), "}"),
-    comprehension: ($) =>
-      seq(
-        "{", field("element", $._expression), $.for_clause,
-        repeat(choice($.for_clause, $.if_clause)), "}",
-      ),
+    sides: ($) =>
+      seq("(", field("candidates", $._expression), ",", field("correct", $._expression), ")"),
+    comprehension: ($) => choice(seq("{", $._clauses, "}"), seq("[", $._clauses, "]")),
+    _clauses: ($) =>
+      seq(field("element", $._expression), $.for_clause, repeat(choice($.for_clause, $.if_clause))),
     for_clause: ($) => seq("for", field("name", $._name), "in", field("source", $._or)),
     if_clause: ($) => seq("if", field("condition", $._or)),
     parenthesized: ($) => seq("(", $._expression, ")"),
+    parenthesized_claim: ($) => seq("(", $.claim, ")"),
 
     // Words
 

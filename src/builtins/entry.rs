@@ -21,10 +21,10 @@ use crate::value::Outcome;
 /// `#[member]`, `#[property]` or `#[operator]` gives another form than a function. It may have the
 /// name, as in `#[operator("+")]`, and then a notation, as in `written = "{function}({input})"`.
 macro_rules! builtins {
-    (@form) => { $crate::builtins::Form::Function };
-    (@form member) => { $crate::builtins::Form::Member };
-    (@form operator) => { $crate::builtins::Form::Operator };
-    (@form property) => { $crate::builtins::Form::Property };
+    (@form) => { $crate::builtins::entry::Form::Function };
+    (@form member) => { $crate::builtins::entry::Form::Member };
+    (@form operator) => { $crate::builtins::entry::Form::Operator };
+    (@form property) => { $crate::builtins::entry::Form::Property };
     (@first $first:expr $(, $rest:expr)?) => { $first };
     // Only in a signature do the language's types hide the file's own.
     (@type $type:ty, $($item:tt)+) => {{
@@ -36,7 +36,7 @@ macro_rules! builtins {
         fn $name:ident($call:ident: &mut Call $(, $parameter:ident: $type:ty)* $(,)?) -> $result:ty
         $body:block
     )*) => {
-        pub static TABLE: &[$crate::builtins::Builtin] = &[$(
+        pub static TABLE: &[$crate::builtins::entry::Builtin] = &[$(
             builtins!(@entry [] $([$($attribute)+])+ {
                 $name,
                 &[$($crate::builtins::entry::Parameter {
@@ -62,7 +62,7 @@ macro_rules! builtins {
         $([$form:ident $(($spelling:literal $(, written = $written:literal)?))?])?
         { $name:ident, $parameters:expr, $result:expr, $run:expr }
     ) => {
-        $crate::builtins::Builtin {
+        $crate::builtins::entry::Builtin {
             form: builtins!(@form $($form)?),
             name: builtins!(@first $($($spelling,)?)? stringify!($name)),
             written: builtins!(@first $($($(Some($written),)?)?)? None),

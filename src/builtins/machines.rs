@@ -3,16 +3,17 @@
 use std::sync::Arc;
 
 use tspec_core::completeness::first_failure;
-use tspec_core::machine::{self, Cover};
+use tspec_core::machine::{self, ANY_OUTPUT, Cover};
 use tspec_core::wording::counted;
 use tspec_core::words::WordSet;
 use tspec_core::{Alphabet, Idx, State};
 
 use super::entry::builtins;
-use super::{Call, timed};
+use super::{Call, modelling, timed};
 use crate::narrate::{Account, Exhibit, machines, spell};
 use crate::pairs::numbering::share_inputs;
 use crate::pairs::open;
+use crate::source::Code;
 use crate::value::{self, Model, Number, Origin, Outcome, Stop, Value};
 
 builtins!(
@@ -27,14 +28,15 @@ builtins!(
     /// Example: `Gate.outputs == { none, locked, free }`
     #[member]
     fn outputs(call: &mut Call, machine: AnyMachine) -> Set<Output> {
-        symbols(machine.outputs())
+        let named = machine.outputs().iter().filter(|output| ***output != *ANY_OUTPUT);
+        Ok(Value::Set(value::Set::new(named.map(Value::symbol).collect())?))
     }
 
     /// All declared states, reachable or not.
     /// Example: `Gate.states == { Shut, Open }`
     #[member]
     fn states(call: &mut Call, machine: AnyMachine) -> Set<State> {
-        symbols(machine.extended().map_or(machine.states(), |declared| &declared.states))
+        symbols(machine.declared_states())
     }
 
     /// No state has two transitions for one input.
@@ -69,7 +71,8 @@ builtins!(
     #[property]
     fn minimal(call: &mut Call, machine: Deterministic) -> Bool {
         let (Model { machine, .. }, table) = machine;
-        let (cover, classes) = (Cover::of(&table), table.equivalence_classes());
+        let (cover, classes) =
+            (Cover::of(&table), machine.equivalence_classes().expect("it is deterministic"));
         let mut first_of_class = vec![State::NONE; table.state_count()];
         let flaw = table.states().find_map(|state| {
             let twin = std::mem::replace(&mut first_of_class[classes[state] as usize], state);
@@ -121,22 +124,29 @@ builtins!(
         })
     }
 
-    /// The outputs for a word, from the initial state.
+    /// The outputs for a word, from the initial state or another. A Moore machine gives that of
+    /// each state that it enters.
     /// Example: `run(Gate, [coin, push]) == [none, free]`
-    fn run(call: &mut Call, machine: At<AnyMachine>, word: At<Word>) -> Seq<Output> {
+    fn run(
+        call: &mut Call,
+        machine: At<AnyMachine>,
+        word: At<Word>,
+        from: Option<At<State>>,
+    ) -> Seq<Output> {
         if machine.is_timed() {
+            if let Some(from) = from {
+                let message =
+                    "a machine with clocks or magnitudes runs only from its initial state";
+                return Err(from.error(Code::Inapplicable, message).into());
+            }
             return timed::run(call, &machine, &word);
         }
         let table = machine
             .table()
             .map_err(|clash| machines::nondeterministic(&machine, clash).at(machine.position))?;
-        let (position, word) = (word.position, word.over(&machine)?);
-        let outputs: Vec<_> =
-            table.run(table.initial, &word).map(|step| &machine.outputs()[step.output]).collect();
-        if outputs.len() < word.len() {
-            return Err(machines::undefined(&machine, &word[..=outputs.len()]).at(position).into());
-        }
-        Ok(Value::word(outputs))
+        let start = from.map_or(Ok(table.initial), |from| modelling::state_for(&from, &machine))?;
+        let steps = modelling::walk(&machine, &table, start, &word)?;
+        Ok(Value::word(steps.iter().map(|step| &machine.outputs()[step.output])))
     }
 
     /// Whether the machine answers every test as the suite's subject does, or could if each input
@@ -157,6 +167,13 @@ builtins!(
         };
         let subject = tied.subject();
         share_inputs([&machine.value, &subject])?;
+        let shown =
+            |model: &Model| model.initial_output().map(|output| model.outputs()[output].clone());
+        if !suite.tests.is_empty()
+            && shown(&subject).is_some_and(|wanted| shown(&machine) != Some(wanted))
+        {
+            return call.verdict(false, || machines::initial_outputs([&subject, &machine]));
+        }
         let (Ok((table, outputs)), Ok(specification)) =
             (machine.table_like(&subject.machine), subject.machine.table())
         else {
@@ -198,26 +215,34 @@ builtins!(
     /// The smallest machine with the same defined words and answers.
     /// Example: `size(minimize(Gate).states) == 2`
     fn minimize(call: &mut Call, machine: Deterministic) -> Machine {
-        let (model, table) = machine;
-        let minimal = model.machine.minimized(&table.minimize())?;
+        let (model, _) = machine;
+        let minimal = model.minimized(&model.minimal().expect("it is deterministic"))?;
         Ok(model.derived(minimal, format!("minimize({})", model.origin.name)))
     }
 
-    /// The machine with a self-loop for each missing transition.
+    /// The machine with a self-loop for each missing transition. With `output`, the loops answer
+    /// that, in a Mealy machine. Without, a Moore machine stays one, and a Mealy machine answers `"-"`.
     /// Example: `completed(Once, output: none) is total`
-    fn completed(call: &mut Call, machine: Machine, output: NewSymbol) -> Machine {
-        Ok(machine
-            .derived(machine.completed(&output)?, format!("completed({})", machine.origin.name)))
+    fn completed(call: &mut Call, machine: Machine, output: Option<NewSymbol>) -> Machine {
+        let total = match output {
+            Some(output) => machine.completed(&output),
+            None => machine.staying().unwrap_or_else(|| machine.completed("-")),
+        };
+        Ok(machine.derived(total?, format!("completed({})", machine.origin.name)))
+    }
+
+    /// A Moore machine without its initial output: each transition answers with its target's.
+    /// Example: `as_mealy(Lamp) != Lamp and run(as_mealy(Lamp), [press]) == [lit]`
+    fn as_mealy(call: &mut Call, machine: AnyMachine) -> Machine {
+        Ok(machine.derived(machine.as_mealy(), format!("as_mealy({})", machine.origin.name)))
     }
 
     /// A shortest word to each state of the minimal form: breadth first, inputs in declared order.
     /// Example: `state_cover(Gate) == { [], [coin] }`
     fn state_cover(call: &mut Call, machine: Deterministic) -> Words {
-        let (model, table) = machine;
-        Ok(Value::Set(value::Set::Words(WordSet::new(
-            model.machine.inputs().clone(),
-            table.state_cover()?,
-        ))))
+        let (model, _) = machine;
+        let cover = Cover::of(&model.minimal().expect("it is deterministic").machine);
+        Ok(Value::Set(value::Set::Words(WordSet::new(model.inputs().clone(), cover.words()?))))
     }
 
     /// The least k with the machine in `near(access, k)`. Absent if there is none.
@@ -237,7 +262,8 @@ builtins!(
             .into())
     }
 
-    /// Every machine that gives one transition another of this machine's outputs or states.
+    /// Every machine that gives one transition another of this machine's outputs or states. In a
+    /// Moore machine, it is a state that gets another output.
     /// Example: `Gate not in mutants(Gate)`
     fn mutants(call: &mut Call, machine: Machine) -> Set<Machine> {
         let origin = Arc::new(Origin {

@@ -20,6 +20,7 @@ mod identification;
 mod inclusion;
 mod logic;
 mod machines;
+mod modelling;
 mod notation;
 mod numbers;
 pub mod pairs;
@@ -47,6 +48,7 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("General", general::TABLE),
     ("Words", words::TABLE),
     ("Machines", machines::TABLE),
+    ("Modelling", modelling::TABLE),
     ("Domains", domains::TABLE),
     ("More domains", formalisms::TABLE),
     ("Extended machines", extended::TABLE),

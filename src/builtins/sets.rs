@@ -76,6 +76,22 @@ builtins!(
         })
     }
 
+    /// All subsets, the smallest first.
+    /// Example: `subsets({ 1, 2 }) == { {}, { 1 }, { 2 }, { 1, 2 } }`
+    fn subsets(call: &mut Call, set: Set<T>) -> Set<Set<T>> {
+        let members: Vec<Value> = set.members()?.collect();
+        let count = 2usize.saturating_pow(members.len() as u32);
+        let mut subsets = Gathered::with_capacity(count)?;
+        let mut masks = Vec::from_iter(0..count);
+        masks.sort_by_key(|mask| mask.count_ones());
+        for mask in masks {
+            let chosen = members.iter().enumerate().filter(|(bit, _)| mask >> bit & 1 == 1);
+            let subset = value::Set::new(chosen.map(|(_, member)| member.clone()).collect())?;
+            subsets.push(Value::Set(subset), call.budget)?;
+        }
+        Ok(Value::Set(value::Set::new(subsets.items)?))
+    }
+
     /// Concatenation.
     /// Example: `[coin] ++ [push] == [coin, push]`
     #[operator("++")]

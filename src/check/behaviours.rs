@@ -112,7 +112,9 @@ impl Checker<'_, '_> {
             node = branch;
         }
         match &self.item[node] {
-            Node::Set(_) | Node::Comprehension { .. } | Node::Binary("|" | "&" | "..=", _) => true,
+            Node::Set(_)
+            | Node::Comprehension { is_sequence: false, .. }
+            | Node::Binary("|" | "&" | "..=", _) => true,
             Node::Binary("-", [left, _]) => with_stack(|| self.looks_like_set(*left, output)),
             Node::Name(name) if !matches!(output, Type::Symbol(Some(known)) if known.symbols.contains(name)) =>
             {

@@ -23,16 +23,23 @@ impl Checker<'_, '_> {
         let (item, sides) = (self.item, shape.sides());
         let states = sides[2].expect("a block lists its states");
         let limits = [listed[0].as_ref(), listed[1].as_ref(), Some(states)];
+        let bare = Vec::from_iter(self.diagnostics.iter().map(|error| error.place().clone()));
         let check = |this: &mut Self, side: usize, word: NodeId| {
+            // What is computed is checked with the expressions, as is a variable that is left bare.
+            let Some(symbol) = item[word].text() else { return };
+            if matches!(item[word], Node::Name(_)) && side == 1 && bare.contains(&this.place(word))
+            {
+                return;
+            }
             this.note_symbol(word, sides[side]);
-            let symbol = item.text(word);
             if let Some(limit) = limits[side].filter(|limit| !limit.symbols.contains(symbol)) {
                 this.fail(this.foreign_symbol(word, &limit.role, &limit.symbols));
             }
         };
         let (mut headings, mut start) = (vec![None; states.symbols.len()], None);
         for &member in members {
-            let Node::State { initial, name, entries } = &item[member] else { continue };
+            let Node::State { initial, name, output, .. } = &item[member] else { continue };
+            output.inspect(|&output| check(self, 1, output));
             self.note(*name, || super::Meaning::Symbol(Some(states.clone())));
             let state = states.symbols.find(item.text(*name)).expect("the heading lists it");
             if let Some(first) = headings[state as usize].replace(*name) {
@@ -49,30 +56,84 @@ impl Checker<'_, '_> {
                 );
             }
             start = initial.then_some(member).or(start);
-            for &entry in entries {
-                let target = match &item[entry] {
-                    Node::Transition(transition) => {
-                        transition.pattern.iter().for_each(|&input| check(self, 0, input));
-                        check(self, 1, transition.output);
-                        transition.target
-                    }
-                    Node::Move { label, target } => {
-                        label.inspect(|&(side, word)| {
-                            check(self, usize::from(side == Side::Outputs), word)
-                        });
-                        *target
-                    }
-                    Node::Trigger { target, .. } => *target,
-                    _ => continue,
-                };
-                check(self, 2, target);
-            }
         }
+        for &entry in members.iter().flat_map(|&member| item[member].entries()) {
+            let target = match &item[entry] {
+                Node::Transition(transition) => {
+                    for &input in &transition.pattern {
+                        if transition.parameters.is_empty() {
+                            check(self, 0, input)
+                        } else {
+                            self.note_symbol(input, None)
+                        }
+                    }
+                    item.alternatives(&transition.output)
+                        .iter()
+                        .for_each(|&output| check(self, 1, output));
+                    transition.target
+                }
+                Node::Move { label, target } => {
+                    label.inspect(|&(side, word)| {
+                        check(self, usize::from(side == Side::Outputs), word)
+                    });
+                    Some(*target)
+                }
+                Node::Trigger { target, .. } => Some(*target),
+                _ => None,
+            };
+            target.inspect(|&target| check(self, 2, target));
+        }
+        self.kind(members);
         if start.is_none() {
             let message = format!("`{}` has no initial state", item.text(machine));
             let error = self.error(Code::InitialState, machine, message);
             self.fail(error.help("write `initial` before one `state`"));
         }
+    }
+
+    /// Holds a block to one kind of machine: Mealy, Moore or timed. Only the first misfit is reported.
+    fn kind(&mut self, members: &[NodeId]) {
+        let item = self.item;
+        let find = |is_it: &dyn Fn(&Node) -> bool| {
+            item.nodes.iter().position(is_it).map(|position| NodeId(position as u32))
+        };
+        let state = |shows: bool| {
+            find(&|node| matches!(node, Node::State { output, .. } if output.is_some() == shows))
+        };
+        let transition = |answers: bool| {
+            find(&|node| matches!(node, Node::Transition(it) if it.output.is_some() == answers))
+        };
+        let delay = find(&|node| matches!(node, Node::Clock(_) | Node::Magnitude(_)));
+        let any = find(&|node| *node == Node::AnyOutput);
+        let shared = Vec::from_iter(
+            members.iter().filter(|&&member| matches!(item[member], Node::EveryState(_))),
+        );
+        let error = |node, message: &str| self.error(Code::Misplaced, node, message);
+        let error = if let [&first, &second, ..] = shared[..] {
+            self.error(Code::Duplicate, second, "`state _` is declared twice")
+                .label("again here")
+                .also(self.place(first), "first here")
+        } else if let Some(moore) = state(true) {
+            let misfits = [
+                (state(false), "each state of a Moore machine needs an output"),
+                (transition(true), "a transition of a Moore machine has no output of its own"),
+                (delay, "a Moore machine cannot have clocks or magnitudes"),
+            ];
+            let Some(error) =
+                misfits.into_iter().find_map(|(node, message)| Some(error(node?, message)))
+            else {
+                return;
+            };
+            error.also(self.place(moore), "this output makes it a Moore machine")
+        } else if let Some(silent) = transition(false) {
+            error(silent, "this transition has no output").help("write `input / output -> target;`, or give each state an output: `state idle / dark { … }`")
+        } else if let Some((any, _)) = any.zip(delay) {
+            error(any, "a machine with clocks or magnitudes cannot allow just any output")
+                .help("list the outputs, as in `/ { yes, no }`")
+        } else {
+            return;
+        };
+        self.fail(error);
     }
 
     pub(super) fn foreign_symbol(

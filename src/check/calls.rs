@@ -30,6 +30,8 @@ impl Checker<'_, '_> {
             && self.outer.known().has_magnitude(name)
         {
             return self.raise(node, callee, arguments);
+        } else if is_free && self.outer.known().has_stem(name) {
+            return self.compound(node, callee, arguments);
         } else if let Some(key) =
             scope.find(name).filter(|&key| overloads.is_empty() || self.may_be_called(key))
         {
@@ -107,6 +109,7 @@ impl Checker<'_, '_> {
             ItemKind::Let { parameters, .. } => {
                 !parameters.is_empty() || self.outer.declared(key).is_some()
             }
+            ItemKind::Machine { parameters, .. } => !parameters.is_empty(),
             kind => matches!(
                 kind,
                 ItemKind::Function { .. } | ItemKind::Formula { .. } | ItemKind::Broken { .. }

@@ -13,12 +13,23 @@ use crate::syntax::tree::{Claim, Node, NodeId, Property, Via};
 use crate::value::{Number, Type};
 
 impl Checker<'_, '_> {
+    /// A claim in parentheses. One that has only `under` is its subject, narrowed.
+    pub(super) fn inner_claim(&mut self, node: NodeId, claim: &Claim) -> TermId {
+        if claim.property.is_some() || claim.via.is_some() || self.is_class_claim(claim.subject) {
+            return self.claim(node);
+        }
+        let subject = self.infer(claim.subject, None);
+        self.narrow(subject, &claim.under)
+    }
+
+    fn is_class_claim(&self, node: NodeId) -> bool {
+        matches!(self.item[node], Node::Binary("in" | "not in", [_, class]) if matches!(self.item[class], Node::Class(_)))
+    }
+
     pub(super) fn claim(&mut self, node: NodeId) -> TermId {
         let Node::Claim(claim) = &self.item[node] else { unreachable!("an assertion has a claim") };
         let Claim { kind, subject, property, under, via } = &**claim;
-        if let (Node::Binary("in" | "not in", [_, class]), None) = (&self.item[*subject], property)
-            && matches!(self.item[*class], Node::Class(_))
-        {
+        if property.is_none() && self.is_class_claim(*subject) {
             return self.in_class(*subject, *kind, under, via.as_ref());
         } else if let Some(Via::Problem(evidence) | Via::Evidence(evidence)) = via {
             return self.fail(self.error(

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tspec_core::{Alphabet, SymbolSet};
 
 use super::checker::{Checker, Declared};
-use super::vocabulary::{block_alphabets, symbols};
+use super::vocabulary::{block_alphabets, lists_alphabets, symbols};
 use super::{Expectation, Guard, Meaning, Need, Term, TermId};
 use crate::source::Code;
 use crate::syntax::tree::{Body, ItemKind, Node, NodeId, Parameter};
@@ -54,7 +54,10 @@ impl Checker<'_, '_> {
             ItemKind::Alphabet { body: Body::Rule(rule), .. } => {
                 self.expect(*rule, &Type::set(Type::Error))
             }
-            ItemKind::Machine { name, signature, body } => {
+            ItemKind::Wire { name, rules } => self.wire(*name, rules),
+            ItemKind::Machine { name, parameters: declared, signature, body } => {
+                declared.iter().for_each(|parameter| self.parameter(parameter));
+                parameters = self.locals.clone();
                 self.automaton(Type::Machine, *name, *signature, body)
             }
             ItemKind::Lts { name, signature, body } => {
@@ -84,8 +87,8 @@ impl Checker<'_, '_> {
                 self.function(*name, *signature, body)
             }
             ItemKind::Formula { name, variables, body } => self.formula(*name, variables, *body),
-            ItemKind::Pair { name, first, correct, relation, under } => {
-                self.pair(*name, *first, *correct, *relation, under)
+            ItemKind::Pair { name, body, relation, under } => {
+                self.pair(*name, *body, *relation, under)
             }
             ItemKind::Criterion { subject, body, .. } => self.criterion(*subject, *body),
             ItemKind::Reduction { name, signature, rule } => {
@@ -147,12 +150,15 @@ impl Checker<'_, '_> {
         };
         let (term, [mut inputs, mut outputs, states]) = match body {
             Body::Block(members) => {
-                let is_extended = item.nodes.iter().any(super::extended::extends);
-                (
-                    if is_extended { self.extended(terms, members) } else { Term::Machine(terms) },
-                    block_alphabets(item, members)
-                        .map(|symbols| Some((symbols.into(), home.clone()))),
-                )
+                let term = match item.kind {
+                    ItemKind::Lts { .. } => Term::System(terms),
+                    _ => self.machine(terms, members),
+                };
+                let (listed, is_whole) = (block_alphabets(item, members), lists_alphabets(item));
+                let known = |side: usize| {
+                    is_whole[side].then(|| (listed[side].clone().into(), home.clone()))
+                };
+                (term, [0, 1, 2].map(known))
             }
             Body::Rule(rule) => {
                 let machine = self.expect(*rule, &kind(Shape::default()));

@@ -62,11 +62,7 @@ impl Checker<'_, '_> {
             Node::Number(_) => self.number(node, expected),
             Node::Bool(truth) => self.add(Term::Constant(Value::Bool(*truth)), node, Type::Bool),
             Node::Sequence(items) => {
-                let element = match expected {
-                    Some(Type::Seq(element)) => Some(&**element),
-                    other => other.filter(|expected| **expected == Type::Error),
-                };
-                let (items, element) = self.elements(items, element);
+                let (items, element) = self.elements(items, item_of(expected).as_ref());
                 let of_type = self.collection(node, Type::seq, element);
                 self.add(Term::Sequence(items), node, of_type)
             }
@@ -74,9 +70,11 @@ impl Checker<'_, '_> {
                 let (members, element) = self.elements(members, member_of(expected).as_ref());
                 self.set(Term::Set(members), node, element)
             }
-            Node::Comprehension { element, clauses } => {
-                self.comprehension(node, *element, clauses, expected)
+            Node::Comprehension { is_sequence, element, clauses } => {
+                self.comprehension(node, *is_sequence, *element, clauses, expected)
             }
+            Node::Pair(sides) => self.unnamed_pair(node, *sides),
+            Node::Claim(claim) => self.inner_claim(node, claim),
             Node::Call { callee, arguments } => self.call(node, *callee, arguments, expected),
             Node::Member { of, name } => self.member(node, *of, *name),
             Node::Lambda { .. } => self.fail(self.error(
@@ -171,6 +169,7 @@ impl Checker<'_, '_> {
     fn comprehension(
         &mut self,
         node: NodeId,
+        is_sequence: bool,
         element: NodeId,
         clauses: &[tree::Clause],
         expected: Option<&Type>,
@@ -179,22 +178,31 @@ impl Checker<'_, '_> {
         let check = |clause: &tree::Clause| match *clause {
             tree::Clause::If(condition) => Clause::If(self.expect(condition, &Type::Bool)),
             tree::Clause::For { name, source: node } => {
-                let mut source = self.infer(node, None);
-                if self.type_of(source).element().is_none() {
-                    source = self.fail(self.error(
-                        Code::Mismatch,
-                        node,
-                        format!("expected a set, found {}", self.type_of(source)),
-                    ));
+                let source = self.infer(node, None);
+                let member = match self.type_of(source) {
+                    Type::Seq(item) => Some(Type::clone(item)),
+                    other => other.element(),
+                };
+                if member.is_none() {
+                    let message =
+                        format!("expected a set or a sequence, found {}", self.type_of(source));
+                    self.fail(self.error(Code::Mismatch, node, message));
                 }
-                self.declare_local(name, self.type_of(source).element().unwrap_or(Type::Error));
+                self.declare_local(name, member.unwrap_or(Type::Error));
                 Clause::For(source)
             }
         };
         let clauses = clauses.iter().map(check).collect();
-        let element = self.infer(element, member_of(expected).as_ref());
+        let wanted = if is_sequence { item_of(expected) } else { member_of(expected) };
+        let element = self.infer(element, wanted.as_ref());
         self.locals.truncate(outer);
-        self.set(Term::Comprehension { element, clauses }, node, self.type_of(element).clone())
+        let (term, of_type) =
+            (Term::Comprehension { is_sequence, element, clauses }, self.type_of(element).clone());
+        if !is_sequence {
+            return self.set(term, node, of_type);
+        }
+        let of_type = self.collection(node, Type::seq, of_type);
+        self.add(term, node, of_type)
     }
 
     /// Checks a lambda, and gives its body.
@@ -223,6 +231,14 @@ impl Checker<'_, '_> {
         };
         self.fail(self.error(Code::Mismatch, node, format!("expected a lambda with {wanted}")));
         None
+    }
+}
+
+/// What to expect of the items of a sequence that is given where `expected` is.
+fn item_of(expected: Option<&Type>) -> Option<Type> {
+    match expected? {
+        Type::Seq(item) => Some(Type::clone(item)),
+        other => (*other == Type::Error).then_some(Type::Error),
     }
 }
 

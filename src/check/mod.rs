@@ -28,6 +28,7 @@ mod slots;
 mod spans;
 mod term;
 mod vocabulary;
+mod wires;
 
 pub use annotate::annotate;
 pub use blocks::foreign_symbol;

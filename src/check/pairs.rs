@@ -7,50 +7,26 @@ use super::overloads::Operand;
 use super::{Term, TermId};
 use crate::builtins::Form;
 use crate::source::Code;
-use crate::syntax::tree::{Node, NodeId};
+use crate::syntax::tree::{ItemKind, Node, NodeId};
 use crate::value::{Shape, Type};
 
 impl Checker<'_, '_> {
     pub(super) fn pair(
         &mut self,
         name: NodeId,
-        first: NodeId,
-        correct: Option<NodeId>,
+        body: NodeId,
         relation: Option<NodeId>,
         under: &[NodeId],
     ) -> TermId {
-        let mut pair = match correct {
-            None => {
-                let pair = self.infer(first, Some(&Type::Pair(Arc::new(Type::Never))));
+        let mut pair = match self.item[body] {
+            // It is listed only after the hypotheses have narrowed it.
+            Node::Pair(sides) => self.sides(body, sides),
+            _ => {
+                let pair = self.infer(body, Some(&Type::Pair(Arc::new(Type::Never))));
                 self.of_kind(pair, "a Pair", |found| {
                     matches!(found, Type::Pair(_)).then_some(Type::Never)
                 })
                 .0
-            }
-            Some(correct) => {
-                let [(candidates, any), (correct, right)] =
-                    [first, correct].map(|node| self.domain(node));
-                let behaviour = match right.join(&any) {
-                    // The correct candidates know best what the inputs are called.
-                    Some(joined) => {
-                        if matches!(right, Type::Function(_) | Type::Never) {
-                            joined
-                        } else {
-                            right
-                        }
-                    }
-                    None => {
-                        let message = format!(
-                            "the candidates are each a {any}, but the correct ones a {right}"
-                        );
-                        return self.fail(self.error(
-                            Code::Mismatch,
-                            self.body.node(correct),
-                            message,
-                        ));
-                    }
-                };
-                self.add(Term::Pair { candidates, correct }, name, Type::Pair(Arc::new(behaviour)))
             }
         };
         for &domain in under {
@@ -64,6 +40,27 @@ impl Checker<'_, '_> {
         }
         let relation = relation.map(|relation| self.expect(relation, &Type::Relation));
         self.add(Term::Settled { pair, relation }, name, self.type_of(pair).clone())
+    }
+
+    /// `(C, E)` as an expression.
+    pub(super) fn unnamed_pair(&mut self, node: NodeId, sides: [NodeId; 2]) -> TermId {
+        let pair = self.sides(node, sides);
+        self.add(Term::Settled { pair, relation: None }, node, self.type_of(pair).clone())
+    }
+
+    fn sides(&mut self, node: NodeId, sides: [NodeId; 2]) -> TermId {
+        let [(candidates, any), (correct, right)] = sides.map(|side| self.domain(side));
+        let Some(joined) = right.join(&any) else {
+            let message =
+                format!("the candidates are each a {any}, but the correct ones a {right}");
+            return self.fail(self.error(Code::Mismatch, sides[1], message));
+        };
+        // The correct candidates know best what the inputs are called.
+        let behaviour =
+            if matches!(right, Type::Function(_) | Type::Never) { joined } else { right };
+        // An error in it is shown at the name that the item declares, or else here.
+        let place = if let ItemKind::Pair { name, .. } = self.item.kind { name } else { node };
+        self.add(Term::Pair { candidates, correct }, place, Type::Pair(Arc::new(behaviour)))
     }
 
     /// Any domain, and the type of its candidates.

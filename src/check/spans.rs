@@ -6,7 +6,7 @@ use tspec_formats::aut;
 use super::loads::{loaded, open_text};
 use super::{Db, File, ItemKey, Place, imported_file, scope};
 use crate::source::{Code, Diagnostic, Label, Span};
-use crate::syntax::tree::{Body, Item, ItemKind, Node, NodeId};
+use crate::syntax::tree::{Item, ItemKind, Node, NodeId, Transition};
 use crate::value::Source;
 
 pub fn locate(db: &dyn Db, diagnostic: Diagnostic<Place>) -> Diagnostic {
@@ -61,21 +61,29 @@ fn heading(item: &Item, state: &str) -> Option<NodeId> {
     item.nodes.iter().position(is_it).map(|position| NodeId(position as u32))
 }
 
-/// The transitions of a declared machine that name this state and input, or else the state's `_`.
+/// The transitions of a declared machine that stand for this state and input.
 fn transitions(item: &Item, state: &str, input: &str) -> Vec<NodeId> {
-    let ItemKind::Machine { body: Body::Block(members), .. } = &item.kind else {
-        return Vec::new();
+    let own = heading(item, state).map_or(&[][..], |heading| item[heading].entries());
+    let shared =
+        item.nodes.iter().find(|node| matches!(node, Node::EveryState(_)) && !own.is_empty());
+    let shared = shared.map_or(&[][..], Node::entries);
+    let names =
+        |transition: &Transition, symbol: NodeId| match input.strip_prefix(&**item.text(symbol)) {
+            Some(rest) if transition.parameters.is_empty() => rest.is_empty(),
+            rest => rest.is_some_and(|rest| rest.starts_with('(')),
+        };
+    let matching = |(entries, is_named): (&[NodeId], bool)| {
+        let fits = |&entry: &NodeId| match &item[entry] {
+            Node::Transition(it) if is_named => it.pattern.iter().any(|&symbol| names(it, symbol)),
+            Node::Transition(it) => it.pattern.is_empty(),
+            _ => false,
+        };
+        Some(Vec::from_iter(entries.iter().copied().filter(fits))).filter(|found| !found.is_empty())
     };
-    let entries = members.iter().find_map(|&member| match &item[member] {
-        Node::State { name, entries, .. } if **item.text(*name) == *state => Some(entries),
-        _ => None,
-    });
-    let matching = |matches: &dyn Fn(&[NodeId]) -> bool| -> Vec<NodeId> {
-        let fits = |entry: &NodeId| matches!(&item[*entry], Node::Transition(transition) if matches(&transition.pattern));
-        entries.into_iter().flatten().copied().filter(fits).collect()
-    };
-    let named = matching(&|pattern| pattern.iter().any(|&symbol| **item.text(symbol) == *input));
-    if named.is_empty() { matching(&<[NodeId]>::is_empty) } else { named }
+    [(own, true), (shared, true), (own, false), (shared, false)]
+        .into_iter()
+        .find_map(matching)
+        .unwrap_or_default()
 }
 
 impl ItemKey {

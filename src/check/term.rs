@@ -51,6 +51,7 @@ pub enum Term {
     Sequence(Box<[TermId]>),
     Set(Box<[TermId]>),
     Comprehension {
+        is_sequence: bool,
         element: TermId,
         clauses: Box<[Clause]>,
     },
@@ -65,10 +66,15 @@ pub enum Term {
         need: usize,
         arguments: Box<[TermId]>,
     },
-    /// The item's own states and transitions, over the alphabets of its signature.
-    Machine(Option<[TermId; 2]>),
-    /// The same with variables, clocks or magnitudes. `terms` are its expressions, sorted by node.
-    Extended {
+    /// The symbol `SET(1)`.
+    Compound {
+        name: Symbol,
+        arguments: Box<[TermId]>,
+    },
+    /// The item's block, as a transition system over the alphabets of its signature.
+    System(Option<[TermId; 2]>),
+    /// The item's block as a machine. `terms` are the expressions in it, sorted by node.
+    Machine {
         signature: Option<[TermId; 2]>,
         terms: Box<[(NodeId, TermId)]>,
     },
@@ -111,7 +117,7 @@ pub enum Term {
         candidates: TermId,
         correct: TermId,
     },
-    /// A pair that the item names, with its candidates listed if they can be.
+    /// A pair with its candidates listed if they can be.
     Settled {
         pair: TermId,
         relation: Option<TermId>,

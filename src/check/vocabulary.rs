@@ -41,6 +41,11 @@ impl<'db> Known<'db> {
         self.parts().any(|part| part.symbols.contains(name))
     }
 
+    /// Whether some input or output is this name with values in parentheses.
+    pub fn has_stem(&self, name: &str) -> bool {
+        self.parts().any(|part| part.stems.contains(name))
+    }
+
     pub fn has_magnitude(&self, name: &str) -> bool {
         self.parts().any(|part| part.magnitudes.contains(name))
     }
@@ -70,6 +75,7 @@ pub(super) fn input_alphabets(db: &dyn Db, file: File) -> Arc<[Alphabet<Input>]>
 struct Listed {
     symbols: SymbolSet,
     magnitudes: SymbolSet,
+    stems: SymbolSet,
     input_alphabets: Vec<Alphabet<Input>>,
     has_holes: bool,
 }
@@ -114,7 +120,7 @@ impl Listed {
         let verdicts: SymbolSet;
         let alphabets: Option<Vec<_>> = match *kind {
             ItemKind::Suite { body, .. } if body == call => return,
-            ItemKind::Pair { first, correct: None, .. } if first == call => {
+            ItemKind::Pair { body, .. } if body == call => {
                 verdicts = Function::VERDICTS.into_iter().collect();
                 loaded_matrix(db, file)
                     .as_ref()
@@ -158,7 +164,9 @@ impl Listed {
                 body: Body::Block(members),
                 ..
             } => self.input_alphabets.push(symbols(item, members).recast().into()),
-            ItemKind::Machine { signature: None, body: Body::Block(members), .. } => {
+            ItemKind::Machine { signature: None, body: Body::Block(members), .. }
+                if lists_alphabets(item)[0] =>
+            {
                 let [inputs, ..] = block_alphabets(item, members);
                 self.input_alphabets.push(inputs.recast().into());
             }
@@ -167,8 +175,13 @@ impl Listed {
         for node in &item.nodes {
             match node {
                 Node::Magnitude(name) => drop(self.magnitudes.intern(item.text(*name))),
-                Node::Variable { range, .. } if let Node::Set(values) = &item[*range] => self
-                    .add(&values.iter().filter_map(|&value| item[value].text().cloned()).collect()),
+                Node::Variable { range, .. } | Node::InputParameter { range, .. } => {
+                    self.add_values(item, *range)
+                }
+                Node::Computed { name: Some(name), .. } => self.stems.extend([item.text(*name)]),
+                Node::Transition(transition) if !transition.parameters.is_empty() => {
+                    self.stems.extend([item.text(transition.pattern[0])])
+                }
                 _ => {}
             }
         }
@@ -205,25 +218,55 @@ impl Listed {
         self.add(&nodes.into_iter().filter_map(|node| item[node].text().cloned()).collect());
     }
 
+    /// Adds the symbols that the sets in a range list, as in `subsets({ a, b })`.
+    fn add_values(&mut self, item: &Item, range: NodeId) {
+        let mut pending = vec![range];
+        while let Some(node) = pending.pop() {
+            match &item[node] {
+                Node::Set(values) => {
+                    self.symbols.extend(values.iter().filter_map(|&value| item[value].text()))
+                }
+                Node::Call { arguments, .. } => {
+                    pending.extend(arguments.iter().map(|each| each.value))
+                }
+                Node::Binary(_, sides) => pending.extend(sides),
+                _ => {}
+            }
+        }
+    }
+
+    /// Adds the words that an expression can yield as they are.
+    fn add_results(&mut self, item: &Item, expression: NodeId) {
+        let (mut pending, mut bound) = (vec![expression], &[][..]);
+        while let Some(node) = pending.pop() {
+            match &item[node] {
+                Node::Lambda { parameters, body } => {
+                    bound = parameters;
+                    pending.push(*body);
+                }
+                Node::If([_, branches @ ..]) => pending.extend(branches),
+                word if bound.iter().all(|&name| item[name] != *word) => {
+                    self.symbols.extend(word.text())
+                }
+                _ => {}
+            }
+        }
+    }
+
     /// Adds what a call gives as a new symbol, as in `completed(M, output: quiet)`.
     fn add_introduced(&mut self, item: &Item, name: &str, arguments: &[Argument]) {
         for builtin in builtins::named(Form::Function, name) {
-            for (position, parameter) in
-                builtin.parameters.iter().enumerate().filter(|entry| entry.1.sig == Sig::NewSymbol)
-            {
+            for (position, parameter) in builtin.parameters.iter().enumerate().filter(|entry| {
+                matches!(entry.1.sig, Sig::NewSymbol | Sig::Lambda(_, Sig::NewSymbol))
+            }) {
                 let is_it = |(at, argument): &(usize, &Argument)| {
                     argument
                         .name
                         .map_or(*at == position, |name| **item.text(name) == *parameter.name)
                 };
-                self.add(
-                    &arguments
-                        .iter()
-                        .enumerate()
-                        .filter(is_it)
-                        .filter_map(|entry| item[entry.1.value].text().cloned())
-                        .collect(),
-                );
+                if let Some((_, argument)) = arguments.iter().enumerate().find(is_it) {
+                    self.add_results(item, argument.value);
+                }
             }
         }
     }
@@ -251,17 +294,28 @@ pub(super) fn symbols(item: &Item, nodes: &[NodeId]) -> SymbolSet {
     nodes.iter().map(|&node| item.text(node).clone()).collect()
 }
 
+/// For the inputs, outputs and states, whether [`block_alphabets`] has them all.
+pub(super) fn lists_alphabets(item: &Item) -> [bool; 3] {
+    let has_parameters = item.nodes.iter().any(|node| matches!(node, Node::InputParameter { .. }));
+    let computes = item.nodes.iter().any(|node| matches!(node, Node::Computed { .. }));
+    [!has_parameters, !computes, true]
+}
+
 /// The inputs, outputs and states that the block of a machine or system names, each in the order of appearance.
 pub fn block_alphabets(item: &Item, members: &[NodeId]) -> [SymbolSet; 3] {
     let (mut inputs, mut outputs, mut states) = (Vec::new(), Vec::new(), Vec::new());
     for &member in members {
-        let Node::State { name, entries, .. } = &item[member] else { continue };
-        states.push(*name);
-        for &entry in entries {
+        if let Node::State { name, output, .. } = item[member] {
+            states.push(name);
+            outputs.extend(output);
+        }
+        for &entry in item[member].entries() {
             match &item[entry] {
                 Node::Transition(transition) => {
-                    inputs.extend(&transition.pattern);
-                    outputs.push(transition.output);
+                    inputs.extend(
+                        transition.pattern.iter().filter(|_| transition.parameters.is_empty()),
+                    );
+                    outputs.extend(item.alternatives(&transition.output));
                 }
                 Node::Move { label: Some((Side::Inputs, input)), .. } => inputs.push(*input),
                 Node::Move { label: Some((Side::Outputs, output)), .. } => outputs.push(*output),
@@ -269,5 +323,6 @@ pub fn block_alphabets(item: &Item, members: &[NodeId]) -> [SymbolSet; 3] {
             }
         }
     }
+    outputs.retain(|&output| item[output].text().is_some());
     [inputs, outputs, states].map(|nodes| symbols(item, &nodes))
 }

@@ -4,18 +4,19 @@ use std::sync::Arc;
 
 use tspec_core::Misfit;
 use tspec_core::Symbol;
+
 use tspec_core::solve::{Budget, Halt, with_stack};
 
 use super::frame::{Binding, Explanation, Frame};
 use super::guards::admit;
-use super::machine;
+use super::signature;
 use crate::builtins::{Call, Caller};
 use crate::check::{Clause, Place, Term, TermId};
 use crate::narrate::{Account, spell};
 use crate::pairs;
 use crate::source::{Code, Diagnostic, Label};
 use crate::syntax::tree::ItemKind;
-use crate::value::{Closure, EvalError, Gathered, Outcome, Pair, Set, Stop, Value};
+use crate::value::{Closure, EvalError, Gathered, Outcome, Pair, Set, Stop, Value, unpack};
 
 /// What evaluating one term costs of the budget.
 const STEPS_PER_TERM: usize = 6;
@@ -78,7 +79,7 @@ impl<'b> Interpreter<'b> {
     }
 
     /// The items of a set or sequence.
-    fn gathered(&mut self, ids: &[TermId]) -> Result<Vec<Value>, Stop> {
+    pub(super) fn gathered(&mut self, ids: &[TermId]) -> Result<Vec<Value>, Stop> {
         self.budget.spend(STEPS_PER_TERM * ids.len())?;
         let mut gathered = Gathered::with_capacity(ids.len())?;
         ids.iter().try_for_each(|&id| gathered.push(self.value(id)?, self.budget))?;
@@ -113,32 +114,38 @@ impl<'b> Interpreter<'b> {
         match term {
             Term::Sequence(items) => Ok(Value::Seq(self.gathered(items)?.into())),
             Term::Set(members) => Ok(Value::Set(Set::new(self.gathered(members)?)?)),
-            Term::Comprehension { element, clauses } => {
+            Term::Comprehension { is_sequence, element, clauses } => {
                 let mut members = Gathered::default();
                 self.comprehend(*element, clauses, &mut members)?;
-                Ok(Value::Set(Set::new(members.items)?))
+                Ok(if *is_sequence {
+                    Value::Seq(members.items.into())
+                } else {
+                    Value::Set(Set::new(members.items)?)
+                })
             }
+            Term::Compound { name, arguments } => self.compound_symbol(name, arguments),
             Term::Helper { need, arguments } => {
                 let Binding::Helper(helper) = &frame.needs[*need] else {
                     unreachable!("only a helper is called")
                 };
                 self.call(helper, id, arguments)
             }
-            Term::Machine(signature) => {
+            Term::System(signature) => {
                 let alphabets = self.signature(*signature)?;
-                machine::declare(frame, machine::read(frame, alphabets, &mut self.diagnostics)?)
+                self.system(alphabets)
             }
-            Term::Extended { signature, terms } => {
+            Term::Machine { signature, terms } => {
                 let alphabets = self.signature(*signature)?;
-                let written = machine::read(frame, alphabets, &mut self.diagnostics)?;
-                self.extended(written, terms)
+                self.machine(alphabets, terms)
             }
             Term::Program { outputs, cases } => self.program(*outputs, cases),
             Term::Named { machine, signature } => {
                 match (self.value(*machine)?, self.signature(*signature)?) {
-                    (Value::Machine(model), signature) => machine::rename(frame, model, signature),
+                    (Value::Machine(model), signature) => {
+                        signature::machine(self.name(), model, signature)
+                    }
                     (Value::System(system), signature) => {
-                        machine::rename_system(frame, &system, signature)
+                        signature::system(self.name(), &system, signature)
                     }
                     _ => unreachable!("the term is a machine or a system"),
                 }
@@ -162,6 +169,13 @@ impl<'b> Interpreter<'b> {
                 unreachable!("it constructs nothing")
             }
         }
+    }
+
+    /// What the item declares, with the arguments of a template: `Lock(3)`.
+    pub(super) fn name(&self) -> Symbol {
+        let (name, count) = (self.frame.name(), self.frame.body().parameters.len());
+        let arguments = Vec::from_iter(self.locals[..count].iter().map(spell::brief));
+        if count == 0 { name } else { format!("{name}({})", arguments.join(", ")).into() }
     }
 
     fn signature(&mut self, signature: Option<[TermId; 2]>) -> Result<Option<[Set; 2]>, Stop> {
@@ -190,9 +204,15 @@ impl<'b> Interpreter<'b> {
                 }
             }
             Some((Clause::For(source), rest)) => {
-                for member in
-                    self.set(*source)?.members().map_err(|stop| self.report(stop, *source, &[]))?
-                {
+                let value = self.value(*source)?;
+                let set = value.as_set();
+                let items: Box<dyn Iterator<Item = Value>> = match &set {
+                    Some(set) => {
+                        Box::new(set.members().map_err(|stop| self.report(stop, *source, &[]))?)
+                    }
+                    None => Box::new(unpack!(&value, Seq).iter().cloned()),
+                };
+                for member in items {
                     self.with_local(member, |this| {
                         with_stack(|| this.comprehend(element, rest, members))
                     })?;

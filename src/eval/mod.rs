@@ -1,14 +1,14 @@
 //! The queries for values and assertions, and the way from their results back to spans.
 
 mod background;
-mod extended;
+mod block;
+mod compiler;
 mod findings;
 mod frame;
 mod functions;
 mod guarantees;
 mod guards;
 mod interpreter;
-mod machine;
 mod order;
 mod pairs;
 mod queries;
@@ -16,6 +16,7 @@ mod queries;
 mod random_specs;
 mod selection;
 mod session;
+mod signature;
 mod standing;
 mod workers;
 

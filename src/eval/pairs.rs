@@ -8,6 +8,7 @@ use super::interpreter::Interpreter;
 use crate::check::TermId;
 use crate::pairs;
 use crate::source::Code;
+use crate::syntax::tree::ItemKind;
 use crate::value::{
     Criterion, Domain, EvalError, Hypothesis, Number, Outcome, Pair, Reduction, Stop, Value,
 };
@@ -22,14 +23,21 @@ impl Interpreter<'_> {
         pairs::subject(self.value(id)?)
     }
 
+    fn pair_name(&self) -> tspec_core::Symbol {
+        match self.frame.checked.syntax.kind {
+            ItemKind::Pair { .. } | ItemKind::Let { .. } => self.name(),
+            _ => "the pair".into(),
+        }
+    }
+
     pub(super) fn pair(&mut self, candidates: TermId, correct: TermId) -> Outcome {
         let pair =
-            pairs::declare(self.frame.name(), self.domain(candidates)?, self.domain(correct)?)?;
+            pairs::declare(self.pair_name(), self.domain(candidates)?, self.domain(correct)?)?;
         Ok(Value::Pair(Arc::new(pair)))
     }
 
     pub(super) fn settled(&mut self, pair: TermId, relation: Option<TermId>) -> Outcome {
-        let mut pair = Pair { name: self.frame.name(), ..Pair::clone(&*self.subject(pair)?) };
+        let mut pair = Pair { name: self.pair_name(), ..Pair::clone(&*self.subject(pair)?) };
         if let Some(Value::Relation(relation)) =
             relation.map(|relation| self.value(relation)).transpose()?
         {

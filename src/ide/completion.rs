@@ -234,10 +234,10 @@ impl Menu<'_> {
 
     /// The rest of each property that starts like the parts before the cursor.
     fn properties(&mut self, item: &Item, cursor: NodeId, subject: &Type) {
-        let written = item
-            .nodes
-            .iter()
-            .find_map(|node| if let Node::PropertyName(parts) = node { Some(parts) } else { None });
+        let written = item.nodes.iter().find_map(|node| match node {
+            Node::PropertyName(parts) if parts.contains(&cursor) => Some(parts),
+            _ => None,
+        });
         let earlier: Vec<&Node> = written
             .into_iter()
             .flatten()

@@ -110,7 +110,11 @@ fn size(value: &Value) -> Option<Passage> {
         Value::Set(set) => {
             format!("{}: {}", counted(set.size().ok()?, "member"), spell::brief(value))
         }
-        Value::Function(_) | Value::Relation(_) | Value::Reduction(_) | Value::Hypothesis(_) => {
+        Value::Wire(_)
+        | Value::Function(_)
+        | Value::Relation(_)
+        | Value::Reduction(_)
+        | Value::Hypothesis(_) => {
             return None;
         }
         Value::Report(report) => return Some(Passage::Verbatim(report.text.clone())),

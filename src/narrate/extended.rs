@@ -80,6 +80,11 @@ pub fn breakdown(Breakdown { state, trace, cause, .. }: &Breakdown) -> EvalError
         Cause::Arithmetic(Arithmetic::Overflow) => {
             (Code::OutOfRange, "computes a number that needs more than 64 bits".into(), None)
         }
+        Cause::ForeignOutput(output) => (
+            Code::UnknownSymbol,
+            format!("answers {}, which the signature lacks", spell::symbol(output)),
+            None,
+        ),
         Cause::Overlap => (
             Code::Nondeterministic,
             "overlaps with another, and the machine must be deterministic".into(),
@@ -232,6 +237,10 @@ pub fn assignments(machine: &Extended, rule: &Rule) -> Option<String> {
 fn scalar(value: &Scalar) -> String {
     match value {
         Scalar::Name(name) => serde_json::Value::from(&**name).to_string(),
+        Scalar::Set(members) if members.is_empty() => "{}".into(),
+        Scalar::Set(members) => {
+            format!("{{ {} }}", Vec::from_iter(members.iter().map(scalar)).join(", "))
+        }
         other => other.to_string(),
     }
 }
@@ -278,14 +287,21 @@ fn expression(machine: &Extended, value: &Expression, needed: u8) -> String {
         ),
         Expression::Apply(Not, parts) => (3, format!("not {}", part(&parts[0], 8))),
         Expression::Apply(Abs, parts) => (8, format!("abs({})", part(&parts[0], 0))),
+        Expression::Apply(Size, parts) => (8, format!("size({})", part(&parts[0], 0))),
+        Expression::Apply(SetOf, parts) => (
+            8,
+            format!("{{ {} }}", Vec::from_iter(parts.iter().map(|each| part(each, 0))).join(", ")),
+        ),
         Expression::Apply(operator, parts) => {
             let (binding, left) = match operator {
                 Or => (1, 1),
                 And => (2, 2),
                 Add | Subtract => (5, 5),
                 Multiply | Divide | Remainder => (6, 6),
+                // Unions and intersections get the parentheses that a comparison would.
                 _ => (4, 5),
             };
+
             let sign = Operator::SPELLINGS
                 .iter()
                 .find(|entry| entry.1 == *operator)

@@ -3,7 +3,7 @@
 use tspec_core::machine::{Divergence, Nondeterminism, Transition};
 use tspec_core::wording::counted;
 use tspec_core::{Error, Misfit};
-use tspec_core::{Idx, Input, State, Symbol, SymbolSet};
+use tspec_core::{Idx, Input, Symbol, SymbolSet};
 
 use super::{Account, Exhibit, spell};
 use crate::source::{Code, Misspelling};
@@ -11,6 +11,9 @@ use crate::value::{Anchor, EvalError, Model, Stop};
 
 pub fn divergence(divergence: &Divergence, models: [&Model; 2]) -> Account {
     let Divergence { inputs, shared, last } = divergence;
+    if inputs.is_empty() {
+        return initial_outputs(models);
+    }
     let cells = |symbols: &[Symbol]| {
         symbols.iter().map(|each| spell::symbol(each).into_owned()).collect::<Vec<_>>()
     };
@@ -45,6 +48,21 @@ pub fn divergence(divergence: &Divergence, models: [&Model; 2]) -> Account {
     Account { exhibit: Some(Exhibit::between(models, inputs.clone())), ..account }
 }
 
+/// Two machines differ before any input.
+pub fn initial_outputs(models: [&Model; 2]) -> Account {
+    let [left, right] = models.map(|model| match model.initial_output() {
+        Some(output) => {
+            format!("{} shows {}", model.origin.name, spell::symbol(&model.outputs()[output]))
+        }
+        None => format!("{} is a Mealy machine and shows nothing", model.origin.name),
+    });
+    let account = Account::new("distinguishing trace", format!("at the start, {left} but {right}"));
+    Account {
+        help: Some("`as_mealy(…)` leaves out a Moore machine's initial output".into()),
+        ..account
+    }
+}
+
 /// "in state s, input a has two transitions: …"
 pub fn clash(
     model: &Model,
@@ -60,10 +78,12 @@ pub fn clash(
     };
     let (state, input) =
         (spell::state(machine, first.source), spell::symbol(&machine.inputs()[first.input]));
-    (
-        format!("in state {state}, {input} gives both {} and {}", step(first), step(second)),
-        model.anchor(first.source, first.input),
-    )
+    let is_free = |t: Transition| (t.input, Some(t.output)) == (first.input, machine.any_output());
+    let answers = match machine.transitions_from(first.source).any(is_free) {
+        true => "may give any output".into(),
+        false => format!("gives both {} and {}", step(first), step(second)),
+    };
+    (format!("in state {state}, {input} {answers}"), model.anchor(first.source, first.input))
 }
 
 pub fn nondeterministic(model: &Model, nondeterminism: Nondeterminism) -> EvalError {
@@ -107,12 +127,14 @@ pub fn misspelt<I: Idx>(error: EvalError, symbol: &Symbol, alphabet: &SymbolSet<
 
 /// The machine does not define the last input of `word`.
 pub fn undefined(model: &Model, word: &[Input]) -> EvalError {
+    undefined_from(model, model.initial(), word)
+}
+
+pub fn undefined_from(model: &Model, start: tspec_core::State, word: &[Input]) -> EvalError {
     let (machine, name) = (&model.machine, &model.origin.name);
-    let state = machine
-        .table()
-        .ok()
-        .and_then(|table| table.after(table.initial, &word[..word.len() - 1]))
-        .unwrap_or(State(0));
+    let reached =
+        machine.table().ok().and_then(|table| table.after(start, &word[..word.len() - 1]));
+    let state = reached.unwrap_or(start);
     let input = spell::symbol(&machine.inputs()[word[word.len() - 1]]);
     let message = format!(
         "{} leaves `{name}`: state {} has no transition for {input}",
@@ -156,11 +178,8 @@ pub fn size(model: &Model) -> String {
     let machine = &model.machine;
     format!(
         "{}, {} and {}",
-        counted(
-            machine.extended().map_or(machine.states(), |declared| &declared.states).len(),
-            "state"
-        ),
+        counted(machine.declared_states().len(), "state"),
         counted(machine.inputs().len(), "input"),
-        counted(machine.outputs().len(), "output")
+        counted(machine.outputs().len() - usize::from(machine.any_output().is_some()), "output")
     )
 }

@@ -57,6 +57,7 @@ codes! {
     Limit = "E0407",
     Inapplicable = "E0408",
     Relation = "E0409",
+    Wire = "E0420",
 
     Unreadable = "E0501",
     Malformed = "E0502",

@@ -42,7 +42,7 @@ pub fn classify(text: &str, items: &[ParsedItem]) -> Vec<(Range<usize>, TokenCla
         use Token::*;
         let class = match token {
             Invalid => TokenClass::Invalid,
-            Name(_) => TokenClass::Name,
+            Name(_) | Label(_) => TokenClass::Name,
             Quoted(_) => TokenClass::String,
             Number(_) => TokenClass::Number,
             OpenBrace | CloseBrace | OpenParen | CloseParen | OpenBracket | CloseBracket

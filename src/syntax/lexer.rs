@@ -15,6 +15,10 @@ pub enum Token<'text> {
 
     /// An item's keyword that names a kind of value, after `assert` or `via`.
     Kind(&'text str),
+    /// An item's keyword as the name of an argument.
+    Label(&'text str),
+    /// The word `wire` where it starts an item. Elsewhere it is a name.
+    Wire,
     /// An item's keyword where no item can start.
     Reserved,
     /// An empty token before two names where an item should start, as after a misspelt keyword.
@@ -211,6 +215,7 @@ impl Token<'_> {
                 | Suite
                 | Criterion
                 | Reduction
+                | Wire
                 | Let
                 | Assert
                 | Show
@@ -254,6 +259,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, Token<'_>, usize)> {
     let (mut previous, mut depth, mut held) = (Semicolon, 0usize, None);
     std::iter::from_fn(move || {
         let (start, mut token, end) = held.take().or_else(|| raw.next())?;
+        if matches!((previous, token), (Semicolon | CloseBrace, Name("wire")))
+            && raw.peek().is_some_and(|next| next.1.is_name())
+        {
+            token = Wire;
+        }
         let is_between_items =
             start > 0 && depth == 0 && matches!(previous, Semicolon | CloseBrace);
         if is_between_items && matches!((token, raw.peek()), (Name(_), Some((_, Name(_), _)))) {
@@ -264,6 +274,7 @@ pub fn tokens(text: &str) -> impl Iterator<Item = (usize, Token<'_>, usize)> {
             let is_statement = matches!(token, Assert | Show);
             token = match (previous, token, raw.peek().map(|next| next.1)) {
                 (Dot, ..) => Name(&text[start..end]),
+                (OpenParen | Comma, _, Some(Colon)) => Label(&text[start..end]),
                 (
                     Assert,
                     Suite | Pair | Machine | Lts | Function | Criterion | Hypothesis | Reduction,

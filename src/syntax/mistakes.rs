@@ -12,7 +12,7 @@ use crate::source::{Code, Diagnostic};
 pub type Mistake<'text> = ParseError<usize, Token<'text>, Infallible>;
 
 /// The keywords that start an item.
-const ITEMS: [&str; 16] = [
+const ITEMS: [&str; 17] = [
     "import",
     "inputs",
     "outputs",
@@ -26,6 +26,7 @@ const ITEMS: [&str; 16] = [
     "suite",
     "criterion",
     "reduction",
+    "wire",
     "let",
     "assert",
     "show",
@@ -139,16 +140,25 @@ fn wanted(expected: &[&str]) -> String {
         phrases.push("an expression".into());
         covered.extend([
             "true", "false", "Class", "if", "not", "-", "(", "[", "{", "|", "STRING", "NUMBER",
-            "KIND",
+            "KIND", "LABEL",
         ]);
     } else if has("NAME") && has("STRING") {
-        phrases.push(if has("_") { "a transition or case" } else { "a symbol" }.into());
+        let phrase = match (has("_"), has("("), has("}")) {
+            (_, true, _) => "an output",
+            (true, _, true) => "a transition or case",
+            _ => "a symbol",
+        };
+        phrases.push(phrase.into());
+        covered.extend(["(", "{"].into_iter().filter(|_| has("(")));
         covered.extend(["STRING", "NUMBER", "-", "_"]);
     } else if has("NAME") {
         phrases.push(if has("NUMBER") { "a property" } else { "a name" }.into());
         covered.extend(["NUMBER", "(", "not"]);
     } else if has("*") {
         covered.extend(CONTINUATIONS);
+    } else if has("/") && has("->") {
+        // Nearly all of a transition is optional, so only its main parts are named.
+        return "`/` and an output, or `->` and a target".into();
     }
     for &token in expected
         .iter()

@@ -42,6 +42,7 @@ pub enum ItemKind {
     },
     Machine {
         name: NodeId,
+        parameters: Vec<Parameter>,
         signature: Option<[NodeId; 2]>,
         body: Body,
     },
@@ -57,11 +58,9 @@ pub enum ItemKind {
         rule: NodeId,
         weight: Option<NodeId>,
     },
-    /// `first` is the candidates if `correct` is given, and else a pair.
     Pair {
         name: NodeId,
-        first: NodeId,
-        correct: Option<NodeId>,
+        body: NodeId,
         relation: Option<NodeId>,
         under: Vec<NodeId>,
     },
@@ -79,6 +78,10 @@ pub enum ItemKind {
         name: NodeId,
         signature: [NodeId; 2],
         rule: NodeId,
+    },
+    Wire {
+        name: NodeId,
+        rules: Vec<NodeId>,
     },
     Let {
         name: NodeId,
@@ -123,7 +126,10 @@ pub enum Node {
     Class(NodeId),
     Sequence(Box<[NodeId]>),
     Set(Box<[NodeId]>),
+    /// The candidates, and the correct ones.
+    Pair([NodeId; 2]),
     Comprehension {
+        is_sequence: bool,
         element: NodeId,
         clauses: Box<[Clause]>,
     },
@@ -162,9 +168,26 @@ pub enum Node {
     State {
         initial: bool,
         name: NodeId,
+        /// In a Moore machine.
+        output: Option<NodeId>,
         entries: Box<[NodeId]>,
     },
+    /// `state _ { … }`. Its span is the heading too.
+    EveryState(Box<[NodeId]>),
     Transition(Box<Transition>),
+    InputParameter {
+        name: NodeId,
+        range: NodeId,
+    },
+    /// The output `(v)`, or `VALUE(v)`.
+    Computed {
+        name: Option<NodeId>,
+        arguments: Box<[NodeId]>,
+    },
+    /// The output `{ 220, 502 }`.
+    Alternatives(Box<[NodeId]>),
+    /// The output `_`.
+    AnyOutput,
     Trigger {
         magnitude: NodeId,
         threshold: NodeId,
@@ -179,6 +202,18 @@ pub enum Node {
     Case {
         pattern: Box<[NodeId]>,
         value: NodeId,
+    },
+
+    /// A wire's `silence = 0.5;`.
+    Setting {
+        name: NodeId,
+        value: NodeId,
+    },
+    /// A wire's `send HELO => "HELO x";` or the like.
+    WireRule {
+        verb: NodeId,
+        subject: NodeId,
+        text: Option<NodeId>,
     },
 
     /// What recovery skipped.
@@ -226,9 +261,13 @@ pub enum Via {
 pub struct Transition {
     /// Empty for `_`.
     pub pattern: Vec<NodeId>,
+    /// If there are any, the pattern is one name.
+    pub parameters: Vec<NodeId>,
     pub guard: Option<NodeId>,
-    pub output: NodeId,
-    pub target: NodeId,
+    /// Missing in a Moore machine.
+    pub output: Option<NodeId>,
+    /// Missing if the machine stays.
+    pub target: Option<NodeId>,
     /// Each variable and its new value.
     pub updates: Vec<[NodeId; 2]>,
 }
@@ -251,6 +290,7 @@ impl Item {
             Suite { name, .. }
             | Criterion { name, .. }
             | Reduction { name, .. }
+            | Wire { name, .. }
             | Let { name, .. } => Some(name),
         }
     }
@@ -269,6 +309,14 @@ impl Item {
         self.nodes.iter().any(|node| node.text().is_some_and(|text| **text == *spelling))
     }
 
+    /// The outputs that are listed in the place of one.
+    pub fn alternatives<'i>(&'i self, output: &'i Option<NodeId>) -> &'i [NodeId] {
+        match output.map(|output| &self[output]) {
+            Some(Node::Alternatives(outputs)) => outputs,
+            _ => output.as_slice(),
+        }
+    }
+
     pub fn whole(&self) -> NodeId {
         NodeId(self.nodes.len() as u32 - 1)
     }
@@ -283,6 +331,24 @@ impl Item {
 }
 
 impl Node {
+    pub(super) fn claim(
+        kind: Option<NodeId>,
+        subject: NodeId,
+        property: Option<Property>,
+        grounds: Option<(Vec<NodeId>, Option<Via>)>,
+    ) -> Node {
+        let (under, via) = grounds.unwrap_or_default();
+        Node::Claim(Box::new(Claim { kind, subject, property, under, via }))
+    }
+
+    /// The transitions and triggers of a state, or of `state _`.
+    pub fn entries(&self) -> &[NodeId] {
+        match self {
+            Node::State { entries, .. } | Node::EveryState(entries) => entries,
+            _ => &[],
+        }
+    }
+
     pub fn text(&self) -> Option<&Text> {
         match self {
             Node::Name(text) | Node::Quoted(text) | Node::Number(text) => Some(text),

@@ -40,7 +40,8 @@ pub fn keywords_after(text: &str) -> Option<Vec<String>> {
     let mut expected = expected_after(text)?;
     let has = |token: &str| expected.iter().any(|each| each == token);
     // Where any name will do, so will the words that are keywords only elsewhere.
-    let (takes_name, takes_kind, takes_transition) = (has("NAME"), has("KIND"), has("_"));
+    let (takes_name, takes_kind, takes_transition) =
+        (has("NAME"), has("KIND"), has("_") && has("}"));
     expected.retain(|word| {
         let is_word = word.chars().all(char::is_alphabetic) && word.contains(char::is_lowercase);
         is_word && (!(takes_name && is_name(word)) || (takes_transition && word == "after"))

@@ -132,6 +132,7 @@ impl Behaving {
             machine.outputs().iter().map(|output| FxBuildHasher.hash_one(output)).collect();
         let mut order = IndexSet::<_, FxBuildHasher>::from_iter([minimal.initial]);
         let (mut hasher, mut next) = (FxBuildHasher.build_hasher(), 0);
+        machine.initial_output().map(|output| outputs[output]).hash(&mut hasher);
         while let Some(&state) = order.get_index(next) {
             for step in inputs.iter().map(|&input| minimal.step(state, input)) {
                 step.is_defined()

@@ -60,6 +60,7 @@ pub enum Value {
     Hypothesis(Arc<Hypothesis>),
     /// A `Report` or a `Tree`.
     Report(Arc<Report>),
+    Wire(Arc<tspec_sul::Wire>),
 }
 
 /// A machine, with what messages need to name it and point at it.

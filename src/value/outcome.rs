@@ -98,12 +98,7 @@ impl EvalError {
 
 impl Model {
     pub fn anchor(&self, state: State, input: Input) -> Option<Anchor> {
-        let (mut state, input) =
-            (self.machine.states()[state].clone(), self.machine.inputs()[input].clone());
-        // An unfolded state is named after a declared one.
-        if let (Some(_), Some((declared, _))) = (self.machine.extended(), state.rsplit_once('(')) {
-            state = declared.into();
-        }
+        let (state, input) = (self.declared_state(state).clone(), self.inputs()[input].clone());
         Some(Anchor::Transition { source: self.origin.source.clone()?, state, input })
     }
 }

@@ -31,6 +31,7 @@ pub enum Type {
     Hypothesis(Arc<Type>),
     Report,
     Tree,
+    Wire,
 }
 
 /// An alphabet that is known without evaluating anything.
@@ -219,7 +220,7 @@ impl Type {
         use Type::*;
         !matches!(
             self.innermost().0,
-            Domain(_) | Report | Tree | Relation | Pair(_) | Criterion(_) | Reduction(_)
+            Domain(_) | Report | Tree | Wire | Relation | Pair(_) | Criterion(_) | Reduction(_)
         )
     }
 
@@ -256,6 +257,7 @@ impl fmt::Display for Type {
             Type::Hypothesis(over) => return over.write_within("Hypothesis", formatter),
             Type::Report => "Report",
             Type::Tree => "Tree",
+            Type::Wire => "Wire",
         })
     }
 }

@@ -66,7 +66,8 @@ fn a_search_that_meets_a_limit_is_unknown() {
 
 #[test]
 fn the_page_of_limits_has_the_figures_of_the_code() {
-    let code: String = texts_in("src").into_iter().map(|file| file.1).collect();
+    let code: String =
+        ["src", "crates"].into_iter().flat_map(texts_in).map(|file| file.1).collect();
     let rows = include_str!("../../docs/limits.md").lines().filter_map(|line| {
         let (counts, most) = line.strip_prefix("| ")?.strip_suffix(" |")?.split_once(" | ")?;
         Some((counts, most.replace(',', "").parse::<u64>().ok()?))

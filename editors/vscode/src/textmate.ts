@@ -19,9 +19,10 @@ const CODE = raw`(?=[^\s/]|/(?![/*]))`;
 const AFTER_OPERAND = oneOf(
   "on", "to", "than", "as", "distinguishes", "confuses", "assumes", "excludes", "weight",
 );
-const BEFORE_SYMBOL = raw`(?=\s*(?:${NAME}|"|[0-9]|-\s*${NUMBER}\s*\{))`;
+const BEFORE_SYMBOL = raw`(?=\s*(?:${NAME}|"|[0-9]|-\s*${NUMBER}\s*[{/]))`;
 const STARTS_ENTRY = [
   oneOf("state", "var", "clock", "magnitude", "after") + BEFORE_SYMBOL,
+  raw`${oneOf("state")}(?=\s+${oneOf("_")})`,
   raw`${oneOf("initial")}(?=\s+${oneOf("state")})`,
   raw`${oneOf("tau")}(?=\s*->)`,
 ].join("|");
@@ -62,6 +63,8 @@ const grammar = {
     token(raw`(${oneOf("via")})\s+(${oneOf("reduction")})`, [KEYWORD_SCOPE, "storage.type"]),
     token(raw`(${oneOf("Class")})\s+(${NAME})`, [KEYWORD_SCOPE, "entity.name.type"]),
     plain(oneOf("import", "assert", "show", "if", "then", "else", "for"), "keyword.control"),
+    plain(raw`${oneOf(...ITEM_KEYWORDS)}(?=\s*:)`, "variable.other"),
+    token(raw`(${oneOf("wire")})\s+(${NAME})(?=\s*\{)`, ["storage.type", "variable.other.constant"]),
     declaration(["inputs", "outputs"], "entity.name.type"),
     declaration(["function", "formula"], "entity.name.function"),
     declaration(["relation", "machine", "lts", "hypothesis", "pair"], "variable.other.constant"),

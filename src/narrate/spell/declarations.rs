@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tspec_core::machine::Machine;
+use tspec_core::machine::{ANY_OUTPUT, Machine};
 use tspec_core::{Input, Output, SymbolSet};
 
 use super::symbols::symbol;
@@ -14,9 +14,10 @@ pub fn write_machine(
     alphabets: bool,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let [inputs, outputs, states] =
+    let [inputs, mut outputs, states] =
         [machine.inputs().iter(), machine.outputs().iter(), machine.states().iter()]
             .map(|symbols| Vec::from_iter(symbols.map(|each| symbol(each))));
+    machine.any_output().inspect(|&any| outputs[any] = "_".into());
     if alphabets {
         write_alphabets(name, machine.inputs(), machine.outputs(), out)?;
         writeln!(out, "machine {name}: {name}Inputs -> {name}Outputs {{")?;
@@ -24,17 +25,15 @@ pub fn write_machine(
         writeln!(out, "machine {name} {{")?;
     }
     for (number, state) in machine.states().numbers().zip(&states) {
-        writeln!(
-            out,
-            "    {}state {state} {{",
-            if number == machine.initial() { "initial " } else { "" }
-        )?;
-        for t in machine.transitions_from(number) {
-            writeln!(
-                out,
-                "        {} / {} -> {};",
-                inputs[t.input], outputs[t.output], states[t.target]
-            )?;
+        let initial = if number == machine.initial() { "initial " } else { "" };
+        let shown = machine.state_outputs().map(|all| format!(" / {}", outputs[all[number]]));
+        writeln!(out, "    {initial}state {state}{} {{", shown.as_deref().unwrap_or_default())?;
+        for t in machine.written_from(number) {
+            let (input, target) = (&inputs[t.input], &states[t.target]);
+            match &shown {
+                Some(_) => writeln!(out, "        {input} -> {target};")?,
+                None => writeln!(out, "        {input} / {} -> {target};", outputs[t.output])?,
+            }
         }
         writeln!(out, "    }}")?;
     }
@@ -48,7 +47,11 @@ pub fn write_alphabets(
     outputs: &SymbolSet<Output>,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    let [inputs, outputs] = [inputs.iter(), outputs.iter()]
-        .map(|side| side.map(|each| symbol(each)).collect::<Vec<_>>().join(", "));
+    let [inputs, outputs] = [inputs.iter(), outputs.iter()].map(|side| {
+        side.filter(|each| ***each != *ANY_OUTPUT)
+            .map(|each| symbol(each))
+            .collect::<Vec<_>>()
+            .join(", ")
+    });
     writeln!(out, "inputs {name}Inputs {{ {inputs} }}\noutputs {name}Outputs {{ {outputs} }}\n")
 }

@@ -100,6 +100,7 @@ fn append(value: &Value, room: &mut usize, text: &mut String) {
                 .map_or_else(|| expression(candidates), |machines| domain(&machines)),
         ),
         Value::Hypothesis(hypothesis) => text.push_str(&hypothesis.name),
+        Value::Wire(_) => text.push_str("a wire"),
         Value::Report(report) => text.push_str(&report.text),
     }
 }

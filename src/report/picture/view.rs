@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use tspec_core::extended::Extended;
 use tspec_core::lts::Lts;
-use tspec_core::machine::Machine;
+use tspec_core::machine::{ANY_OUTPUT, Machine, Transition};
 use tspec_core::{State, SymbolSet};
 
 use super::diagram::{Diagram, Kind, Node};
@@ -92,6 +92,34 @@ impl<'s> View<'s> {
         }
     }
 
+    /// A state's name, with its output if it has one.
+    fn heading(self, state: State) -> String {
+        let name = &self.states()[state];
+        match self {
+            View::Table(machine) if let Some(shown) = machine.state_outputs() => {
+                format!("{name} / {}", machine.outputs()[shown[state]])
+            }
+            _ => name.to_string(),
+        }
+    }
+
+    /// A step without the output that its target shows. Those that `/ _` stands for become one.
+    fn as_written(self, source: State, step: Step) -> Option<Step> {
+        let View::Table(machine) = self else { return Some(step) };
+        let is_free = |t: Transition| {
+            Some(t.output) == machine.any_output()
+                && (&machine.inputs()[t.input], t.target) == (&step.trigger, step.target)
+        };
+        if machine.state_outputs().is_some() {
+            Some(Step { answer: None, ..step })
+        } else if machine.any_output().is_some() && machine.transitions_from(source).any(is_free) {
+            (step.answer.as_deref() == Some(ANY_OUTPUT))
+                .then(|| Step { answer: Some("_".into()), ..step })
+        } else {
+            Some(step)
+        }
+    }
+
     /// Some states, and those of the steps between them to which `show` gives an emphasis. It
     /// is told a step's source and its position among that state's steps.
     pub fn diagram(
@@ -102,7 +130,7 @@ impl<'s> View<'s> {
         let initial = self.initial();
         let node = |&state: &State| Node {
             key: self.states()[state].clone(),
-            text: self.states()[state].to_string(),
+            text: self.heading(state),
             kind: Kind::State,
             is_initial: initial.contains(&state),
         };
@@ -112,6 +140,7 @@ impl<'s> View<'s> {
             for (position, step) in self.steps(state).into_iter().enumerate() {
                 if let Some(target) = states.iter().position(|&shown| shown == step.target)
                     && let Some(emphasis) = show(state, position)
+                    && let Some(step) = self.as_written(state, step)
                 {
                     parallel.entry(target).or_default().push((step, emphasis));
                 }

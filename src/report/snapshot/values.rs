@@ -99,6 +99,7 @@ impl Hasher {
         let spelt = || hash("spelt", [spell::within(value, usize::MAX)]);
         match value {
             Value::Bool(_) | Value::Num(_) | Value::Symbol(_) | Value::Report(_) => spelt(),
+            Value::Wire(wire) => hash("wire", [format!("{wire:?}")]),
             Value::Seq(items) => hash("sequence", items.iter().map(|item| self.value(item))),
             Value::Set(set) => self.set(set),
             Value::Suite(suite) => self.set(&suite.tests),

@@ -39,9 +39,12 @@ impl<'l> Layout<'l, '_> {
                 self.parameters(*name, parameters);
                 return self.body(body, 1);
             }
-            ItemKind::Alphabet { body, .. }
-            | ItemKind::Machine { body, .. }
-            | ItemKind::Lts { body, .. } => {
+            ItemKind::Machine { name, parameters, body, .. } => {
+                self.parameters(*name, parameters);
+                return self.body(body, 0);
+            }
+            ItemKind::Wire { rules, .. } => return self.block(rules, 1, Self::member),
+            ItemKind::Alphabet { body, .. } | ItemKind::Lts { body, .. } => {
                 return self.body(body, 0);
             }
             ItemKind::Relation { rule: value, .. }
@@ -58,15 +61,8 @@ impl<'l> Layout<'l, '_> {
                 self.value(*rule);
                 self.phrases(weight.as_slice());
             }
-            ItemKind::Pair { first, correct, relation, under, .. } => {
-                if let Some(correct) = correct {
-                    self.copy_until("(");
-                    self.brackets(|this| {
-                        this.separated(&[*first, *correct], Gap::SoftSpace, Self::member)
-                    });
-                } else {
-                    self.value(*first);
-                }
+            ItemKind::Pair { body, relation, under, .. } => {
+                self.value(*body);
                 self.phrases(relation.as_slice());
                 self.under(under);
             }
@@ -118,10 +114,17 @@ impl<'l> Layout<'l, '_> {
                 self.prefix();
                 self.out.token();
             }
-            Node::Name(_) | Node::Quoted(_) | Node::Number(_) | Node::Bool(_) => self.out.token(),
+            Node::Name(_) | Node::Quoted(_) | Node::Number(_) | Node::Bool(_) | Node::AnyOutput => {
+                self.out.token()
+            }
             Node::Class(name) => self.node(*name),
-            Node::Sequence(members) | Node::Set(members) => self.collection(members),
-            Node::Comprehension { element, clauses } => self.brackets(|this| {
+            Node::Pair(sides) => {
+                self.brackets(|this| this.separated(sides, Gap::SoftSpace, Self::member))
+            }
+            Node::Sequence(members) | Node::Set(members) | Node::Alternatives(members) => {
+                self.collection(members)
+            }
+            Node::Comprehension { element, clauses, .. } => self.brackets(|this| {
                 this.node(*element);
                 for &(Clause::For { source: part, .. } | Clause::If(part)) in clauses {
                     this.out.gap = Gap::SoftSpace;
@@ -157,8 +160,21 @@ impl<'l> Layout<'l, '_> {
             }
             Node::Claim(claim) => self.claim(claim),
             Node::PropertyName(parts) => self.joined(parts),
-            Node::State { name, entries, .. } => {
+            Node::EveryState(entries) => self.block(entries, 1, Self::member),
+            Node::InputParameter { range, .. } => self.node(*range),
+            Node::Computed { name: None, arguments } => {
+                self.brackets(|this| this.node(arguments[0]))
+            }
+            Node::Computed { name: Some(name), arguments } => self.applied(*name, arguments),
+            Node::Setting { value, .. } => self.last_value(*value),
+            Node::WireRule { subject, text, .. } => {
+                self.node(*subject);
+                self.phrases(text.as_slice());
+                self.out.token();
+            }
+            Node::State { name, output, entries, .. } => {
                 self.node(*name);
+                output.inspect(|&output| self.node(output));
                 self.block(entries, 1, Self::member);
             }
             Node::Transition(transition) => self.transition(transition),
@@ -202,10 +218,11 @@ impl<'l> Layout<'l, '_> {
                 this.phrases(property.operand.map(|operand| operand.1).as_slice());
             });
         }
+        let evidence = via.as_ref().map(|(Via::Problem(part) | Via::Evidence(part))| *part);
+        let is_first = self.out.peek() == "via";
+        self.phrases(evidence.filter(|_| is_first).as_slice());
         self.under(under);
-        if let Some(Via::Problem(part) | Via::Evidence(part)) = via {
-            self.phrases(&[*part]);
-        }
+        self.phrases(evidence.filter(|_| !is_first).as_slice());
     }
 
     fn under(&mut self, assumptions: &[NodeId]) {
@@ -214,15 +231,30 @@ impl<'l> Layout<'l, '_> {
         }
     }
 
-    fn transition(&mut self, Transition { pattern, guard, output, target, updates }: &Transition) {
-        self.pattern(pattern);
+    /// A name with a list in parentheses.
+    fn applied(&mut self, name: NodeId, parts: &[NodeId]) {
+        self.node(name);
+        self.out.gap = Gap::None;
+        self.list(parts, Gap::SoftSpace, Self::member);
+    }
+
+    fn transition(&mut self, transition: &Transition) {
+        let Transition { pattern, parameters, guard, output, target, updates } = transition;
+        if parameters.is_empty() {
+            self.pattern(pattern)
+        } else {
+            self.applied(pattern[0], parameters)
+        }
         if let Some(guard) = guard {
             self.brackets(|this| this.node(*guard));
         }
-        self.spill(|this| {
-            this.node(*output);
-            this.phrases(&[*target]);
-        });
+        match output {
+            Some(output) => self.spill(|this| {
+                this.node(*output);
+                this.phrases(target.as_slice());
+            }),
+            None => self.phrases(target.as_slice()),
+        }
         if self.out.peek() == ";" {
             self.out.token();
         } else {
@@ -413,7 +445,10 @@ impl<'l> Layout<'l, '_> {
     }
 
     fn is_collection(&self, node: NodeId) -> bool {
-        matches!(self.syntax(node), Node::Set(_) | Node::Sequence(_) | Node::Comprehension { .. })
+        matches!(
+            self.syntax(node),
+            Node::Set(_) | Node::Sequence(_) | Node::Comprehension { .. } | Node::Pair(_)
+        )
     }
 
     fn syntax(&self, node: NodeId) -> &'l Node {

@@ -16,6 +16,8 @@ pub enum Scalar {
     Bool(bool),
     Number(Rational64),
     Name(Symbol),
+    /// Sorted, without repeats.
+    Set(Arc<[Scalar]>),
 }
 
 /// A well-typed expression over a machine's variables and clocks.
@@ -47,6 +49,12 @@ pub enum Operator {
     Multiply,
     Divide,
     Remainder,
+    Union,
+    Intersection,
+    In,
+    Size,
+    /// The set of its operands.
+    SetOf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,6 +134,31 @@ impl Expression {
 }
 
 impl Scalar {
+    pub fn set(mut members: Vec<Scalar>) -> Scalar {
+        members.sort();
+        members.dedup();
+        Scalar::Set(members.into())
+    }
+
+    /// The symbol `name(a,b)`, or the one value if there is no name.
+    pub fn compound(name: Option<&str>, values: &[Scalar]) -> String {
+        match name {
+            Some(name) if values.is_empty() => name.into(),
+            Some(name) => format!("{name}({})", joined(values)),
+            None => joined(values),
+        }
+    }
+
+    /// Sets are ordered by inclusion.
+    fn compare(&self, other: &Scalar) -> Option<Ordering> {
+        let (Scalar::Set(own), Scalar::Set(theirs)) = (self, other) else {
+            return Some(self.cmp(other));
+        };
+        let order = own.len().cmp(&theirs.len());
+        let (small, large) = if order.is_le() { (own, theirs) } else { (theirs, own) };
+        small.iter().all(|member| large.binary_search(member).is_ok()).then_some(order)
+    }
+
     pub fn number(&self) -> Option<Rational64> {
         if let Scalar::Number(number) = self { Some(*number) } else { None }
     }
@@ -143,12 +176,13 @@ impl Scalar {
 
 impl Operator {
     #[rustfmt::skip]
-    pub const SPELLINGS: [(&str, Operator); 16] = {
+    pub const SPELLINGS: [(&str, Operator); 20] = {
         use Operator::*;
         [
             ("if", If), ("not", Not), ("and", And), ("or", Or), ("==", Equal), ("!=", Unequal),
             ("<", Less), ("<=", AtMost), (">", Greater), (">=", AtLeast), ("abs", Abs), ("+", Add),
-            ("-", Subtract), ("*", Multiply), ("/", Divide), ("%", Remainder),
+            ("-", Subtract), ("*", Multiply), ("/", Divide), ("%", Remainder), ("|", Union),
+            ("&", Intersection), ("in", In), ("size", Size),
         ]
     };
 
@@ -173,13 +207,43 @@ impl Operator {
         let value = |position: usize| operands[position].evaluate(at);
         let number = |position| Ok(value(position)?.number().expect("the operand is a number"));
         Ok(match (self, self.comparison()) {
-            (_, Some(accepts)) => Scalar::Bool(accepts(value(0)?.cmp(&value(1)?))),
+            (_, Some(accepts)) => Scalar::Bool(
+                value(0)?.compare(&value(1)?).map_or(self == Operator::Unequal, accepts),
+            ),
             (Operator::If, _) => value(if truth(0)? { 1 } else { 2 })?,
             (Operator::Not, _) => Scalar::Bool(!truth(0)?),
             (Operator::And, _) => Scalar::Bool(truth(0)? && truth(1)?),
             (Operator::Or, _) => Scalar::Bool(truth(0)? || truth(1)?),
             (Operator::Abs, _) => Scalar::Number(absolute(number(0)?)?),
-            _ => Scalar::Number(self.calculate(number(0)?, number(1)?)?),
+            (Operator::SetOf, _) => {
+                Scalar::set((0..operands.len()).map(value).collect::<Result<_, _>>()?)
+            }
+            (Operator::Size, _) => match value(0)? {
+                Scalar::Set(members) => Scalar::Number((members.len() as i64).into()),
+                other => unreachable!("{other} is not a set"),
+            },
+            _ => self.combine(value(0)?, value(1)?)?,
+        })
+    }
+
+    fn combine(self, left: Scalar, right: Scalar) -> Result<Scalar, Arithmetic> {
+        Ok(match (self, left, right) {
+            (Operator::In, member, Scalar::Set(set)) => {
+                Scalar::Bool(set.binary_search(&member).is_ok())
+            }
+            (Operator::Union, Scalar::Set(left), Scalar::Set(right)) => {
+                Scalar::set([left, right].concat())
+            }
+            (_, Scalar::Set(left), Scalar::Set(right)) => {
+                let stays = |member: &&Scalar| {
+                    right.binary_search(member).is_ok() == (self == Operator::Intersection)
+                };
+                Scalar::Set(left.iter().filter(stays).cloned().collect())
+            }
+            (_, Scalar::Number(left), Scalar::Number(right)) => {
+                Scalar::Number(self.calculate(left, right)?)
+            }
+            (_, left, right) => unreachable!("{self:?} does not take {left} and {right}"),
         })
     }
 
@@ -209,6 +273,10 @@ impl Operator {
     }
 }
 
+fn joined(values: &[Scalar]) -> String {
+    values.iter().map(Scalar::to_string).collect::<Vec<_>>().join(",")
+}
+
 fn absolute(number: Rational64) -> Result<Rational64, Arithmetic> {
     if number.is_negative() { Operator::Subtract.calculate(0.into(), number) } else { Ok(number) }
 }
@@ -218,6 +286,7 @@ impl std::fmt::Display for Scalar {
         match self {
             Scalar::Bool(truth) => truth.fmt(formatter),
             Scalar::Name(name) => formatter.write_str(name),
+            Scalar::Set(members) => write!(formatter, "{{{}}}", joined(members)),
             Scalar::Number(number) if number.is_integer() => number.numer().fmt(formatter),
             Scalar::Number(number) => {
                 let ratio = Ratio::new((*number.numer()).into(), (*number.denom()).into());

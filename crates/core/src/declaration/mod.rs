@@ -123,6 +123,8 @@ pub enum Cause {
     /// It gives this variable a value outside its range.
     OutOfRange(Symbol, Scalar),
     Arithmetic(Arithmetic),
+    /// It computes this output, which the machine must not have.
+    ForeignOutput(Symbol),
     /// An earlier rule applies too, with another result.
     Overlap,
 }

@@ -9,6 +9,7 @@
 
 mod action;
 mod compare;
+mod computed;
 mod edit;
 mod space;
 #[cfg(test)]
@@ -18,6 +19,7 @@ mod unfold;
 
 pub use action::{Action, SILENCE};
 pub use compare::{Equivalence, Exchange, equivalence, first_difference, first_failure};
+pub use computed::{Computed, Outputs};
 pub use space::{CONFIGURATIONS, Space};
 pub use tolerance::tolerates;
 

@@ -364,7 +364,7 @@ impl<'m> Space<'m> {
         Ok(number)
     }
 
-    fn broken(&self, from: State, action: Input, rule: usize, cause: Cause) -> Error {
+    pub(super) fn broken(&self, from: State, action: Input, rule: usize, cause: Cause) -> Error {
         let trace = self.alphabet.spell(&[self.trace(from), vec![action]].concat());
         let state = self.machine.states[self.machine.rules[rule].source].clone();
         Misfit::Broken(Box::new(Breakdown { rule, state, trace, cause })).into()

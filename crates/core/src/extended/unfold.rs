@@ -61,18 +61,12 @@ impl Extended {
         budget: &Budget,
     ) -> Result<Machine, Error> {
         let mut space = Space::new(self, alphabet, horizon, budget)?;
-        space.admit()?;
         budget.stage("unfolding");
-        let (mut transitions, mut source) = (Vec::new(), Space::START);
-        while source.index() < space.count() {
-            for action in Input::range(alphabet.len()) {
-                space.steps(source, action, |step, _| {
-                    transitions.push(Transition::new(source, action, step))
-                })?;
-            }
-            STEPS.admit(transitions.len())?;
-            source.0 += 1;
-        }
+        let mut transitions = Vec::new();
+        space.explore(|_, transition, _| {
+            transitions.push(transition);
+            Ok(())
+        })?;
         budget.spend(30 * space.count())?;
         let states = space.names();
         Ok(Machine::new(
@@ -152,6 +146,27 @@ impl Extended {
 }
 
 impl Space<'_> {
+    /// Gives `visit` every reachable transition, with its rule if it is one for an input.
+    pub(super) fn explore(
+        &mut self,
+        mut visit: impl FnMut(&Self, Transition, Option<usize>) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        self.admit()?;
+        let (mut source, mut steps, mut count) = (Space::START, Vec::new(), 0);
+        while source.index() < self.count() {
+            for action in Input::range(self.alphabet.len()) {
+                self.steps(source, action, |step, rule| {
+                    steps.push((Transition::new(source, action, step), rule))
+                })?;
+            }
+            count += steps.len();
+            STEPS.admit(count)?;
+            steps.drain(..).try_for_each(|(transition, rule)| visit(self, transition, rule))?;
+            source.0 += 1;
+        }
+        Ok(())
+    }
+
     /// All steps of a deterministic machine.
     pub fn table(&mut self) -> Result<Mealy, Error> {
         self.admit()?;
@@ -181,7 +196,7 @@ impl Space<'_> {
     }
 
     /// Each configuration as `idle(n=2, t>3, km=0.5)`, with `@4` for the time so far.
-    fn names(&self) -> SymbolSet<State> {
+    pub(super) fn names(&self) -> SymbolSet<State> {
         let machine = self.machine;
         let time_unit = Ratio::new(1.into(), (*self.time_unit.denom()).into());
         let mut spelt = vec![Vec::<Option<Arc<str>>>::new(); self.gauges.len() + 1];

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::{Mealy, Step};
 use crate::declaration::Extended;
 use crate::solve::Limit;
-use crate::{Alphabet, Idx, Input, Output, State, SymbolSet};
+use crate::{Alphabet, Idx, Input, Output, State, Symbol, SymbolSet};
 
 pub const TRANSITIONS: Limit =
     Limit { counts: "transitions (states times inputs) in a machine", most: 100_000_000 };
@@ -46,6 +46,8 @@ struct Base {
     table: OnceLock<Result<Arc<Mealy>, Nondeterminism>>,
     /// The machine with variables that this one is the unfolding of.
     declaration: Option<Arc<Extended>>,
+    /// If it is an unfolding, the states that were declared, and the one that each of its own is in.
+    origins: Option<(Alphabet<State>, Vec<State>)>,
 }
 
 impl PartialEq for Base {
@@ -53,6 +55,7 @@ impl PartialEq for Base {
         (&self.inputs, &self.outputs, &self.states, self.initial, &self.transitions)
             == (&other.inputs, &other.outputs, &other.states, other.initial, &other.transitions)
             && (&self.kind, &self.declaration) == (&other.kind, &other.declaration)
+            && self.origins == other.origins
     }
 }
 
@@ -95,8 +98,18 @@ impl Machine {
         transitions.chunk_by_mut(|a, b| a.source == b.source).for_each(by_input);
         transitions.sort();
         transitions.dedup();
-        let (kind, table, declaration) = (Kind::Mealy, OnceLock::new(), None);
-        let base = Base { kind, inputs, outputs, states, initial, transitions, table, declaration };
+        let (kind, table, declaration, origins) = (Kind::Mealy, OnceLock::new(), None, None);
+        let base = Base {
+            kind,
+            inputs,
+            outputs,
+            states,
+            initial,
+            transitions,
+            table,
+            declaration,
+            origins,
+        };
         Ok(Machine { base: Arc::new(base), edit: None })
     }
 
@@ -141,6 +154,26 @@ impl Machine {
         self
     }
 
+    pub(crate) fn unfolded_from(
+        mut self,
+        declared: Alphabet<State>,
+        origins: Vec<State>,
+    ) -> Machine {
+        Arc::make_mut(&mut self.base).origins = Some((declared, origins));
+        self
+    }
+
+    /// The states as they were written, without the values of variables.
+    pub fn declared_states(&self) -> &Alphabet<State> {
+        self.base.origins.as_ref().map_or(self.states(), |origins| &origins.0)
+    }
+
+    /// Which of the [`declared_states`](Machine::declared_states) a state is in.
+    pub fn declared_state(&self, state: State) -> &Symbol {
+        &self.declared_states()
+            [self.base.origins.as_ref().map_or(state, |origins| origins.1[state])]
+    }
+
     pub fn kind(&self) -> &Kind {
         &self.base.kind
     }
@@ -176,7 +209,8 @@ impl Machine {
     /// The same transitions, as a machine that has nothing but states.
     pub fn without_declaration(&self) -> Machine {
         let mut plain = self.clone();
-        Arc::make_mut(&mut plain.base).declaration = None;
+        let base = Arc::make_mut(&mut plain.base);
+        (base.declaration, base.origins) = (None, None);
         plain
     }
 
@@ -229,6 +263,18 @@ impl Machine {
         let first_from =
             |state| self.base.transitions.partition_point(|other| other.source < state);
         self.transitions_in(first_from(state)..first_from(State(state.0 + 1)))
+    }
+
+    /// The transitions of a state as a user writes them: where any output is allowed, without those
+    /// for the named ones.
+    pub fn written_from(&self, state: State) -> impl Iterator<Item = Transition> {
+        let any = self.any_output();
+        let free: Vec<Transition> =
+            self.transitions_from(state).filter(|t| Some(t.output) == any).collect();
+        let implies = |free: &Transition, t: &Transition| {
+            free != t && *free == Transition { output: free.output, ..*t }
+        };
+        self.transitions_from(state).filter(move |t| !free.iter().any(|free| implies(free, t)))
     }
 
     fn transitions_in(

@@ -87,15 +87,9 @@ impl Machine {
     /// The states and inputs of the transitions for which `old`, by names, has others or none.
     pub fn changed_from(&self, old: &Machine) -> Vec<(State, Input)> {
         fn spelt<'m>(machine: &'m Machine, row: &[Transition]) -> Vec<(&'m Symbol, &'m Symbol)> {
-            let any = row.iter().filter(|t| Some(t.output) == machine.any_output());
-            let free: Vec<State> = any.map(|t| t.target).collect();
-            // Where any output will do, it makes no difference which ones have names.
-            let is_implied = |t: &&Transition| {
-                free.contains(&t.target) && Some(t.output) != machine.any_output()
-            };
             let spell =
                 |t: &Transition| (&machine.outputs()[t.output], &machine.states()[t.target]);
-            let mut steps: Vec<_> = row.iter().filter(|t| !is_implied(t)).map(spell).collect();
+            let mut steps: Vec<_> = row.iter().map(spell).collect();
             steps.sort();
             steps
         }
@@ -103,9 +97,8 @@ impl Machine {
         let mut changed = Vec::new();
         for (state, same) in State::enumerate(self.states().numbers_in(old.states())) {
             let before =
-                Vec::from_iter(same.some().into_iter().flat_map(|same| old.transitions_from(same)));
-            for now in
-                Vec::from_iter(self.transitions_from(state)).chunk_by(|a, b| a.input == b.input)
+                Vec::from_iter(same.some().into_iter().flat_map(|same| old.written_from(same)));
+            for now in Vec::from_iter(self.written_from(state)).chunk_by(|a, b| a.input == b.input)
             {
                 let input = now[0].input;
                 if spelt(self, now) != spelt(old, on_input(&before, inputs[input])) {

@@ -7,7 +7,7 @@
 
 [
   "import" "inputs" "outputs" "relation" "function" "formula" "machine" "lts" "hypothesis" "pair"
-  "suite" "criterion" "reduction" "let" "assert" "show"
+  "suite" "criterion" "reduction" "wire" "let" "assert" "show"
   "for" "with" "is" "under" "via" "if" "then" "else" "Class" "_"
   "on" "to" "than" "as" "distinguishes" "confuses" "assumes" "excludes" "weight"
   "initial" "state" "var" "clock" "magnitude" "after" "tau"
@@ -32,13 +32,17 @@
 (formula name: (name) @function)
 (let name: (name) @function (parameters))
 (call callee: (name) @function.call)
+(machine name: (name) @function (parameters))
+(wire_rule verb: (name) @function.builtin)
 (property (name) @function.builtin)
 
 (parameter name: (name) @variable.parameter)
+(input_parameter name: (name) @variable.parameter)
 (lambda parameter: (name) @variable.parameter)
 (formula parameter: (name) @variable.parameter)
 (argument name: (name) @variable.parameter)
 (member name: (name) @variable.member)
+(setting name: (name) @variable.member)
 
 (state name: (name) @label)
 (transition target: (name) @label)
@@ -47,4 +51,8 @@
 
 (pattern (name) @constant)
 (transition output: (name) @constant)
+(transition input: (name) @constant)
+(state output: (name) @constant)
+(alternatives (name) @constant)
+(computed name: (name) @constant)
 (move label: (name) @constant)
