@@ -4,15 +4,42 @@ use std::sync::Arc;
 
 use tspec_core::SymbolSet;
 use tspec_formats::aut::LoadedSystem;
+use tspec_formats::{Note, Options, Outputs};
 
 use super::checker::Checker;
-use super::vocabulary::load_arguments;
 use super::{
-    File, Meaning, Need, Term, TermId, loaded_machine, loaded_matrix, loaded_system, unreadable,
+    File, Meaning, Need, Place, Term, TermId, loaded_machine, loaded_matrix, loaded_system, unreadable,
 };
-use crate::source::Code;
-use crate::syntax::tree::{Argument, Node, NodeId};
+use crate::source::{Code, Diagnostic};
+use crate::syntax::tree::{Argument, Item, Node, NodeId};
 use crate::value::{Function, Shape, Source, Type, Vocabulary};
+
+/// The path and the options of a `load`, if they are written out. The file is read before anything
+/// is evaluated, since it gives names their meaning.
+pub(super) fn load_arguments(item: &Item, arguments: &[Argument]) -> Option<(NodeId, Options)> {
+    let name = |argument: &Argument| argument.name.map(|name| &**item.text(name));
+    let (path, rest) = arguments.split_first()?;
+    let mut options = Options::default();
+    for argument in rest {
+        let (Node::Name(value) | Node::Quoted(value) | Node::Number(value)) = &item[argument.value]
+        else {
+            return None;
+        };
+        match name(argument)? {
+            "initial" => options.initial = Some(value.clone()),
+            "outputs" => {
+                let known = Outputs::SPELLINGS.iter().find(|(spelling, _)| **spelling == **value);
+                options.outputs = Some(known?.1);
+            }
+            "dont_care" => {
+                options.dont_care = Some(["0", "1"].iter().position(|bit| **bit == **value)? == 1);
+            }
+            _ => return None,
+        }
+    }
+    (matches!(item[path.value], Node::Quoted(_)) && matches!(name(path), None | Some("path")))
+        .then_some((path.value, options))
+}
 
 impl Checker<'_, '_> {
     /// If `node` is a `load`, the behaviour that its file seems to hold.
@@ -28,13 +55,15 @@ impl Checker<'_, '_> {
         })
     }
 
-    fn remark(&mut self, code: Code, node: NodeId, file: File, notes: &[String]) {
-        for note in notes {
-            self.diagnostics.push(self.error(
-                code,
-                node,
-                format!("{}: {note}", self.outer.db.display(file)),
-            ));
+    fn remark(&self, code: Code, node: NodeId, file: File, message: &str) -> Diagnostic<Place> {
+        self.error(code, node, format!("{}: {message}", self.outer.db.display(file)))
+    }
+
+    fn report_notes(&mut self, node: NodeId, file: File, notes: &[Note]) {
+        for Note { message, places } in notes {
+            let places = places.iter().map(|bytes| Place::Bytes(file, bytes.clone()));
+            let note = self.remark(Code::Reading, node, file, message);
+            self.diagnostics.push(places.fold(note, |note, place| note.also(place, "here")));
         }
     }
 
@@ -47,40 +76,54 @@ impl Checker<'_, '_> {
         if let Err(error) = self.arrange(
             node,
             "load",
-            [("path", false), ("dont_care", true)].into_iter(),
+            [("path", false), ("initial", true), ("outputs", true), ("dont_care", true)].into_iter(),
             arguments,
         ) {
             return self.fail(error);
         }
-        let Some((path, dont_care)) = load_arguments(self.item, arguments) else {
+        let Some((path, options)) = load_arguments(self.item, arguments) else {
             let error =
                 self.error(Code::Misplaced, node, "the arguments of `load` must be written out");
-            return self.fail(error.help("write `load(\"model.dot\")`, or `load(\"circuit.kiss2\", dont_care: 0)` with 0 or 1"));
+            return self.fail(error.help("write `load(\"model.dot\")`; `initial:` takes a state, `outputs:` one of edges, labels, accepting and names, and `dont_care:` 0 or 1"));
         };
         let (db, words) = (self.outer.db, Type::set(Type::machine().test()));
         let file = self.key.file.relative(db, self.item.text(path));
         self.note(path, || Meaning::File(file));
-        let home = Source::Loaded { file: file.id(db), dont_care };
+        let home = Source::Loaded { file: file.id(db), options: options.clone() };
         let shape = |sides: [SymbolSet; 3]| {
             Shape::new(&db.display(file), sides.map(|symbols| Some((symbols.into(), home.clone()))))
         };
         let (need, of_type) = match expected {
-            Some(Type::Machine(_)) => match loaded_machine(db, file, dont_care) {
+            Some(other)
+                if !matches!(other, Type::Machine(_))
+                    && (options.initial.is_some() || options.outputs.is_some()) =>
+            {
+                let message = "only a machine is loaded with `initial:` or `outputs:`";
+                return self.fail(self.error(Code::Misplaced, node, message));
+            }
+            Some(Type::Machine(_)) => match loaded_machine(db, file, options.clone()) {
                 Err(error) => return self.fail(unreadable(db, file, error, self.place(node))),
                 Ok((machine, notes)) => {
-                    self.remark(Code::Reading, node, file, notes);
+                    for (number, message) in notes.iter().enumerate() {
+                        let place = Place::Note { file, options: options.clone(), number };
+                        let note = self.remark(Code::Reading, node, file, message);
+                        self.diagnostics.push(note.also(place, "here"));
+                    }
                     let shape = shape([
                         machine.inputs().recast(),
                         machine.outputs().recast(),
                         machine.states().recast(),
                     ]);
-                    (Need::Machine { file, dont_care }, Type::Machine(shape))
+                    (Need::Machine { file, options }, Type::Machine(shape))
                 }
             },
             Some(Type::Lts(_)) => match loaded_system(db, file) {
                 Err(error) => return self.fail(unreadable(db, file, error, self.place(node))),
-                Ok(LoadedSystem { system, warnings }) => {
-                    self.remark(Code::Miscounted, node, file, warnings);
+                Ok(LoadedSystem { system, warnings, notes }) => {
+                    for warning in warnings {
+                        self.diagnostics.push(self.remark(Code::Miscounted, node, file, warning));
+                    }
+                    self.report_notes(node, file, notes);
                     let shape = shape([
                         system.inputs.recast(),
                         system.outputs.recast(),
@@ -94,7 +137,7 @@ impl Checker<'_, '_> {
                     return self.fail(unreadable(db, *file, error, self.place(node)));
                 }
                 Ok(matrix) => {
-                    self.remark(Code::Reading, node, file, &matrix.notes);
+                    self.report_notes(node, file, &matrix.notes);
                     let known = |role: &str, symbols| {
                         let role = format!("{role} {}", db.display(file));
                         Type::Symbol(Some(Vocabulary::new(role, symbols, home.clone())))

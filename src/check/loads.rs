@@ -7,13 +7,13 @@ use std::sync::Arc;
 use tspec_core::machine::Machine;
 use tspec_formats::aut::{self, LoadedSystem};
 use tspec_formats::matrix::{self, KillMatrix, TestMap};
-use tspec_formats::{FormatError, LoadedMachine, Pieces, read_machine};
+use tspec_formats::{Format, FormatError, LoadedMachine, Options, read_machine, read_text};
 
 use super::{Db, File};
 
 /// A file that is read whole.
 pub fn open_text(db: &dyn Db, file: File) -> Result<String, FormatError> {
-    Pieces::new(db.open(file)?).whole()
+    read_text(db.open(file)?)
 }
 
 /// The start of a file that may be huge or no text at all, for showing places in it.
@@ -47,9 +47,13 @@ impl File {
 pub fn loaded(
     db: &dyn Db,
     file: File,
-    dont_care: Option<bool>,
+    options: Options,
 ) -> Result<Arc<LoadedMachine>, FormatError> {
-    read_machine(db.open(file)?, &file.extension(db), dont_care).map(Arc::new)
+    let (source, extension) = (db.open(file)?, file.extension(db));
+    if extension == "tspec" {
+        return Err(FormatError::new("it is a spec").help("use `import` for its declarations"));
+    }
+    read_machine(source, Format::of_extension(&extension), &options).map(Arc::new)
 }
 
 /// The machine and the reader's notes, without the places that any edit moves.
@@ -57,11 +61,11 @@ pub fn loaded(
 pub fn loaded_machine(
     db: &dyn Db,
     file: File,
-    dont_care: Option<bool>,
+    options: Options,
 ) -> Result<(Machine, Vec<String>), FormatError> {
-    loaded(db, file, dont_care)
+    loaded(db, file, options)
         .as_ref()
-        .map(|loaded| (loaded.machine.clone(), loaded.notes.clone()))
+        .map(|loaded| (loaded.machine.clone(), loaded.notes.iter().map(|note| note.message.clone()).collect()))
         .map_err(FormatError::clone)
 }
 
@@ -79,7 +83,8 @@ pub fn loaded_matrix(db: &dyn Db, file: File) -> Result<Arc<KillMatrix>, (File, 
         let names = db.open(beside).map_err(FormatError::from).and_then(TestMap::read);
         names.map_err(|error| fault = Some((beside, error))).ok()
     };
+    let name = file.path(db).file_name().unwrap_or_default().to_string_lossy();
     let matrix =
-        db.open(file).map_err(FormatError::from).and_then(|source| matrix::read(source, names));
+        db.open(file).map_err(FormatError::from).and_then(|source| matrix::read(source, &name, names));
     fault.map_or_else(|| matrix.map(Arc::new).map_err(|error| (file, error)), Err)
 }

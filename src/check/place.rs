@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use tspec_core::Symbol;
-use tspec_formats::FormatError;
+use tspec_formats::{FormatError, Options};
 
 use super::{Db, File, ItemKey};
 use crate::source::{Code, Diagnostic};
@@ -22,6 +22,12 @@ pub enum Place {
         input: Symbol,
     },
     State(Source, Symbol),
+    /// What one of the notes on a machine's file is about.
+    Note {
+        file: File,
+        options: Options,
+        number: usize,
+    },
 }
 
 /// A fault in `file`, reported at the place that names the file.

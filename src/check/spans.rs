@@ -24,6 +24,10 @@ pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
             key.syntax(db).name().and_then(|name| node_span(key, name)).into_iter().collect()
         }
         Place::Bytes(file, bytes) => vec![span(file, bytes)],
+        Place::Note { file, options, number } => {
+            let notes = loaded(db, file, options).iter().flat_map(|loaded| loaded.notes.get(number));
+            notes.flat_map(|note| &note.places).map(|bytes| span(file, bytes.clone())).collect()
+        }
         Place::State(Source::Declared { file, name }, state) => {
             let key = scope(db, db.file_by_id(file)).find(&name);
             let heading = |key: ItemKey| node_span(key, heading(key.syntax(db), &state)?);
@@ -44,9 +48,9 @@ pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
                 .filter_map(|node| node_span(key, node))
                 .collect()
         }
-        Place::Transition { source: Source::Loaded { file, dont_care }, state, input } => {
+        Place::Transition { source: Source::Loaded { file, options }, state, input } => {
             let file = db.file_by_id(file);
-            let Ok(loaded) = loaded(db, file, dont_care) else { return Vec::new() };
+            let Ok(loaded) = loaded(db, file, options) else { return Vec::new() };
             let numbers =
                 loaded.machine.states().find(&state).zip(loaded.machine.inputs().find(&input));
             let places = numbers.into_iter().flat_map(|(state, input)| loaded.places(state, input));

@@ -31,7 +31,7 @@ pub enum Need {
     Declaration(ItemKey, Symbol),
     Machine {
         file: File,
-        dont_care: Option<bool>,
+        options: tspec_formats::Options,
     },
     Matrix(File),
     /// Tests, with the declaration that they are for and the call that loads them.

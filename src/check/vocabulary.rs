@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use tspec_core::{Alphabet, Input, SymbolSet};
+use tspec_formats::Options;
 
+use super::load_calls::load_arguments;
 use super::{Db, File, loaded_machine, loaded_matrix, loaded_system, reach};
 use crate::builtins::{self, Form, Sig};
 use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId, Side};
@@ -92,12 +94,12 @@ fn listed(db: &dyn Db, file: File) -> [Listed; 2] {
             let Node::Name(name) = &item[*callee] else { continue };
             listed.add_introduced(item, name, arguments);
             if &**name == "load"
-                && let Some((path, dont_care)) = load_arguments(item, arguments)
+                && let Some((path, options)) = load_arguments(item, arguments)
             {
                 listed.add_loaded(
                     db,
                     file.relative(db, item.text(path)),
-                    dont_care,
+                    options,
                     &item.kind,
                     node,
                 );
@@ -113,7 +115,7 @@ impl Listed {
         &mut self,
         db: &dyn Db,
         file: File,
-        dont_care: Option<bool>,
+        options: Options,
         kind: &ItemKind,
         call: NodeId,
     ) {
@@ -131,7 +133,7 @@ impl Listed {
                 let system = loaded_system(db, file).as_ref().ok().map(|loaded| &loaded.system);
                 system.map(|lts| vec![lts.inputs.iter(), lts.outputs.iter(), lts.states.iter()])
             }
-            _ => match loaded_machine(db, file, dont_care) {
+            _ => match loaded_machine(db, file, options) {
                 Ok((machine, _)) => {
                     self.input_alphabets.push(machine.inputs().clone());
                     Some(vec![
@@ -270,24 +272,6 @@ impl Listed {
             }
         }
     }
-}
-
-/// The literal path of a `load`, and its literal `dont_care`.
-pub fn load_arguments(item: &Item, arguments: &[Argument]) -> Option<(NodeId, Option<bool>)> {
-    let is_named = |argument: &Argument, wanted: &str| {
-        argument.name.is_some_and(|name| **item.text(name) == *wanted)
-    };
-    let (path, rest) = arguments.split_first()?;
-    let dont_care = match rest {
-        [] => None,
-        [option] if is_named(option, "dont_care") => Some(
-            ["0", "1"].iter().position(|bit| item[option.value] == Node::Number((*bit).into()))?
-                == 1,
-        ),
-        _ => return None,
-    };
-    (matches!(item[path.value], Node::Quoted(_)) && (path.name.is_none() || is_named(path, "path")))
-        .then_some((path.value, dont_care))
 }
 
 pub(super) fn symbols(item: &Item, nodes: &[NodeId]) -> SymbolSet {

@@ -79,18 +79,18 @@ fn supply(
         Need::Declaration(key, _) => return with_stack(|| binding(db, key.file, key.slot)).clone(),
         Need::System(file) => {
             loaded_system(db, file).as_ref().map_err(|_| Stop::Failed).map(|loaded| {
-                let source = Source::Loaded { file: file.id(db), dont_care: None };
+                let source = Source::Loaded { file: file.id(db), options: Default::default() };
                 Value::system(loaded.system.clone(), file.name(db), Some(source))
             })
         }
-        Need::Machine { file, dont_care } => loaded_machine(db, file, dont_care)
+        Need::Machine { file, ref options } => loaded_machine(db, file, options.clone())
             .as_ref()
             .map_err(|_| Stop::Failed)
             .map(|(machine, _)| {
                 Value::Machine(Model::new(
                     machine.clone(),
                     file.name(db),
-                    Some(Source::Loaded { file: file.id(db), dont_care }),
+                    Some(Source::Loaded { file: file.id(db), options: options.clone() }),
                 ))
             }),
         Need::Matrix(file) => match loaded_matrix(db, file) {

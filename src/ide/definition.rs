@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use tspec_formats::{aut, dot};
+use tspec_formats::{Options, aut};
 
 use super::words::{Word, find_whole, word_at, words};
 use crate::check::{Db, File, ItemKey, Meaning, Place, loaded, open_text, scope, spans_of};
@@ -38,9 +38,9 @@ pub(super) fn definition_of(db: &dyn Db, word: &Word) -> Option<Span> {
                 let key = scope(db, db.file_by_id(*file)).find(name)?;
                 listing(db, key, &word.text, *is_states)
             }
-            Some(&Vocabulary { home: Source::Loaded { file, dont_care }, is_states, .. }) => {
+            Some(&Vocabulary { home: Source::Loaded { file, ref options }, is_states, .. }) => {
                 let bytes =
-                    place_in_data(db, db.file_by_id(file), dont_care, &word.text, is_states);
+                    place_in_data(db, db.file_by_id(file), options, &word.text, is_states);
                 Some(Span { file, bytes: bytes.unwrap_or(0..0) })
             }
             // Such as the value of a variable, or a member of an alphabet that is computed.
@@ -106,7 +106,7 @@ fn listing(db: &dyn Db, key: ItemKey, symbol: &str, is_state: bool) -> Option<Sp
 fn place_in_data(
     db: &dyn Db,
     file: File,
-    dont_care: Option<bool>,
+    options: &Options,
     symbol: &str,
     is_state: bool,
 ) -> Option<Range<usize>> {
@@ -115,11 +115,12 @@ fn place_in_data(
         if file.holds_system(db) {
             aut::place_of(&text, symbol)
         } else {
-            dot::place_of(&text, symbol)
+            let loaded = loaded(db, file, options.clone()).as_ref().ok()?;
+ loaded.place_of(loaded.machine.states().find(symbol)?)
         }
     };
     let first_transition = || {
-        let loaded = loaded(db, file, dont_care).as_ref().ok()?;
+        let loaded = loaded(db, file, options.clone()).as_ref().ok()?;
         let machine = &loaded.machine;
         let (input, output) = (machine.inputs().find(symbol), machine.outputs().find(symbol));
         let state = machine.states().find(symbol);

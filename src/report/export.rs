@@ -46,7 +46,7 @@ pub fn write(value: &Value, name: &str, format: Export, out: &mut dyn Write) -> 
             systems::write(&system.lts, name_or("Exported"), out)
         }
         (Value::System(system), _, Export::Aut) => aut::write(&system.lts, out),
-        (Value::System(system), _, Export::Dot) => dot::system::write(&system.lts, out),
+        (Value::System(system), _, Export::Dot) => dot::write_system(&system.lts, out),
         (Value::System(_), ..) => {
             Err(io::Error::other("a transition system can be written as aut, dot or tspec"))
         }

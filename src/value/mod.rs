@@ -87,7 +87,7 @@ pub struct Origin {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     Declared { file: FileId, name: Symbol },
-    Loaded { file: FileId, dont_care: Option<bool> },
+    Loaded { file: FileId, options: tspec_formats::Options },
 }
 
 /// Text for people, with members for specs.

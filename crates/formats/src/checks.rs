@@ -2,7 +2,11 @@
 
 use std::fmt::Debug;
 
-use super::{FormatError, LoadedMachine};
+use crate::{Format, FormatError, LoadedMachine, Options, read_machine};
+
+pub fn load(format: Format, text: &str) -> Result<LoadedMachine, FormatError> {
+    read_machine(text.as_bytes(), Some(format), &Options::default())
+}
 
 /// The initial state, and then each transition as `source input/output target`.
 #[track_caller]
@@ -22,4 +26,13 @@ pub fn fault<T: Debug>(loaded: Result<T, FormatError>, text: &str, place: &str, 
     let error = loaded.expect_err(text);
     assert!(error.message.contains(words), "{text:?}: {error:?}");
     assert_eq!(error.place.map(|bytes| &text[bytes]), Some(place), "{text:?}");
+}
+
+/// Asserts that `text` was read with a note that has these words, at a place that has those.
+#[track_caller]
+pub fn noted(loaded: &Result<LoadedMachine, FormatError>, text: &str, place: &str, words: &str) {
+    let notes = &loaded.as_ref().unwrap().notes;
+    let note = notes.iter().find(|note| note.message.contains(words));
+    let is_there = |bytes: &std::ops::Range<usize>| text[bytes.clone()].contains(place);
+    assert!(note.is_some_and(|note| note.places.iter().any(is_there)), "{text:?}: {notes:?}");
 }

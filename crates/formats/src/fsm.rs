@@ -8,14 +8,16 @@ use tspec_core::solve::Limit;
 use tspec_core::{Idx, Input, Output, State};
 
 use super::lines::{Field, Line, lines};
-use super::{Draft, FormatError, LoadedMachine};
+use crate::FormatError;
+use crate::draft::Draft;
+use crate::initial::Start;
 
 const OUTPUTS: Limit = Limit { counts: "outputs that an FSMlib file declares", most: 1_000_000 };
 
 /// FSMlib writes this for a missing transition, and for its default output.
 const NOTHING: &str = "-1";
 
-pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
+pub fn read(text: &str) -> Result<Draft, FormatError> {
     let first = lines(text).next().ok_or_else(|| FormatError::new("it is empty"))?;
     match first.fields.len() {
         2 => fsmlib(&mut lines(text)),
@@ -28,7 +30,7 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
 }
 
 /// fsmlib-cpp: one transition a line, from the initial state first.
-fn transition_rows(text: &str) -> Result<LoadedMachine, FormatError> {
+fn transition_rows(text: &str) -> Result<Draft, FormatError> {
     let mut rows = Vec::new();
     for line in lines(text) {
         let fields = line.counted(4, "a source, an input, an output and a target")?;
@@ -42,17 +44,18 @@ fn transition_rows(text: &str) -> Result<LoadedMachine, FormatError> {
     let mut draft = Draft::default();
     (draft.states, draft.inputs, draft.outputs) =
         (in_order(&[0, 3]).collect(), in_order(&[1]).collect(), in_order(&[2]).collect());
-    draft.initial = draft.states.intern(&rows[0].0[0].to_string());
+    let first = draft.states.intern(&rows[0].0[0].to_string());
+    draft.start = Start::Conventional(first, "the source in its first row, as in fsmlib-cpp");
     for (row, place) in rows {
         let names = [0, 1, 2, 3].map(|column| row[column].to_string());
         draft.add_named(names.each_ref().map(String::as_str), place);
     }
-    draft.finish()
+    Ok(draft)
 }
 
 /// FSMlib: three lines of sizes, then tables with a row for each state: its own output, the
 /// outputs of its transitions, and their targets. The machine's type says which outputs there are.
-fn fsmlib<'t>(lines: &mut impl Iterator<Item = Line<'t>>) -> Result<LoadedMachine, FormatError> {
+fn fsmlib<'t>(lines: &mut impl Iterator<Item = Line<'t>>) -> Result<Draft, FormatError> {
     let mut header = |count, meaning: &str| {
         let missing = || FormatError::new(format!("it ends before the line that gives {meaning}"));
         let line = lines.next().ok_or_else(missing)?;
@@ -95,7 +98,7 @@ fn fsmlib<'t>(lines: &mut impl Iterator<Item = Line<'t>>) -> Result<LoadedMachin
     for row in &targets {
         draft.states.intern(&row.fields[0].number()?.to_string());
     }
-    draft.initial = draft.states.find("0").unwrap_or(State(0));
+    draft.start = draft.states.find("0").map(Start::Marked).unwrap_or_default();
     let inputs = targets.first().map_or(0, |_| inputs);
     draft.inputs = (0..inputs).map(|input| input.to_string()).collect();
     if own.is_none() || answers.is_none() {
@@ -125,16 +128,18 @@ fn fsmlib<'t>(lines: &mut impl Iterator<Item = Line<'t>>) -> Result<LoadedMachin
             draft.add(Transition { source, input, output, target }, cell.place());
         }
     }
-    match (on_states, on_transitions) {
-        (true, true) => draft.notes.push(
+    match (own, on_transitions) {
+        (Some(_), true) => draft.notes.add(
             "it has outputs on transitions and on states, so each input is answered with both, \
-             as `transition's,target's`; no test sees the initial state's own output"
-                .into(),
+             as `transition's,target's`; no test sees the initial state's own output",
         ),
-        (true, false) => draft.note_outputs_on_states(),
-        (false, _) => {}
+        (Some(rows), false) => {
+            let shown = rows.iter().map(|row| output(row.fields[1]).map(spelt));
+            draft.set_state_outputs(shown.collect::<Result<Vec<_>, _>>()?);
+        }
+        (None, _) => {}
     }
-    draft.finish()
+    Ok(draft)
 }
 
 struct Tables<'t, L> {
@@ -178,8 +183,12 @@ impl<'t, L: Iterator<Item = Line<'t>>> Tables<'t, L> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::checks::{fault, listed};
-    use super::*;
+    use crate::checks::{fault, listed, load};
+    use crate::{Format, FormatError, LoadedMachine};
+
+    fn read(text: &str) -> Result<LoadedMachine, FormatError> {
+        load(Format::Fsm, text)
+    }
 
     #[test]
     fn each_of_fsmlibs_types_answers_in_its_own_way() {

@@ -9,7 +9,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use tspec_core::machine::Machine;
 
-use super::{Draft, FormatError, LoadedMachine, implies_alphabets};
+use crate::draft::Draft;
+use crate::initial::Start;
+use crate::text::place_in;
+use crate::{FormatError, implies_alphabets};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a machine: an object with `initial` and `transitions`")]
@@ -25,23 +28,17 @@ struct Document<'t> {
     transitions: Vec<&'t RawValue>,
 }
 
-pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
-    let document: Document = serde_json::from_str(text).map_err(|error| {
-        let line_start: usize =
-            text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let at = (line_start + error.column()).saturating_sub(1);
-        FormatError::at(at..at + 1, message(&error))
-    })?;
+pub(crate) fn read(text: &str) -> Result<Draft, FormatError> {
+    let document: Document = parse(text, text)?;
     let mut draft = Draft::default();
     draft.inputs.extend(document.inputs.iter().map(|name| &name.0));
     draft.outputs.extend(document.outputs.iter().map(|name| &name.0));
     draft.states.extend(document.states.iter().map(|name| &name.0));
     let is_declared = draft.states.contains(&document.initial.0);
-    draft.initial = draft.states.intern(&document.initial.0);
+    draft.start = Start::Marked(draft.states.intern(&document.initial.0));
     let mut is_used = is_declared || document.transitions.is_empty();
     for raw in document.transitions.iter().map(|raw| raw.get()) {
-        let start = raw.as_ptr().addr() - text.as_ptr().addr();
-        let bytes = start..start + raw.len();
+        let bytes = place_in(text, raw);
         let row: [Name; 4] = serde_json::from_str(raw).map_err(|_| {
             FormatError::at(bytes.clone(), "a transition is [source, input, output, target]")
         })?;
@@ -54,7 +51,17 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
             document.initial.0
         )));
     }
-    draft.finish()
+    Ok(draft)
+}
+
+/// Parses `part`, which is a slice of `text`, with an error at its place in `text`.
+pub(crate) fn parse<'t, T: Deserialize<'t>>(text: &str, part: &'t str) -> Result<T, FormatError> {
+    serde_json::from_str(part).map_err(|error| {
+        let lines = part.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let line_start = place_in(text, part).start + lines.map(str::len).sum::<usize>();
+        let at = text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+        FormatError::at(at..text.ceil_char_boundary((at + 1).min(text.len())), message(&error))
+    })
 }
 
 /// A JSON error without the position, which a label shows.

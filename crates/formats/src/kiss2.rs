@@ -6,16 +6,17 @@ use tspec_core::machine::Transition;
 use tspec_core::solve::Limit;
 use tspec_core::{Idx, Input, State};
 
-use super::draft::TRANSITIONS;
 use super::lines::{Field, Line, lines};
-use super::{Draft, FormatError, LoadedMachine};
+use crate::FormatError;
+use crate::draft::{Draft, TRANSITIONS};
+use crate::initial::{FIRST_NAMED, Start};
 
 const INPUT_BITS: Limit = Limit { counts: "input bits in a KISS2 table", most: 20 };
 const OVERLAPS: Limit =
     Limit { counts: "different transitions for one state and input of a KISS2 table", most: 16 };
 
 /// Reads a table. `dont_care` is the value of the output bits that it leaves open.
-pub fn read(text: &str, dont_care: Option<bool>) -> Result<LoadedMachine, FormatError> {
+pub fn read(text: &str, dont_care: Option<bool>) -> Result<Draft, FormatError> {
     let mut draft = Draft::default();
     let table = Table::parse(text, &mut draft)?;
     let open_bit = table.rows.iter().find(|row| row.output.text.contains('-'));
@@ -71,7 +72,7 @@ pub fn read(text: &str, dont_care: Option<bool>) -> Result<LoadedMachine, Format
             }
         }
     }
-    draft.finish()
+    Ok(draft)
 }
 
 /// Rows for one state and input are one transition as long as they agree: a bit that one leaves
@@ -154,13 +155,13 @@ impl<'t> Table<'t> {
             rows.extend(target.map(|target| Row { ones, open, source, target, output, place }));
         }
         if rows.len() < lines.len() {
-            draft.notes.push("rows that leave the next state open give no transition".into());
+            draft.notes.add("rows that leave the next state open give no transition");
         }
-        draft.initial = match header.reset {
-            Some(name) => {
-                draft.states.find(name.text).ok_or_else(|| name.fault("no row names this state"))?
-            }
-            None => first_source.unwrap_or(State(0)),
+        draft.start = match header.reset {
+            Some(name) => Start::Marked(
+                draft.states.find(name.text).ok_or_else(|| name.fault("no row names this state"))?,
+            ),
+            None => Start::Unmarked(Vec::from_iter(first_source.map(|state| (state, FIRST_NAMED)))),
         };
         let counts =
             [(header.rows, lines.len(), "rows"), (header.states, draft.states.len(), "states")];
@@ -173,7 +174,9 @@ impl<'t> Table<'t> {
                     .fault(mismatch)
                     .help("if the file is whole, correct this number"));
             }
-            draft.notes.extend((found != declared).then_some(mismatch));
+            if found != declared {
+ draft.notes.at(field.place(), mismatch);
+}
         }
         Ok(Table { input_bits, rows })
     }
@@ -235,8 +238,14 @@ impl<'t> Header<'t> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::checks::{fault, listed};
-    use super::*;
+    use super::INPUT_BITS;
+    use crate::checks::{fault, listed};
+    use crate::{Format, FormatError, LoadedMachine, Options, read_machine};
+
+    fn read(text: &str, dont_care: Option<bool>) -> Result<LoadedMachine, FormatError> {
+        let options = Options { dont_care, ..Options::default() };
+        read_machine(text.as_bytes(), Some(Format::Kiss2), &options)
+    }
 
     #[test]
     fn cubes_and_stars_expand() {

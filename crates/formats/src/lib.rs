@@ -1,110 +1,63 @@
-//! Files of machines and suites: from text to theory values and back. Paths are not known here.
+//! Readers and writers of state machines, transition systems, test suites and kill matrices.
+//!
+//! Everything here goes from bytes to the values of `tspec-core` and back. Nothing opens a file.
+//!
+//! ```
+//! use tspec_formats::{Format, Options, read_machine};
+//!
+//! let text = r#"digraph { __start -> off; off -> on [label="press/lit"]; }"#;
+//! let loaded = read_machine(text.as_bytes(), Some(Format::Dot), &Options::default())?;
+//! assert_eq!(loaded.machine.states().len(), 2);
+//! assert!(loaded.notes.is_empty());
+//! # Ok::<(), tspec_formats::FormatError>(())
+//! ```
+//!
+//! | to read | call | to write |
+//! |---|---|---|
+//! | a machine | [`read_machine`] | [`dot::write`], [`json::Json`], [`transition_list::write`] |
+//! | a transition system | [`aut::read`] | [`aut::write`], [`dot::write_system`] |
+//! | a suite | [`suite::read`] | [`suite::write_lines`] and its siblings |
+//! | a kill matrix | [`matrix::read`] | |
+//!
+//! A reader never guesses in silence. What it drops or guesses becomes a [`Note`], and what it cannot
+//! read a [`FormatError`]; both hold byte ranges of the text. A writer refuses a name that would not
+//! read back as it is.
+//!
+//! Each machine reader fills a `Draft`, which settles what all formats share: the initial state,
+//! wildcard inputs, and the notes on unreachable states and misspelt names.
 
 pub mod aut;
 mod cells;
 #[cfg(test)]
 mod checks;
+mod diagnostics;
 pub mod dot;
 mod draft;
-pub mod fsm;
+mod entities;
+mod foreign;
+mod format;
+mod fsm;
+mod initial;
 pub mod json;
-pub mod kiss2;
+mod kiss2;
+mod labels;
 mod lines;
 pub mod matrix;
 mod spelling;
-pub mod state_table;
+mod state_table;
 pub mod suite;
 mod text;
 pub mod transition_list;
 
-use std::io::{self, Read};
-use std::ops::Range;
-
-pub use draft::{Draft, LoadedMachine};
-pub use text::Pieces;
+pub use diagnostics::{FormatError, Note};
+pub use draft::LoadedMachine;
+pub use format::{Format, Options, Outputs, read_machine};
+pub use text::read_text;
 
 use tspec_core::machine::{Machine, Transition};
-use tspec_core::solve::Limit;
 
-/// Reads a machine in the format that its file's extension names, or else as DOT. `dont_care`
-/// fills the unspecified output bits of a KISS2 file.
-pub fn read_machine(
-    source: impl Read,
-    extension: &str,
-    dont_care: Option<bool>,
-) -> Result<LoadedMachine, FormatError> {
-    let whole = |source| Pieces::new(source).whole();
-    match extension {
-        "json" => json::read(&whole(source)?),
-        "kiss" | "kiss2" => kiss2::read(&whole(source)?, dont_care),
-        "fsm" => fsm::read(&whole(source)?),
-        "csv" | "tsv" => {
-            let text = whole(source)?;
-            transition_list::read(&text).unwrap_or_else(|| state_table::read(&text))
-        }
-        "aut" => {
-            Err(FormatError::new("it is a transition system").help("write `lts L = load(…);`"))
-        }
-        "tspec" => Err(FormatError::new("it is a spec").help("use `import` for its declarations")),
-        _ => dot::stream(source),
-    }
-}
-
-/// A fault in a data file.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct FormatError {
-    pub message: String,
-    /// The bytes at fault, unless it is the file as a whole.
-    pub place: Option<Range<usize>>,
-    pub help: Option<String>,
-    /// Whether the bytes could not be got at all.
-    pub is_io: bool,
-}
-
-impl FormatError {
-    pub fn new(message: impl Into<String>) -> FormatError {
-        FormatError { message: message.into(), place: None, help: None, is_io: false }
-    }
-
-    pub fn at(place: Range<usize>, message: impl Into<String>) -> FormatError {
-        FormatError { place: Some(place), ..FormatError::new(message) }
-    }
-
-    pub fn not_text(place: Range<usize>) -> FormatError {
-        FormatError::at(place, "this is not UTF-8 text")
-            .help("if it is a text file, save it as UTF-8")
-    }
-
-    pub fn help(self, help: impl Into<String>) -> FormatError {
-        FormatError { help: Some(help.into()), ..self }
-    }
-}
-
-impl From<Limit> for FormatError {
-    fn from(limit: Limit) -> Self {
-        FormatError::new(format!("it passes {limit}"))
-    }
-}
-
-impl From<io::Error> for FormatError {
-    fn from(error: io::Error) -> Self {
-        let message = match error.kind() {
-            io::ErrorKind::NotFound => "there is no such file".into(),
-            io::ErrorKind::IsADirectory => "it is a folder".into(),
-            _ => error.to_string(),
-        };
-        FormatError { is_io: true, ..FormatError::new(message) }
-    }
-}
-
-/// A writer's refusal of a name that would not read back as it is.
-fn cannot_hold(name: &str, other_format: &str) -> io::Error {
-    io::Error::other(format!(
-        "this format cannot hold the name {name:?}; use `--format {other_format}`"
-    ))
-}
-
-/// Whether the transitions name every input and output, in the order of the alphabets.
+/// Whether the transitions name every input and output, in the order of the alphabets. If not, a
+/// writer must list the alphabets too.
 pub fn implies_alphabets(machine: &Machine) -> bool {
     let in_order = |symbol: fn(Transition) -> u32, count: usize| {
         let next_new = |next: u32, number: u32| (number <= next).then_some(next.max(number + 1));

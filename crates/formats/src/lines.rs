@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::FormatError;
+use crate::FormatError;
+use crate::text::place_in;
 
 #[derive(Clone, Copy)]
 pub struct Field<'t> {
@@ -17,7 +18,7 @@ pub struct Line<'t> {
 
 /// The lines that have fields before any `#`, which starts a comment.
 pub fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let field = |field| Field { text: field, start: field.as_ptr().addr() - text.as_ptr().addr() };
+    let field = move |field| Field { text: field, start: place_in(text, field).start };
     text.split(['\n', '\r']).filter_map(move |line| {
         let content = line.split_once('#').map_or(line, |(content, _)| content);
         let fields: Vec<_> = content.split_whitespace().map(field).collect();

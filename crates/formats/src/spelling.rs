@@ -18,7 +18,7 @@ pub fn are_alike(one: &str, other: &str) -> bool {
 }
 
 /// A note on two names of which one is probably a slip.
-pub fn near_namesakes<I: Idx>(names: &SymbolSet<I>, kind: &str) -> Option<String> {
+pub fn near_duplicates<I: Idx>(names: &SymbolSet<I>, kind: &str) -> Option<String> {
     let mut seen = FxHashMap::default();
     names.iter().find_map(|name| {
         let bare = name.trim().trim_end_matches('.');

@@ -3,45 +3,57 @@
 use std::cell::LazyCell;
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use tspec_core::machine::Transition;
 use tspec_core::{Idx, Input, State, SymbolSet};
 
 use super::cells::{self, DELIMITERS};
-use super::{Draft, FormatError, LoadedMachine};
+use crate::FormatError;
+use crate::draft::Draft;
+use crate::initial::Start;
 
 const LAYOUT: &str = "a state table has the inputs in its first row, and then a row of \
     `target/output` cells for each state; a list of transitions has the header \
     `source,input,output,target`";
 
-/// Reads a table whose first state is the initial one. An empty cell is a missing transition.
-pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
-    let transitions = |separator| {
-        let sample = rows(text, separator).take(64);
-        let slashes = |row: &[Cell]| row.iter().skip(1).filter(|cell| cell.has_slash()).count();
-        sample.fold((0, 0), |sum, row| (sum.0 + slashes(&row), sum.1 + row.len()))
-    };
-    // The last of equals wins, and commas are the likeliest to be part of a name.
-    let separator = DELIMITERS.into_iter().max_by_key(|&separator| transitions(separator));
-    let mut rows: Vec<Vec<Cell>> = rows(text, separator.unwrap_or(b',')).collect();
+/// An empty cell is a missing transition. An arrow before a state's name marks the initial one.
+pub fn read(text: &str) -> Result<Draft, FormatError> {
+    let delimiter = cells::guess_delimiter(text.as_bytes(), &DELIMITERS, |rows| {
+        let transitions = rows.iter().flat_map(|row| row.iter().skip(1)).filter(|c| c.contains('/'));
+        (transitions.count(), rows.iter().flatten().count())
+    });
+    let mut rows: Vec<Vec<Cell>> = rows(text, delimiter).collect();
     let margin = rows.iter().filter_map(|row| row.iter().position(Cell::is_filled)).min();
     rows.iter_mut().for_each(|row| drop(row.drain(..margin.unwrap_or(0).min(row.len()))));
     put_states_first(&mut rows);
     let (header, body) = split_header(&rows)?;
 
     let mut draft = Draft::default();
-    let body = state_rows(body, &mut draft);
+    let mut body = state_rows(body, &mut draft);
+    let mut seen = FxHashSet::from_iter([texts(header)]);
+    body.retain(|row| seen.insert(texts(row)));
     for row in &body {
         if !row[0].is_filled() {
             let first = row.iter().find(|cell| cell.is_filled()).unwrap_or(&row[0]);
             return Err(first.fault("this row names no state in its first column").help(LAYOUT));
         }
-        row[0].declare(&mut draft.states, "state")?;
+        let marked = ["->", "→", "=>"].iter().find_map(|arrow| row[0].text.strip_prefix(arrow));
+        let name = Cell { text: marked.unwrap_or(&row[0].text).trim().into(), place: row[0].place.clone() };
+        let state = name.declare(&mut draft.states, "state")?;
+        match (marked, &draft.start) {
+            (None, _) => {}
+            (_, Start::Unmarked(_)) => draft.start = Start::Marked(state),
+            _ => draft.start = Start::Several(name.place.clone()),
+        }
+        draft.state_places.push(name.place);
     }
     let (is_remark, mut input_of) =
         (remark_columns(header.len() - 1, &body, &draft.states), Vec::new());
     for (cell, &is_remark) in header[1..].iter().zip(&is_remark) {
-        let note = || format!("the column `{}` was taken for remarks, not an input", cell.text);
-        draft.notes.extend(is_remark.then(note));
+        if is_remark {
+            let note = format!("the column `{}` was taken for remarks, not an input", cell.text);
+            draft.notes.at(cell.place.clone(), note);
+        }
         let is_input = cell.is_filled() && !is_remark;
         input_of.push(is_input.then(|| cell.declare(&mut draft.inputs, "input")).transpose()?);
     }
@@ -58,7 +70,12 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
             draft.add(Transition { source, input, output, target }, cell.place.clone());
         }
     }
-    draft.finish()
+    Ok(draft)
+}
+
+/// For telling a repeated row, which adds nothing.
+fn texts(row: &[Cell]) -> Vec<&str> {
+    row.iter().map(|cell| &*cell.text).collect()
 }
 
 /// Moves a column headed `state`, unless it has transitions, to the front.
@@ -77,8 +94,8 @@ fn put_states_first(rows: &mut [Vec<Cell>]) {
     }
 }
 
-/// For each column after the first, whether it has text and none of that names a state or has a
-/// slash, while another column has transitions.
+/// Which columns after the first hold remarks: none of their cells has a slash or names a state.
+/// If that is so for every column, none is taken for remarks, and the cells get errors.
 fn remark_columns(columns: usize, body: &[&[Cell]], states: &SymbolSet<State>) -> Vec<bool> {
     let mut verdicts = vec![None; columns];
     for row in body {
@@ -124,8 +141,8 @@ fn split_header(rows: &[Vec<Cell>]) -> Result<(&[Cell], &[Vec<Cell>]), FormatErr
     }
 }
 
-/// Leaves out blank rows, and remarks: lone texts that are nobody's target and stand outside the
-/// grid, having no separators or coming below a blank row and every transition.
+/// Leaves out blank rows and remarks. A remark is a text that no transition leads to, in a row
+/// without separators or in the footer, which starts at a blank row below the last transition.
 fn state_rows<'r>(rows: &'r [Vec<Cell>], draft: &mut Draft) -> Vec<&'r [Cell]> {
     let is_blank = |row: &[Cell]| !row.iter().any(Cell::is_filled);
     let last = rows.iter().rposition(|row| row.iter().skip(1).any(Cell::is_filled)).unwrap_or(0);
@@ -137,9 +154,8 @@ fn state_rows<'r>(rows: &'r [Vec<Cell>], draft: &mut Draft) -> Vec<&'r [Cell]> {
     let mut kept = Vec::new();
     for (position, row) in rows.iter().enumerate().filter(|(_, row)| !is_blank(row)) {
         if (row.len() == 1 || position > footer) && !targets.contains(&row[0].text) {
-            draft
-                .notes
-                .push(format!("the row `{}` was taken for a remark, not a state", row[0].text));
+            let note = || format!("the row `{}` was taken for a remark, not a state", row[0].text);
+            draft.notes.group("remark", row[0].place.clone(), note);
         } else {
             kept.push(&row[..]);
         }
@@ -226,8 +242,14 @@ impl Cell {
 
 #[cfg(test)]
 mod tests {
-    use super::super::checks::{fault, listed};
-    use super::*;
+    use tspec_core::{Input, State};
+
+    use crate::checks::{fault, listed, load};
+    use crate::{Format, FormatError, LoadedMachine};
+
+    fn read(text: &str) -> Result<LoadedMachine, FormatError> {
+        load(Format::Table, text)
+    }
 
     #[test]
     fn a_table_reads_the_same_however_it_was_saved() {
@@ -236,6 +258,7 @@ mod tests {
             "state,coin,push\r\nshut,open/ok\r\nopen,-,\"shut/a,b\"\r\n",
             " ; coin ; push\n\"shut\" ; \"open / ok\" ; \n\"open\" ; -/- ; \"shut / a,b\"",
             "sep=;\nTurnstile;1/2/2020;;\n;;;\n;coin;push;\n\nshut;open/ok;;\n;;;\nopen;;shut/a,b;\n",
+            ";coin;push\nshut;open/ok;\n;coin;push\nopen;;shut/a,b\nshut;open/ok;\n",
             "coin,State,push,Notes\nopen/ok,shut,,at rest\n,open,\"shut/a,b\",\n",
             "\t\tcoin\tpush\n\tshut\topen/ok\t\n\topen\t\tshut/a,b\n\t\t\t\n\tTwo states\t\t\n",
         ] {
@@ -245,9 +268,9 @@ mod tests {
 
     #[test]
     fn names_may_hold_slashes_and_states_may_lack_transitions() {
-        let loaded = read(",on/off\nI/O,end/n/a\nend\nspare,\n").unwrap();
+        let loaded = read(",on/off\n->I/O,end/n/a\nend\nspare,\n").unwrap();
         assert_eq!(loaded.machine.states().len(), 3);
-        assert_eq!(loaded.places(State(0), Input(0)).next(), Some(12..19));
+        assert_eq!(loaded.places(State(0), Input(0)).next(), Some(14..21));
         assert_eq!(listed(Ok(loaded)), "I/O: I/O on/off/n/a end");
     }
 

@@ -89,7 +89,7 @@ pub fn write(
     source: usize,
     out: &mut dyn Write,
 ) -> io::Result<()> {
-    entries.iter().try_for_each(|(kind, name, State(target))| {
-        writeln!(out, "({source}, \"{kind}({})\", {target})", encode(name))
+    entries.iter().try_for_each(|(kind, name, target)| {
+        writeln!(out, "({source}, \"{kind}({})\", {})", encode(name, &['/']), target.0)
     })
 }

@@ -1,5 +1,9 @@
 //! Aldebaran files: a header `des (initial, transitions, states)`, then `(source, label, target)`
-//! on each line. `?a` is an input, `!x` an output, `i` or `tau` internal, and any other label an input.
+//! on each line.
+//!
+//! The format does not tell inputs from outputs, so tools mark them in the label: `?a` and `!x`,
+//! `a?` and `x!`, or `GATE ?value` and `GATE !value`. `i` and `tau` are internal, and any other label
+//! is an input.
 
 mod legend;
 
@@ -11,22 +15,27 @@ use tspec_core::lts::{Action, Lts, Transition};
 use tspec_core::wording::counted;
 use tspec_core::{Idx, State, SymbolSet};
 
-use super::{FormatError, cannot_hold};
+use crate::diagnostics::{Notes, cannot_hold, quoted};
+use crate::text::place_in;
+use crate::{FormatError, Note};
 
+/// A transition system, and what its user should know about how it was read.
 #[derive(Debug, PartialEq, Eq)]
 pub struct LoadedSystem {
     pub system: Lts,
     /// How the header disagrees with the rest.
     pub warnings: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
+/// Reads a transition system. Its states are named by their numbers, unless the file has a legend.
 pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
     let (file, mut lines) = (File(text), lines(text));
     let (initial, [promised_transitions, promised_states]) =
         file.header(lines.next().ok_or_else(|| FormatError::new("it is empty").help(HEADER))?)?;
     let (mut legend, mut legend_lines) = (Legend::default(), 0);
-    let (mut actions, mut names) = (Vec::new(), Vec::new());
-    let mut labels = SymbolSet::<u32>::default();
+    let (mut actions, mut names) = (Vec::<u32>::new(), Vec::new());
+    let (mut labels, mut first_uses) = (SymbolSet::default(), Vec::new());
     for line in lines {
         let [source, label, target] = file.fields(line, TRANSITION)?;
         let (ends, label) = ([file.state(source)?, file.state(target)?], file.label(label)?);
@@ -35,6 +44,7 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
         } else {
             names.push(ends);
             actions.push(labels.intern(label));
+            first_uses.extend((labels.len() > first_uses.len()).then_some(label));
         }
     }
     let listed = legend_lines + actions.len();
@@ -46,12 +56,19 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
     let named = starts.iter().chain(steps().flat_map(|(ends, _)| ends)).copied();
     let mut numbers = number_states(named, promised_states.saturating_sub(added), &mut legend);
     let Legend { mut inputs, mut outputs, states, .. } = legend;
-    let mut action = |label: &str| match (label, label.strip_prefix('!')) {
-        ("i" | "tau", _) => Action::Internal,
-        (_, Some(output)) => Action::Output(outputs.intern(output)),
-        _ => Action::Input(inputs.intern(label.strip_prefix('?').unwrap_or(label))),
+    let mut notes = Notes::default();
+    let mut action = |label: &&str| match direction(label, file.place(label), &mut notes) {
+        Direction::Internal => Action::Internal,
+        Direction::Output(name) => Action::Output(outputs.intern(name)),
+        Direction::Input(name) => Action::Input(inputs.intern(name)),
     };
-    let meanings = Vec::from_iter(labels.iter().map(|label| action(label)));
+    let meanings = Vec::from_iter(first_uses.iter().map(&mut action));
+    let is_unmarked = |label: &&&str| !matches!(**label, "i" | "tau") && !label.contains(['?', '!']);
+    if let Some(label) = first_uses.iter().find(is_unmarked).filter(|_| outputs.is_empty()) {
+        let note = "no label is marked as an output, so all are inputs, and no test can observe \
+                    anything; write an output as `!x` or `x!`";
+        notes.at(file.place(label), note);
+    }
     let starts = numbers.drain(..starts.len()).collect();
     let transitions: Vec<Transition> = steps()
         .zip(numbers.chunks(2))
@@ -75,7 +92,33 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
         });
     let warnings = warnings.collect();
     let system = Lts::new((inputs.into(), outputs.into(), states.into()), starts, &transitions)?;
-    Ok(LoadedSystem { system, warnings })
+    Ok(LoadedSystem { system, warnings, notes: notes.finish() })
+}
+
+enum Direction<'t> {
+    Input(&'t str),
+    Output(&'t str),
+    Internal,
+}
+
+fn direction<'t>(label: &'t str, place: Range<usize>, notes: &mut Notes) -> Direction<'t> {
+    if matches!(label, "i" | "tau") {
+        Direction::Internal
+    } else if let Some(name) = label.strip_prefix('?') {
+        Direction::Input(name)
+    } else if let Some(name) = label.strip_prefix('!').or(label.strip_suffix('!').map(str::trim_end)) {
+        Direction::Output(name)
+    } else if let Some(name) = label.strip_suffix('?') {
+        Direction::Input(name.trim_end())
+    } else if label.contains('!') && !label.contains('?') {
+        // CADP writes every value so, whichever way it goes.
+        notes.group("offer", place, || {
+            format!("{} is taken for an output, for its `!`; start an input with `?`", quoted(label))
+        });
+        Direction::Output(label)
+    } else {
+        Direction::Input(label)
+    }
 }
 
 /// The first line on which a state has a transition, or else the first that names it.
@@ -123,8 +166,8 @@ fn lines(text: &str) -> impl Iterator<Item = &str> {
     text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
 }
 
-/// Numbered states that fit the header are all kept, also those on no transition, unless a few
-/// bytes would then stand for a huge system.
+/// If the states are numbers below the header's count, all numbers up to that count are states, even
+/// those on no transition. A count far beyond the transitions is not believed, to bound the memory.
 fn number_states<'t>(
     names: impl Iterator<Item = &'t str> + Clone,
     promised: usize,
@@ -148,8 +191,7 @@ struct File<'t>(&'t str);
 
 impl<'t> File<'t> {
     fn place(self, part: &str) -> Range<usize> {
-        let start = part.as_ptr().addr() - self.0.as_ptr().addr();
-        start..start + part.len()
+        place_in(self.0, part)
     }
 
     fn fault(self, part: &str, message: &str) -> FormatError {
@@ -239,6 +281,23 @@ mod tests {
             "des (0, 4, 3)\n(0, \"?a\", 1)\n(1, \"?a\", 0)\n\
              (2, \"tspec_state(s)\", 0)\n(2, \"tspec_state(t)\", 1)\n"
         );
+    }
+
+    #[test]
+    fn outputs_are_known_in_each_convention() {
+        for (input, output, names, notes) in [
+            ("?coin", "!tea", ["coin", "tea"], 0),
+            ("coin?", "tea!", ["coin", "tea"], 0),
+            ("?coin!", "!tea?", ["coin!", "tea?"], 0),
+            ("COIN", "DRINK !TEA", ["COIN", "DRINK !TEA"], 1),
+            ("pay?1", "drink!tea", ["pay?1", "drink!tea"], 1),
+        ] {
+            let text = format!("des (0, 2, 2)\n(0, \"{input}\", 1)\n(1, \"{output}\", 0)");
+            let LoadedSystem { system, notes: found, .. } = read(&text).unwrap();
+            let read = Vec::from_iter(system.inputs.iter().chain(system.outputs.iter()).map(|n| &**n));
+            assert_eq!((&read[..], system.outputs.len(), found.len()), (&names[..], 1, notes));
+        }
+        assert!(read("des (0, 1, 1)\n(0, tea, 0)").unwrap().notes[0].message.contains("no label"));
     }
 
     #[test]

@@ -1,35 +1,29 @@
-//! What the parser finds: nodes and labelled edges, with no meaning yet.
+//! What the parser finds: nodes, edges and subgraphs, with no meaning yet.
 
+use std::borrow::Cow;
 use std::collections::hash_map::Entry;
 use std::ops::Range;
 
-use indexmap::{Equivalent, IndexMap, IndexSet};
+use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use tspec_core::NONE;
 
 use crate::FormatError;
 
 #[derive(Default)]
-pub struct Graph {
-    pub nodes: IndexMap<String, Node, FxBuildHasher>,
+pub struct Graph<'t> {
+    pub name: Option<Cow<'t, str>>,
+    pub nodes: IndexMap<Cow<'t, str>, Node, FxBuildHasher>,
     /// The distinct labels: a large model repeats a few.
-    pub labels: IndexSet<Text, FxBuildHasher>,
+    pub labels: IndexSet<Text<'t>, FxBuildHasher>,
     pub edges: Vec<Edge>,
-    pub attributes: Vec<(String, String)>,
+    pub attributes: Vec<(Cow<'t, str>, Cow<'t, str>)>,
 }
 
 /// An identifier or string without its delimiters. Backslashes are still in it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Text<S = String> {
-    pub raw: S,
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Text<'t> {
+    pub raw: Cow<'t, str>,
     pub html: bool,
-}
-
-impl Equivalent<Text> for Text<&str> {
-    #[inline]
-    fn equivalent(&self, other: &Text) -> bool {
-        self.raw == other.raw && self.html == other.html
-    }
 }
 
 pub struct Node {
@@ -41,17 +35,39 @@ pub struct Node {
 /// The attributes of a node or edge that matter to a machine, as far as they are set.
 #[derive(Clone, Copy, Default)]
 pub struct Attributes {
-    /// A position in `labels`, or `NONE` if the label is empty.
-    pub label: Option<u32>,
-    pub double_circle: Option<bool>,
+    /// A position in `labels`, or `Some(None)` if the label is empty.
+    pub label: Option<Option<u32>>,
+    /// A label beside the edge or at one of its ends.
+    pub outer_label: Option<u32>,
+    pub shape: Option<Shape>,
+    pub is_invisible: Option<bool>,
+    pub is_initial: Option<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    DoubleCircle,
+    Point,
+    /// Only its label is drawn.
+    Borderless,
+    Other,
 }
 
 impl Attributes {
     pub fn or(self, earlier: Attributes) -> Attributes {
         Attributes {
             label: self.label.or(earlier.label),
-            double_circle: self.double_circle.or(earlier.double_circle),
+            outer_label: self.outer_label.or(earlier.outer_label),
+            shape: self.shape.or(earlier.shape),
+            is_invisible: self.is_invisible.or(earlier.is_invisible),
+            is_initial: self.is_initial.or(earlier.is_initial),
         }
+    }
+}
+
+impl Node {
+    pub fn is(&self, shape: Shape) -> bool {
+        self.attributes.shape == Some(shape)
     }
 }
 
@@ -59,8 +75,9 @@ impl Attributes {
 pub struct Edge {
     pub source: u32,
     pub target: u32,
-    /// A position in `labels`, or `NONE` if the label is missing or empty.
-    pub label: u32,
+    /// A position in `labels`, unless the label is missing or empty.
+    pub label: Option<u32>,
+    pub is_invisible: bool,
     pub bytes: Range<u32>,
 }
 
@@ -70,15 +87,19 @@ impl Edge {
     }
 }
 
-impl Graph {
-    /// The label's position, after adding it if it is new.
-    pub fn label(&mut self, text: &Text) -> u32 {
-        self.labels.get_index_of(text).unwrap_or_else(|| self.labels.insert_full(text.clone()).0)
-            as u32
+impl<'t> Graph<'t> {
+    /// The label's position, after adding it if it is new; nothing if it is empty.
+    pub fn label(&mut self, text: Text<'t>) -> Option<u32> {
+        let is_empty = text.raw.trim_ascii().is_empty();
+        (!is_empty).then(|| self.labels.insert_full(text).0 as u32)
     }
 
-    pub fn label_of(&self, node: &Node) -> Option<&Text> {
-        self.labels.get_index(node.attributes.label? as usize)
+    pub fn label_of(&self, node: &Node) -> Option<&Text<'t>> {
+        self.labels.get_index(node.attributes.label?? as usize)
+    }
+
+    pub fn attribute(&self, name: &str) -> Option<&str> {
+        self.attributes.iter().rev().find(|entry| entry.0 == name).map(|entry| &*entry.1)
     }
 
     /// In a strict graph, statements about the same two nodes describe one edge. Graphviz keeps the
@@ -94,9 +115,9 @@ impl Graph {
                     continue;
                 }
             };
-            if earlier.label == NONE {
+            if earlier.label.is_none() {
                 *earlier = edge;
-            } else if edge.label != NONE && edge.label != earlier.label {
+            } else if edge.label.is_some() && edge.label != earlier.label {
                 let fault = "in a strict graph, this replaces an earlier edge between these nodes";
                 return Err(FormatError::at(edge.place(), fault)
                     .help("remove `strict` if both are transitions"));

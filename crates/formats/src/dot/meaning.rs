@@ -1,244 +1,366 @@
-//! What a graph means as a machine, in the dialects that learning and testing tools write.
+//! From a graph to a machine.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use tspec_core::machine::Transition;
-use tspec_core::{Idx, Input, NONE, Output, State, SymbolSet};
+use tspec_core::{Idx, Input, Output, State};
 
-use super::graph::{Edge, Graph, Node, Text};
-use super::text::{self, decode, lines};
-use super::{INPUTS_ATTRIBUTE, OUTPUTS_ATTRIBUTE, START_MARKER, is_probability};
-use crate::draft::TRANSITIONS;
-use crate::{Draft, FormatError, LoadedMachine};
+use super::graph::{Edge, Graph, Node, Shape, Text};
+use super::marks::{self, Role};
+use super::outputs::{self, Caption};
+use super::{ALPHABET_ATTRIBUTES, EXPORT_NAME, START_MARK, text};
+use crate::diagnostics::{Notes, quoted};
+use crate::draft::{Draft, TRANSITIONS};
+use crate::entities::decode;
+use crate::initial::Start;
+use crate::labels::{Dialect, Label, Labels, Reading, Slash, Step};
+use crate::{FormatError, Options, Outputs};
 
-pub fn machine(graph: Graph) -> Result<LoadedMachine, FormatError> {
-    let mut draft = Draft::default();
-    let state_of = states(&graph, &mut draft)?;
-    for (name, value) in &graph.attributes {
-        let symbols = value.split_terminator('/').map(text::name);
-        match &**name {
-            INPUTS_ATTRIBUTE => draft.inputs.extend(symbols),
-            OUTPUTS_ATTRIBUTE => draft.outputs.extend(symbols),
-            _ => {}
-        }
-    }
-    let edges = || graph.edges.iter().filter(|edge| state_of[edge.source as usize] != State::NONE);
-    if let Some(edge) =
-        edges().find(|edge| edge.label == NONE || state_of[edge.target as usize] == State::NONE)
-    {
-        let fault = if edge.label == NONE {
-            "this edge has no label"
-        } else {
-            "this edge leads to the start marker"
-        };
-        return Err(FormatError::at(edge.place(), fault)
-            .help("write a transition as `s -> t [label=\"input/output\"]`"));
-    }
-    // Each label in use, with its first edge.
-    let mut seen = vec![false; graph.labels.len()];
-    let first_uses =
-        edges().filter(|edge| !std::mem::replace(&mut seen[edge.label as usize], true));
-    let labels: Vec<_> =
-        first_uses.map(|edge| (edge, Label::new(&graph.labels[edge.label as usize]))).collect();
-    if let Some((edge, _)) =
-        labels.first().filter(|_| labels.iter().all(|(_, label)| label.has_probability()))
-    {
-        return Err(FormatError::at(
-            edge.place(),
-            "every label ends in a probability: this is a probabilistic automaton",
-        )
-        .help("tspec reads Mealy machines, Moore machines and DFAs"));
-    }
-
-    let mut meanings: Vec<Vec<(Input, Output)>> = vec![Vec::new(); graph.labels.len()];
-    let mut state_outputs = Vec::new();
-    if labels.is_empty() || labels.iter().any(|(_, label)| label.has_output()) {
-        // Where every label has spaces around one slash, the other slashes belong to the names.
-        let spaced =
-            labels.iter().all(|(_, label)| label.lines.iter().any(|line| line.contains(" / ")));
-        for (edge, label) in &labels {
-            let exchanges = label.exchanges(if spaced { " / " } else { "/" }).ok_or_else(|| {
-                let pushdown = labels.iter().any(|(_, label)| label.moves_a_stack());
-                let fault = if pushdown {
-                    "other labels push and pop: this is a pushdown automaton"
-                } else {
-                    "this label is not `input/output`"
-                };
-                FormatError::at(edge.place(), fault)
-                    .help("each label of a Mealy machine has an input, a slash and an output")
-            })?;
-            let number = |(input, output): (String, String)| {
-                (
-                    draft.inputs.intern(&decode(input.trim())),
-                    draft.outputs.intern(&decode(output.trim())),
-                )
-            };
-            meanings[edge.label as usize] = exchanges.into_iter().map(number).collect();
-        }
-    } else {
-        let nodes = graph
-            .nodes
-            .values()
-            .zip(&state_of)
-            .filter(|(_, state)| **state != State::NONE)
-            .map(|(node, _)| node);
-        let outputs = outputs_of_states(&graph, nodes.collect(), labels[0].0.place())?;
-        state_outputs = outputs.iter().map(|output| draft.outputs.intern(output)).collect();
-        draft.note_outputs_on_states();
-        for (edge, label) in &labels {
-            let number = |input: &String| (draft.inputs.intern(&decode(input)), Output::NONE);
-            meanings[edge.label as usize] = label.lines.iter().map(number).collect();
-        }
-    }
-
-    let transition = |edge: &Edge, (input, output): (Input, Output)| {
-        let (source, target) = (state_of[edge.source as usize], state_of[edge.target as usize]);
-        let output = if output == Output::NONE { state_outputs[target] } else { output };
-        (Transition { source, input, output, target }, edge.place())
+pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
+    let mut reader = Reader::new(graph);
+    let edges = reader.transitions()?;
+    let labels = reader.labels(&edges);
+    let outputs = match options.outputs {
+        Some(chosen) => chosen,
+        None => reader.where_outputs_are(&labels)?,
     };
-    let is_transition = |edge: &Edge| state_of[edge.source as usize] != State::NONE;
-    if labels.iter().all(|(edge, _)| meanings[edge.label as usize].len() == 1) {
-        let edges = graph.edges.into_iter().filter(is_transition);
-        draft.set_transitions(edges, |edge| transition(edge, meanings[edge.label as usize][0]));
-    } else {
-        TRANSITIONS.admit(edges().map(|edge| meanings[edge.label as usize].len()).sum())?;
-        for edge in edges() {
-            for (transition, bytes) in
-                meanings[edge.label as usize].iter().map(|&m| transition(edge, m))
-            {
-                draft.add(transition, bytes);
+    reader.find_start(outputs)?;
+    let Reading { steps, wildcard } = reader.read_labels(&labels, outputs)?;
+    let also_shown = reader.state_outputs(outputs, options.outputs.is_some())?;
+    let Reader { mut draft, state_of, .. } = reader;
+    draft.wildcard = wildcard;
+
+    let is_plain_mealy = outputs == Outputs::Edges && also_shown.is_none();
+    let mut number = |step: &Step| -> (Input, Output) {
+        let output = if is_plain_mealy { draft.outputs.intern(&step.output) } else { Output::NONE };
+        (draft.inputs.intern(&step.input), output)
+    };
+    let numbers = Vec::from_iter(steps.iter().map(|own| Vec::from_iter(own.iter().map(&mut number))));
+    let count = labels.arrows.iter().map(|&(_, label)| steps[label].len()).sum();
+    TRANSITIONS.admit(count)?;
+    draft.reserve(count);
+    for (edge, &(_, label)) in edges.iter().zip(&labels.arrows) {
+        let (Some(source), Some(target)) =
+            (state_of[edge.source as usize], state_of[edge.target as usize])
+        else {
+            continue;
+        };
+        for (step, &(input, mut output)) in steps[label].iter().zip(&numbers[label]) {
+            if let Some(shown) = &also_shown {
+                output = draft.outputs.intern(&format!("{},{}", step.output, shown[target]));
+            }
+            draft.add(Transition { source, input, output, target }, edge.place());
+        }
+    }
+    Ok(draft)
+}
+
+struct Reader<'g> {
+    graph: &'g Graph<'g>,
+    draft: Draft,
+    /// For each node.
+    roles: Vec<Role>,
+    state_of: Vec<Option<State>>,
+    /// For each state.
+    nodes: Vec<&'g Node>,
+    captions: Vec<Caption>,
+    /// In a graph that tspec wrote, each label is exactly one transition.
+    is_export: bool,
+}
+
+impl<'g> Reader<'g> {
+    /// Names the states, and the symbols that an export lists.
+    fn new(graph: &'g Graph<'g>) -> Self {
+        let [inputs, outputs, states] = ALPHABET_ATTRIBUTES
+            .map(|name| graph.attribute(name).unwrap_or("").split_terminator('/').map(text::name));
+        let mut draft = Draft::default();
+        (draft.inputs, draft.outputs) = (inputs.collect(), outputs.collect());
+        let is_export = graph.name.as_deref() == Some(EXPORT_NAME)
+            && graph.nodes.last().is_some_and(|(id, _)| id.strip_prefix(START_MARK) == Some("0"));
+        let roles = marks::roles(graph);
+        let (mut listed, mut state_of) = (states, vec![None; roles.len()]);
+        let (mut nodes, mut captions) = (Vec::new(), Vec::new());
+        for (position, (id, node)) in graph.nodes.iter().enumerate() {
+            if roles[position] == Role::State {
+                let name = listed.next().unwrap_or_else(|| text::name(id));
+                // Two identifiers are two nodes, even if they spell one name.
+                state_of[position] = Some(draft.states.intern(&draft.states.unused(&name, '\'')));
+                draft.state_places.push(node.place.clone());
+                nodes.push(node);
+                captions.push(outputs::caption(graph, id, node));
+            }
+        }
+        Reader { graph, draft, roles, state_of, nodes, captions, is_export }
+    }
+
+    /// The edges from one state to another.
+    fn transitions(&mut self) -> Result<Vec<&'g Edge>, FormatError> {
+        let mut edges = Vec::with_capacity(self.graph.edges.len());
+        for edge in self.graph.edges.iter().filter(|edge| !marks::is_for_layout(self.graph, edge)) {
+            match (self.roles[edge.source as usize], self.roles[edge.target as usize]) {
+                (Role::State, Role::State) => edges.push(edge),
+                (_, Role::Start) => {
+                    return Err(FormatError::at(edge.place(), "this edge leads to the start mark"));
+                }
+                (source, _) => {
+                    let Some(label) = edge.label else { continue };
+                    let label = text::lines(&self.graph.labels[label as usize]).join(" ");
+                    if !marks::says_start(&label) {
+                        let mark = if source == Role::Start { "from a start" } else { "to an end" };
+                        note_mark(&decode(&label), mark, edge.place(), &mut self.draft.notes);
+                    }
+                }
+            }
+        }
+        Ok(edges)
+    }
+
+    fn labels(&mut self, edges: &[&Edge]) -> Labels {
+        let mut all = Labels { arrows: Vec::with_capacity(edges.len()), ..Labels::default() };
+        let mut written = vec![None; self.graph.labels.len()];
+        let (mut missing, mut two_liners) = (FxHashMap::default(), Vec::new());
+        for edge in edges {
+            let position = match edge.label {
+                Some(label) => &mut written[label as usize],
+                None => missing.entry(edge.target).or_insert(None),
+            };
+            let position = *position.get_or_insert_with(|| {
+                let label = edge.label.map(|label| &self.graph.labels[label as usize]);
+                let lines = label.map(text::lines).unwrap_or_default();
+                if is_input_above_output(label, &lines) {
+                    two_liners.push(all.labels.len());
+                }
+                all.labels.push(match self.state_of[edge.target as usize] {
+                    Some(target) if lines.is_empty() => {
+                        Label::missing(&self.draft.states[target], edge.place(), &mut self.draft.notes)
+                    }
+                    _ => Label { lines, place: edge.place() },
+                });
+                all.labels.len() - 1
+            });
+            all.arrows.push((edge.source, position));
+        }
+        // Elsewhere, a second line only continues the first.
+        let has_output = |(position, label): (usize, &Label)| {
+            two_liners.binary_search(&position).is_ok() || label.has_output()
+        };
+        if all.labels.iter().enumerate().all(has_output) {
+            for position in two_liners {
+                let lines = &mut all.labels[position].lines;
+                *lines = vec![lines.join("\t/\t")];
+            }
+        }
+        all
+    }
+
+    fn where_outputs_are(&self, labels: &Labels) -> Result<Outputs, FormatError> {
+        let is_output = |caption: &&Caption| matches!(caption, Caption::Output { .. });
+        let with_output = self.captions.iter().filter(is_output).count();
+        if self.is_export {
+            let has_edge_outputs = labels.labels.iter().any(|label| label.lines[0].contains('/'));
+            let is_moore = with_output > 0 && !has_edge_outputs;
+            if is_moore || has_edge_outputs || labels.labels.is_empty() {
+                return Ok(if is_moore { Outputs::Labels } else { Outputs::Edges });
+            }
+        }
+        refuse_other_automata(labels)?;
+        let has_actions = self.captions.iter().any(|caption| matches!(caption, Caption::Actions));
+        let on_states = 2 * with_output >= self.nodes.len() && with_output > 0 && !has_actions;
+        Ok(if labels.are_mealy() && !(on_states && labels.labels.is_empty()) {
+            Outputs::Edges
+        } else if on_states {
+            Outputs::Labels
+        } else if self.nodes.iter().any(|node| node.is(Shape::DoubleCircle)) {
+            Outputs::Accepting
+        } else if outputs::share_labels(self.graph, self.nodes.iter().copied()) {
+            Outputs::Labels
+        } else {
+            Outputs::Names
+        })
+    }
+
+    fn is_ragel(&self) -> bool {
+        self.graph.nodes.get("ENTRY").is_some_and(|node| node.is(Shape::Point))
+    }
+
+    fn find_start(&mut self, outputs: Outputs) -> Result<(), FormatError> {
+        let Reader { graph, nodes, .. } = self;
+        // Ragel marks further entry points, which only its own jumps use.
+        let entry = graph.nodes.get_index_of("ENTRY").filter(|&n| self.roles[n] == Role::Start);
+        let is_start = |edge: &&Edge| {
+            let source = edge.source as usize;
+            self.roles[source] == Role::Start && entry.is_none_or(|entry| entry == source)
+        };
+        let mut marks = Vec::new();
+        for edge in graph.edges.iter().filter(is_start) {
+            let astray = || FormatError::at(edge.place(), "the start mark must point to a state");
+            marks.push((self.state_of[edge.target as usize].ok_or_else(astray)?, edge.place()));
+        }
+        let states = || State::enumerate(&*nodes);
+        let flagged = states().filter(|(_, node)| node.attributes.is_initial == Some(true));
+        marks.extend(flagged.map(|(state, node)| (state, node.place.clone())));
+
+        let circled = Vec::from_iter(states().filter(|(_, node)| node.is(Shape::DoubleCircle)));
+        self.draft.start = match (marks.first(), &circled[..]) {
+            (Some(&(first, _)), _) => match marks.iter().find(|mark| mark.0 != first) {
+                Some((_, second)) => Start::Several(second.clone()),
+                None => Start::Marked(first),
+            },
+            (None, &[(state, node)]) if outputs == Outputs::Edges => {
+                // fsmlib-cpp labels a state `name(number)`, and draws unreachable ones too.
+                let suffix = format!("({})", self.draft.states[state]);
+                match outputs::whole_label(graph, node).is_some_and(|text| text.ends_with(&suffix)) {
+                    true => Start::Conventional(state, "which fsmlib-cpp draws as a double circle"),
+                    false => Start::Unmarked(vec![(state, "its one double circle")]),
+                }
+            }
+            _ => Start::default(),
+        };
+        Ok(())
+    }
+
+    fn read_labels(&mut self, labels: &Labels, outputs: Outputs) -> Result<Reading, FormatError> {
+        if self.is_export && outputs != Outputs::Names {
+            let step = |line: &String| {
+                let (input, output) = line.split_once('/').unwrap_or((line, ""));
+                Step { input: decode(input.trim()).into(), output: decode(output.trim()).into() }
+            };
+            let steps = labels.labels.iter().map(|label| label.lines.iter().map(step).collect());
+            return Ok(Reading { steps: steps.collect(), wildcard: None });
+        }
+        let slash = match outputs {
+            Outputs::Edges => Slash::Output,
+            Outputs::Names => Slash::Action,
+            _ if self.is_ragel() => Slash::Action,
+            _ => Slash::Name,
+        };
+        let has_characters = outputs == Outputs::Accepting || self.is_ragel();
+        if has_characters {
+            refuse_empty_moves(labels)?;
+        }
+        let dialect = Dialect { slash, has_characters, has_guards: outputs == Outputs::Names };
+        labels.read(dialect, &mut self.draft.notes)
+    }
+
+    /// Gives the states of a Moore machine their outputs. If a Mealy machine's states have outputs
+    /// too, they are returned.
+    fn state_outputs(
+        &mut self,
+        outputs: Outputs,
+        is_chosen: bool,
+    ) -> Result<Option<Vec<String>>, FormatError> {
+        let Reader { graph, nodes, captions, draft, .. } = self;
+        let mut explain = |node: Option<&&Node>, note: &str| {
+            if let Some(node) = node.filter(|_| !is_chosen) {
+                draft.notes.at(node.place.clone(), note);
+            }
+        };
+        let circled = nodes.iter().find(|node| node.is(Shape::DoubleCircle));
+        let generated = |caption: &Caption| match caption {
+            Caption::Output { output, is_generated: true } => Some(output.clone()),
+            _ => None,
+        };
+        let shown: Vec<String> = match outputs {
+            Outputs::Edges => {
+                if let Some(all) = captions.iter().map(generated).collect()
+                    && !(is_chosen || self.is_export)
+                {
+                    explain(nodes.first(), BOTH);
+                    return Ok(Some(all));
+                }
+                explain(circled.filter(|_| matches!(draft.start, Start::Marked(_))), CIRCLED_MEALY);
+                self.note_dropped_captions();
+                return Ok(None);
+            }
+            Outputs::Accepting => {
+                explain(circled, DFA);
+                nodes.iter().map(|node| u8::from(node.is(Shape::DoubleCircle)).to_string()).collect()
+            }
+            Outputs::Names => draft.states.iter().map(|name| name.to_string()).collect(),
+            Outputs::Labels => {
+                let are_whole = !captions.iter().any(|c| matches!(c, Caption::Output { .. }));
+                explain(nodes.first().filter(|_| are_whole), SHARED_LABELS);
+                let output = |(node, caption): (&&Node, &Caption)| {
+                    let output = match caption {
+                        Caption::Output { output, .. } => Some(output.clone()),
+                        _ => outputs::whole_label(graph, node).filter(|_| are_whole),
+                    };
+                    output.ok_or_else(|| {
+                        FormatError::at(node.place.clone(), "this state of a Moore machine has no output")
+                            .help("label it `name|output`, or ask for `load(…, outputs: names)`")
+                    })
+                };
+                nodes.iter().zip(&*captions).map(output).collect::<Result<_, _>>()?
+            }
+        };
+        draft.set_state_outputs(shown);
+        if outputs != Outputs::Labels {
+            self.note_dropped_captions();
+        }
+        Ok(None)
+    }
+
+    fn note_dropped_captions(&mut self) {
+        for (state, (node, caption)) in State::enumerate(self.nodes.iter().zip(&self.captions)) {
+            if !matches!(caption, Caption::Nothing) && !self.is_export {
+                self.draft.notes.group("state action", node.place.clone(), || {
+                    let name = quoted(&self.draft.states[state]);
+                    format!("the actions or outputs in the label of {name} are dropped")
+                });
             }
         }
     }
-    draft.finish()
 }
 
-/// Names the states and finds the initial one. Returns each node's state, or `NONE` for a marker:
-/// a node called `__start…`, or one that only has unlabelled edges leaving it.
-fn states(graph: &Graph, draft: &mut Draft) -> Result<Vec<State>, FormatError> {
-    let (mut points, mut takes_part) =
-        (vec![false; graph.nodes.len()], vec![false; graph.nodes.len()]);
-    for edge in &graph.edges {
-        let role = if edge.label == NONE { &mut points } else { &mut takes_part };
-        role[edge.source as usize] = true;
-        takes_part[edge.target as usize] = true;
-    }
-    draft.states = SymbolSet::with_capacity(graph.nodes.len());
-    let state = |(node, name): (usize, &String)| {
-        let marker = name.starts_with(START_MARKER) || (points[node] && !takes_part[node]);
-        // Two identifiers are two nodes, even if they spell one name.
-        if marker {
-            State::NONE
-        } else {
-            draft.states.intern(&draft.states.unused(&text::name(name), '\''))
-        }
+const BOTH: &str = "it has outputs on edges and on states, so each input is answered with both, as \
+    `edge's,target's`; `load(…, outputs: edges)` or `outputs: labels` takes one kind";
+const CIRCLED_MEALY: &str = "its labels are taken for `input/output`, so the double circles mean \
+    nothing; for a DFA with slashes in its inputs, write `load(…, outputs: accepting)`";
+const DFA: &str = "it has double circles, so it is taken for a DFA, whose outputs are 1 there and 0 \
+    elsewhere; `load(…, outputs: names)` makes each state show its name instead";
+const SHARED_LABELS: &str = "some states share a label, so the labels are taken for their outputs; \
+    `load(…, outputs: names)` makes each state show its name instead";
+
+pub fn note_mark(label: &str, mark: &str, place: std::ops::Range<usize>, notes: &mut Notes) {
+    notes.group("mark", place, || {
+        format!("an arrow {mark} mark is no transition, so its label {} is dropped", quoted(label))
+    });
+}
+
+/// The HTML label `<a | b<br/>output>`.
+fn is_input_above_output(label: Option<&Text>, lines: &[String]) -> bool {
+    label.is_some_and(|label| label.html)
+        && matches!(lines, [above, below] if !above.contains('/') && !below.starts_with('['))
+}
+
+fn refuse_other_automata(labels: &Labels) -> Result<(), FormatError> {
+    let has_probability = |label: &Label| {
+        let last = label.lines.last().and_then(|line| line.rsplit_once(':'));
+        last.is_some_and(|(_, end)| end.trim().parse().is_ok_and(|p: f64| (0.0..=1.0).contains(&p)))
     };
-    let state_of: Vec<State> = graph.nodes.keys().enumerate().map(state).collect();
-    let mut starts =
-        graph.edges.iter().filter(|edge| state_of[edge.source as usize] == State::NONE);
-    if let Some(first) = starts.next() {
-        draft.initial = state_of[first.target as usize];
-        if draft.initial == State::NONE {
-            return Err(FormatError::at(first.place(), "the start marker must point to a state"));
-        }
-        if let Some(second) = starts.find(|edge| edge.target != first.target) {
-            return Err(FormatError::at(second.place(), "this marks a second initial state")
-                .help("a machine has one; if this edge is a transition, give it a label"));
-        }
-    }
-    Ok(state_of)
-}
-
-/// The output of each state of a Moore machine (`name|output`, `name/output` or `output`) or a DFA.
-fn outputs_of_states(
-    graph: &Graph,
-    nodes: Vec<&Node>,
-    first_edge: std::ops::Range<usize>,
-) -> Result<Vec<String>, FormatError> {
-    let declared = |node: &&Node| {
-        let label = lines(graph.label_of(node)?).join(" ");
-        let fields =
-            label.strip_prefix('{').and_then(|inner| inner.strip_suffix('}')).unwrap_or(&label);
-        let (_, output) = fields.split_once('|').or_else(|| fields.split_once('/'))?;
-        Some(decode(output.trim()).into_owned())
+    let moves_a_stack = |label: &&Label| {
+        let mut outputs = label.lines.iter().filter_map(|line| line.split_once('/'));
+        outputs.any(|(_, output)| ["push(", "pop("].iter().any(|op| output.trim().starts_with(op)))
     };
-    let accepts = |node: &&Node| node.attributes.double_circle == Some(true);
-    if nodes.iter().any(|node| declared(node).is_some()) {
-        let missing = |node: &Node| {
-            FormatError::at(node.place.clone(), "this state of a Moore machine has no output")
-                .help("label it `name|output`")
-        };
-        nodes.iter().map(|node| declared(node).ok_or_else(|| missing(node))).collect()
-    } else if nodes.iter().any(accepts) {
-        Ok(nodes.iter().map(|node| u8::from(accepts(node)).to_string()).collect())
-    } else if let Some(labels) = shared_labels(graph, &nodes) {
-        Ok(labels)
-    } else {
-        Err(FormatError::at(first_edge, "neither the edges nor the states have outputs")
-            .help("label edges `input/output`, label states `name|output`, or draw accepting states as `doublecircle`"))
-    }
-}
-
-/// The states' labels, if all have one and some share theirs: those cannot be names.
-fn shared_labels(graph: &Graph, nodes: &[&Node]) -> Option<Vec<String>> {
-    let label = |node: &&Node| {
-        let text = lines(graph.label_of(node)?).join(" ");
-        // Graphviz's default label, `\N`, stands for the node's name.
-        (!text.is_empty() && text != "\\N").then(|| decode(&text).into_owned())
-    };
-    let labels: Vec<String> = nodes.iter().map(label).collect::<Option<_>>()?;
-    (labels.iter().collect::<FxHashSet<_>>().len() < labels.len()).then_some(labels)
-}
-
-struct Label {
-    lines: Vec<String>,
-    html: bool,
-}
-
-impl Label {
-    fn new(text: &Text) -> Label {
-        Label { lines: lines(text), html: text.html }
-    }
-
-    /// Inputs on the first line, separated by `|`, and their one output below.
-    fn is_stacked(&self) -> bool {
-        self.html && self.lines.len() == 2 && !self.lines[0].contains('/')
-    }
-
-    fn has_output(&self) -> bool {
-        self.is_stacked() || self.lines.iter().any(|line| line.contains('/'))
-    }
-
-    fn has_probability(&self) -> bool {
-        self.lines
-            .last()
-            .and_then(|line| line.rsplit_once(':'))
-            .is_some_and(|(_, last)| is_probability(last))
-    }
-
-    fn moves_a_stack(&self) -> bool {
-        let outputs = self.lines.iter().filter_map(|line| line.split_once('/'));
-        outputs
-            .map(|(_, output)| output.trim())
-            .any(|output| output.starts_with("push(") || output.starts_with("pop("))
-    }
-
-    /// The inputs and outputs that the label names, still encoded.
-    fn exchanges(&self, slash: &str) -> Option<Vec<(String, String)>> {
-        if self.is_stacked() {
-            return Some(
-                self.lines[0]
-                    .split(" | ")
-                    .map(|input| (input.into(), self.lines[1].clone()))
-                    .collect(),
-            );
+    let all = &labels.labels;
+    let (label, fault) = match (all.first(), all.iter().find(moves_a_stack)) {
+        (Some(first), _) if all.iter().all(has_probability) => {
+            (first, "every label ends in a probability: this is a probabilistic automaton")
         }
-        let split = |line: &String| {
-            let in_cells = line.split_once("\t/\t");
-            let (input, output) = in_cells.or_else(|| line.split_once(slash))?;
-            (!input.trim().is_empty()).then(|| (input.into(), output.into()))
-        };
-        // One transition a line, or else one transition that was wrapped.
-        let each: Option<Vec<_>> = self.lines.iter().map(split).collect();
-        each.filter(|each| !each.is_empty()).or_else(|| Some(vec![split(&self.lines.join(" "))?]))
-    }
+        (_, Some(label)) if !all.iter().all(Label::has_output) => {
+            (label, "some labels push and pop: this is a pushdown automaton")
+        }
+        _ => return Ok(()),
+    };
+    Err(FormatError::at(label.place.clone(), fault)
+        .help("tspec reads Mealy machines, Moore machines and DFAs"))
+}
+
+fn refuse_empty_moves(labels: &Labels) -> Result<(), FormatError> {
+    let is_empty_word = |input: &str| matches!(input.trim(), "ε" | "ϵ" | "λ" | "epsilon");
+    let moves_alone =
+        |label: &&Label| label.lines.iter().any(|line| decode(line).split(',').any(is_empty_word));
+    labels.labels.iter().find(moves_alone).map_or(Ok(()), |label| {
+        Err(FormatError::at(label.place.clone(), "this edge is taken without an input")
+            .help("remove the automaton's ε-transitions first"))
+    })
 }

@@ -1,45 +1,42 @@
-//! The DOT grammar, as Graphviz's page "DOT Language" gives it.
+//! The DOT grammar, as Graphviz's page "DOT Language" gives it, by recursive descent.
+
+use std::borrow::Cow;
+use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
-use tspec_core::NONE;
 use tspec_core::solve::Limit;
 
-use super::graph::{Attributes, Edge, Graph, Node, Text};
-use super::lexer::Token;
+use super::graph::{Attributes, Edge, Graph, Node, Shape, Text};
+use super::lexer::{Token, Tokens};
 use super::plain;
-use super::tokens::Tokens;
+use crate::FormatError;
 use crate::draft::TRANSITIONS;
-use crate::{FormatError, Pieces};
 
 const NESTING: Limit = Limit { counts: "nested subgraphs", most: 200 };
 const ROOT: usize = 0;
 
-pub fn parse(source: Pieces) -> Result<Graph, FormatError> {
+pub fn parse(text: &str) -> Result<Graph<'_>, FormatError> {
     let mut parser = Parser {
-        tokens: Tokens::new(source),
+        text,
+        tokens: Tokens::new(text),
         graph: Graph::default(),
         subgraphs: vec![Subgraph::default()],
         named: FxHashMap::default(),
         open: Vec::new(),
-        name: Text::default(),
-        value: Text::default(),
     };
-    let outcome = parser.graph();
-    parser.tokens.fault.map_or(outcome, Err).map(|()| parser.graph)
+    parser.graph().map(|()| parser.graph)
 }
 
-struct Parser<'s> {
-    tokens: Tokens<'s>,
-    graph: Graph,
+struct Parser<'t> {
+    text: &'t str,
+    tokens: Tokens<'t>,
+    graph: Graph<'t>,
     subgraphs: Vec<Subgraph>,
     /// A subgraph with a name can be opened again within its parent.
-    named: FxHashMap<(usize, String), usize>,
+    named: FxHashMap<(usize, Cow<'t, str>), usize>,
     /// The subgraphs around the current statement, outermost first.
     open: Vec<usize>,
-    /// The last name and value read. Most are known already, and need no memory of their own.
-    name: Text,
-    value: Text,
 }
 
 #[derive(Default)]
@@ -56,7 +53,7 @@ enum Ends {
     Subgraph(usize),
 }
 
-impl Parser<'_> {
+impl<'t> Parser<'t> {
     fn graph(&mut self) -> Result<(), FormatError> {
         let is_strict = self.tokens.keyword("strict");
         if self.tokens.at_keyword("graph") {
@@ -67,7 +64,7 @@ impl Parser<'_> {
                 "a machine is read as DOT unless its file ends in .csv, .tsv, .json, .kiss2 or .fsm",
             ));
         }
-        self.name()?;
+        self.graph.name = self.name()?;
         self.body(ROOT)?;
         self.tokens.take(Token::Semicolon);
         if self.tokens.current != Token::End {
@@ -77,11 +74,9 @@ impl Parser<'_> {
     }
 
     /// The name of a graph or subgraph, if it has one.
-    fn name(&mut self) -> Result<Option<String>, FormatError> {
+    fn name(&mut self) -> Result<Option<Cow<'t, str>>, FormatError> {
         let is_named = self.tokens.current != Token::OpenBrace;
-        is_named
-            .then(|| self.tokens.read("`{`", &mut self.name).map(|()| self.name.raw.clone()))
-            .transpose()
+        is_named.then(|| self.tokens.text("`{`").map(|name| name.raw)).transpose()
     }
 
     fn body(&mut self, subgraph: usize) -> Result<(), FormatError> {
@@ -92,10 +87,11 @@ impl Parser<'_> {
             if !self.tokens.take(Token::Semicolon) {
                 self.statement(subgraph)?;
             }
-            if subgraph == ROOT {
-                let (text, start) = (self.tokens.ahead(), self.tokens.place().start);
-                if let taken @ 1.. = plain::take_edges(text, start, &mut self.graph) {
-                    self.tokens.skip(taken);
+            if subgraph == ROOT && self.subgraphs[ROOT].edge_defaults.is_invisible.is_none() {
+                let start = self.tokens.place().start;
+                let end = plain::take_edges(self.text, start, &mut self.graph);
+                if end > start {
+                    self.tokens.skip_to(end);
                 }
             }
         }
@@ -113,40 +109,41 @@ impl Parser<'_> {
             self.subgraphs[within].edge_defaults = defaults;
             return Ok(());
         } else if self.tokens.keyword("graph") {
-            return self.assignments(|graph, name, value| {
-                graph.attributes.push((name.into(), value.raw.clone()))
-            });
+            return self.assignments(|graph, name, value| graph.attributes.push((name, value.raw)));
         }
         let start = self.tokens.place().start;
-        let Some(first) = self.ends(within)? else { return Ok(()) };
-        let mut chain = Vec::with_capacity(2);
-        chain.push(first);
+        let Some(mut from) = self.ends(within)? else { return Ok(()) };
+        // The attributes come last, and hold for every edge of a chain `a -> b -> c`. A subgraph
+        // in the chain may add edges of its own in between.
+        let (mut last, mut earlier) = (None, Vec::new());
         while self.tokens.take(Token::Arrow) {
-            chain.push(self.ends(within)?.ok_or_else(|| self.tokens.expected("a node"))?);
+            let to = self.ends(within)?.ok_or_else(|| self.tokens.expected("a node"))?;
+            earlier.extend(last.replace(self.connect(&from, &to)?));
+            from = to;
         }
         if self.tokens.current == Token::Line {
             return Err(self.undirected());
         }
-        let attributes = self.attributes()?;
-        if let [Ends::Nodes(first, others)] = &chain[..] {
+        let own = self.attributes()?;
+        if let (None, Ends::Nodes(first, others)) = (&last, &from) {
             for &node in [first].into_iter().chain(others) {
-                let own = &mut self.graph.nodes[node as usize].attributes;
-                *own = attributes.or(*own);
+                let attributes = &mut self.graph.nodes[node as usize].attributes;
+                *attributes = own.or(*attributes);
             }
-            return Ok(());
         }
-        self.connect(&chain, attributes, start)
+        let all = own.or(self.inherited(|outer| outer.edge_defaults));
+        for added in earlier.into_iter().chain(last) {
+            for edge in &mut self.graph.edges[added] {
+                edge.label = all.label.flatten().or(all.outer_label);
+                edge.is_invisible = all.is_invisible == Some(true);
+                edge.bytes = start as u32..self.tokens.taken_to as u32;
+            }
+        }
+        Ok(())
     }
 
-    /// Adds an edge from each node of a link to each of the next.
-    fn connect(
-        &mut self,
-        chain: &[Ends],
-        own: Attributes,
-        start: usize,
-    ) -> Result<(), FormatError> {
-        let label = own.or(self.inherited(|outer| outer.edge_defaults)).label.unwrap_or(NONE);
-        let bytes = start as u32..self.tokens.taken_to as u32;
+    /// Adds a blank edge from each node of one side to each of the other, and gives their positions.
+    fn connect(&mut self, from: &Ends, to: &Ends) -> Result<Range<usize>, FormatError> {
         let count = |ends: &Ends| match ends {
             Ends::Nodes(_, others) => 1 + others.len(),
             Ends::Subgraph(subgraph) => self.subgraphs[*subgraph].nodes.len(),
@@ -155,17 +152,15 @@ impl Parser<'_> {
             Ends::Nodes(first, others) => position.checked_sub(1).map_or(*first, |at| others[at]),
             Ends::Subgraph(subgraph) => self.subgraphs[*subgraph].nodes[position],
         };
-        for [from, to] in chain.array_windows() {
-            let (targets, edges) = (count(to), count(from) * count(to));
-            TRANSITIONS.admit(self.graph.edges.len() + edges)?;
-            self.graph.edges.extend((0..edges).map(|edge| Edge {
-                source: node(from, edge / targets),
-                target: node(to, edge % targets),
-                label,
-                bytes: bytes.clone(),
-            }));
+        let edges = &mut self.graph.edges;
+        let added = edges.len()..edges.len() + count(from) * count(to);
+        TRANSITIONS.admit(added.end)?;
+        for source in (0..count(from)).map(|position| node(from, position)) {
+            for target in (0..count(to)).map(|position| node(to, position)) {
+                edges.push(Edge { source, target, label: None, is_invisible: false, bytes: 0..0 });
+            }
         }
-        Ok(())
+        Ok(added)
     }
 
     /// Nothing if the statement was `name = value`.
@@ -188,18 +183,17 @@ impl Parser<'_> {
 
     fn node(&mut self) -> Result<Option<u32>, FormatError> {
         let place = self.tokens.place();
-        self.tokens.read("a node, an edge or `}`", &mut self.name)?;
+        let name = self.tokens.text("a node, an edge or `}`")?.raw;
         if self.tokens.take(Token::Equals) {
-            self.tokens.read("a value", &mut self.value)?;
-            self.graph.attributes.push((self.name.raw.clone(), self.value.raw.clone()));
+            self.graph.attributes.push((name, self.tokens.text("a value")?.raw));
             return Ok(None);
         }
         while self.tokens.take(Token::Colon) {
-            self.tokens.read("a port", &mut self.value)?;
+            self.tokens.text("a port")?;
         }
-        let node = self.graph.nodes.get_index_of(&self.name.raw).unwrap_or_else(|| {
+        let node = self.graph.nodes.get_index_of(&name).unwrap_or_else(|| {
             let attributes = self.inherited(|outer| outer.node_defaults);
-            self.graph.nodes.insert_full(self.name.raw.clone(), Node { attributes, place }).0
+            self.graph.nodes.insert_full(name, Node { attributes, place }).0
         }) as u32;
         for &subgraph in &self.open[1..] {
             self.subgraphs[subgraph].nodes.insert(node);
@@ -207,17 +201,24 @@ impl Parser<'_> {
         Ok(Some(node))
     }
 
-    fn inherited(&self, defaults: fn(&Subgraph) -> Attributes) -> Attributes {
+    fn inherited(&self, defaults: impl Fn(&Subgraph) -> Attributes) -> Attributes {
         let nearest_first = self.open.iter().rev().map(|&outer| defaults(&self.subgraphs[outer]));
         nearest_first.fold(Attributes::default(), Attributes::or)
     }
 
     fn attributes(&mut self) -> Result<Attributes, FormatError> {
         let mut set = Attributes::default();
-        self.assignments(|graph, name, value| match name {
-            "label" if value.raw.trim_ascii().is_empty() => set.label = Some(NONE),
+        self.assignments(|graph, name, value| match &*name {
             "label" => set.label = Some(graph.label(value)),
-            "shape" => set.double_circle = Some(value.raw == "doublecircle"),
+            "xlabel" | "headlabel" | "taillabel" => {
+                set.outer_label = graph.label(value).or(set.outer_label);
+            }
+            "shape" => set.shape = Some(shape(&value.raw)),
+            "style" => set.is_invisible = Some(value.raw.contains("invis")),
+            "initial" | "start" | "root" => {
+                let is_true = ["true", "yes", "1"].map(|word| value.raw.eq_ignore_ascii_case(word));
+                set.is_initial = Some(is_true.contains(&true));
+            }
             _ => {}
         })?;
         Ok(set)
@@ -225,14 +226,13 @@ impl Parser<'_> {
 
     fn assignments(
         &mut self,
-        mut each: impl FnMut(&mut Graph, &str, &Text),
+        mut each: impl FnMut(&mut Graph<'t>, Cow<'t, str>, Text<'t>),
     ) -> Result<(), FormatError> {
         while self.tokens.take(Token::OpenBracket) {
             while !self.tokens.take(Token::CloseBracket) {
-                self.tokens.read("an attribute or `]`", &mut self.name)?;
+                let name = self.tokens.text("an attribute or `]`")?.raw;
                 self.tokens.require(Token::Equals, "`=`")?;
-                self.tokens.read("a value", &mut self.value)?;
-                each(&mut self.graph, &self.name.raw, &self.value);
+                each(&mut self.graph, name, self.tokens.text("a value")?);
                 let _ = self.tokens.take(Token::Comma) || self.tokens.take(Token::Semicolon);
             }
         }
@@ -242,5 +242,14 @@ impl Parser<'_> {
     fn undirected(&self) -> FormatError {
         FormatError::at(self.tokens.place(), "an undirected graph is not a machine")
             .help("use `digraph` and `->`")
+    }
+}
+
+fn shape(name: &str) -> Shape {
+    match &*name.to_ascii_lowercase() {
+        "doublecircle" => Shape::DoubleCircle,
+        "point" => Shape::Point,
+        "none" | "plain" | "plaintext" => Shape::Borderless,
+        _ => Shape::Other,
     }
 }

@@ -1,12 +1,10 @@
 //! The escapes of DOT strings, and the markup of HTML labels.
 
 use std::borrow::Cow;
-use std::fmt::Write;
 
-use html_escape::NAMED_ENTITIES;
-use tspec_core::wording::is_hazard;
-
+use super::START_MARK;
 use super::graph::Text;
+use crate::entities::{self, decode};
 
 /// The lines of a label, with entities still encoded. A table row is a line, with `\t` between cells.
 pub fn lines(text: &Text) -> Vec<String> {
@@ -15,7 +13,7 @@ pub fn lines(text: &Text) -> Vec<String> {
     } else {
         without_backslashes(&text.raw, true).into_owned()
     };
-    flat.lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
+    flat.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
 }
 
 /// The name that an identifier spells. It undoes [`encode`].
@@ -65,56 +63,15 @@ fn without_tags(html: &str) -> String {
     plain
 }
 
-/// Replaces character entities, which Graphviz reads in every label.
-pub fn decode(text: &str) -> Cow<'_, str> {
-    if !text.contains('&') {
-        return text.into();
-    }
-    let mut pieces = text.split('&');
-    let mut plain = String::from(pieces.next().unwrap_or(""));
-    for piece in pieces {
-        let (meant, rest) = piece
-            .split_once(';')
-            .and_then(|(name, rest)| Some((entity(name)?, rest)))
-            .unwrap_or(("&".into(), piece));
-        plain.extend([&*meant, rest]);
-    }
-    plain.into()
-}
-
-fn entity(name: &str) -> Option<String> {
-    let hex = ["#x", "#X", "U+"].into_iter().find_map(|mark| name.strip_prefix(mark));
-    let (digits, radix) = match (hex, name.strip_prefix('#')) {
-        (Some(digits), _) => (digits, 16),
-        (None, Some(digits)) => (digits, 10),
-        (None, None) => {
-            let found = NAMED_ENTITIES.binary_search_by_key(&name.as_bytes(), |entity| entity.0);
-            return Some(NAMED_ENTITIES[found.ok()?].1.into());
-        }
+/// Spells a name so that neither Graphviz, nor our reader, nor AALpy's, which searches each line for
+/// `->` and `__start`, takes any of it for syntax. `syntax` has the characters that are so in its place.
+pub fn encode(name: &str, syntax: &[char]) -> String {
+    let is_syntax = |rest: &str| {
+        rest.starts_with('"')
+            || rest.starts_with(syntax)
+            || rest.starts_with("->")
+            || rest.starts_with(START_MARK)
     };
-    char::from_u32(u32::from_str_radix(digits, radix).ok()?).map(String::from)
-}
-
-/// Spells a name so that neither Graphviz nor our reader takes any of it for syntax.
-pub fn encode(name: &str) -> String {
-    let mut encoded = String::new();
-    for (at, char) in name.char_indices() {
-        let at_edge = at == 0 || at + char.len_utf8() == name.len();
-        let special = matches!(char, '"' | '/' | '&' | '\n' | '\t')
-            || (at_edge && char.is_whitespace())
-            || (at == 0 && name.starts_with(super::START_MARKER))
-            || (char == ':' && super::is_probability(&name[at + 1..]));
-        if char == '\\' {
-            // Graphviz would decode an entity first, and then see an escape.
-            encoded.push_str("\\\\");
-        } else if is_hazard(char) {
-            // Graphviz would put the character itself into a drawing, and so break an SVG file.
-            let _ = write!(encoded, "&U+{:X};", u32::from(char));
-        } else if special {
-            let _ = write!(encoded, "&#{};", u32::from(char));
-        } else {
-            encoded.push(char);
-        }
-    }
-    encoded
+    // As an entity, Graphviz would decode a backslash first, and then see an escape.
+    entities::encode(name, is_syntax).replace('\\', "\\\\")
 }

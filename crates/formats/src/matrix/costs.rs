@@ -6,6 +6,7 @@ use tspec_core::finite::Costs;
 
 use super::sheet::Row;
 use crate::FormatError;
+use crate::diagnostics::Notes;
 
 /// Costs are often seconds, printed with digits that mean nothing.
 const DECIMALS: i32 = 9;
@@ -55,13 +56,13 @@ impl CostColumn {
         Ok(())
     }
 
-    pub fn finish(self, notes: &mut Vec<String>) -> Result<Costs, FormatError> {
+    pub fn finish(self, notes: &mut Notes) -> Result<Costs, FormatError> {
         if let Some(doubt) = self.doubt.filter(|_| !self.has_decimal_commas) {
             return Err(doubt);
         }
-        notes.extend(
-            self.is_rounded.then(|| format!("the costs were rounded to {DECIMALS} decimal places")),
-        );
+        if self.is_rounded {
+            notes.add(format!("the costs were rounded to {DECIMALS} decimal places"));
+        }
         Ok(Costs::new(&self.amounts)?)
     }
 }

@@ -27,18 +27,19 @@ impl TestMap {
         else {
             return Err(sheet.header.fault(0, "expected the headings `TestNo` and `TestName`"));
         };
-        let (mut map, headings) = (TestMap::default(), sheet.header.len());
+        let (mut map, headings) = (TestMap::default(), sheet.header.filled().next_back().map_or(0, |last| last + 1));
         while sheet.advance()? {
             let row = &sheet.row;
-            // Major does not quote the commas in the name of a test with parameters.
-            let pieces =
-                std::iter::once(names).chain(headings..row.len()).map(|column| row.cell(column));
-            let name = Vec::from_iter(pieces.filter(|piece| !piece.is_empty())).join(",");
+            // Major does not quote the commas in the name of a test with parameters, so the name
+            // has all the cells that the row has too many. Major 3 puts the running time after it.
+            let surplus = row.filled().next_back().map_or(0, |last| (last + 1).saturating_sub(headings));
+            let name = Vec::from_iter((names..=names + surplus).map(|at| row.untrimmed(at))).join(",");
+            let name = if surplus == 0 { row.cell(names) } else { name.trim() };
             if name.is_empty() {
                 return Err(row.fault(names, "this row names no test"));
             } else if map
                 .positions
-                .insert(number(row, numbers)?, add_unique(&mut map.names, &name))
+                .insert(number(row, numbers)?, add_unique(&mut map.names, name))
                 .is_some()
             {
                 return Err(row.fault(numbers, "two tests have this number"));
@@ -56,13 +57,25 @@ pub fn columns(sheet: &Sheet) -> Option<(usize, usize)> {
 pub fn read(
     mut sheet: Sheet,
     (tests, mutants): (usize, usize),
+    file_name: &str,
     map: Option<&TestMap>,
 ) -> Result<KillMatrix, FormatError> {
+    // Older versions give the kill map the same two headings as the coverage map.
+    let verdicts = sheet.header.filled().find(|&column| sheet.header.cell(column).contains("FAIL"));
+    let name = file_name.to_lowercase().replace(['-', '_'], "");
+    let is_doubtful = verdicts.is_none() && !name.contains("kill");
+    if is_doubtful && (name.contains("covmap") || name.contains("coverage")) {
+        return Err(FormatError::new("it is Major's coverage map: a test that covers a mutant need not kill it")
+            .help("run Major with `exportKillMap`, and load killMap.csv"));
+    }
     let mut report =
         Report { tests: map.map(|map| map.names.clone()).unwrap_or_default(), ..Report::default() };
     let (mut test_positions, mut mutant_positions) = (FxHashMap::default(), FxHashMap::default());
     while sheet.advance()? {
         let (test, mutant) = (number(&sheet.row, tests)?, number(&sheet.row, mutants)?);
+        if verdicts.is_some_and(|column| ["live", "uncov"].iter().any(|word| sheet.row.says(column, word))) {
+            continue;
+        }
         let test = match map {
             None => *test_positions
                 .entry(test)
@@ -79,10 +92,11 @@ pub fn read(
             .or_insert_with(|| report.mutants.intern(&format!("mutant {mutant}")));
         report.kills.push((mutant, test));
     }
-    if report.kills.is_empty() {
-        return Err(FormatError::new("it lists no kills"));
-    } else if map.is_none() {
-        report.notes.push(format!("there is no {TEST_MAP} beside it, so tests go by their numbers, and those that kill nothing are missing"));
+    if is_doubtful {
+        report.notes.add("it is taken for Major's kill map, though its coverage map has the same headings");
+    }
+    if map.is_none() {
+        report.notes.add(format!("there is no {TEST_MAP} beside it, so tests go by their numbers, and those that kill nothing are missing"));
     }
     report.finish()
 }

@@ -1,4 +1,8 @@
 //! Kill matrices: which tests kill which mutants, as mutation tools report it.
+//!
+//! `stryker`, `pit` and `major` read those tools' reports, and `grid` a table of zeros and ones. Each
+//! fills a `Report`. A suite that is chosen from the matrix must detect all that the whole suite did,
+//! so where a report leaves a mutant's killer open, every test that could be it is needed.
 
 mod costs;
 mod grid;
@@ -18,9 +22,11 @@ pub use names::read_names;
 
 use tspec_core::finite::{BitMatrix, Costs, Table};
 use tspec_core::solve::Limit;
+use tspec_core::wording::counted;
 use tspec_core::{Alphabet, SymbolSet};
 
-use super::{FormatError, Pieces, text};
+use crate::diagnostics::Notes;
+use crate::{FormatError, Note, foreign, text};
 
 /// The original program is the one correct candidate, and each killed mutant a faulty one.
 #[derive(Debug, PartialEq, Eq)]
@@ -30,32 +36,35 @@ pub struct KillMatrix {
     pub mutants: Alphabet,
     pub table: Arc<Table>,
     /// What the user should know about how the file was read.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
-/// Reads a matrix in whichever format it has. `test_map` is asked only for Major's kill map.
+/// Reads a matrix in whichever format it has. Only Major's files need the rest: their name, which
+/// alone tells kills from coverage, and the [`TEST_MAP`] beside them.
 pub fn read(
     mut source: impl Read,
+    file_name: &str,
     test_map: impl FnOnce() -> Option<TestMap>,
 ) -> Result<KillMatrix, FormatError> {
-    let start = text::sample(&mut source, 1 << 10)?;
+    let start = text::sample(&mut source, 4 << 10)?;
     let source = start.chain(source);
-    match start.trim_ascii_start().first() {
+    let read = || match start.trim_ascii_start().first() {
         Some(b'{') => stryker::read(&whole(source)?),
         Some(b'<') => pit::read(&whole(source)?),
         _ => {
             let sheet = sheet::Sheet::new(source)?;
             match major::columns(&sheet) {
-                Some(columns) => major::read(sheet, columns, test_map().as_ref()),
+                Some(columns) => major::read(sheet, columns, file_name, test_map().as_ref()),
                 None => grid::read(sheet),
             }
         }
-    }
+    };
+    read().map_err(|error| foreign::matrix(&start).unwrap_or(error))
 }
 
 fn whole(source: impl Read) -> Result<String, FormatError> {
     const BYTES: Limit = Limit { counts: "bytes in a report or a list of tests", most: 1 << 32 };
-    Pieces::within(BYTES, source).whole()
+    text::read_within(BYTES, source)
 }
 
 /// A matrix while a reader collects it, mutant by mutant.
@@ -66,32 +75,38 @@ struct Report {
     /// A mutant and a test that kills it.
     kills: Vec<(u32, u32)>,
     left_out: [usize; 4],
-    notes: Vec<String>,
+    /// Mutants for which all covering tests are needed.
+    unattributed: usize,
+    notes: Notes,
 }
 
-/// Why a mutant has no killer.
+/// What became of a mutant that has no named killer.
 #[derive(Clone, Copy)]
-enum Fate {
+enum Status {
     Survived,
     TimedOut,
     KilledAnonymously,
     NotRun,
 }
 
-impl Fate {
+impl Status {
+    fn is_detected(self) -> bool {
+        matches!(self, Status::TimedOut | Status::KilledAnonymously)
+    }
+
     /// From the statuses of Stryker and PIT.
-    fn of(status: &str) -> Fate {
+    fn of(status: &str) -> Status {
         match &*status.to_ascii_lowercase().replace('_', "") {
-            "survived" | "nocoverage" => Fate::Survived,
-            "timeout" | "timedout" => Fate::TimedOut,
-            "killed" | "memoryerror" | "runerror" => Fate::KilledAnonymously,
-            _ => Fate::NotRun,
+            "survived" | "nocoverage" => Status::Survived,
+            "timeout" | "timedout" => Status::TimedOut,
+            "killed" | "memoryerror" | "runerror" => Status::KilledAnonymously,
+            _ => Status::NotRun,
         }
     }
 }
 
 impl Report {
-    fn add(&mut self, name: impl FnOnce() -> String, killers: &[u32], otherwise: Fate) {
+    fn add(&mut self, name: impl FnOnce() -> String, killers: &[u32], otherwise: Status) {
         if killers.is_empty() {
             self.left_out[otherwise as usize] += 1;
         } else {
@@ -100,8 +115,18 @@ impl Report {
         }
     }
 
+    /// For a mutant that was detected, such as by a timeout, by one of `suspects`. It enters the
+    /// matrix once for each of them, so that a complete suite keeps them all.
+    fn add_unattributed(&mut self, name: &str, suspects: &[u32]) {
+        self.unattributed += 1;
+        for &test in suspects {
+            let name = format!("{name}, under {}", self.tests[test]);
+            self.kills.push((add_unique(&mut self.mutants, &name), test));
+        }
+    }
+
     fn note_first_killers(&mut self, remedy: &str) {
-        self.notes.push(format!(
+        self.notes.add(format!(
             "the run stopped at each mutant's first killer, so a minimum suite is only an upper bound; for the full matrix, {remedy}"
         ));
     }
@@ -110,39 +135,38 @@ impl Report {
         let mut rows = BitMatrix::new(self.mutants.len(), self.tests.len())?;
         self.kills.iter().for_each(|&(mutant, test)| rows.insert(mutant as usize, test as usize));
         let costs = Costs::uniform(self.tests.len());
-        Ok(self.with(rows, costs))
+        self.with(rows, costs)
     }
 
-    fn with(mut self, rows: BitMatrix, costs: Costs) -> KillMatrix {
+    fn with(mut self, rows: BitMatrix, costs: Costs) -> Result<KillMatrix, FormatError> {
+        if self.mutants.is_empty() {
+            return Err(FormatError::new("no test kills any of its mutants")
+                .help("every test could then be dropped; check that the run worked"));
+        }
+        if self.unattributed > 0 {
+            self.notes.add(format!(
+                "{} timed out or failed with no named killer, so each test that covers one is kept, \
+                 as its only killer",
+                counted(self.unattributed, "mutant")
+            ));
+        }
         let reasons = [
             "that no test kills",
-            "that timed out with no named killer",
-            "detected with no named killer",
+            "that timed out with no named killer or covering test, so a smaller suite may miss that",
+            "detected with no named killer or covering test, so a smaller suite may miss that",
             "that did not compile or did not run",
         ];
         for (count, reason) in self.left_out.into_iter().zip(reasons).filter(|entry| entry.0 > 0) {
-            let mutants = if count == 1 { "mutant" } else { "mutants" };
-            self.notes.push(format!("the pair leaves out {count} {mutants} {reason}"));
+            self.notes.add(format!("the pair leaves out {} {reason}", counted(count, "mutant")));
         }
-        let table = Arc::new(Table::of_kills(rows));
-        KillMatrix {
+        Ok(KillMatrix {
             tests: self.tests.into(),
             costs,
             mutants: self.mutants.into(),
-            table,
-            notes: self.notes,
-        }
+            table: Arc::new(Table::of_kills(rows)),
+            notes: self.notes.finish(),
+        })
     }
-}
-
-fn json_error(text: &str, error: &serde_json::Error) -> FormatError {
-    let lines = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-    let at = text
-        .floor_char_boundary(lines.map(str::len).sum::<usize>() + error.column().saturating_sub(1));
-    FormatError::at(
-        at..text.ceil_char_boundary((at + 1).min(text.len())),
-        super::json::message(error),
-    )
 }
 
 /// Adds a name. If it is taken, the new member's position follows it.

@@ -16,7 +16,7 @@ pub fn read_names(
     let text = super::whole(source)?;
     let entries: Vec<&str> = if extension == "json" {
         let entries: Vec<&serde_json::value::RawValue> =
-            serde_json::from_str(&text).map_err(|error| super::json_error(&text, &error))?;
+            crate::json::parse(&text, &text)?;
         entries.into_iter().map(|entry| entry.get()).collect()
     } else {
         let is_blank = |line: &&str| line.trim_matches([' ', '\t', ',', ';']).is_empty();
@@ -43,14 +43,13 @@ pub fn read_names(
             Some(test) => _ = names.intern(&known[test]),
             None if is_heading || entry.starts_with('#') => {}
             None => {
-                let start = entry.as_ptr().addr() - text.as_ptr().addr();
                 let meant = closest(&unquoted, known.iter().map(|name| &**name));
                 let help = meant.map_or(
                     "a pair's suite has one name a line; start a title with `#`".into(),
                     |meant| format!("did you mean `{meant}`?"),
                 );
                 return Err(FormatError::at(
-                    start..start + entry.len(),
+                    crate::text::place_in(&text, entry),
                     format!("the pair has no test `{}`", clip(&unquoted, 60)),
                 )
                 .help(help));

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::error::Error;
 
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::{Fate, KillMatrix, Report};
+use super::{Status, KillMatrix, Report};
 use crate::FormatError;
 
 const REMEDY: &str = "run PIT with `fullMutationMatrix` and XML output";
@@ -58,9 +59,8 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
         let first = mutation.killing_test.as_deref().map(str::trim).filter(|test| !test.is_empty());
         let killers = first.into_iter().chain(tests(&mutation.killing_tests));
         let killers: Vec<u32> = killers.map(|test| report.tests.intern(test)).collect();
-        for test in tests(&mutation.succeeding_tests).chain(tests(&mutation.covering_tests)) {
-            report.tests.intern(test);
-        }
+        let [passing, mut suspects] = [&mutation.succeeding_tests, &mutation.covering_tests]
+            .map(|list| Vec::from_iter(tests(list).map(|test| report.tests.intern(test))));
         let name = || {
             let mutator = mutation.mutator.rsplit('.').next().unwrap_or_default();
             let [mutator, class, method, line] =
@@ -68,7 +68,16 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
                     .map(str::trim);
             format!("{mutator} at {class}.{method}:{line}")
         };
-        report.add(name, &killers, Fate::of(&mutation.status));
+        let status = Status::of(&mutation.status);
+        if killers.is_empty() && status.is_detected() {
+            let passing = FxHashSet::from_iter(passing);
+            suspects.retain(|test| !passing.contains(test));
+            if !suspects.is_empty() {
+                report.add_unattributed(&name(), &suspects);
+                continue;
+            }
+        }
+        report.add(name, &killers, status);
     }
     if report.tests.is_empty() {
         return Err(
@@ -81,24 +90,39 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
     report.finish()
 }
 
-/// The ids in a list. A `|` inside brackets belongs to a test's parameters.
+/// The ids in a list. PIT joins them with `|`, and does not escape the bars in a test's name or
+/// parameters. But each id starts with its class, and ends in a bracket unless it is only a class:
+/// `shop.CartTest.a || b(shop.CartTest)`.
 fn tests(list: &str) -> impl Iterator<Item = &str> {
-    const MOST_UNCLOSED: usize = 64;
-    let (mut rest, mut unclosed) = (list, 0);
-    let ids = std::iter::from_fn(move || {
-        let (mut depth, mut first_bar) = (0isize, None);
-        let end = memchr::memchr3_iter(b'[', b']', b'|', rest.as_bytes()).find(|&at| {
-            let byte = rest.as_bytes()[at];
-            depth += isize::from(byte == b'[') - isize::from(byte == b']');
-            first_bar = first_bar.or((byte == b'|').then_some(at));
-            byte == b'|' && (depth <= 0 || unclosed >= MOST_UNCLOSED)
-        });
-        // A bracket that never closes protects nothing, and is not worth a search each time.
-        unclosed += usize::from(end.is_none());
-        let end = end.or(first_bar.filter(|_| depth > 0)).unwrap_or(rest.len());
-        let id = (!rest.is_empty()).then(|| &rest[..end]);
-        rest = rest.get(end + 1..).unwrap_or_default();
-        id
-    });
-    ids.map(str::trim).filter(|id| !id.is_empty())
+    let (list, mut start) = (list.trim(), 0);
+    let has_classes = starts_with_class(list) && list.ends_with([')', ']']);
+    let ends = memchr::memchr_iter(b'|', list.as_bytes()).chain([list.len()]);
+    let (mut scanned, mut depth, mut is_class) = (0, 0, true);
+    ends.filter_map(move |end| {
+        let piece = &list[scanned..end];
+        scanned = (end + 1).min(list.len());
+        let rest = list[scanned..].trim_start();
+        depth += piece.matches('[').count() as isize - piece.matches(']').count() as isize;
+        is_class &= piece.trim().chars().all(is_name_char);
+        let is_whole = if has_classes {
+            starts_with_class(rest) && (is_class || piece.trim_end().ends_with([')', ']']))
+        } else {
+            // A bracket that the next piece does not close protects nothing.
+            depth <= 0 || !rest.split('|').next().is_some_and(|next| next.contains(']'))
+        };
+        (is_whole || end == list.len()).then(|| {
+            (depth, is_class) = (0, true);
+            list[std::mem::replace(&mut start, scanned)..end].trim()
+        })
+    })
+    .filter(|id| !id.is_empty())
+}
+
+fn is_name_char(char: char) -> bool {
+    char.is_alphanumeric() || matches!(char, '_' | '$' | '.')
+}
+
+fn starts_with_class(id: &str) -> bool {
+    let name = id.split(|char| !is_name_char(char)).next().unwrap_or_default();
+    name.contains('.') && !name.starts_with(|first: char| first == '.' || first.is_ascii_digit())
 }

@@ -32,20 +32,12 @@ impl<'s> Sheet<'s> {
         let sample = text::sample(&mut source, SAMPLE_BYTES)?;
         let has = |byte: &u8| memchr::memchr(*byte, &sample).is_some();
         let end = if has(&b'\r') && !has(&b'\n') { b'\r' } else { b'\n' };
-        let evidence = |&separator: &u8| {
-            let mut sheet = Sheet::split_at(&sample[..], separator, end);
-            let rows =
-                (0..16).map_while(|_| (sheet.advance() == Ok(true)).then(|| sheet.row.evidence()));
-            rows.fold((0, 0), |sum, row| (sum.0 + row.0, sum.1 + row.1))
-        };
-        // The last of equals wins.
-        let separator = match Vec::from_iter(
-            [b'|'].into_iter().chain(cells::DELIMITERS.into_iter().rev()).filter(has),
-        )[..]
-        {
-            [only] => only,
-            ref several => several.iter().copied().max_by_key(evidence).unwrap_or(b','),
-        };
+        // Split rightly, the rows have the most marks and numbers, and then the most cells.
+        let separator = cells::guess_delimiter(&sample, b"|\t;,", |rows| {
+            let cells = || rows.iter().take(16).flatten().map(str::trim);
+            let is_value = |cell: &&str| cell.bytes().all(|byte| byte.is_ascii_digit()) || mark(cell).is_some();
+            (cells().filter(|cell| !cell.is_empty()).filter(is_value).count(), cells().count())
+        });
         let mut sheet = Sheet::split_at(Cursor::new(sample).chain(source), separator, end);
         if !sheet.advance()? {
             return Err(FormatError::new("it is empty"));
@@ -117,17 +109,18 @@ impl Row {
     }
 
     pub fn says(&self, column: usize, heading: &str) -> bool {
-        let letters = self.cell(column).chars().filter(|letter| letter.is_alphanumeric());
-        letters.map(|letter| letter.to_ascii_lowercase()).eq(heading.chars())
+        cells::says(self.cell(column), heading)
     }
 
-    /// How much the row looks rightly split: its whole numbers, and its cells.
-    fn evidence(&self) -> (usize, usize) {
-        let is_number =
-            |&column: &usize| self.cell(column).bytes().all(|byte| byte.is_ascii_digit());
-        (self.filled().filter(is_number).count(), self.len() - 1)
+    pub fn untrimmed(&self, column: usize) -> &str {
+        self.record.get(column).unwrap_or_default()
     }
 
+    pub fn repeats(&self, other: &Row) -> bool {
+        (0..self.len().max(other.len())).all(|column| self.cell(column) == other.cell(column))
+    }
+
+    /// A title has one cell, or ends before the headings below it do.
     fn is_title_above(&self, next: &Row) -> bool {
         let is_heading = |column| {
             next.cell(column).contains(char::is_alphabetic) && mark(next.cell(column)).is_none()
@@ -143,8 +136,9 @@ impl Row {
         FormatError::at(self.place(column), message)
     }
 
-    /// The bytes of a cell, or of the last if the row is shorter. Quotes leave only the row's.
-    fn place(&self, column: usize) -> Range<usize> {
+    /// The bytes of a cell, or of the last if the row is shorter. In a row with quotes, the cells'
+    /// places are not known, so those of the whole row are given.
+    pub fn place(&self, column: usize) -> Range<usize> {
         if self.record.as_slice().len() + self.len() != self.bytes.len() + 1 {
             return self.bytes.clone();
         }
@@ -157,11 +151,14 @@ impl Row {
 
 /// Whether a cell says that the test kills the mutant. Spreadsheets save truth in their own language.
 pub fn mark(cell: &str) -> Option<bool> {
-    let is_any = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(cell));
+    const KILLS: &str = "true wahr vrai verdadero vero yes x killed kill detected \
+                         fail failed failure error timeout";
+    const SPARES: &str = "false falsch faux falso no survived alive live lived nocoverage \
+                          pass passed ok -";
+    let is_any = |words: &str| words.split(' ').any(|word| word.eq_ignore_ascii_case(cell));
     match cell.replace(',', ".").parse::<f64>() {
         Ok(number) => (number == 0.0 || number == 1.0).then_some(number == 1.0),
-        _ if is_any(&["", "false", "falsch", "faux", "falso", "no", "survived"]) => Some(false),
-        _ => is_any(&["true", "wahr", "vrai", "verdadero", "vero", "yes", "x", "killed"])
-            .then_some(true),
+        _ if cell.is_empty() || is_any(SPARES) => Some(false),
+        _ => is_any(KILLS).then_some(true),
     }
 }

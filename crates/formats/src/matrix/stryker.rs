@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Fate, KillMatrix, Report, add_unique};
-use crate::FormatError;
+use super::{Status, KillMatrix, Report, add_unique};
+use crate::diagnostics::quoted;
+use crate::text::place_in;
+use crate::{FormatError, json};
 
 const REMEDY: &str = "run Stryker with `disableBail` (`--disable-bail` in Stryker.NET)";
 
@@ -43,7 +45,8 @@ struct Mutant<'t> {
     status: String,
     #[serde(borrow)]
     killed_by: Option<Vec<&'t RawValue>>,
-    covered_by: Option<Vec<serde::de::IgnoredAny>>,
+    #[serde(borrow)]
+    covered_by: Option<Vec<&'t RawValue>>,
     tests_completed: Option<usize>,
 }
 
@@ -72,10 +75,8 @@ struct Test<'t> {
 }
 
 pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
-    let document: Document = serde_json::from_str(text).map_err(|error| {
-        super::json_error(text, &error)
-            .help("a kill matrix in JSON must be a Stryker mutation report")
-    })?;
+    let document: Document = json::parse(text, text)
+        .map_err(|error| error.help("a kill matrix in JSON must be a Stryker mutation report"))?;
     let mut report = Report::default();
     let mut positions = FxHashMap::default();
     for (path, file) in document.test_files.iter().flatten() {
@@ -88,20 +89,32 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
             });
         }
     }
-    let (mut has_several_killers, mut stopped_early) = (false, false);
+    let lists_tests = !report.tests.is_empty();
+    let mut position = |test, report: &mut Report| {
+        *positions.entry(id(test)).or_insert_with_key(|id| {
+            // Some runners give a test's name for its id.
+            let named = report.tests.find(id.trim()).filter(|_| lists_tests);
+            if lists_tests {
+                let taken = if named.is_some() { "the test of that name" } else { "one more test" };
+                report.notes.group(taken, place_in(text, test.get()), || {
+                    format!("no test has the id {}, so it is taken for {taken}", quoted(id))
+                });
+            }
+            named.unwrap_or_else(|| add_unique(&mut report.tests, id))
+        })
+    };
+    let (mut has_killers, mut has_several_killers, mut stopped_early) = (false, false, false);
+    let mut lacks_killers = false;
     for (path, file) in &document.files {
         for mutant in &file.mutants {
-            let position = |test| {
-                *positions
-                    .entry(id(test))
-                    .or_insert_with_key(|id| add_unique(&mut report.tests, id))
-            };
-            let killers: Vec<u32> =
-                mutant.killed_by.iter().flatten().copied().map(position).collect();
-            let fate = Fate::of(&mutant.status);
+            let killers = mutant.killed_by.iter().flatten();
+            let killers = Vec::from_iter(killers.map(|&test| position(test, &mut report)));
+            let status = Status::of(&mutant.status);
+            has_killers |= !killers.is_empty();
+            lacks_killers |= killers.is_empty() && matches!(status, Status::KilledAnonymously);
             has_several_killers |= killers.len() > 1;
-            if let (Fate::KilledAnonymously, Some(covering), Some(completed)) =
-                (fate, &mutant.covered_by, mutant.tests_completed)
+            if let (Status::KilledAnonymously, Some(covering), Some(completed)) =
+                (status, &mutant.covered_by, mutant.tests_completed)
             {
                 stopped_early |= completed < covering.len();
             }
@@ -111,17 +124,21 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
                 }
                 None => format!("{} in {path}", mutant.mutator_name),
             };
-            report.add(name, &killers, fate);
+            match mutant.covered_by.as_deref() {
+                Some(covering @ [_, ..]) if killers.is_empty() && status.is_detected() => {
+                    let suspects = Vec::from_iter(covering.iter().map(|&test| position(test, &mut report)));
+                    report.add_unattributed(&name(), &suspects);
+                }
+                _ => report.add(name, &killers, status),
+            }
         }
     }
-    if report.tests.is_empty()
-        || report.kills.is_empty() && report.left_out[Fate::KilledAnonymously as usize] > 0
-    {
+    if report.tests.is_empty() || (lacks_killers && !has_killers) {
         return Err(FormatError::new("the report does not say which tests kill its mutants")
             .help(format!("use a test runner that reports `killedBy`, and {REMEDY}")));
     }
     let bails = document.config.and_then(|config| config.disable_bail).map(|disabled| !disabled);
-    if !report.kills.is_empty()
+    if has_killers
         && report.tests.len() > 1
         && bails.unwrap_or(stopped_early || !has_several_killers)
     {

@@ -5,7 +5,7 @@ use super::*;
 
 /// Each test with its cost, each mutant with its killers, and the notes; or the error and its place.
 fn summary_with(text: &str, test_map: Option<&str>) -> String {
-    let matrix = match read(text.as_bytes(), || {
+    let matrix = match read(text.as_bytes(), "killMap.csv", || {
         test_map.map(|map| TestMap::read(map.as_bytes()).unwrap())
     }) {
         Ok(matrix) => matrix,
@@ -21,7 +21,8 @@ fn summary_with(text: &str, test_map: Option<&str>) -> String {
         let killers = matrix.table.distinguishing(Couple { correct: 0, faulty });
         lines.push(format!("{mutant}: {:?}", Vec::from_iter(killers.ones())));
     }
-    [lines, matrix.notes].concat().join("\n")
+    lines.extend(matrix.notes.into_iter().map(|note| note.message));
+    lines.join("\n")
 }
 
 fn summary(text: &str) -> String {
@@ -93,7 +94,7 @@ fn a_faulty_grid_is_refused_at_the_cell() {
     expected 0 or 1 in the column of `m2` at Some("2")
     this row ends before the column of `m2` at Some("1")
     no mutant heads this column at Some("1")
-    the matrix has this test twice at Some("a")
+    the matrix has this test twice, with different cells at Some("a")
     the matrix has this mutant twice at Some("m1")
     no row above names the mutants at Some("1")
     this matrix has a row for each mutant, so it must be transposed at Some("mutant")
@@ -139,7 +140,7 @@ fn a_stryker_report_accounts_for_every_mutant() {
     Plus at sum.js:3:9: [1]
     the run stopped at each mutant's first killer, so a minimum suite is only an upper bound; for the full matrix, run Stryker with `disableBail` (`--disable-bail` in Stryker.NET)
     the pair leaves out 2 mutants that no test kills
-    the pair leaves out 1 mutant that timed out with no named killer
+    the pair leaves out 1 mutant that timed out with no named killer or covering test, so a smaller suite may miss that
     the pair leaves out 1 mutant that did not compile or did not run
     "#);
     assert!(!summary(&report(r#""config": { "disableBail": true },"#)).contains("upper bound"));
@@ -167,15 +168,79 @@ fn a_pit_report_is_full_or_says_that_it_is_not() {
     assert_snapshot!(reports.map(report).join("\n\n"), @r#"
     a[x|y] (1), b[ (1), c (1), d (1)
     Math at Cart.<init>:9: [0, 1, 2]
-    the pair leaves out 1 mutant that timed out with no named killer
+    the pair leaves out 1 mutant that timed out with no named killer or covering test, so a smaller suite may miss that
 
     a (1)
     Math at Cart.<init>:9: [0]
     the run stopped at each mutant's first killer, so a minimum suite is only an upper bound; for the full matrix, run PIT with `fullMutationMatrix` and XML output
-    the pair leaves out 1 mutant that timed out with no named killer
+    the pair leaves out 1 mutant that timed out with no named killer or covering test, so a smaller suite may miss that
 
     the report does not say which tests kill its mutants at None
 
     ill-formed XML: expected `</killingTest>`, but `</killingTests>` was found at Some("")
     "#);
+}
+
+#[test]
+fn a_grid_may_have_words_further_columns_and_further_rows() {
+    for saved in [
+        "test,m1,m2\na,FAIL,pass\nb,failed,Timeout\n",
+        "test,original,m1,m2\na,pass,fail,pass\nb,pass,fail,fail\n",
+        "id,test,Time (s),m1,m2,Total\n0,a,0,1,0,1\n1,b,1.5,1,1,2\n",
+        "kind,test,m1,m2\n-,-,AOR,ROR\ndev,a,1,0\ndev,b,1,1\n",
+        ",AOR,AOR\ntest,m1,m2\na,1,0\nb,1,1\n",
+        "test,m1,m2\na,1,0\ntest,m1,m2\nb,1,1\na,1,0\n",
+    ] {
+        let found = summary(saved);
+        assert!(found.starts_with("a (1), b (1)\nm1: [0, 1]\nm2: [1]"), "{saved}: {found}");
+        assert!(!found.contains("leaves out"), "{saved}: {found}");
+    }
+    assert!(summary("test,original,m1\na,fail,fail\n").contains("does not pass on the original"));
+    assert!(summary("test,m1\na,0\n").starts_with("no test kills any"));
+}
+
+#[test]
+fn major_s_coverage_is_not_taken_for_kills() {
+    let named = |name| read(&b"TestNo,MutantNo\n1,1\n"[..], name, || None);
+    assert!(named("Lang-1.covMap.csv").unwrap_err().message.contains("coverage map"));
+    assert!(named("map.csv").unwrap().notes[0].message.contains("coverage map"));
+    let map = "TestNo,TestName,Runtime\n1,T[add[1, 2]],15\n2,T[plain],4\n";
+    let kills = "TestNo,MutantNo,[FAIL | TIME | EXC]\n1,1,FAIL\n";
+    assert_eq!(summary_with(kills, Some(map)), "T[add[1, 2]] (1), T[plain] (1)\nmutant 1: [0]");
+}
+
+#[test]
+fn every_test_that_covers_a_timeout_is_needed() {
+    let stryker = r#"{ "files": { "a.js": { "mutants": [
+        { "mutatorName": "M", "status": "Killed", "killedBy": ["a", "b"] },
+        { "mutatorName": "Loop", "status": "Timeout", "coveredBy": ["b", "c"] }] } } }"#;
+    assert!(summary(stryker).contains("Loop in a.js, under b: [1]\nLoop in a.js, under c: [2]"));
+    let pit = "<mutations><mutation status='TIMED_OUT'><succeedingTests>a</succeedingTests>
+        <coveringTests>a|b|c</coveringTests></mutation></mutations>";
+    assert!(summary(pit).contains("under b: [1]\n at .:, under c: [2]\n1 mutant timed out"));
+}
+
+#[test]
+fn a_killer_that_is_no_test_is_noted() {
+    let report = |killer: &str| {
+        summary(&format!(
+            r#"{{ "testFiles": {{ "t.js": {{ "tests": [{{ "id": "0", "name": "adds" }}] }} }},
+            "files": {{ "a.js": {{ "mutants": [{{ "status": "Killed", "killedBy": ["{killer}"] }}] }} }} }}"#
+        ))
+    };
+    assert!(report(" adds").starts_with("adds (1)\n in a.js: [0]\nno test has the id `adds`"));
+    assert!(report("7").contains("[1]\nno test has the id `7`, so it is taken for one more test"));
+}
+
+#[test]
+fn pit_s_bars_may_stand_in_names() {
+    let ids = [
+        "p.T.a || b(p.T)",
+        "p.T.f(x)|y[1|2](p.T)",
+        "p.Whole",
+        "p.T.[engine:junit-jupiter]/[method:a|b()]",
+    ];
+    let list = ids.join("|");
+    let report = format!("<mutations><mutation><killingTests>{list}</killingTests></mutation></mutations>");
+    assert!(summary(&report).starts_with(&format!("{} (1)\n", ids.join(" (1), "))));
 }

@@ -1,3 +1,5 @@
+//! The tests of a file, as they are read.
+
 use std::ops::Range;
 use std::sync::Arc;
 

@@ -1,4 +1,7 @@
 //! Files of tests. They are read and written as streams: nothing is kept for each input.
+//!
+//! `lines` and `tables` split a file into tests and inputs, and `collector` runs each on the suite's
+//! machine as it comes. `write` has the writers.
 
 mod collector;
 mod lines;
@@ -17,11 +20,15 @@ pub use write::{write_arrays, write_lines, write_rows, write_steps};
 use tspec_core::machine::Machine;
 use tspec_core::words::WordSet;
 
-use super::cells::Header;
+use super::cells::{Column, Header};
 use super::json::{Name, message};
 use super::{FormatError, text};
 
-const STEP_COLUMNS: [&str; 3] = ["test", "input", "output"];
+const STEP_COLUMNS: [Column; 3] = [
+    Column::required("test testcase testid testname testno case scenario"),
+    Column::required("input event trigger stimulus command action"),
+    Column::required("output expectedoutput expected expectedresult response reply action"),
+];
 
 /// How much of a file is looked at to tell its separator and header.
 const SAMPLE_BYTES: u64 = 16 << 10;
@@ -38,8 +45,10 @@ pub fn read(
     let source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(sample.clone()).chain(source));
     let mut tests = Collector::new(subject);
     // In a machine with these very inputs, such a row is a test.
-    let header = Header::find(&sample, STEP_COLUMNS)
-        .filter(|_| !STEP_COLUMNS.iter().all(|name| tests.knows(name)) || extension == "csv");
+    let header = Header::find(&sample, &STEP_COLUMNS).filter(|header| {
+        let is_exported = extension == "csv" && header.headings == ["test", "input", "output"];
+        is_exported || !header.headings.iter().all(|name| tests.knows(name))
+    });
     match (extension, header) {
         ("json", _) => read_json(source, &mut tests)?,
         (_, Some(header)) => tables::read_steps(source, &header, &mut tests)?,

@@ -15,22 +15,17 @@ pub fn read_rows(
     tests: &mut Collector,
 ) -> Result<(), FormatError> {
     // The right separator makes the most cells that are inputs, or whose parentheses match.
-    let inputs_with = |delimiter: &u8| -> usize {
-        let fits = |cell: &&str| match tests.has_subject() {
-            true => tests.knows(cells::restore(cell.trim())),
-            false => is_balanced(cell),
-        };
-        cells::reader(sample, *delimiter)
-            .into_records()
-            .flatten()
-            .map(|record| record.iter().filter(fits).count())
-            .sum()
+    let fits = |cell: &&str| match tests.has_subject() {
+        true => tests.knows(cells::restore(cell.trim())),
+        false => is_balanced(cell),
     };
+    let delimiter = cells::guess_delimiter(sample, &DELIMITERS, |rows| {
+        rows.iter().flatten().filter(fits).count()
+    });
     let declared = cells::declared_delimiter(sample);
-    let delimiter = declared.or_else(|| DELIMITERS.into_iter().rev().max_by_key(inputs_with));
     cells::for_each_row(
         source,
-        delimiter.unwrap_or(b','),
+        delimiter,
         declared.iter().len(),
         |record, bytes| {
             if !is_comment(&record[0], tests) {
@@ -53,9 +48,8 @@ pub fn read_steps(
 ) -> Result<(), FormatError> {
     let mut current = String::new();
     let mut finished = Finished::default();
-    cells::for_each_row(source, header.delimiter, header.records, |record, bytes| {
-        let [name, input, output] =
-            header.columns.map(|column| cells::restore(record.get(column).unwrap_or("")));
+    header.for_each_row(source, |row, _, bytes| {
+        let [name, input, output] = row.map(cells::restore);
         let name = name.trim();
         if !name.is_empty() && name != current {
             if !finished.insert(name) {

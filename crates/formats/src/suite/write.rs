@@ -1,3 +1,5 @@
+//! Writers of suites. Each streams the words from their graph.
+
 use std::io::{self, Write};
 
 use tspec_core::machine::{Machine, Mealy};
@@ -5,7 +7,8 @@ use tspec_core::words::WordSet;
 
 use super::STEP_COLUMNS;
 use super::tables::is_balanced;
-use crate::{cannot_hold, cells};
+use crate::cells::{self, Column};
+use crate::diagnostics::cannot_hold;
 
 /// One test a line, with tabs between the inputs.
 pub fn write_lines(tests: &WordSet, out: &mut dyn Write) -> io::Result<()> {
@@ -97,7 +100,7 @@ pub fn write_steps(
         return Err(cannot_hold(output, "json"));
     }
     let mut writer = cells::writer(out, b',');
-    cells::write_row(&mut writer, STEP_COLUMNS)?;
+    cells::write_row(&mut writer, ["test", "input", "output"])?;
     let (mut walk, mut number) = (tests.words.walk(), 0u64);
     while let Some(word) = walk.advance() {
         number += 1;
@@ -112,19 +115,18 @@ pub fn write_steps(
     writer.flush()
 }
 
-/// Whether a reader that knows no machine takes the input for none of a comment, a byte-order
-/// mark and a header.
+/// Tells whether an input can start a row. It cannot if a reader would take it for a comment, a
+/// byte-order mark or a header.
 fn row_starter(tests: &WordSet) -> impl Fn(&str) -> bool {
-    let says = |input: &str, column: &str| {
-        let mut cells = input.split([',', ';', '\t', '\n', '\r']);
-        cells.any(|cell| cell.replace('"', "").trim_ascii().eq_ignore_ascii_case(column))
+    let says = |input: &str, column: &Column| {
+        input.split([',', ';', '\t', '\n', '\r']).any(|cell| column.is_headed_by(cell))
     };
     let may_head =
         STEP_COLUMNS.iter().all(|column| tests.alphabet.iter().any(|input| says(input, column)));
     move |input| {
         let is_special = input.starts_with("# ")
             || input.starts_with('\u{feff}')
-            || (may_head && says(input, STEP_COLUMNS[0]));
+            || (may_head && says(input, &STEP_COLUMNS[0]));
         cells::can_hold(input) && !is_special
     }
 }
