@@ -70,6 +70,34 @@ fn machines_come_back_as_they_were() {
 }
 
 #[test]
+fn moore_machines_come_back_as_moore_machines() {
+    round_trips(&[Kind::Machine], "m.json", &[Export::Csv, Export::Dot], |rng, files| {
+        let total = rng.bool();
+        let mut machine: Json = serde_json::from_str(&random_machine(rng, total)).unwrap();
+        let [states, outputs] = ["states", "outputs"].map(|list| machine[list].as_array().unwrap().clone());
+        let shown = Vec::from_iter(states.iter().map(|state| [state, rng.choice(&outputs).unwrap()]));
+        for row in machine["transitions"].as_array_mut().unwrap() {
+            row[2] = shown.iter().find(|[state, _]| **state == row[3]).unwrap()[1].clone();
+        }
+        machine["state_outputs"] = serde_json::json!(shown);
+        files.write("m.json", machine.to_string());
+    });
+}
+
+#[test]
+fn the_options_of_load_choose_what_a_file_leaves_open() {
+    let dfa = "digraph { a; b [shape=doublecircle]; __start -> a; a -> b -> a [label=x] }";
+    expect(
+        r#"machine Dfa = load("m.dot"); //= N0701
+        machine Named = load("m.dot", outputs: names, initial: b);
+        assert run(Dfa, [x]) == [1] and run(Named, [x]) == [a];
+        machine Lost = load("m.dot", initial: c); //= E0502
+        machine Odd = load("m.dot", outputs: colours); //= E0304"#,
+        &[("m.dot", dfa)],
+    );
+}
+
+#[test]
 fn suites_come_back_as_they_were_with_or_without_their_machine() {
     let kinds = [Kind::Words, Kind::Suite("m.json")];
     round_trips(&kinds, "t.json", &[Export::Csv, Export::Tsv], |rng, files| {
@@ -169,10 +197,10 @@ fn no_cell_is_a_formula_and_no_declaration_steers_a_terminal() {
 #[test]
 fn doubtful_rows_of_a_transition_list_get_a_note_or_an_error() {
     let spec = r#"machine M = load("m.csv");"#;
-    let table = |rows: &str| format!("Target;Source;Input;Output\r\nb;a;x;'=1\r\n{rows}");
+    let table = |rows: &str| format!("Target;Source;Input;Output\r\na;;;\r\nb;a;x;'=1\r\n{rows}");
     expect(&format!("{spec}\nassert \"=1\" in M.outputs;"), &[("m.csv", &table("a;b;x;0\r\n"))]);
     for (rows, words) in [
-        ("a;B;x;0\r\n", r#""b" and "B""#),
+        ("B;a;y;0\r\n", r#""b" and "B""#),
         (";Total;;\r\n", "`Total` is taken for a state"),
         ("a;b;;0\r\n", "no input"),
         (";b\r\n", "not a transition"),
@@ -192,5 +220,5 @@ fn a_harness_gets_harmless_inputs_as_they_are() {
 #[test]
 fn a_name_that_looks_like_a_header_is_a_name() {
     let table = "source\tinput\toutput\ttarget\ns\ta,source,input,output,target,b\t0\ts\n";
-    expect("machine M = load(\"m.tsv\");\nassert M.states == { s };", &[("m.tsv", table)]);
+    expect("machine M = load(\"m.tsv\", initial: s);\nassert M.states == { s };", &[("m.tsv", table)]);
 }

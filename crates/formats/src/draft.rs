@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use tspec_core::machine::{Machine, Transition};
 use tspec_core::solve::Limit;
 use tspec_core::{Idx, Input, Output, State, SymbolSet};
@@ -100,6 +100,19 @@ impl Draft {
         self.state_outputs = Some(numbers.collect());
     }
 
+    /// Like [`Draft::set_state_outputs`], for a file that may have left a state out.
+    pub fn set_listed_outputs(&mut self, listed: &FxHashMap<State, impl AsRef<str>>) -> Result<(), FormatError> {
+        let output = |state: State| {
+            listed.get(&state).ok_or_else(|| {
+                let message = format!("the state {} has no output", quoted(&self.states[state]));
+                FormatError { place: state_place(&self.state_places, &self.places, state), ..FormatError::new(message) }
+            })
+        };
+        let outputs: Vec<_> = self.states.numbers().map(output).collect::<Result<_, _>>()?;
+        self.set_state_outputs(outputs);
+        Ok(())
+    }
+
     pub fn finish(mut self, options: &Options) -> Result<LoadedMachine, FormatError> {
         if self.states.is_empty() {
             return Err(FormatError::new("it has no states"));
@@ -111,16 +124,15 @@ impl Draft {
             let slips = [near_duplicates(&self.states, "states"), near_duplicates(&self.inputs, "inputs")];
             slips.into_iter().flatten().for_each(|note| self.notes.add(note));
         }
-        let Draft { inputs, outputs, states, mut transitions, mut notes, .. } = self;
-        if let Some(shown) = &self.state_outputs {
-            transitions.iter_mut().for_each(|step| step.output = shown[step.target]);
-            notes.add(
-                "its outputs are on states, so each input is answered with the output of its target; \
-                 no test sees the initial state's own output",
-            );
-        }
-        let machine =
-            Machine::new(inputs.into(), outputs.into(), states.into(), initial, transitions)?;
+        let Draft { inputs, outputs, states, transitions, notes, .. } = self;
+        let (inputs, outputs, states) = (inputs.into(), outputs.into(), states.into());
+        let machine = match self.state_outputs {
+            Some(shown) => {
+                let arcs = transitions.into_iter().map(|step| (step.source, step.input, step.target));
+                Machine::moore(inputs, outputs, states, initial, shown, arcs)?
+            }
+            None => Machine::new(inputs, outputs, states, initial, transitions)?,
+        };
         let (state_places, places) = (self.state_places, self.places);
         Ok(LoadedMachine { machine, notes: notes.finish(), state_places, places })
     }

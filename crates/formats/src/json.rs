@@ -1,8 +1,10 @@
 //! A machine as `{"initial": …, "transitions": [[source, input, output, target], …]}`. The lists
-//! `inputs`, `outputs` and `states` are there only when the transitions do not give them.
+//! `inputs`, `outputs` and `states` are there only when the transitions do not give them. A Moore
+//! machine also has `"state_outputs": [[state, output], …]`.
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashMap;
 use serde::de::{self, Deserializer, Visitor};
 use serde::ser::{SerializeMap, Serializer};
 use serde::{Deserialize, Serialize};
@@ -25,6 +27,7 @@ struct Document<'t> {
     outputs: Vec<Name<'t>>,
     #[serde(default)]
     states: Vec<Name<'t>>,
+    state_outputs: Option<Vec<[Name<'t>; 2]>>,
     transitions: Vec<&'t RawValue>,
 }
 
@@ -36,6 +39,10 @@ pub(crate) fn read(text: &str) -> Result<Draft, FormatError> {
     draft.states.extend(document.states.iter().map(|name| &name.0));
     let is_declared = draft.states.contains(&document.initial.0);
     draft.start = Start::Marked(draft.states.intern(&document.initial.0));
+    let mut shown = FxHashMap::default();
+    for [state, output] in document.state_outputs.iter().flatten() {
+        shown.insert(draft.states.intern(&state.0), &*output.0);
+    }
     let mut is_used = is_declared || document.transitions.is_empty();
     for raw in document.transitions.iter().map(|raw| raw.get()) {
         let bytes = place_in(text, raw);
@@ -43,6 +50,10 @@ pub(crate) fn read(text: &str) -> Result<Draft, FormatError> {
             FormatError::at(bytes.clone(), "a transition is [source, input, output, target]")
         })?;
         is_used |= row[0].0 == document.initial.0 || row[3].0 == document.initial.0;
+        let of_target = draft.states.find(&row[3].0).and_then(|target| shown.get(&target));
+        if of_target.is_some_and(|output| **output != row[2].0) {
+            return Err(FormatError::at(bytes, "this output is not that of the target"));
+        }
         draft.add_named(row.each_ref().map(|name| &*name.0), bytes);
     }
     if !is_used {
@@ -50,6 +61,9 @@ pub(crate) fn read(text: &str) -> Result<Draft, FormatError> {
             "the initial state {:?} is in no transition",
             document.initial.0
         )));
+    }
+    if document.state_outputs.is_some() {
+        draft.set_listed_outputs(&shown)?;
     }
     Ok(draft)
 }
@@ -120,6 +134,10 @@ impl Serialize for Json<'_> {
         }
         if states.numbers().any(|state| machine.transitions_from(state).len() == 0) {
             map.serialize_entry("states", &Each(states.iter()))?;
+        }
+        if let Some(shown) = machine.state_outputs() {
+            let rows = states.iter().zip(shown).map(|(state, &output)| [state, &outputs[output]]);
+            map.serialize_entry("state_outputs", &Each(rows))?;
         }
         let rows = machine
             .transitions()

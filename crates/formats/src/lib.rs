@@ -57,12 +57,13 @@ pub use text::read_text;
 use tspec_core::machine::{Machine, Transition};
 
 /// Whether the transitions name every input and output, in the order of the alphabets. If not, a
-/// writer must list the alphabets too.
+/// writer must list the alphabets too. A Moore machine's are always listed.
 pub fn implies_alphabets(machine: &Machine) -> bool {
     let in_order = |symbol: fn(Transition) -> u32, count: usize| {
         let next_new = |next: u32, number: u32| (number <= next).then_some(next.max(number + 1));
         machine.transitions().map(symbol).try_fold(0, next_new) == Some(count as u32)
     };
-    in_order(|transition| transition.input.0, machine.inputs().len())
+    machine.state_outputs().is_none()
+ && in_order(|transition| transition.input.0, machine.inputs().len())
         && in_order(|transition| transition.output.0, machine.outputs().len())
 }

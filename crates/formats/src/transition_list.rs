@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use tspec_core::machine::Machine;
-use tspec_core::{Idx, State, Symbol};
+use tspec_core::{State, Symbol};
 
 use crate::cells::{self, Column, Header};
 use crate::diagnostics::{cannot_hold, quoted};
@@ -115,19 +115,14 @@ impl Rows {
         if self.starts_with_a_state && has_transitions && matches!(draft.start, Start::Unmarked(_)) {
             draft.start = Start::Marked(State(0));
         }
-        let names = draft.states.clone();
         if !state_outputs.is_empty() {
             if let Some(bytes) = self.with_output {
                 return Err(FormatError::at(bytes, "this transition has an output, and so do states")
                     .help("give outputs to the transitions or to the states"));
             }
-            let output = |(state, name): (State, &Symbol)| {
-                let missing = || FormatError::new(format!("the state {} has no output", quoted(name)));
-                state_outputs.get(&state).ok_or_else(missing)
-            };
-            draft.set_state_outputs(State::enumerate(names.iter()).map(output).collect::<Result<Vec<_>, _>>()?);
+            draft.set_listed_outputs(&state_outputs)?;
         } else if !has_output_column {
-            draft.set_state_outputs(names.iter());
+            draft.set_state_outputs(draft.states.clone().iter());
             draft.notes.add("no column is headed `output`, so each state shows its name");
         } else if !self.without_output.is_empty() {
             draft.fill_outputs(NO_OUTPUT);
@@ -147,7 +142,7 @@ pub fn write(machine: &Machine, delimiter: u8, out: &mut dyn Write) -> io::Resul
     if let Some(name) = names.find(|name| !cells::can_hold(name)) {
         return Err(cannot_hold(name, "json"));
     }
-    // A row of nothing but headings would be skipped.
+    // The reader would skip a row of nothing but headings.
     let columns = [states.iter(), inputs.iter(), outputs.iter(), states.iter()].into_iter().zip(&COLUMNS);
     let heading = |(mut names, column): (indexmap::set::Iter<Symbol>, &Column)| {
         names.find(|name| column.is_headed_by(name)).cloned()
@@ -163,11 +158,16 @@ pub fn write(machine: &Machine, delimiter: u8, out: &mut dyn Write) -> io::Resul
         inputs.iter().try_for_each(|input| row(["", input, "", ""]))?;
         outputs.iter().try_for_each(|output| row(["", "", output, ""]))?;
     }
-    let mut is_named = vec![false; states.len()];
+    let shown = machine.state_outputs();
+    for (state, &output) in states.iter().zip(shown.unwrap_or_default()) {
+        row([state, "", &outputs[output], ""])?;
+    }
+    let mut is_named = vec![shown.is_some(); states.len()];
     is_named[machine.initial()] = true;
     for step in machine.transitions() {
         (is_named[step.source], is_named[step.target]) = (true, true);
-        row([&states[step.source], &inputs[step.input], &outputs[step.output], &states[step.target]])?;
+        let output = if shown.is_some() { "" } else { &outputs[step.output] };
+        row([&states[step.source], &inputs[step.input], output, &states[step.target]])?;
     }
     let mut isolated = states.iter().zip(is_named).filter(|(_, is_named)| !is_named);
     isolated.try_for_each(|(state, _)| row([state, "", "", ""]))?;

@@ -134,6 +134,7 @@ impl Kind {
         };
         let [inputs, outputs] = [names("inputs", &[1]), names("outputs", &[2])];
         let states = set(names("states", &[0, 3]));
-        Some(json!([value["initial"], inputs, outputs, states, set(rows)]))
+        let shown = set(members(&value["state_outputs"]));
+        Some(json!([value["initial"], inputs, outputs, states, shown, set(rows)]))
     }
 }

@@ -86,7 +86,7 @@ impl<'g> Reader<'g> {
                 state_of[position] = Some(draft.states.intern(&draft.states.unused(&name, '\'')));
                 draft.state_places.push(node.place.clone());
                 nodes.push(node);
-                captions.push(outputs::caption(graph, id, node));
+                captions.push(outputs::caption(graph, id, node, is_export));
             }
         }
         Reader { graph, draft, roles, state_of, nodes, captions, is_export }

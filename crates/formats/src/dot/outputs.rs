@@ -19,9 +19,14 @@ pub enum Caption {
     Actions,
 }
 
-pub fn caption(graph: &Graph, id: &str, node: &Node) -> Caption {
+pub fn caption(graph: &Graph, id: &str, node: &Node, is_export: bool) -> Caption {
     let Some(label) = graph.label_of(node) else { return Caption::Nothing };
     let lines = lines(label);
+    if is_export {
+        let output = lines.first().and_then(|line| line.split_once('|'));
+        let caption = |(_, output)| Caption::Output { output: decode(output).into(), is_generated: true };
+        return output.map_or(Caption::Nothing, caption);
+    }
     let is_html_table = label.html && lines.len() > 1 && lines[1..].iter().any(|l| l.contains(" / "));
     if is_html_table || lines.iter().flat_map(|line| line.split('|')).any(is_action) {
         return Caption::Actions;

@@ -176,7 +176,7 @@ fn ragel_s_automata_have_ranges_defaults_and_actions() {
         ENTRY -> 1 [label="IN"]; 2 -> eof_2 [label="EOF / done"]"#,
     );
     assert_eq!(listed(read(&text)), "1: 2 '/'/1 2, 1 'a'/1 2, 1 'b'/1 2, 1 ','/1 2, 1 '/'/0 1");
-    noted(&read(&text), &text, "emit", "is dropped");
+    noted(&read(&text), &text, "emit", "the action `emit, count`");
     noted(&read(&text), &text, "EOF", "end mark");
 }
 

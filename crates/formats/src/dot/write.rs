@@ -15,15 +15,18 @@ use crate::implies_alphabets;
 /// Writes a machine so that tspec, Graphviz and AALpy read it. AALpy is the strictest: it needs one
 /// statement a line, bare identifiers, a label on each node, and no spaces around the slash.
 pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
-    if machine.inputs().contains("") {
+    if machine.inputs().contains("") || (machine.state_outputs().is_some() && machine.outputs().contains("")) {
         return Err(cannot_hold("", "json"));
     }
     let encoded = |symbols: Iter<Symbol>, syntax: &[char]| {
         Vec::from_iter(symbols.map(|name| encode(name, syntax)))
     };
     let inputs = encoded(machine.inputs().iter(), &['/', '{']);
-    let outputs = encoded(machine.outputs().iter(), &[]);
-    let states = encoded(machine.states().iter(), &['/', '|', '{']);
+    let shown = machine.state_outputs();
+    // A Moore machine's outputs stand in records, which have more syntax.
+    let in_record: &[char] = if shown.is_some() { &['|', '{', '}', '<', '>', '/'] } else { &[] };
+    let outputs = encoded(machine.outputs().iter(), in_record);
+    let states = encoded(machine.states().iter(), &['/', '|', '{', '}', '<', '>']);
     let are_bare = states.iter().all(|name| is_identifier(name));
     let numbered = || Vec::from_iter((0..states.len()).map(|state| format!("s{state}")));
     let ids = if are_bare { states.clone() } else { numbered() };
@@ -42,13 +45,16 @@ pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
             writeln!(out, "  {attribute}=\"{}\";", list.replace("label", "&#108;abel"))?;
         }
     }
-    for (id, name) in ids.iter().zip(&states) {
-        writeln!(out, "  {id} [label=\"{name}\"];")?;
+    for (state, (id, name)) in ids.iter().zip(&states).enumerate() {
+        match shown.map(|shown| &outputs[shown[state]]) {
+            Some(output) => writeln!(out, "  {id} [label=\"{name}|{output}\", shape=record];")?,
+            None => writeln!(out, "  {id} [label=\"{name}\"];")?,
+        }
     }
     for step in machine.transitions() {
-        let (source, target) = (&ids[step.source], &ids[step.target]);
-        let (input, output) = (&inputs[step.input], &outputs[step.output]);
-        writeln!(out, "  {source} -> {target} [label=\"{input}/{output}\"];")?;
+        let (source, target, input) = (&ids[step.source], &ids[step.target], &inputs[step.input]);
+        let (slash, output) = if shown.is_some() { ("", "") } else { ("/", &*outputs[step.output]) };
+        writeln!(out, "  {source} -> {target} [label=\"{input}{slash}{output}\"];")?;
     }
     writeln!(out, "  {START_MARK}0 [label=\"\", shape=none];")?;
     writeln!(out, "  {START_MARK}0 -> {};\n}}", ids[machine.initial()])
