@@ -69,7 +69,8 @@ fn main() -> Outcome<()> {
 
 fn load(path: &Path) -> Outcome<KillMatrix> {
     let names = || TestMap::read(File::open(path.with_file_name(TEST_MAP)).ok()?).ok();
-    Ok(matrix::read(File::open(path)?, &path.to_string_lossy(), names).map_err(|fault| fault.message)?)
+    Ok(matrix::read(File::open(path)?, &path.to_string_lossy(), names)
+        .map_err(|fault| fault.message)?)
 }
 
 fn minimum(KillMatrix { table, costs, .. }: &KillMatrix) -> Outcome<String> {

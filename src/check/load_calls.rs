@@ -8,7 +8,8 @@ use tspec_formats::{Note, Options, Outputs};
 
 use super::checker::Checker;
 use super::{
-    File, Meaning, Need, Place, Term, TermId, loaded_machine, loaded_matrix, loaded_system, unreadable,
+    File, Meaning, Need, Place, Term, TermId, loaded_machine, loaded_matrix, loaded_system,
+    unreadable,
 };
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Argument, Item, Node, NodeId};
@@ -76,7 +77,8 @@ impl Checker<'_, '_> {
         if let Err(error) = self.arrange(
             node,
             "load",
-            [("path", false), ("initial", true), ("outputs", true), ("dont_care", true)].into_iter(),
+            [("path", false), ("initial", true), ("outputs", true), ("dont_care", true)]
+                .into_iter(),
             arguments,
         ) {
             return self.fail(error);

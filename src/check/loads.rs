@@ -65,7 +65,9 @@ pub fn loaded_machine(
 ) -> Result<(Machine, Vec<String>), FormatError> {
     loaded(db, file, options)
         .as_ref()
-        .map(|loaded| (loaded.machine.clone(), loaded.notes.iter().map(|note| note.message.clone()).collect()))
+        .map(|loaded| {
+            (loaded.machine.clone(), loaded.notes.iter().map(|note| note.message.clone()).collect())
+        })
         .map_err(FormatError::clone)
 }
 
@@ -84,7 +86,9 @@ pub fn loaded_matrix(db: &dyn Db, file: File) -> Result<Arc<KillMatrix>, (File, 
         names.map_err(|error| fault = Some((beside, error))).ok()
     };
     let name = file.path(db).file_name().unwrap_or_default().to_string_lossy();
-    let matrix =
-        db.open(file).map_err(FormatError::from).and_then(|source| matrix::read(source, &name, names));
+    let matrix = db
+        .open(file)
+        .map_err(FormatError::from)
+        .and_then(|source| matrix::read(source, &name, names));
     fault.map_or_else(|| matrix.map(Arc::new).map_err(|error| (file, error)), Err)
 }

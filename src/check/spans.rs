@@ -25,7 +25,8 @@ pub fn spans_of(db: &dyn Db, place: Place) -> Vec<Span> {
         }
         Place::Bytes(file, bytes) => vec![span(file, bytes)],
         Place::Note { file, options, number } => {
-            let notes = loaded(db, file, options).iter().flat_map(|loaded| loaded.notes.get(number));
+            let notes =
+                loaded(db, file, options).iter().flat_map(|loaded| loaded.notes.get(number));
             notes.flat_map(|note| &note.places).map(|bytes| span(file, bytes.clone())).collect()
         }
         Place::State(Source::Declared { file, name }, state) => {

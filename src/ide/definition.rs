@@ -39,8 +39,7 @@ pub(super) fn definition_of(db: &dyn Db, word: &Word) -> Option<Span> {
                 listing(db, key, &word.text, *is_states)
             }
             Some(&Vocabulary { home: Source::Loaded { file, ref options }, is_states, .. }) => {
-                let bytes =
-                    place_in_data(db, db.file_by_id(file), options, &word.text, is_states);
+                let bytes = place_in_data(db, db.file_by_id(file), options, &word.text, is_states);
                 Some(Span { file, bytes: bytes.unwrap_or(0..0) })
             }
             // Such as the value of a variable, or a member of an alphabet that is computed.
@@ -116,7 +115,7 @@ fn place_in_data(
             aut::place_of(&text, symbol)
         } else {
             let loaded = loaded(db, file, options.clone()).as_ref().ok()?;
- loaded.place_of(loaded.machine.states().find(symbol)?)
+            loaded.place_of(loaded.machine.states().find(symbol)?)
         }
     };
     let first_transition = || {

@@ -102,7 +102,7 @@ fn a_small_file_cannot_stand_for_a_huge_machine() {
             "the limit of",
         );
     }
-    let system = [("l.aut", "des (0, 1, 9999999)\n(0, a, 1)")];
+    let system = [("l.aut", "des (0, 1, 9999999)\n(0, !a, 1)")];
     expect("lts L = load(\"l.aut\"); //= W0604\nassert size(L.states) == 2;", &system);
 }
 
@@ -185,7 +185,8 @@ fn an_interrupted_export_leaves_the_old_file_and_no_draft() {
 fn long_comments_and_names_need_no_stack() {
     let filler = format!("{}/* {} */", "// filler\n".repeat(20_000), "* ".repeat(100_000));
     let name = "é".repeat(100_000);
-    let model = format!("digraph {{ {filler} {name} -> {name} [label=\"a/0\"] }}");
+    let model =
+        format!("digraph {{ {filler} {name} -> {name} [label=\"a/0\"] __start -> {name} }}");
     let spec = format!("{filler}\nmachine M = load(\"m.dot\");\nassert {name} in M.states;");
     expect(&spec, &[("m.dot", &model)]);
 }

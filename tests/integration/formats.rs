@@ -74,8 +74,10 @@ fn moore_machines_come_back_as_moore_machines() {
     round_trips(&[Kind::Machine], "m.json", &[Export::Csv, Export::Dot], |rng, files| {
         let total = rng.bool();
         let mut machine: Json = serde_json::from_str(&random_machine(rng, total)).unwrap();
-        let [states, outputs] = ["states", "outputs"].map(|list| machine[list].as_array().unwrap().clone());
-        let shown = Vec::from_iter(states.iter().map(|state| [state, rng.choice(&outputs).unwrap()]));
+        let [states, outputs] =
+            ["states", "outputs"].map(|list| machine[list].as_array().unwrap().clone());
+        let shown =
+            Vec::from_iter(states.iter().map(|state| [state, rng.choice(&outputs).unwrap()]));
         for row in machine["transitions"].as_array_mut().unwrap() {
             row[2] = shown.iter().find(|[state, _]| **state == row[3]).unwrap()[1].clone();
         }
@@ -220,5 +222,8 @@ fn a_harness_gets_harmless_inputs_as_they_are() {
 #[test]
 fn a_name_that_looks_like_a_header_is_a_name() {
     let table = "source\tinput\toutput\ttarget\ns\ta,source,input,output,target,b\t0\ts\n";
-    expect("machine M = load(\"m.tsv\", initial: s);\nassert M.states == { s };", &[("m.tsv", table)]);
+    expect(
+        "machine M = load(\"m.tsv\", initial: s);\nassert M.states == { s };",
+        &[("m.tsv", table)],
+    );
 }

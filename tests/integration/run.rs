@@ -160,7 +160,10 @@ fn a_test_longer_than_the_pipes_does_not_deadlock() {
 #[test]
 fn a_failure_points_into_a_dot_file_and_keeps_the_programs_text_harmless() {
     let folder = spec("machine M = load(\"m.dot\");\nsuite T for M = { [a, b, a] };");
-    folder.write("m.dot", "digraph {\n  s -> t [label=\"a / x\"];\n  t -> s [label=\"b / y\"];\n}");
+    folder.write(
+        "m.dot",
+        "digraph {\n  s -> t [label=\"a / x\"];\n  t -> s [label=\"b / y\"];\n  __start -> s;\n}",
+    );
     let script = r"read a; echo x; read b; printf '\033[2Jlog <&\n' >&2; printf '\033[31m\377\n'";
     insta::assert_snapshot!(says(run(&folder, "T", &[], script), 1, &[]));
     let output = folder

@@ -162,10 +162,12 @@ impl<const N: usize> Header<N> {
         let mut columns = [None; N];
         for (number, column) in wanted.iter().enumerate() {
             columns[number] = column.headings.split(' ').find_map(|heading| {
-                (0..record.len()).find(|&at| says(&record[at], heading) && !columns.contains(&Some(at)))
+                (0..record.len())
+                    .find(|&at| says(&record[at], heading) && !columns.contains(&Some(at)))
             });
         }
-        let is_found = |(at, column): (&Option<usize>, &Column)| at.is_some() || !column.is_required;
+        let is_found =
+            |(at, column): (&Option<usize>, &Column)| at.is_some() || !column.is_required;
         columns.iter().zip(wanted).all(is_found).then_some(columns)
     }
 
@@ -181,7 +183,11 @@ impl<const N: usize> Header<N> {
             let is_heading =
                 |n: usize| self.columns[n].is_none() || self.wanted[n].is_headed_by(cells[n]);
             let may_head = !cells[0].bytes().any(|byte| byte.is_ascii_digit());
-            if may_head && (0..N).all(is_heading) { Ok(()) } else { each(cells, record.len(), bytes) }
+            if may_head && (0..N).all(is_heading) {
+                Ok(())
+            } else {
+                each(cells, record.len(), bytes)
+            }
         })
     }
 }

@@ -101,11 +101,17 @@ impl Draft {
     }
 
     /// Like [`Draft::set_state_outputs`], for a file that may have left a state out.
-    pub fn set_listed_outputs(&mut self, listed: &FxHashMap<State, impl AsRef<str>>) -> Result<(), FormatError> {
+    pub fn set_listed_outputs(
+        &mut self,
+        listed: &FxHashMap<State, impl AsRef<str>>,
+    ) -> Result<(), FormatError> {
         let output = |state: State| {
             listed.get(&state).ok_or_else(|| {
                 let message = format!("the state {} has no output", quoted(&self.states[state]));
-                FormatError { place: state_place(&self.state_places, &self.places, state), ..FormatError::new(message) }
+                FormatError {
+                    place: state_place(&self.state_places, &self.places, state),
+                    ..FormatError::new(message)
+                }
             })
         };
         let outputs: Vec<_> = self.states.numbers().map(output).collect::<Result<_, _>>()?;
@@ -121,14 +127,16 @@ impl Draft {
         let initial = self.initial(options)?;
         // A slip in a name makes a new state or input, which then lacks transitions.
         if self.transitions.len() < self.states.len().saturating_mul(self.inputs.len()) {
-            let slips = [near_duplicates(&self.states, "states"), near_duplicates(&self.inputs, "inputs")];
+            let slips =
+                [near_duplicates(&self.states, "states"), near_duplicates(&self.inputs, "inputs")];
             slips.into_iter().flatten().for_each(|note| self.notes.add(note));
         }
         let Draft { inputs, outputs, states, transitions, notes, .. } = self;
         let (inputs, outputs, states) = (inputs.into(), outputs.into(), states.into());
         let machine = match self.state_outputs {
             Some(shown) => {
-                let arcs = transitions.into_iter().map(|step| (step.source, step.input, step.target));
+                let arcs =
+                    transitions.into_iter().map(|step| (step.source, step.input, step.target));
                 Machine::moore(inputs, outputs, states, initial, shown, arcs)?
             }
             None => Machine::new(inputs, outputs, states, initial, transitions)?,
@@ -167,7 +175,8 @@ impl Draft {
         let Some(name) = self.wildcard.take() else { return Ok(()) };
         let Some(wildcard) = self.inputs.find(&name) else { return Ok(()) };
         let defined = FxHashSet::from_iter(self.transitions.iter().map(|t| (t.source, t.input)));
-        let defaults = self.transitions.iter().zip(&self.places).filter(|(t, _)| t.input == wildcard);
+        let defaults =
+            self.transitions.iter().zip(&self.places).filter(|(t, _)| t.input == wildcard);
         let defaults = Vec::from_iter(defaults.map(|(&step, place)| (step, place.bytes())));
         TRANSITIONS.admit(defaults.len().saturating_mul(self.inputs.len()))?;
         let written = self.transitions.len();
@@ -203,7 +212,10 @@ impl Draft {
     }
 }
 
-pub fn unreachable_note<'n>(initial: &str, names: impl ExactSizeIterator<Item = &'n str>) -> String {
+pub fn unreachable_note<'n>(
+    initial: &str,
+    names: impl ExactSizeIterator<Item = &'n str>,
+) -> String {
     let (states, them) = if names.len() == 1 { ("state", "it") } else { ("states", "them") };
     let (names, initial) = (some_of(names), quoted(initial));
     format!("the {states} {names} cannot be reached from {initial}, so no test covers {them}")

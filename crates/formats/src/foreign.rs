@@ -11,7 +11,11 @@ const CONVERT: &str = "export or redraw it as DOT, or list its transitions in a 
 const MACHINES: &[Signature] = &[
     (&["des (", ","], "a transition system", "write `lts L = load(…);`"),
     (&["des(", ","], "a transition system", "write `lts L = load(…);`"),
-    (&["<graphml"], "GraphML", "convert it with Graphviz's `graphml2gv`, or `gw convert` if it is for GraphWalker"),
+    (
+        &["<graphml"],
+        "GraphML",
+        "convert it with Graphviz's `graphml2gv`, or `gw convert` if it is for GraphWalker",
+    ),
     (&["<structure>", "<type>"], "a JFLAP file", CONVERT),
     (&["<nta"], "an UPPAAL model", "declare it as a machine with clocks"),
     (&["<mxfile"], "a draw.io drawing", CONVERT),
@@ -22,16 +26,32 @@ const MACHINES: &[Signature] = &[
     (&["\"excalidraw\""], "an Excalidraw drawing", CONVERT),
     (&["\"StartAt\"", "\"States\""], "in the Amazon States Language", CONVERT),
     (&["\"isInitial\""], "a JSON model of fsmlib-cpp", "have fsmlib-cpp write it as DOT"),
-    (&["createMachine("], "the source of an XState machine", "save `JSON.stringify(machine.config)` as a .json file"),
-    (&["HOA:", "States:"], "an omega-automaton in the HOA format", "only machines over finite words are read"),
+    (
+        &["createMachine("],
+        "the source of an XState machine",
+        "save `JSON.stringify(machine.config)` as a .json file",
+    ),
+    (
+        &["HOA:", "States:"],
+        "an omega-automaton in the HOA format",
+        "only machines over finite words are read",
+    ),
     (&["Ops ", "Automaton ", "Transitions"], "a Timbuk automaton", CONVERT),
     (&["mealy [", "{"], "in AutomataLib's TAF", "have AutomataLib write it as DOT"),
     (&["dfa [", "{"], "in AutomataLib's TAF", "have AutomataLib write it as DOT"),
     (&[".model", ".names"], "a BLIF netlist", "extract its state table as KISS2"),
     (&["MODULE main"], "an SMV model", CONVERT),
-    (&["---- MODULE"], "a TLA+ module", "have TLC write its state graph with `-dump dot,actionlabels`"),
+    (
+        &["---- MODULE"],
+        "a TLA+ module",
+        "have TLC write its state graph with `-dump dot,actionlabels`",
+    ),
     (&["proctype"], "a Promela model", CONVERT),
-    (&["act ", "proc ", "init "], "an mCRL2 specification", "generate its state space as .aut, and write `lts L = load(…);`"),
+    (
+        &["act ", "proc ", "init "],
+        "an mCRL2 specification",
+        "generate its state space as .aut, and write `lts L = load(…);`",
+    ),
 ];
 
 const KILLS: &str = "load a report of Stryker, PIT or Major, or a CSV with a row for each test and a column for each mutant";
@@ -45,11 +65,27 @@ const MATRICES: &[Signature] = &[
     (&["SF:", "DA:"], "an LCOV coverage report, which has no mutants", KILLS),
     (&["\"executed_lines\""], "a report of coverage.py, which has no mutants", KILLS),
     (&["\"statementMap\""], "an Istanbul coverage report, which has no mutants", KILLS),
-    (&["\"outcomes\"", "\"scenario\""], "a report of cargo-mutants, which does not name each mutant's killers", KILLS),
-    (&["\"totalMutantsCount\""], "Infection's own log, which does not name each mutant's killers", KILLS),
-    (&["mutation-test-report-app"], "Stryker's HTML report", "run Stryker with the `json` reporter"),
+    (
+        &["\"outcomes\"", "\"scenario\""],
+        "a report of cargo-mutants, which does not name each mutant's killers",
+        KILLS,
+    ),
+    (
+        &["\"totalMutantsCount\""],
+        "Infection's own log, which does not name each mutant's killers",
+        KILLS,
+    ),
+    (
+        &["mutation-test-report-app"],
+        "Stryker's HTML report",
+        "run Stryker with the `json` reporter",
+    ),
     (&["<html", "Pit Test"], "PIT's HTML report", PIT_XML),
-    (&["org.pitest.mutationtest", ".java,"], "PIT's CSV report, which names first killers only", PIT_XML),
+    (
+        &["org.pitest.mutationtest", ".java,"],
+        "PIT's CSV report, which names first killers only",
+        PIT_XML,
+    ),
     (&["MutantNo,[FAIL", "LIVE"], "Major's list of results, which names no tests", KILL_MAP),
     (&["MutantsGenerated"], "Major's summary, which names no tests", KILL_MAP),
     (&[" |==> "], "Major's log of mutants, which names no tests", KILL_MAP),
@@ -81,7 +117,9 @@ pub fn binary(start: &[u8]) -> Option<FormatError> {
             ("a workbook or an archive", "in a spreadsheet, save the sheet as CSV in UTF-8")
         }
         [0x1F, 0x8B, ..] => ("compressed with gzip", "unpack it first"),
-        [0x89, b'P', b'N', b'G', ..] | [0xFF, 0xD8, 0xFF, ..] | [b'%', b'P', b'D', b'F', b'-', ..] => {
+        [0x89, b'P', b'N', b'G', ..]
+        | [0xFF, 0xD8, 0xFF, ..]
+        | [b'%', b'P', b'D', b'F', b'-', ..] => {
             ("a picture or a PDF", "load the text that it was drawn from")
         }
         _ if start.starts_with(b"SQLite format 3\0") => {

@@ -91,10 +91,10 @@ pub fn read_machine(
 fn draft(text: &str, format: Format, options: &Options) -> Result<Draft, FormatError> {
     match format {
         Format::Dot => dot::draft(text, options),
-        _ if options.outputs.is_some() => Err(FormatError::new(
-            "its format says where the outputs are",
-        )
-        .help("leave out `outputs:`, which is for drawings")),
+        _ if options.outputs.is_some() => {
+            Err(FormatError::new("its format says where the outputs are")
+                .help("leave out `outputs:`, which is for drawings"))
+        }
         Format::Kiss2 => kiss2::read(text, options.dont_care),
         Format::Fsm => fsm::read(text),
         Format::Table => transition_list::read(text).unwrap_or_else(|| state_table::read(text)),

@@ -50,12 +50,17 @@ impl Start {
                 let mut candidates = candidates.iter().copied().chain([(State(0), FIRST_NAMED)]);
                 match candidates.find(|&(state, _)| graph.reaches_all(state)) {
                     Some(found) => found,
-                    None => (only_root(names, graph)?, "the only state that reaches all the others"),
+                    None => {
+                        (only_root(names, graph)?, "the only state that reaches all the others")
+                    }
                 }
             }
         };
         let name = quoted(&names[state]);
-        Ok((state, Some(format!("it marks no initial state, so {name} is taken, {reason}; {CHOOSE}"))))
+        Ok((
+            state,
+            Some(format!("it marks no initial state, so {name} is taken, {reason}; {CHOOSE}")),
+        ))
     }
 }
 
@@ -138,8 +143,9 @@ mod tests {
     fn the_guess_agrees_with_the_transitive_closure() {
         for mut rng in tspec_core::random::seeds(500) {
             let count = rng.usize(1..6);
-            let arcs =
-                Vec::from_iter((0..rng.usize(..8)).map(|_| (rng.usize(..count), rng.usize(..count))));
+            let arcs = Vec::from_iter(
+                (0..rng.usize(..8)).map(|_| (rng.usize(..count), rng.usize(..count))),
+            );
             let mut reach = Vec::from_iter((0..count).map(|state| 1u32 << state));
             for _ in 0..count {
                 arcs.iter().for_each(|&(source, target)| reach[source] |= reach[target]);
@@ -147,7 +153,8 @@ mod tests {
             let roots = Vec::from_iter((0..count).filter(|&s| reach[s] == (1 << count) - 1));
             let expected = roots.first().filter(|&&root| root == 0 || roots.len() == 1);
             let names = (0..count).map(|state| state.to_string()).collect();
-            let graph = Successors::new(count, arcs.iter().map(|&(s, t)| (State::new(s), State::new(t))));
+            let graph =
+                Successors::new(count, arcs.iter().map(|&(s, t)| (State::new(s), State::new(t))));
             let found = Start::default().settle(&names, &graph).ok();
             assert_eq!(found.map(|(state, _)| state.index()), expected.copied(), "{arcs:?}");
         }

@@ -159,7 +159,10 @@ impl<'t> Table<'t> {
         }
         draft.start = match header.reset {
             Some(name) => Start::Marked(
-                draft.states.find(name.text).ok_or_else(|| name.fault("no row names this state"))?,
+                draft
+                    .states
+                    .find(name.text)
+                    .ok_or_else(|| name.fault("no row names this state"))?,
             ),
             None => Start::Unmarked(Vec::from_iter(first_source.map(|state| (state, FIRST_NAMED)))),
         };
@@ -175,8 +178,8 @@ impl<'t> Table<'t> {
                     .help("if the file is whole, correct this number"));
             }
             if found != declared {
- draft.notes.at(field.place(), mismatch);
-}
+                draft.notes.at(field.place(), mismatch);
+            }
         }
         Ok(Table { input_bits, rows })
     }

@@ -64,6 +64,6 @@ pub fn implies_alphabets(machine: &Machine) -> bool {
         machine.transitions().map(symbol).try_fold(0, next_new) == Some(count as u32)
     };
     machine.state_outputs().is_none()
- && in_order(|transition| transition.input.0, machine.inputs().len())
+        && in_order(|transition| transition.input.0, machine.inputs().len())
         && in_order(|transition| transition.output.0, machine.outputs().len())
 }

@@ -19,7 +19,8 @@ const LAYOUT: &str = "a state table has the inputs in its first row, and then a 
 /// An empty cell is a missing transition. An arrow before a state's name marks the initial one.
 pub fn read(text: &str) -> Result<Draft, FormatError> {
     let delimiter = cells::guess_delimiter(text.as_bytes(), &DELIMITERS, |rows| {
-        let transitions = rows.iter().flat_map(|row| row.iter().skip(1)).filter(|c| c.contains('/'));
+        let transitions =
+            rows.iter().flat_map(|row| row.iter().skip(1)).filter(|c| c.contains('/'));
         (transitions.count(), rows.iter().flatten().count())
     });
     let mut rows: Vec<Vec<Cell>> = rows(text, delimiter).collect();
@@ -38,7 +39,10 @@ pub fn read(text: &str) -> Result<Draft, FormatError> {
             return Err(first.fault("this row names no state in its first column").help(LAYOUT));
         }
         let marked = ["->", "→", "=>"].iter().find_map(|arrow| row[0].text.strip_prefix(arrow));
-        let name = Cell { text: marked.unwrap_or(&row[0].text).trim().into(), place: row[0].place.clone() };
+        let name = Cell {
+            text: marked.unwrap_or(&row[0].text).trim().into(),
+            place: row[0].place.clone(),
+        };
         let state = name.declare(&mut draft.states, "state")?;
         match (marked, &draft.start) {
             (None, _) => {}

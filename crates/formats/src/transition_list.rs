@@ -19,10 +19,14 @@ use crate::labels::{NO_OUTPUT, note_guard};
 use crate::{FormatError, implies_alphabets};
 
 const COLUMNS: [Column; 5] = [
-    Column::required("source from sourcestate fromstate currentstate presentstate state src current startstate start"),
+    Column::required(
+        "source from sourcestate fromstate currentstate presentstate state src current startstate start",
+    ),
     Column::required("input event trigger stimulus symbol command inputs in action"),
     Column::optional("output expectedoutput response expected reply outputs out action actions"),
-    Column::required("target to targetstate tostate nextstate next destination dest dst newstate endstate end"),
+    Column::required(
+        "target to targetstate tostate nextstate next destination dest dst newstate endstate end",
+    ),
     Column::optional("guard condition"),
 ];
 
@@ -49,7 +53,12 @@ struct Rows {
 }
 
 impl Rows {
-    fn add(&mut self, row: [&str; 5], width: usize, bytes: Range<usize>) -> Result<(), FormatError> {
+    fn add(
+        &mut self,
+        row: [&str; 5],
+        width: usize,
+        bytes: Range<usize>,
+    ) -> Result<(), FormatError> {
         let draft = &mut self.draft;
         let [source, input, output, target, guard] = row;
         match [source, input, output, target] {
@@ -82,7 +91,8 @@ impl Rows {
             [_, "", ..] => return Err(FormatError::at(bytes, "this transition has no input")),
             [.., ""] => return Err(FormatError::at(bytes, "this transition has no target")),
             _ => {
-                let guard = guard.strip_prefix('[').and_then(|g| g.strip_suffix(']')).unwrap_or(guard);
+                let guard =
+                    guard.strip_prefix('[').and_then(|g| g.strip_suffix(']')).unwrap_or(guard);
                 let guarded = (!matches!(guard, "" | "-")).then(|| format!("{input} [{guard}]"));
                 guarded.iter().for_each(|input| note_guard(input, bytes.clone(), &mut draft.notes));
                 let input = guarded.as_deref().unwrap_or(input);
@@ -112,13 +122,17 @@ impl Rows {
         }
         // A state with transitions needs no row of its own, except to come first.
         let has_transitions = draft.transitions().iter().any(|step| step.source == State(0));
-        if self.starts_with_a_state && has_transitions && matches!(draft.start, Start::Unmarked(_)) {
+        if self.starts_with_a_state && has_transitions && matches!(draft.start, Start::Unmarked(_))
+        {
             draft.start = Start::Marked(State(0));
         }
         if !state_outputs.is_empty() {
             if let Some(bytes) = self.with_output {
-                return Err(FormatError::at(bytes, "this transition has an output, and so do states")
-                    .help("give outputs to the transitions or to the states"));
+                return Err(FormatError::at(
+                    bytes,
+                    "this transition has an output, and so do states",
+                )
+                .help("give outputs to the transitions or to the states"));
             }
             draft.set_listed_outputs(&state_outputs)?;
         } else if !has_output_column {
@@ -143,7 +157,8 @@ pub fn write(machine: &Machine, delimiter: u8, out: &mut dyn Write) -> io::Resul
         return Err(cannot_hold(name, "json"));
     }
     // The reader would skip a row of nothing but headings.
-    let columns = [states.iter(), inputs.iter(), outputs.iter(), states.iter()].into_iter().zip(&COLUMNS);
+    let columns =
+        [states.iter(), inputs.iter(), outputs.iter(), states.iter()].into_iter().zip(&COLUMNS);
     let heading = |(mut names, column): (indexmap::set::Iter<Symbol>, &Column)| {
         names.find(|name| column.is_headed_by(name)).cloned()
     };
@@ -200,7 +215,9 @@ mod tests {
     fn no_order_of_the_rows_changes_the_initial_state() {
         let rows = ["Idle,open,ok,Open", "Open,close,ok,Closed", "Closed,open,err,Closed"];
         let cycle = ["Open,close,ok,Idle", "Idle,open,ok,Open", ",,,Idle"];
-        for (mut rng, mut rows) in tspec_core::random::seeds(30).zip([rows, cycle].into_iter().cycle()) {
+        for (mut rng, mut rows) in
+            tspec_core::random::seeds(30).zip([rows, cycle].into_iter().cycle())
+        {
             rng.shuffle(&mut rows);
             let loaded = read(&format!("from,input,output,to\n{}", rows.join("\n")));
             assert_eq!(loaded.as_ref().unwrap().notes.is_empty(), rows.contains(&",,,Idle"));

@@ -22,7 +22,7 @@ machine Turnstile: I -> O {
     state Open { coin / none -> Open; push / free -> Locked; }
 }
 ";
-const GATE: &str = "digraph {\n  // wide is a state\n  shut;\n  wide;\n  shut -> shut [label=\"kick/no\"];\n  shut -> wide [label=\"PAY(1)/yes\"];\n  wide -> shut [label=\"kick/yes\"];\n  wide -> wide [label=\"PAY(1)/no\"];\n}";
+const GATE: &str = "digraph {\n  // wide is a state\n  shut [initial=true];\n  wide;\n  shut -> shut [label=\"kick/no\"];\n  shut -> wide [label=\"PAY(1)/yes\"];\n  wide -> shut [label=\"kick/yes\"];\n  wide -> wide [label=\"PAY(1)/no\"];\n}";
 
 /// An editor that can do everything, with `main.tspec` open.
 struct Editor {

@@ -63,7 +63,8 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
         Direction::Input(name) => Action::Input(inputs.intern(name)),
     };
     let meanings = Vec::from_iter(first_uses.iter().map(&mut action));
-    let is_unmarked = |label: &&&str| !matches!(**label, "i" | "tau") && !label.contains(['?', '!']);
+    let is_unmarked =
+        |label: &&&str| !matches!(**label, "i" | "tau") && !label.contains(['?', '!']);
     if let Some(label) = first_uses.iter().find(is_unmarked).filter(|_| outputs.is_empty()) {
         let note = "no label is marked as an output, so all are inputs, and no test can observe \
                     anything; write an output as `!x` or `x!`";
@@ -106,14 +107,19 @@ fn direction<'t>(label: &'t str, place: Range<usize>, notes: &mut Notes) -> Dire
         Direction::Internal
     } else if let Some(name) = label.strip_prefix('?') {
         Direction::Input(name)
-    } else if let Some(name) = label.strip_prefix('!').or(label.strip_suffix('!').map(str::trim_end)) {
+    } else if let Some(name) =
+        label.strip_prefix('!').or(label.strip_suffix('!').map(str::trim_end))
+    {
         Direction::Output(name)
     } else if let Some(name) = label.strip_suffix('?') {
         Direction::Input(name.trim_end())
     } else if label.contains('!') && !label.contains('?') {
         // CADP writes every value so, whichever way it goes.
         notes.group("offer", place, || {
-            format!("{} is taken for an output, for its `!`; start an input with `?`", quoted(label))
+            format!(
+                "{} is taken for an output, for its `!`; start an input with `?`",
+                quoted(label)
+            )
         });
         Direction::Output(label)
     } else {
@@ -294,7 +300,8 @@ mod tests {
         ] {
             let text = format!("des (0, 2, 2)\n(0, \"{input}\", 1)\n(1, \"{output}\", 0)");
             let LoadedSystem { system, notes: found, .. } = read(&text).unwrap();
-            let read = Vec::from_iter(system.inputs.iter().chain(system.outputs.iter()).map(|n| &**n));
+            let read =
+                Vec::from_iter(system.inputs.iter().chain(system.outputs.iter()).map(|n| &**n));
             assert_eq!((&read[..], system.outputs.len(), found.len()), (&names[..], 1, notes));
         }
         assert!(read("des (0, 1, 1)\n(0, tea, 0)").unwrap().notes[0].message.contains("no label"));

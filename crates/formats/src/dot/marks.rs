@@ -37,7 +37,8 @@ pub fn roles(graph: &Graph) -> Vec<Role> {
         target.has_labels |= edge.label.is_some();
     }
     // Where the states themselves are dots or have no text, that look marks nothing.
-    let inner = || graph.nodes.values().zip(&degrees).filter(|(_, d)| d.incoming.min(d.outgoing) > 0);
+    let inner =
+        || graph.nodes.values().zip(&degrees).filter(|(_, d)| d.incoming.min(d.outgoing) > 0);
     let states_are_blank = inner().next().is_some() && inner().all(|(node, _)| is_blank(node));
     let role = |((name, node), degree): ((&std::borrow::Cow<str>, &Node), &Degree)| {
         let looks_like_a_mark = is_blank(node) && !(states_are_blank && degree.has_labels);
@@ -48,7 +49,9 @@ pub fn roles(graph: &Graph) -> Vec<Role> {
                 Role::Start
             }
             // An empty circle at the end of a labelled edge is a state, such as Ragel's for errors.
-            (_, 0) if looks_like_a_mark && (!degree.has_labels || has_no_outline(node)) => Role::End,
+            (_, 0) if looks_like_a_mark && (!degree.has_labels || has_no_outline(node)) => {
+                Role::End
+            }
             _ => Role::State,
         }
     };
@@ -88,5 +91,7 @@ fn is_blank(node: &Node) -> bool {
 }
 
 fn has_no_outline(node: &Node) -> bool {
-    node.is(Shape::Point) || node.is(Shape::Borderless) || node.attributes.is_invisible == Some(true)
+    node.is(Shape::Point)
+        || node.is(Shape::Borderless)
+        || node.attributes.is_invisible == Some(true)
 }

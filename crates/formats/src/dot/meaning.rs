@@ -34,7 +34,8 @@ pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
         let output = if is_plain_mealy { draft.outputs.intern(&step.output) } else { Output::NONE };
         (draft.inputs.intern(&step.input), output)
     };
-    let numbers = Vec::from_iter(steps.iter().map(|own| Vec::from_iter(own.iter().map(&mut number))));
+    let numbers =
+        Vec::from_iter(steps.iter().map(|own| Vec::from_iter(own.iter().map(&mut number))));
     let count = labels.arrows.iter().map(|&(_, label)| steps[label].len()).sum();
     TRANSITIONS.admit(count)?;
     draft.reserve(count);
@@ -130,9 +131,11 @@ impl<'g> Reader<'g> {
                     two_liners.push(all.labels.len());
                 }
                 all.labels.push(match self.state_of[edge.target as usize] {
-                    Some(target) if lines.is_empty() => {
-                        Label::missing(&self.draft.states[target], edge.place(), &mut self.draft.notes)
-                    }
+                    Some(target) if lines.is_empty() => Label::missing(
+                        &self.draft.states[target],
+                        edge.place(),
+                        &mut self.draft.notes,
+                    ),
                     _ => Label { lines, place: edge.place() },
                 });
                 all.labels.len() - 1
@@ -208,7 +211,8 @@ impl<'g> Reader<'g> {
             (None, &[(state, node)]) if outputs == Outputs::Edges => {
                 // fsmlib-cpp labels a state `name(number)`, and draws unreachable ones too.
                 let suffix = format!("({})", self.draft.states[state]);
-                match outputs::whole_label(graph, node).is_some_and(|text| text.ends_with(&suffix)) {
+                match outputs::whole_label(graph, node).is_some_and(|text| text.ends_with(&suffix))
+                {
                     true => Start::Conventional(state, "which fsmlib-cpp draws as a double circle"),
                     false => Start::Unmarked(vec![(state, "its one double circle")]),
                 }
@@ -273,7 +277,10 @@ impl<'g> Reader<'g> {
             }
             Outputs::Accepting => {
                 explain(circled, DFA);
-                nodes.iter().map(|node| u8::from(node.is(Shape::DoubleCircle)).to_string()).collect()
+                nodes
+                    .iter()
+                    .map(|node| u8::from(node.is(Shape::DoubleCircle)).to_string())
+                    .collect()
             }
             Outputs::Names => draft.states.iter().map(|name| name.to_string()).collect(),
             Outputs::Labels => {
@@ -285,8 +292,11 @@ impl<'g> Reader<'g> {
                         _ => outputs::whole_label(graph, node).filter(|_| are_whole),
                     };
                     output.ok_or_else(|| {
-                        FormatError::at(node.place.clone(), "this state of a Moore machine has no output")
-                            .help("label it `name|output`, or ask for `load(…, outputs: names)`")
+                        FormatError::at(
+                            node.place.clone(),
+                            "this state of a Moore machine has no output",
+                        )
+                        .help("label it `name|output`, or ask for `load(…, outputs: names)`")
                     })
                 };
                 nodes.iter().zip(&*captions).map(output).collect::<Result<_, _>>()?

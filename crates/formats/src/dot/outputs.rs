@@ -24,10 +24,12 @@ pub fn caption(graph: &Graph, id: &str, node: &Node, is_export: bool) -> Caption
     let lines = lines(label);
     if is_export {
         let output = lines.first().and_then(|line| line.split_once('|'));
-        let caption = |(_, output)| Caption::Output { output: decode(output).into(), is_generated: true };
+        let caption =
+            |(_, output)| Caption::Output { output: decode(output).into(), is_generated: true };
         return output.map_or(Caption::Nothing, caption);
     }
-    let is_html_table = label.html && lines.len() > 1 && lines[1..].iter().any(|l| l.contains(" / "));
+    let is_html_table =
+        label.html && lines.len() > 1 && lines[1..].iter().any(|l| l.contains(" / "));
     if is_html_table || lines.iter().flat_map(|line| line.split('|')).any(is_action) {
         return Caption::Actions;
     }

@@ -1,6 +1,6 @@
+use super::read;
 use crate::checks::{fault, listed, noted};
 use crate::{Format, Options, Outputs, read_machine};
-use super::read;
 
 #[test]
 fn every_dialect_gives_the_same_machine() {
@@ -72,8 +72,10 @@ fn plain_edges_read_as_the_parser_reads_them() {
     for mut rng in tspec_core::random::seeds(300) {
         let body: String = (0..12).flat_map(|_| [rng.choice(statements).unwrap(), "\n"]).collect();
         // Only the parser reads a subgraph. Both texts have the statements at the same bytes.
-        let (outside, inside) =
-            (format!("digraph {{ {body} __start -> a }}"), format!("digraph {{{{{body} __start -> a}}}}"));
+        let (outside, inside) = (
+            format!("digraph {{ {body} __start -> a }}"),
+            format!("digraph {{{{{body} __start -> a}}}}"),
+        );
         assert!(read(&outside).is_ok() && read(&outside) == read(&inside), "{body}");
     }
 }
@@ -164,7 +166,8 @@ fn the_other_labels_tell_a_list_from_a_name() {
     noted(&read(&flags), &flags, "SYN,ACK", "one input");
     let nfa = graph(r#"a; b [shape=doublecircle]; a -> a [label="0, 1"]; a -> b [label=1]"#);
     assert_eq!(listed(read(&nfa)), "a: a 0/0 a, a 1/0 a, a 1/1 b");
-    let rest = graph(r#"a -> b [label="p/x"]; a -> a [label="*/e"]; b -> a [label="q/y\nothers/f"]"#);
+    let rest =
+        graph(r#"a -> b [label="p/x"]; a -> a [label="*/e"]; b -> a [label="q/y\nothers/f"]"#);
     assert_eq!(listed(read(&rest)), "a: a p/x b, a q/e a, b p/f a, b q/y a");
 }
 
@@ -196,7 +199,9 @@ fn outputs_are_found_in_each_tool_s_state_labels() {
 
 #[test]
 fn the_user_may_say_where_the_outputs_are() {
-    let text = graph(r#"s0 [label="0 / x"]; s1 [label="1 / y", shape=doublecircle]; s0 -> s1 [label="a/o"]"#);
+    let text = graph(
+        r#"s0 [label="0 / x"]; s1 [label="1 / y", shape=doublecircle]; s0 -> s1 [label="a/o"]"#,
+    );
     noted(&read(&text), &text, "s0", "on edges and on states");
     for (outputs, step) in [
         (None, "a/o,y"),
@@ -234,7 +239,11 @@ fn faults_are_shown_at_their_place() {
         (r#"a -> b [label="/0"]"#, r#"a -> b [label="/0"]"#, "no input"),
         ("b [shape=doublecircle]; a -> b [label=ε]", "a -> b [label=ε]", "without an input"),
         (r#"a -> b [label="x:0.5"]"#, r#"a -> b [label="x:0.5"]"#, "probabilistic"),
-        (r#"a -> b [label="x/push(0)"]; b -> a [label=y]"#, r#"a -> b [label="x/push(0)"]"#, "pushdown"),
+        (
+            r#"a -> b [label="x/push(0)"]; b -> a [label=y]"#,
+            r#"a -> b [label="x/push(0)"]"#,
+            "pushdown",
+        ),
         (r#"a [label="a|0"]; a -> b [label=x]"#, "b", "has no output"),
         (r#"a -> b [label="x/0"]; s [shape=point]; s -> a; s -> b"#, "s -> b", "second initial"),
         ("a -- b", "--", "undirected"),

@@ -13,7 +13,11 @@ pub fn lines(text: &Text) -> Vec<String> {
     } else {
         without_backslashes(&text.raw, true).into_owned()
     };
-    flat.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
+    flat.split(['\n', '\r'])
+        .map(str::trim)
+        .filter(|line| !line.is_empty())
+        .map(String::from)
+        .collect()
 }
 
 /// The name that an identifier spells. It undoes [`encode`].

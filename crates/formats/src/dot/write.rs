@@ -15,7 +15,9 @@ use crate::implies_alphabets;
 /// Writes a machine so that tspec, Graphviz and AALpy read it. AALpy is the strictest: it needs one
 /// statement a line, bare identifiers, a label on each node, and no spaces around the slash.
 pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
-    if machine.inputs().contains("") || (machine.state_outputs().is_some() && machine.outputs().contains("")) {
+    if machine.inputs().contains("")
+        || (machine.state_outputs().is_some() && machine.outputs().contains(""))
+    {
         return Err(cannot_hold("", "json"));
     }
     let encoded = |symbols: Iter<Symbol>, syntax: &[char]| {
@@ -53,7 +55,8 @@ pub fn write(machine: &Machine, out: &mut dyn Write) -> io::Result<()> {
     }
     for step in machine.transitions() {
         let (source, target, input) = (&ids[step.source], &ids[step.target], &inputs[step.input]);
-        let (slash, output) = if shown.is_some() { ("", "") } else { ("/", &*outputs[step.output]) };
+        let (slash, output) =
+            if shown.is_some() { ("", "") } else { ("/", &*outputs[step.output]) };
         writeln!(out, "  {source} -> {target} [label=\"{input}{slash}{output}\"];")?;
     }
     writeln!(out, "  {START_MARK}0 [label=\"\", shape=none];")?;

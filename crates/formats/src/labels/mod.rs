@@ -119,7 +119,8 @@ impl Labels {
                     }
                     note_guard(&decode(input), label.place.clone(), notes);
                 }
-                (*input, *output) = (decode(input).into(), decode(&output.replace('\n', " ")).into());
+                (*input, *output) =
+                    (decode(input).into(), decode(&output.replace('\n', " ")).into());
             }
         }
         Ok(Reading { steps, wildcard })
@@ -193,7 +194,10 @@ fn several_inputs(text: &str, count: usize) -> String {
 
 pub fn note_guard(input: &str, place: Range<usize>, notes: &mut Notes) {
     notes.group("guard", place, || {
-        format!("a guard that cannot be evaluated becomes part of the input, as in {}", quoted(input))
+        format!(
+            "a guard that cannot be evaluated becomes part of the input, as in {}",
+            quoted(input)
+        )
     });
 }
 
@@ -264,10 +268,11 @@ impl Splitter<'_> {
     fn sides<'t>(&mut self, text: &'t str) -> Result<(&'t str, &'t str), FormatError> {
         let shown = |text: &str| quoted(&decode(text));
         match (self.dialect.slash, cut(text)) {
-            (Slash::Output, Some(Cut { input: "", .. })) => {
-                Err(FormatError::at(self.label.place.clone(), "this label has an output but no input")
-                    .help("write `input/output`"))
-            }
+            (Slash::Output, Some(Cut { input: "", .. })) => Err(FormatError::at(
+                self.label.place.clone(),
+                "this label has an output but no input",
+            )
+            .help("write `input/output`")),
             (Slash::Output, Some(Cut { input, output, is_spaced, is_ambiguous })) => {
                 if is_ambiguous || (self.are_spaced && !is_spaced) {
                     self.note("slash", || {
@@ -300,7 +305,10 @@ impl Splitter<'_> {
             (_, found) => {
                 if found.is_some() || scan::is_request(text) {
                     self.note("slash", || {
-                        format!("{} is taken for one input, with the slash in its name", shown(text))
+                        format!(
+                            "{} is taken for one input, with the slash in its name",
+                            shown(text)
+                        )
                     });
                 }
                 Ok((text, NO_OUTPUT))
@@ -314,7 +322,8 @@ impl Splitter<'_> {
         for part in split(text, " | ") {
             let listed = if self.dialect.has_characters { split(part, ",") } else { Vec::new() };
             if listed.iter().any(|member| scan::range(member).is_some()) {
-                let members = |member: &&str| scan::range(member).unwrap_or(vec![member.to_string()]);
+                let members =
+                    |member: &&str| scan::range(member).unwrap_or(vec![member.to_string()]);
                 inputs.extend(listed.iter().flat_map(members));
             } else {
                 inputs.push(part.into());

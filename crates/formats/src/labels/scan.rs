@@ -31,7 +31,8 @@ pub fn split<'t>(text: &'t str, separator: &str) -> Vec<&'t str> {
         start = end + separator.len();
         piece
     };
-    let pieces = Vec::from_iter(positions(text, separator).into_iter().chain([text.len()]).map(piece));
+    let pieces =
+        Vec::from_iter(positions(text, separator).into_iter().chain([text.len()]).map(piece));
     if pieces.contains(&"") { vec![text.trim()] } else { pieces }
 }
 
@@ -96,7 +97,8 @@ pub fn range(text: &str) -> Option<Vec<String>> {
         (Ok(first), Ok(last)) => (first..=last).take(MOST + 1).map(|n| n.to_string()).collect(),
         _ => {
             let quote = if first.len() > 2 && first.starts_with('\'') { "'" } else { "" };
-            let end = |end: &str| end.strip_prefix(quote)?.strip_suffix(quote)?.parse::<char>().ok();
+            let end =
+                |end: &str| end.strip_prefix(quote)?.strip_suffix(quote)?.parse::<char>().ok();
             let chars = (end(first)?..=end(last)?).take(MOST + 1);
             chars.map(|char| format!("{quote}{char}{quote}")).collect()
         }

@@ -23,7 +23,9 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
     let mut has_rows = sheet.advance()?;
     let mut headers = vec![sheet.header.clone()];
     if has_rows && is_second_header(&sheet.header, &sheet.row) {
-        report.notes.at(sheet.row.place(0), "this row has no marks, so it is taken for a second header");
+        report
+            .notes
+            .at(sheet.row.place(0), "this row has no marks, so it is taken for a second header");
         headers.push(sheet.row.clone());
         has_rows = sheet.advance()?;
     }
@@ -46,10 +48,15 @@ pub fn read(mut sheet: Sheet) -> Result<KillMatrix, FormatError> {
             if let Some(test) = report.tests.find(name).map(|test| test as usize) {
                 let agrees = |(mutant, &mark): (usize, &bool)| kills.contains(test, mutant) == mark;
                 if cost != cost_cells[test] || !marks.iter().enumerate().all(agrees) {
-                    return Err(FormatError::at(place, "the matrix has this test twice, with different cells")
-                        .help("give the tests different names, or remove a row"));
+                    return Err(FormatError::at(
+                        place,
+                        "the matrix has this test twice, with different cells",
+                    )
+                    .help("give the tests different names, or remove a row"));
                 }
-                report.notes.group("repeat", place, || format!("the row of {} is repeated", quoted(name)));
+                report
+                    .notes
+                    .group("repeat", place, || format!("the row of {} is repeated", quoted(name)));
             } else {
                 report.tests.intern(name);
                 let test = kills.add_row()?;
@@ -82,7 +89,10 @@ fn is_second_header(header: &Row, row: &Row) -> bool {
     (names_tests(row) && !names_tests(header))
         || (!has_marks && header.filled().next_back().is_some_and(is_text) && {
             let name = header.filled().find(|&at| is_headed(header, at, TESTS)).unwrap_or(0);
-            header.filled().filter(|&at| at > name && !is_headed(header, at, "cost costs")).all(is_text)
+            header
+                .filled()
+                .filter(|&at| at > name && !is_headed(header, at, "cost costs"))
+                .all(is_text)
         })
 }
 
@@ -104,15 +114,19 @@ struct Layout {
 impl Layout {
     fn new(headers: &[Row], first_row: &Row, notes: &mut Notes) -> Result<Layout, FormatError> {
         // Of two header rows, the one that tells more columns apart names them.
-        let distinct = |row: &&Row| SymbolSet::<u32>::from_iter(row.filled().map(|at| row.cell(at))).len();
+        let distinct =
+            |row: &&Row| SymbolSet::<u32>::from_iter(row.filled().map(|at| row.cell(at))).len();
         let header = headers.iter().rev().max_by_key(distinct).unwrap_or(first_row);
-        let heads = |column: usize, words: &str| headers.iter().any(|row| is_headed(row, column, words));
+        let heads =
+            |column: usize, words: &str| headers.iter().any(|row| is_headed(row, column, words));
         let find = |words: &str| (0..header.len()).find(|&column| heads(column, words));
         let first = header.filled().next().min(first_row.filled().next()).unwrap_or(0);
         let (cost, original) = (find("cost costs"), find(ORIGINAL));
         let name = find(TESTS).unwrap_or(first + usize::from(cost == Some(first)));
         let (mut columns, mut remarks) = (Vec::new(), Vec::new());
-        for column in header.filled().filter(|&at| ![Some(name), cost, original].contains(&Some(at))) {
+        for column in
+            header.filled().filter(|&at| ![Some(name), cost, original].contains(&Some(at)))
+        {
             let reason = if heads(column, DURATIONS) {
                 "has durations, so it is not taken for a mutant; head it `cost` to minimise them"
             } else if heads(column, STATISTICS) {
@@ -124,7 +138,8 @@ impl Layout {
                 columns.push(column);
                 continue;
             };
-            notes.at(header.place(column), format!("the column `{}` {reason}", header.cell(column)));
+            notes
+                .at(header.place(column), format!("the column `{}` {reason}", header.cell(column)));
         }
         let is_unheaded = |&column: &usize| headers.iter().all(|row| row.cell(column).is_empty());
         Ok(Layout {
@@ -162,7 +177,10 @@ impl Layout {
             return Err(not_a_mark(&self.first_row, column));
         } else if let Some(column) = self.original.filter(|&at| mark(row.cell(at)) != Some(false)) {
             return Err(row
-                .fault(column, "this test does not pass on the original program, so its failures are no kills")
+                .fault(
+                    column,
+                    "this test does not pass on the original program, so its failures are no kills",
+                )
                 .help("remove the test; a kill is `1` or `fail`"));
         }
         for (marked, &column) in marks.iter_mut().zip(&self.columns) {

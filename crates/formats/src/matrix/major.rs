@@ -27,13 +27,16 @@ impl TestMap {
         else {
             return Err(sheet.header.fault(0, "expected the headings `TestNo` and `TestName`"));
         };
-        let (mut map, headings) = (TestMap::default(), sheet.header.filled().next_back().map_or(0, |last| last + 1));
+        let (mut map, headings) =
+            (TestMap::default(), sheet.header.filled().next_back().map_or(0, |last| last + 1));
         while sheet.advance()? {
             let row = &sheet.row;
             // Major does not quote the commas in the name of a test with parameters, so the name
             // has all the cells that the row has too many. Major 3 puts the running time after it.
-            let surplus = row.filled().next_back().map_or(0, |last| (last + 1).saturating_sub(headings));
-            let name = Vec::from_iter((names..=names + surplus).map(|at| row.untrimmed(at))).join(",");
+            let surplus =
+                row.filled().next_back().map_or(0, |last| (last + 1).saturating_sub(headings));
+            let name =
+                Vec::from_iter((names..=names + surplus).map(|at| row.untrimmed(at))).join(",");
             let name = if surplus == 0 { row.cell(names) } else { name.trim() };
             if name.is_empty() {
                 return Err(row.fault(names, "this row names no test"));
@@ -65,15 +68,19 @@ pub fn read(
     let name = file_name.to_lowercase().replace(['-', '_'], "");
     let is_doubtful = verdicts.is_none() && !name.contains("kill");
     if is_doubtful && (name.contains("covmap") || name.contains("coverage")) {
-        return Err(FormatError::new("it is Major's coverage map: a test that covers a mutant need not kill it")
-            .help("run Major with `exportKillMap`, and load killMap.csv"));
+        return Err(FormatError::new(
+            "it is Major's coverage map: a test that covers a mutant need not kill it",
+        )
+        .help("run Major with `exportKillMap`, and load killMap.csv"));
     }
     let mut report =
         Report { tests: map.map(|map| map.names.clone()).unwrap_or_default(), ..Report::default() };
     let (mut test_positions, mut mutant_positions) = (FxHashMap::default(), FxHashMap::default());
     while sheet.advance()? {
         let (test, mutant) = (number(&sheet.row, tests)?, number(&sheet.row, mutants)?);
-        if verdicts.is_some_and(|column| ["live", "uncov"].iter().any(|word| sheet.row.says(column, word))) {
+        if verdicts
+            .is_some_and(|column| ["live", "uncov"].iter().any(|word| sheet.row.says(column, word)))
+        {
             continue;
         }
         let test = match map {
@@ -93,7 +100,9 @@ pub fn read(
         report.kills.push((mutant, test));
     }
     if is_doubtful {
-        report.notes.add("it is taken for Major's kill map, though its coverage map has the same headings");
+        report
+            .notes
+            .add("it is taken for Major's kill map, though its coverage map has the same headings");
     }
     if map.is_none() {
         report.notes.add(format!("there is no {TEST_MAP} beside it, so tests go by their numbers, and those that kill nothing are missing"));

@@ -15,8 +15,7 @@ pub fn read_names(
 ) -> Result<SymbolSet, FormatError> {
     let text = super::whole(source)?;
     let entries: Vec<&str> = if extension == "json" {
-        let entries: Vec<&serde_json::value::RawValue> =
-            crate::json::parse(&text, &text)?;
+        let entries: Vec<&serde_json::value::RawValue> = crate::json::parse(&text, &text)?;
         entries.into_iter().map(|entry| entry.get()).collect()
     } else {
         let is_blank = |line: &&str| line.trim_matches([' ', '\t', ',', ';']).is_empty();

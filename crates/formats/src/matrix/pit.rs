@@ -6,7 +6,7 @@ use std::error::Error;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::{Status, KillMatrix, Report};
+use super::{KillMatrix, Report, Status};
 use crate::FormatError;
 
 const REMEDY: &str = "run PIT with `fullMutationMatrix` and XML output";

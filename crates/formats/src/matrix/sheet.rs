@@ -35,7 +35,9 @@ impl<'s> Sheet<'s> {
         // Split rightly, the rows have the most marks and numbers, and then the most cells.
         let separator = cells::guess_delimiter(&sample, b"|\t;,", |rows| {
             let cells = || rows.iter().take(16).flatten().map(str::trim);
-            let is_value = |cell: &&str| cell.bytes().all(|byte| byte.is_ascii_digit()) || mark(cell).is_some();
+            let is_value = |cell: &&str| {
+                cell.bytes().all(|byte| byte.is_ascii_digit()) || mark(cell).is_some()
+            };
             (cells().filter(|cell| !cell.is_empty()).filter(is_value).count(), cells().count())
         });
         let mut sheet = Sheet::split_at(Cursor::new(sample).chain(source), separator, end);

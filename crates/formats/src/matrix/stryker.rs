@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::{Status, KillMatrix, Report, add_unique};
+use super::{KillMatrix, Report, Status, add_unique};
 use crate::diagnostics::quoted;
 use crate::text::place_in;
 use crate::{FormatError, json};
@@ -126,7 +126,8 @@ pub fn read(text: &str) -> Result<KillMatrix, FormatError> {
             };
             match mutant.covered_by.as_deref() {
                 Some(covering @ [_, ..]) if killers.is_empty() && status.is_detected() => {
-                    let suspects = Vec::from_iter(covering.iter().map(|&test| position(test, &mut report)));
+                    let suspects =
+                        Vec::from_iter(covering.iter().map(|&test| position(test, &mut report)));
                     report.add_unattributed(&name(), &suspects);
                 }
                 _ => report.add(name, &killers, status),

@@ -241,6 +241,7 @@ fn pit_s_bars_may_stand_in_names() {
         "p.T.[engine:junit-jupiter]/[method:a|b()]",
     ];
     let list = ids.join("|");
-    let report = format!("<mutations><mutation><killingTests>{list}</killingTests></mutation></mutations>");
+    let report =
+        format!("<mutations><mutation><killingTests>{list}</killingTests></mutation></mutations>");
     assert!(summary(&report).starts_with(&format!("{} (1)\n", ids.join(" (1), "))));
 }

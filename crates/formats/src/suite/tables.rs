@@ -23,17 +23,12 @@ pub fn read_rows(
         rows.iter().flatten().filter(fits).count()
     });
     let declared = cells::declared_delimiter(sample);
-    cells::for_each_row(
-        source,
-        delimiter,
-        declared.iter().len(),
-        |record, bytes| {
-            if !is_comment(&record[0], tests) {
-                record.iter().try_for_each(|cell| tests.push_cell(cell, bytes.clone()))?;
-            }
-            tests.end_test(false)
-        },
-    )
+    cells::for_each_row(source, delimiter, declared.iter().len(), |record, bytes| {
+        if !is_comment(&record[0], tests) {
+            record.iter().try_for_each(|cell| tests.push_cell(cell, bytes.clone()))?;
+        }
+        tests.end_test(false)
+    })
 }
 
 pub fn is_balanced(cell: &str) -> bool {

@@ -34,7 +34,10 @@ fn every_layout_gives_the_same_suite() {
         ("csv", "sep=|\r\nSYN(V,0)|go on\r\nstop\r\n"),
         ("csv", "test,input,output\n1,\"SYN(V,0)\",ack\n1,go on,ok\n2,stop,no\n"),
         ("csv", "Plan\n\nOutput;Note;Test;Input\nack;;open;SYN(V,0)\n;x;;go on\nno;;end;stop\n"),
-        ("csv", "Test case,Event,Expected\nA,\"SYN(V,0)\",ack\nA,go on,ok\ntest,input,output\nB,stop,no\n"),
+        (
+            "csv",
+            "Test case,Event,Expected\nA,\"SYN(V,0)\",ack\nA,go on,ok\ntest,input,output\nB,stop,no\n",
+        ),
         ("json", r#"[["SYN(V,0)", "go\u0020on"], ["stop"]]"#),
     ] {
         assert_eq!(tests(text, extension, Some(&subject())), ["SYN(V,0)|go on", "stop"], "{text}");
