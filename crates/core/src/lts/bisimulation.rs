@@ -1,4 +1,5 @@
-//! Strong bisimilarity by partition refinement. The largest part of a class keeps its number, and
+//! Strong bisimilarity by partition refinement on signatures: a state's actions, each with the class
+//! that it leads to. As in Hopcroft's algorithm, the largest part of a class keeps its number, and
 //! only the predecessors of the other parts are looked at again.
 
 use std::ops::Range;
@@ -16,13 +17,13 @@ pub fn bisimilar_classes(graph: &Graph, budget: &Budget) -> Result<Vec<State>, H
         sizes: vec![graph.state_count()],
         moved: Vec::new(),
     };
-    let mut doubted: Vec<State> = graph.states().collect();
-    let mut is_doubted = Marks::new(graph);
+    let mut unstable: Vec<State> = graph.states().collect();
+    let mut is_unstable = Marks::new(graph);
     let (mut moves, mut signature) = (Vec::<(Action, u32)>::new(), Vec::new());
-    while !doubted.is_empty() {
+    while !unstable.is_empty() {
         moves.clear();
-        let mut signed: Vec<Signed> = Vec::with_capacity(doubted.len());
-        for state in doubted.drain(..) {
+        let mut signed: Vec<Signature> = Vec::with_capacity(unstable.len());
+        for state in unstable.drain(..) {
             let class = partition.class[state];
             if partition.sizes[class as usize] == 1 {
                 continue;
@@ -32,26 +33,26 @@ pub fn bisimilar_classes(graph: &Graph, budget: &Budget) -> Result<Vec<State>, H
             signature.extend(steps.iter().map(|t| (t.action, partition.class[t.target])));
             signature.sort_unstable();
             signature.dedup();
-            signed.push(Signed { class, state, moves: moves.len()..moves.len() + signature.len() });
+            signed.push(Signature { class, state, moves: moves.len()..moves.len() + signature.len() });
             moves.append(&mut signature);
         }
-        let moves_of = |signed: &Signed| &moves[signed.moves.clone()];
+        let moves_of = |signed: &Signature| &moves[signed.moves.clone()];
         signed.sort_unstable_by(|a, b| (a.class, moves_of(a)).cmp(&(b.class, moves_of(b))));
         for class in signed.chunk_by(|a, b| a.class == b.class) {
             partition.split(class.chunk_by(|a, b| moves_of(a) == moves_of(b)));
         }
-        is_doubted.clear();
+        is_unstable.clear();
         for state in partition.moved.drain(..) {
             budget.spend(1 + predecessors.from(state).len())?;
             let sources = predecessors.from(state).iter().map(|back| back.target);
-            doubted.extend(sources.filter(|&source| is_doubted.insert(source)));
+            unstable.extend(sources.filter(|&source| is_unstable.insert(source)));
         }
     }
     Ok(partition.class.into_iter().map(State).collect())
 }
 
 /// A state with the classes that its actions lead to.
-struct Signed {
+struct Signature {
     class: u32,
     state: State,
     moves: Range<usize>,
@@ -68,10 +69,10 @@ struct Partition {
 impl Partition {
     /// Splits a class into these parts and the rest. Each part has a successor that has just moved
     /// and the rest has none, so the rest is a part of its own.
-    fn split<'s>(&mut self, parts: impl Iterator<Item = &'s [Signed]> + Clone) {
+    fn split<'s>(&mut self, parts: impl Iterator<Item = &'s [Signature]> + Clone) {
         let largest = parts.clone().max_by_key(|part| part.len()).expect("a class has a part");
         let old = largest[0].class;
-        let states = |part: &[Signed]| part.iter().map(|signed| signed.state).collect::<Vec<_>>();
+        let states = |part: &[Signature]| part.iter().map(|signed| signed.state).collect::<Vec<_>>();
         for part in parts.filter(|part| part[0].state != largest[0].state) {
             self.detach(states(part), old);
         }

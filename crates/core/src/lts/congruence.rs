@@ -1,15 +1,16 @@
 //! Compares the sets of states that each trace reaches in two systems, breadth first and without
-//! determinising: a pair of sets that follows from earlier pairs by union is skipped. This is Bonchi and
-//! Pous's bisimulation up to congruence.
+//! determinising: a pair of sets that follows from earlier pairs by union is skipped. This is Bonchi
+//! and Pous, "Checking NFA Equivalence with Bisimulations up to Congruence" (2013). For example, once
+//! {a} is paired with {x} and {b} with {y}, the pair of {a, b} and {x, y} needs no visit.
 
 use super::graph::{Action, Graph, Interner, Marks};
-use super::rivals::Joint;
+use super::rivals::DisjointUnion;
 use crate::graph::UnionFind;
 use crate::solve::{Budget, Halt};
 use crate::{NONE, State};
 
-/// What a judge sees in two sets of states. What it sees in a union must follow from the parts.
-pub enum Sight<D> {
+/// How two sets of states compare at once. The result for two unions must follow from their parts.
+pub enum Comparison<D> {
     Alike,
     /// They are alike after every continuation, too.
     Settled,
@@ -21,7 +22,7 @@ pub enum Sight<D> {
 /// The search. It skips only what follows from pairs that are no deeper, so the difference that it
 /// finds is a shortest one.
 pub struct Congruence<'j> {
-    joint: &'j Joint,
+    joint: &'j DisjointUnion,
     sets: Interner<State>,
     pairs: Vec<Pair>,
     /// How many pairs have been followed.
@@ -44,7 +45,7 @@ struct Pair {
 }
 
 impl<'j> Congruence<'j> {
-    pub fn new(joint: &'j Joint) -> Self {
+    pub fn new(joint: &'j DisjointUnion) -> Self {
         let (sets, rules) = (Interner::default(), Rules::new(&joint.graph));
         Congruence {
             joint,
@@ -71,7 +72,7 @@ impl<'j> Congruence<'j> {
     pub fn difference<D>(
         &mut self,
         budget: &Budget,
-        mut judge: impl FnMut([&[State]; 2]) -> Result<Sight<D>, Halt>,
+        mut judge: impl FnMut([&[State]; 2]) -> Result<Comparison<D>, Halt>,
     ) -> Result<Option<(Vec<Action>, D)>, Halt> {
         budget.stage("comparing traces");
         let graph = &self.joint.graph;
@@ -85,10 +86,10 @@ impl<'j> Congruence<'j> {
             if let Some(sets) = self.if_new(&sides, budget)? {
                 let pair = Pair { sets, parent, action };
                 match judge([&sides[0], &sides[1]])? {
-                    Sight::Differ(how) => return Ok(Some((self.trace(&pair), how))),
-                    Sight::Settled => {}
-                    Sight::Alike => self.keep(pair),
-                    Sight::DifferNext(how) => {
+                    Comparison::Differ(how) => return Ok(Some((self.trace(&pair), how))),
+                    Comparison::Settled => {}
+                    Comparison::Alike => self.keep(pair),
+                    Comparison::DifferNext(how) => {
                         postponed.get_or_insert((self.pairs.len(), how));
                         self.keep(pair);
                     }

@@ -1,10 +1,10 @@
 //! The three equivalences of asynchronous testing: exact where that is possible, and else a proof,
 //! a shortest difference, or the depth searched.
 
-use super::congruence::{Congruence, Sight};
+use super::congruence::{Congruence, Comparison};
 use super::graph::{Action, Graph, Transition};
 use super::observation::{Semantics, Witness};
-use super::rivals::Joint;
+use super::rivals::DisjointUnion;
 use super::runs::{Move, Runs, observed};
 use super::{Rivals, lag, unary};
 use crate::State;
@@ -51,7 +51,7 @@ impl Rivals {
         for (side, system) in self.systems.iter().enumerate() {
             system.output_cycle().map_or(Ok(()), |cycle| Err(Endless { side, cycle }))?;
         }
-        let mut question = Question { rivals: self, semantics, budget, depth: 0 };
+        let mut question = EquivalenceCheck { rivals: self, semantics, budget, depth: 0 };
         Ok(match question.decide() {
             Ok(Ok(proof)) => Verdict::Proved(proof),
             Ok(Err(witness)) => Verdict::Refuted(witness),
@@ -65,14 +65,14 @@ impl Rivals {
     }
 }
 
-struct Question<'q> {
+struct EquivalenceCheck<'q> {
     rivals: &'q Rivals,
     semantics: Semantics,
     budget: &'q Budget<'q>,
     depth: usize,
 }
 
-impl Question<'_> {
+impl EquivalenceCheck<'_> {
     fn decide(&mut self) -> Result<Decision, Halt> {
         let (budget, inputs) = (self.budget, self.rivals.systems[0].inputs.len());
         let joint = self.rivals.joint().without_internal_cycles().reduced(budget)?;
@@ -101,7 +101,7 @@ impl Question<'_> {
     }
 
     /// Only counting is sure to end, but either can be far quicker, so they take ever longer turns.
-    fn search_and_count(&mut self, runs: &Runs, joint: &Joint) -> Result<Decision, Halt> {
+    fn search_and_count(&mut self, runs: &Runs, joint: &DisjointUnion) -> Result<Decision, Halt> {
         let budget = self.budget;
         let mut turn = 100_000 + 100 * joint.graph.transitions().len() as u64;
         loop {
@@ -138,7 +138,7 @@ impl Question<'_> {
             && outputs.all(|output| Some(output) == first)
     }
 
-    fn compare_blocks(&mut self, joint: &Joint) -> Result<Decision, Halt> {
+    fn compare_blocks(&mut self, joint: &DisjointUnion) -> Result<Decision, Halt> {
         let (mut search, budget) = (Congruence::new(joint), self.budget);
         let found = search.difference(budget, |sets| compare_rests(&joint.graph, sets, budget));
         self.depth = search.depth();
@@ -151,11 +151,11 @@ impl Question<'_> {
     }
 
     /// Doubles the lag allowed until the search proves the claim, or what it finds is real.
-    fn search(&mut self, runs: &Runs, joint: &Joint) -> Result<Decision, Halt> {
+    fn search(&mut self, runs: &Runs, joint: &DisjointUnion) -> Result<Decision, Halt> {
         self.budget.stage("searching for a difference");
         let mut bound = 1;
         loop {
-            let mut search = lag::Search::new(runs, bound, self.budget);
+            let mut search = lag::DelayedSimulation::new(runs, bound, self.budget);
             let found = search.unmatched(&joint.initial);
             self.depth = self.depth.max(search.depth);
             let Some(witness) = found? else { return Ok(Ok(Proof::Lag(bound))) };
@@ -184,7 +184,7 @@ fn compare_rests(
     graph: &Graph,
     sets: [&[State]; 2],
     budget: &Budget,
-) -> Result<Sight<(usize, Option<Action>)>, Halt> {
+) -> Result<Comparison<(usize, Option<Action>)>, Halt> {
     let mut work = 0;
     let surely_taken = sets.map(|states| {
         let mut resting = states.iter().filter(|&&state| graph.rests(state));
@@ -199,14 +199,14 @@ fn compare_rests(
     });
     budget.spend(8 + work)?;
     Ok(match &surely_taken {
-        [left, right] if left == right => Sight::Alike,
+        [left, right] if left == right => Comparison::Alike,
         [Some(left), Some(right)] => {
             let only = |taken: &[Action], other: &[Action]| {
                 taken.iter().copied().find(|input| other.binary_search(input).is_err())
             };
             let by_left = only(right, left);
-            Sight::DifferNext((usize::from(by_left.is_none()), by_left.or(only(left, right))))
+            Comparison::DifferNext((usize::from(by_left.is_none()), by_left.or(only(left, right))))
         }
-        [left, _] => Sight::Differ((usize::from(left.is_none()), None)),
+        [left, _] => Comparison::Differ((usize::from(left.is_none()), None)),
     })
 }

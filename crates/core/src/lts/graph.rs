@@ -124,13 +124,13 @@ impl Graph {
     }
 
     /// For each state, whether internal steps can take it to a `goal`.
-    pub fn drifts_to(&self, goal: impl Fn(State) -> bool) -> Vec<bool> {
+    pub fn silently_reaches(&self, goal: impl Fn(State) -> bool) -> Vec<bool> {
         self.reversed(Action::is_internal).reached(self.states().filter(|&state| goal(state)))
     }
 
     /// For each state, whether it can output, perhaps after internal steps.
     pub fn busy(&self) -> Vec<bool> {
-        self.drifts_to(|state| self.has(state, Action::is_output))
+        self.silently_reaches(|state| self.has(state, Action::is_output))
     }
 
     /// For each state, its strongly connected component under the transitions of one kind.

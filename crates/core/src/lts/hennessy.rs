@@ -1,7 +1,7 @@
-//! May and must equivalence, after De Nicola and Hennessy.
+//! May and must equivalence, after De Nicola and Hennessy, "Testing Equivalences for Processes" (1984).
 //! The tester acts in step with the system, so inputs and outputs are all just actions.
 
-use super::congruence::{Congruence, Sight};
+use super::congruence::{Congruence, Comparison};
 use super::graph::{Action, Graph, Marks, is_subset};
 use super::{Lts, Rivals};
 use crate::State;
@@ -31,7 +31,7 @@ impl Rivals {
         let joint = self.joint().without_internal_cycles().reduced(budget)?;
         let found = Congruence::new(&joint).difference(budget, |sets| {
             let unable = sets.iter().position(|states| states.is_empty());
-            Ok(unable.map_or(Sight::Alike, |side| Sight::Differ((1 - side, Demand::Performs))))
+            Ok(unable.map_or(Comparison::Alike, |side| Comparison::Differ((1 - side, Demand::Performs))))
         })?;
         self.replayed(found, budget)
     }
@@ -40,12 +40,12 @@ impl Rivals {
     /// have the same minimal acceptance sets.
     pub fn must_difference(&self, budget: &Budget) -> Result<Option<Experiment>, Halt> {
         let joint = self.joint().reduced(budget)?;
-        let (graph, spinning) = (&joint.graph, spinning(&joint.graph));
+        let (graph, divergent) = (&joint.graph, divergent(&joint.graph));
         let found = Congruence::new(&joint).difference(budget, |sets| {
-            Ok(match sets.map(|states| states.iter().any(|&state| spinning[state])) {
-                [true, true] => Sight::Settled,
+            Ok(match sets.map(|states| states.iter().any(|&state| divergent[state])) {
+                [true, true] => Comparison::Settled,
                 [false, false] => compare_acceptances(graph, sets, budget)?,
-                [left, _] => Sight::Differ((usize::from(left), Demand::Converges)),
+                [left, _] => Comparison::Differ((usize::from(left), Demand::Converges)),
             })
         })?;
         self.replayed(found, budget)
@@ -65,8 +65,8 @@ impl Rivals {
 
 impl Lts {
     fn passes(&self, trace: &[Action], demand: &Demand, budget: &Budget) -> Result<bool, Halt> {
-        let (graph, spinning) = (&*self.graph, spinning(&self.graph));
-        let diverge = |states: &[State]| states.iter().any(|&state| spinning[state]);
+        let (graph, divergent) = (&*self.graph, divergent(&self.graph));
+        let diverge = |states: &[State]| states.iter().any(|&state| divergent[state]);
         let (mut states, mut marks) = (self.initial().to_vec(), Marks::new(graph));
         graph.close(&mut states, &mut marks);
         let mut diverges = diverge(&states);
@@ -92,7 +92,7 @@ impl Lts {
 }
 
 /// For each state, whether it is on a cycle of internal steps.
-fn spinning(graph: &Graph) -> Vec<bool> {
+fn divergent(graph: &Graph) -> Vec<bool> {
     let components = graph.components(Action::is_internal);
     let stays = |state: State| {
         let mut targets = graph.targets(state, Action::Internal);
@@ -105,7 +105,7 @@ fn compare_acceptances(
     graph: &Graph,
     sets: [&[State]; 2],
     budget: &Budget,
-) -> Result<Sight<(usize, Demand)>, Halt> {
+) -> Result<Comparison<(usize, Demand)>, Halt> {
     let acceptances = sets.map(|states| {
         let stable = states.iter().filter(|&&state| !graph.offers(state, Action::Internal));
         let ready = |&state: &State| {
@@ -136,8 +136,8 @@ fn compare_acceptances(
                 }
             }
             offer.sort_unstable();
-            return Ok(Sight::Differ((passer, Demand::Accepts(offer))));
+            return Ok(Comparison::Differ((passer, Demand::Accepts(offer))));
         }
     }
-    Ok(Sight::Alike)
+    Ok(Comparison::Alike)
 }

@@ -1,7 +1,8 @@
 //! Looks, shortest first, for a run of one system that no run of the other looks like.
 //!
-//! The *leader* follows one run. The *followers* are all the runs of the other system that can still
-//! give the same observation; each may owe some of the leader's inputs or outputs. Dropping those
+//! This is a subset construction with delays. The *leader* is one run of the first system. The
+//! *followers* are all the runs of the other that can still give the same observation. Each may lag
+//! behind by some of the leader's inputs or outputs, which it *owes* as its debt. Dropping those
 //! that owe more than a bound makes the search finite, and can only make it find too much. So if it
 //! finds nothing the systems are equivalent, and what it finds, if that replays, is a shortest
 //! difference. Between acyclic systems a large enough bound drops nothing.
@@ -18,7 +19,7 @@ const NODES: Limit = Limit { counts: "runs in the search for a difference", most
 /// Only the first so many sets met at a state are tried as subsets of a new one.
 const ANTICHAIN: usize = 512;
 
-pub struct Search<'r> {
+pub struct DelayedSimulation<'r> {
     runs: &'r Runs,
     bound: usize,
     budget: &'r Budget<'r>,
@@ -53,9 +54,9 @@ struct Node {
     depth: u32,
 }
 
-impl<'r> Search<'r> {
+impl<'r> DelayedSimulation<'r> {
     pub fn new(runs: &'r Runs, bound: usize, budget: &'r Budget<'r>) -> Self {
-        Search {
+        DelayedSimulation {
             runs,
             bound,
             budget,

@@ -59,7 +59,7 @@ impl Lts {
         let (graph, classes) = self.graph.without_internal_cycles();
         let mut originals = vec![State(0); graph.state_count()];
         self.graph.states().rev().for_each(|state| originals[classes[state]] = state);
-        let mut walker = Walker { graph: &graph, originals, marks: Marks::new(&graph), budget };
+        let mut walker = SubsetWalk { graph: &graph, originals, marks: Marks::new(&graph), budget };
 
         let mut initial = self.initial().iter().map(|&state| classes[state]).collect();
         graph.close(&mut initial, &mut walker.marks);
@@ -99,7 +99,7 @@ impl Lts {
 }
 
 /// Follows all the runs on one trace at once. Its sets of states are closed under internal steps.
-struct Walker<'w> {
+struct SubsetWalk<'w> {
     graph: &'w Graph,
     /// For each state of the graph, one of the system.
     originals: Vec<State>,
@@ -110,7 +110,7 @@ struct Walker<'w> {
 /// The outputs of a block, and the states in which it can end.
 type Ended = (Vec<Output>, Vec<State>);
 
-impl Walker<'_> {
+impl SubsetWalk<'_> {
     fn answer(
         &mut self,
         from: &[State],

@@ -96,7 +96,7 @@ impl Lts {
         ends.iter().filter(|end| !busy[end.0]).any(|&(state, read)| {
             inputs.get(read).is_none_or(|&input| {
                 let offers = |other| self.graph.offers(other, Action::Input(input));
-                !takers.entry(input).or_insert_with(|| self.graph.drifts_to(offers))[state]
+                !takers.entry(input).or_insert_with(|| self.graph.silently_reaches(offers))[state]
             })
         })
     }

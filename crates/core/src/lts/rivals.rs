@@ -12,7 +12,7 @@ pub struct Rivals {
 }
 
 /// The reachable parts of two systems, as one graph.
-pub(super) struct Joint {
+pub(super) struct DisjointUnion {
     pub graph: Graph,
     /// Sorted.
     pub initial: [Vec<State>; 2],
@@ -38,7 +38,7 @@ impl Rivals {
         Ok(joint.merged(&classes).starts_alike())
     }
 
-    pub(super) fn joint(&self) -> Joint {
+    pub(super) fn joint(&self) -> DisjointUnion {
         let (mut count, mut transitions) = (0, Vec::new());
         let initial = self.systems.each_ref().map(|system| {
             let mut numbers = vec![State::NONE; system.states.len()];
@@ -55,25 +55,25 @@ impl Rivals {
             }));
             system.initial().iter().copied().map(number).collect()
         });
-        Joint { graph: Graph::new(count as usize, &transitions), initial }
+        DisjointUnion { graph: Graph::new(count as usize, &transitions), initial }
     }
 }
 
-impl Joint {
+impl DisjointUnion {
     pub fn starts_alike(&self) -> bool {
         self.initial[0] == self.initial[1]
     }
 
-    pub fn without_internal_cycles(self) -> Joint {
+    pub fn without_internal_cycles(self) -> DisjointUnion {
         if !self.graph.transitions().iter().any(|transition| transition.action.is_internal()) {
             return self;
         }
         let (graph, classes) = self.graph.without_internal_cycles();
-        Joint { graph, initial: self.initial_in(&classes) }
+        DisjointUnion { graph, initial: self.initial_in(&classes) }
     }
 
     /// Merges bisimilar states, within and between the systems, unless that takes too long.
-    pub fn reduced(self, budget: &Budget) -> Result<Joint, Halt> {
+    pub fn reduced(self, budget: &Budget) -> Result<DisjointUnion, Halt> {
         budget.stage("merging bisimilar states");
         let classes =
             budget.attempt(budget.left() / 4, || bisimilar_classes(&self.graph, budget))?;
@@ -83,8 +83,8 @@ impl Joint {
         })
     }
 
-    fn merged(&self, classes: &[State]) -> Joint {
-        Joint { graph: self.graph.quotient(classes, |_| true), initial: self.initial_in(classes) }
+    fn merged(&self, classes: &[State]) -> DisjointUnion {
+        DisjointUnion { graph: self.graph.quotient(classes, |_| true), initial: self.initial_in(classes) }
     }
 
     fn initial_in(&self, classes: &[State]) -> [Vec<State>; 2] {

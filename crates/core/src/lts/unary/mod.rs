@@ -9,9 +9,9 @@ use cones::{Cone, Counts, Periods, Union, ZERO, plus, simplified};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::congruence::{Congruence, Sight};
+use super::congruence::{Congruence, Comparison};
 use super::graph::{Action, Graph, Transition};
-use super::rivals::Joint;
+use super::rivals::DisjointUnion;
 use super::runs::Runs;
 use super::{Block, Observation, Witness};
 use crate::solve::{Budget, Halt, Limit};
@@ -139,10 +139,10 @@ fn have_same_members(sides: [Vec<Cone>; 2], budget: &Budget) -> Result<bool, Hal
         }
         source += 1;
     }
-    let joint = Joint { graph: Graph::new(states.len(), &transitions), initial };
+    let joint = DisjointUnion { graph: Graph::new(states.len(), &transitions), initial };
     let accepts = |set: &[State]| set.iter().any(|&state| states[state.index()].base == ZERO);
     let judge = |[left, right]: [&[State]; 2]| {
-        Ok(if accepts(left) == accepts(right) { Sight::Alike } else { Sight::Differ(()) })
+        Ok(if accepts(left) == accepts(right) { Comparison::Alike } else { Comparison::Differ(()) })
     };
     Ok(Congruence::new(&joint).difference(budget, judge)?.is_none())
 }

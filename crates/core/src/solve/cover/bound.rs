@@ -1,14 +1,15 @@
 //! Lower bounds by Lagrangian relaxation.
 //!
 //! Give each row and cut a price. A cover then costs at least what they demand at those prices,
-//! less what each column earns above its cost, less the prices of the rows that the slack can
-//! excuse. Floating point only steers the prices: each bound is summed in integers.
+//! plus every negative reduced cost, less the prices of the rows that the slack allows it to
+//! miss. Floating point only steers the prices: each bound is summed in integers.
 
-use super::instance::{Fate, Instance};
+use super::instance::{Fixing, Instance};
 use super::relaxation::Relaxation;
 use crate::solve::Budget;
 
-/// The dearest column costs up to this many binary digits of ticks, so that no sum overflows.
+/// Bounds are summed in fixed point. The dearest column costs under 2^34 of these *ticks*, so that
+/// no sum overflows.
 const TICK_BITS: u32 = 34;
 
 /// How long to look for better prices.
@@ -32,7 +33,7 @@ pub struct Bound {
     cost_bits: u32,
     value: i64,
     /// Each column's cost less the prices of its rows.
-    margins: Vec<i64>,
+    reduced_costs: Vec<i64>,
 }
 
 impl Instance {
@@ -64,21 +65,21 @@ impl Bound {
     fn new(instance: &Instance) -> Bound {
         let Instance { costs, columns, cuts, .. } = instance;
         let cost_bits = u64::BITS - costs.iter().max().unwrap_or(&0).leading_zeros();
-        let mut bound = Bound { cost_bits, value: 0, margins: Vec::new() };
+        let mut bound = Bound { cost_bits, value: 0, reduced_costs: Vec::new() };
         let ticks_per_unit = 1.0 / bound.tick();
         // Nothing is worth more than the dearest column.
         let in_ticks = |price: &f64| ((price * ticks_per_unit) as i64).clamp(0, 1 << TICK_BITS);
         let prices: Vec<i64> = instance.prices.iter().map(in_ticks).collect();
-        let margin = |(rows, &cost): (&[u32], &u64)| {
+        let reduced_cost = |(rows, &cost): (&[u32], &u64)| {
             bound.in_ticks(cost) - rows.iter().map(|&row| prices[row as usize]).sum::<i64>()
         };
-        bound.margins = columns.iter().zip(costs).map(margin).collect();
+        bound.reduced_costs = columns.iter().zip(costs).map(reduced_cost).collect();
         for (cut, price) in cuts.prices.iter().map(in_ticks).enumerate() {
             bound.value += price * i64::from(cuts.demands[cut]);
-            cuts.columns[cut].iter().for_each(|&column| bound.margins[column as usize] -= price);
+            cuts.columns[cut].iter().for_each(|&column| bound.reduced_costs[column as usize] -= price);
         }
-        bound.value += prices.iter().sum::<i64>() - excused(instance, &prices);
-        bound.value += bound.margins.iter().map(|&margin| margin.min(0)).sum::<i64>();
+        bound.value += prices.iter().sum::<i64>() - missable(instance, &prices);
+        bound.value += bound.reduced_costs.iter().map(|&reduced_cost| reduced_cost.min(0)).sum::<i64>();
         bound
     }
 
@@ -93,15 +94,15 @@ impl Bound {
         self.value as f64 * self.tick()
     }
 
-    /// What holds of each column in every cover that costs less than `room`.
-    pub fn fates(&self, room: u64) -> Vec<Fate> {
+    /// Reduced-cost fixing: what holds of each column in every cover that costs less than `room`.
+    pub fn fixings(&self, room: u64) -> Vec<Fixing> {
         let spare = self.in_ticks(room - 1).saturating_sub(self.value);
-        let fate = |&margin: &i64| match margin {
-            _ if margin.abs() <= spare => Fate::Open,
-            ..0 => Fate::Taken,
-            _ => Fate::Dropped,
+        let fixing = |&reduced_cost: &i64| match reduced_cost {
+            _ if reduced_cost.abs() <= spare => Fixing::Open,
+            ..0 => Fixing::Taken,
+            _ => Fixing::Dropped,
         };
-        self.margins.iter().map(fate).collect()
+        self.reduced_costs.iter().map(fixing).collect()
     }
 
     fn tick(&self) -> f64 {
@@ -114,17 +115,17 @@ impl Bound {
 }
 
 /// At least the most that rows within the slack can be priced at: a fractional knapsack.
-fn excused(Instance { weights, slack, .. }: &Instance, prices: &[i64]) -> i64 {
+fn missable(Instance { weights, slack, .. }: &Instance, prices: &[i64]) -> i64 {
     let mut optional: Vec<usize> =
         (0..weights.len()).filter(|&row| weights[row] <= *slack).collect();
     let cross = |a: usize, b: usize| prices[a] as u128 * u128::from(weights[b]);
     optional.sort_unstable_by(|&a, &b| cross(b, a).cmp(&cross(a, b)));
     let mut slack = *slack;
-    let excuse = |row: usize| {
+    let miss = |row: usize| {
         let part = slack.min(weights[row]);
         slack -= part;
         (part > 0)
             .then(|| (prices[row] as u128 * u128::from(part)).div_ceil(weights[row].into()) as i64)
     };
-    optional.into_iter().map_while(excuse).sum()
+    optional.into_iter().map_while(miss).sum()
 }

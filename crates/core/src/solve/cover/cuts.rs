@@ -1,8 +1,8 @@
 //! Inequalities that every cover satisfies and the relaxation does not.
 //!
 //! Add up rows whose demands have an odd sum, halve, and round up (Caprara and Fischetti,
-//! "{0, 1/2}-Chvátal-Gomory cuts"). Three tests that pairwise share a mutant are the simplest case:
-//! half of each would do, but a cover needs two.
+//! "{0, 1/2}-Chvátal-Gomory cuts", 1996). Three tests that pairwise share a mutant are the simplest
+//! case: half of each would do, but a cover needs two.
 
 use rustc_hash::FxHashSet;
 
@@ -13,7 +13,7 @@ use crate::solve::{Budget, Halt};
 
 /// A cut is made of at most this many rows and earlier cuts.
 const MOST_SUMMANDS: usize = 15;
-/// Shares are only estimates: one below this counts as none.
+/// Fractions are only estimates: one below this counts as none.
 const NOISE: f64 = 0.03;
 /// A cut is violated if its loss is below 1, but only a clear violation raises the bound.
 const WORTHWHILE_LOSS: f64 = 0.85;
@@ -21,7 +21,7 @@ const WORTHWHILE_LOSS: f64 = 0.85;
 const HOPELESS_LOSS: f64 = 3.0;
 
 impl Instance {
-    /// Replaces the cuts that have no price by some that the shares violate. Tells whether it found any.
+    /// Replaces the cuts that have no price by some that the fractions violate. Tells whether it found any.
     pub fn renew_cuts(&mut self, budget: &Budget) -> Result<bool, Halt> {
         let mut cuts = Cuts::default();
         for cut in (0..self.cuts.len()).filter(|&cut| self.cuts.prices[cut] > 0.0) {
@@ -75,6 +75,7 @@ impl Rounds {
             return true;
         };
         self.levels = Some((first, best.max(level)));
+        // Cuts that pay may make less progress in a round, and for longer.
         let (share, patience) = if self.pay(goal) { (0.02, 4) } else { (0.1, 1) };
         self.stalls = if level - best > share * (goal - level) { 0 } else { self.stalls + 1 };
         self.stalls < patience
@@ -86,19 +87,19 @@ impl Rounds {
     }
 }
 
-/// A row or cut that the shares only just meet.
+/// A row or cut that the fractions only just meet.
 struct Tight<'i> {
     columns: &'i [u32],
     demand: u32,
     surplus: f64,
 }
 
-/// Looks for summands whose surpluses, and the shares of the columns that they have an odd number
+/// Looks for summands whose surpluses, and the fractions of the columns that they have an odd number
 /// of times, add up to less than one. That is exactly when their cut is violated.
 struct Separator<'i> {
-    shares: &'i [f64],
+    fractions: &'i [f64],
     tight: Vec<Tight<'i>>,
-    /// For each tight constraint, the columns with a share that it has an odd number of times.
+    /// For each tight constraint, the columns with a positive fraction that it has an odd number of times.
     odd: Lists,
     holders: Lists,
     is_odd: Vec<bool>,
@@ -107,24 +108,24 @@ struct Separator<'i> {
 
 impl<'i> Separator<'i> {
     fn new(instance: &'i Instance) -> Self {
-        let shares = &instance.shares[..];
+        let fractions = &instance.fractions[..];
         let required =
             instance.rows.iter().zip(&instance.weights).filter(|row| *row.1 > instance.slack);
         let cuts = instance.cuts.columns.iter().zip(instance.cuts.demands.iter().copied());
         let (mut tight, mut odd) = (Vec::new(), Lists::default());
         for (columns, demand) in required.map(|row| (row.0, 1)).chain(cuts) {
             let surplus =
-                columns.iter().map(|&column| shares[column as usize]).sum::<f64>() - demand as f64;
+                columns.iter().map(|&column| fractions[column as usize]).sum::<f64>() - demand as f64;
             if surplus < 0.5 {
                 tight.push(Tight { columns, demand, surplus: surplus.max(0.0) });
                 let runs = columns.chunk_by(|a, b| a == b).filter(|run| run.len() % 2 == 1);
-                odd.push(runs.map(|run| run[0]).filter(|&column| shares[column as usize] > NOISE));
+                odd.push(runs.map(|run| run[0]).filter(|&column| fractions[column as usize] > NOISE));
             }
         }
         Separator {
-            holders: odd.transposed(shares.len()),
-            is_odd: vec![false; shares.len()],
-            shares,
+            holders: odd.transposed(fractions.len()),
+            is_odd: vec![false; fractions.len()],
+            fractions,
             tight,
             odd,
             visited: 0,
@@ -135,9 +136,9 @@ impl<'i> Separator<'i> {
     fn change(&self, summand: usize) -> f64 {
         let signed = |&column: &u32| {
             if self.is_odd[column as usize] {
-                -self.shares[column as usize]
+                -self.fractions[column as usize]
             } else {
-                self.shares[column as usize]
+                self.fractions[column as usize]
             }
         };
         self.tight[summand].surplus + self.odd[summand].iter().map(signed).sum::<f64>()

@@ -1,6 +1,7 @@
-//! Rows that others imply, and columns that others outdo.
+//! Dominance. A row goes if every cover of another row covers it too, and a column goes if another
+//! covers all its rows at no higher cost.
 
-use super::instance::{Fate, Instance};
+use super::instance::{Fixing, Instance};
 use crate::graph::Lists;
 use crate::solve::{Budget, Halt};
 
@@ -25,20 +26,20 @@ impl Instance {
             }
             budget.spend(rows.steps())?;
         }
-        let mut fates = self.open_fates();
+        let mut fixings = self.all_open();
         let mut columns = Inclusions::new(&self.columns, &self.rows);
         for column in 0..self.columns.len() {
             let rivals = |other: usize| {
-                self.costs[other] <= self.costs[column] && fates[other] == Fate::Open
+                self.costs[other] <= self.costs[column] && fixings[other] == Fixing::Open
             };
             if columns.supersets(column, rivals).next().is_some() {
-                fates[column] = Fate::Dropped;
+                fixings[column] = Fixing::Dropped;
                 changed = true;
             }
             budget.spend(columns.steps())?;
         }
         budget.spend(2 * self.pass())?;
-        Ok(changed.then(|| self.reweighted(fates, weights).expect("dominance keeps a cover")))
+        Ok(changed.then(|| self.reweighted(fixings, weights).expect("dominance keeps a cover")))
     }
 }
 
@@ -47,14 +48,14 @@ struct Inclusions<'l> {
     lists: &'l Lists,
     holders: &'l Lists,
     /// Each list's items modulo 128, which rules out most inclusions at once.
-    sketches: Vec<u128>,
+    signatures: Vec<u128>,
     visited: usize,
 }
 
 impl<'l> Inclusions<'l> {
     fn new(lists: &'l Lists, holders: &'l Lists) -> Self {
-        let sketch = |list: &[u32]| list.iter().fold(0, |bits, item| bits | 1u128 << (item % 128));
-        Inclusions { lists, holders, sketches: lists.iter().map(sketch).collect(), visited: 0 }
+        let signature = |list: &[u32]| list.iter().fold(0, |bits, item| bits | 1u128 << (item % 128));
+        Inclusions { lists, holders, signatures: lists.iter().map(signature).collect(), visited: 0 }
     }
 
     /// The other lists that `matter` and include list `number`.
@@ -63,13 +64,13 @@ impl<'l> Inclusions<'l> {
         number: usize,
         matters: impl Fn(usize) -> bool,
     ) -> impl Iterator<Item = usize> {
-        let (list, sketch) = (&self.lists[number], self.sketches[number]);
+        let (list, signature) = (&self.lists[number], self.signatures[number]);
         let holders = list.iter().map(|&item| &self.holders[item as usize]);
         let rarest = holders.min_by_key(|holders| holders.len()).unwrap_or_default();
         let is_exact = self.holders.len() <= 128;
         rarest.iter().map(|&other| other as usize).filter(move |&other| {
             self.visited += 1;
-            if sketch & !self.sketches[other] != 0 || other == number || !matters(other) {
+            if signature & !self.signatures[other] != 0 || other == number || !matters(other) {
                 return false;
             }
             let mut rest = self.lists[other].iter().inspect(|_| self.visited += 1);

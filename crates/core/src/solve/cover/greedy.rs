@@ -8,7 +8,7 @@ use super::instance::Instance;
 
 impl Instance {
     /// A cover that follows the rows' prices (Caprara, Fischetti and Toth, "A heuristic method
-    /// for the set covering problem"), and the open columns in it.
+    /// for the set covering problem", 1999), and the open columns in it.
     pub fn greedy(&self) -> (Selection, Vec<u32>) {
         let columns = self.irredundant(self.greedy_columns(u64::MAX));
         (self.selection(columns.iter().copied()), columns)

@@ -5,7 +5,7 @@ use crate::graph::Lists;
 
 /// Entries that a tight loop visits in one step of the budget.
 const ENTRIES_PER_STEP: usize = 4;
-pub const GONE: u32 = u32::MAX;
+pub const REMOVED: u32 = u32::MAX;
 
 #[derive(Clone)]
 pub struct Instance {
@@ -19,15 +19,16 @@ pub struct Instance {
     /// Each column's number in the whole problem, by which selections know it.
     pub names: Vec<u32>,
     pub taken: Selection,
-    /// Where the relaxation left off: a price for each row, and how often it used each column.
+    /// Where the relaxation left off: a price for each row, and a fraction for each column.
     pub prices: Vec<f64>,
-    pub shares: Vec<f64>,
+    pub fractions: Vec<f64>,
     pub slack_price: f64,
     pub cuts: Cuts,
 }
 
+/// Whether a column is fixed to be in the cover, out of it, or not yet.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum Fixing {
     Open,
     Taken,
     Dropped,
@@ -40,7 +41,7 @@ impl Instance {
             names: (0..costs.len() as u32).collect(),
             taken: Selection::default(),
             prices: vec![0.0; rows.len()],
-            shares: vec![0.0; costs.len()],
+            fractions: vec![0.0; costs.len()],
             slack_price: 0.0,
             cuts: Cuts::default(),
             rows,
@@ -59,43 +60,43 @@ impl Instance {
     }
 
     pub fn is_covered(&self) -> bool {
-        self.rows.len() == 0
+        self.rows.is_empty()
     }
 
-    pub fn open_fates(&self) -> Vec<Fate> {
-        vec![Fate::Open; self.columns.len()]
+    pub fn all_open(&self) -> Vec<Fixing> {
+        vec![Fixing::Open; self.columns.len()]
     }
 
     /// The instance with its free and its forced columns taken, unless it has no cover.
-    pub fn settled(&self) -> Option<Instance> {
-        let fate = |&cost| if cost == 0 { Fate::Taken } else { Fate::Open };
-        self.after(self.costs.iter().map(fate).collect())
+    pub fn presolved(&self) -> Option<Instance> {
+        let fixing = |&cost| if cost == 0 { Fixing::Taken } else { Fixing::Open };
+        self.after(self.costs.iter().map(fixing).collect())
     }
 
-    pub fn deciding(&self, column: usize, fate: Fate) -> Option<Instance> {
-        let mut fates = self.open_fates();
-        fates[column] = fate;
-        self.after(fates)
+    pub fn deciding(&self, column: usize, fixing: Fixing) -> Option<Instance> {
+        let mut fixings = self.all_open();
+        fixings[column] = fixing;
+        self.after(fixings)
     }
 
-    pub fn after(&self, fates: Vec<Fate>) -> Option<Instance> {
-        self.reweighted(fates, self.weights.clone())
+    pub fn after(&self, fixings: Vec<Fixing>) -> Option<Instance> {
+        self.reweighted(fixings, self.weights.clone())
     }
 
     /// The instance after these decisions and those that they force, unless it has no cover.
     /// Rows of weight zero go.
-    pub fn reweighted(&self, mut fates: Vec<Fate>, mut weights: Vec<u64>) -> Option<Instance> {
+    pub fn reweighted(&self, mut fixings: Vec<Fixing>, mut weights: Vec<u64>) -> Option<Instance> {
         let mut taken = self.taken.clone();
         let mut take = |column: usize, weights: &mut [u64]| {
             taken.add(self.names[column], self.costs[column]);
             self.columns[column].iter().for_each(|&row| weights[row as usize] = 0);
         };
         let mut options: Vec<u32> = self.rows.iter().map(|row| row.len() as u32).collect();
-        for (column, fate) in fates.iter().enumerate() {
-            match fate {
-                Fate::Open => {}
-                Fate::Taken => take(column, &mut weights),
-                Fate::Dropped => {
+        for (column, fixing) in fixings.iter().enumerate() {
+            match fixing {
+                Fixing::Open => {}
+                Fixing::Taken => take(column, &mut weights),
+                Fixing::Dropped => {
                     self.columns[column].iter().for_each(|&row| options[row as usize] -= 1);
                 }
             }
@@ -107,8 +108,8 @@ impl Instance {
         for row in 0..weights.len() {
             if options[row] == 1 && weights[row] > slack {
                 let mut columns = self.rows[row].iter().map(|&column| column as usize);
-                let last = columns.find(|&column| fates[column] == Fate::Open)?;
-                fates[last] = Fate::Taken;
+                let last = columns.find(|&column| fixings[column] == Fixing::Open)?;
+                fixings[last] = Fixing::Taken;
                 take(last, &mut weights);
             }
         }
@@ -119,12 +120,12 @@ impl Instance {
         if rows.iter().all(|&row| weights[row as usize] > slack) {
             slack = 0;
         }
-        let open = (0..fates.len()).filter(|&column| fates[column] == Fate::Open);
-        let mut numbers = vec![GONE; self.rows.len()];
+        let open = (0..fixings.len()).filter(|&column| fixings[column] == Fixing::Open);
+        let mut numbers = vec![REMOVED; self.rows.len()];
         let (part, kept) = self.part(&rows, open, &weights, &mut numbers);
-        let mut numbers = vec![GONE; fates.len()];
+        let mut numbers = vec![REMOVED; fixings.len()];
         (0..).zip(kept).for_each(|(number, column)| numbers[column] = number);
-        Some(Instance { slack, taken, cuts: self.cuts.after(&fates, &numbers), ..part })
+        Some(Instance { slack, taken, cuts: self.cuts.after(&fixings, &numbers), ..part })
     }
 
     /// The groups of rows that share no column, smallest first, if there are several.
@@ -134,7 +135,7 @@ impl Instance {
         }
         let mut seen_rows = vec![false; self.rows.len()];
         let mut seen_columns = vec![false; self.columns.len()];
-        let mut numbers = vec![GONE; self.rows.len()];
+        let mut numbers = vec![REMOVED; self.rows.len()];
         let mut parts = Vec::new();
         let mut homes = vec![(0, 0); self.columns.len()];
         for start in 0..self.rows.len() {
@@ -176,7 +177,7 @@ impl Instance {
     }
 
     /// These rows and the columns that meet them, whose old numbers come second. `numbers` must be
-    /// `GONE` for all other rows of the columns.
+    /// `REMOVED` for all other rows of the columns.
     fn part(
         &self,
         rows: &[u32],
@@ -191,7 +192,7 @@ impl Instance {
             (Lists::with_capacity(most, entries), Vec::with_capacity(most));
         for column in candidates {
             let renumbered = self.columns[column].iter().map(|&row| numbers[row as usize]);
-            let mut left = renumbered.filter(|&row| row != GONE).peekable();
+            let mut left = renumbered.filter(|&row| row != REMOVED).peekable();
             if left.peek().is_some() {
                 columns.push(left);
                 kept.push(column);
@@ -204,7 +205,7 @@ impl Instance {
             prices: rows.iter().map(|&row| self.prices[row as usize]).collect(),
             costs: kept.iter().map(|&column| self.costs[column]).collect(),
             names: kept.iter().map(|&column| self.names[column]).collect(),
-            shares: kept.iter().map(|&column| self.shares[column]).collect(),
+            fractions: kept.iter().map(|&column| self.fractions[column]).collect(),
             slack: 0,
             slack_price: self.slack_price,
             taken: Selection::default(),
@@ -245,10 +246,10 @@ impl Cuts {
     }
 
     /// What the cuts still demand of the columns that have new `numbers`.
-    pub fn after(&self, fates: &[Fate], numbers: &[u32]) -> Cuts {
+    pub fn after(&self, fixings: &[Fixing], numbers: &[u32]) -> Cuts {
         let (mut cuts, mut left) = (Cuts::default(), Vec::new());
         for (cut, columns) in self.columns.iter().enumerate() {
-            let taken = columns.iter().filter(|&&column| fates[column as usize] == Fate::Taken);
+            let taken = columns.iter().filter(|&&column| fixings[column as usize] == Fixing::Taken);
             let demand = self.demands[cut].saturating_sub(taken.count() as u32);
             if demand > 0 {
                 left.clear();
@@ -256,7 +257,7 @@ impl Cuts {
                     columns
                         .iter()
                         .map(|&column| numbers[column as usize])
-                        .filter(|&column| column != GONE),
+                        .filter(|&column| column != REMOVED),
                 );
                 cuts.add(&left, demand, self.prices[cut]);
             }

@@ -1,5 +1,6 @@
 //! Local search that raises the penalty of each row while it stays uncovered (Gao, Yao, Weise
-//! and Li, "An efficient local search heuristic with row weighting").
+//! and Li, "An efficient local search heuristic with row weighting for the unicost set covering
+//! problem", 2015).
 
 use super::Selection;
 use super::instance::Instance;
@@ -15,7 +16,7 @@ impl Instance {
         patience: u64,
         budget: &Budget,
     ) -> Result<(), Halt> {
-        let mut walk = Walk::new(self);
+        let mut walk = LocalSearch::new(self);
         self.greedy().1.into_iter().for_each(|column| walk.add(column as usize));
         let (mut last_success, mut last_added) = (0, usize::MAX);
         while best.cost > lower && walk.moves - last_success < patience {
@@ -37,7 +38,7 @@ impl Instance {
     }
 }
 
-struct Walk<'i> {
+struct LocalSearch<'i> {
     instance: &'i Instance,
     chosen: Vec<u32>,
     cost: u64,
@@ -47,16 +48,16 @@ struct Walk<'i> {
     uncovered: Vec<u32>,
     penalties: Vec<u64>,
     /// The penalties that a column alone covers if it is chosen, or would cover if it is not.
-    stakes: Vec<u64>,
+    scores: Vec<u64>,
     changed_at: Vec<u64>,
     moves: u64,
     visited: usize,
 }
 
-impl<'i> Walk<'i> {
+impl<'i> LocalSearch<'i> {
     fn new(instance: &'i Instance) -> Self {
         let rows = instance.rows.len();
-        Walk {
+        LocalSearch {
             instance,
             chosen: Vec::new(),
             cost: instance.taken.cost,
@@ -64,7 +65,7 @@ impl<'i> Walk<'i> {
             covers: vec![(0, 0); rows],
             uncovered: (0..rows as u32).collect(),
             penalties: vec![1; rows],
-            stakes: instance.columns.iter().map(|rows| rows.len() as u64).collect(),
+            scores: instance.columns.iter().map(|rows| rows.len() as u64).collect(),
             changed_at: vec![0; instance.columns.len()],
             moves: 0,
             visited: 0,
@@ -72,7 +73,7 @@ impl<'i> Walk<'i> {
     }
 
     fn worth(&self, column: usize) -> f64 {
-        self.stakes[column] as f64 / self.instance.costs[column] as f64
+        self.scores[column] as f64 / self.instance.costs[column] as f64
     }
 
     /// The most useful column of some uncovered row, but not one that has only just left.
@@ -90,20 +91,20 @@ impl<'i> Walk<'i> {
 
     fn add(&mut self, column: usize) {
         let instance = self.instance;
-        let stake = self.stakes[column];
+        let score = self.scores[column];
         for row in instance.columns[column].iter().map(|&row| row as usize) {
             let (count, others) = self.covers[row];
             self.covers[row] = (count + 1, others ^ column as u32);
             if count == 0 {
                 self.missed -= instance.weights[row];
-                self.shift_stakes(row, self.penalties[row].wrapping_neg());
+                self.shift_scores(row, self.penalties[row].wrapping_neg());
             } else if count == 1 {
-                self.stakes[others as usize] -= self.penalties[row];
+                self.scores[others as usize] -= self.penalties[row];
             }
         }
         self.visited += instance.columns[column].len() + self.uncovered.len();
         self.uncovered.retain(|&row| self.covers[row as usize].0 == 0);
-        self.stakes[column] = stake;
+        self.scores[column] = score;
         self.changed_at[column] = self.moves;
         self.chosen.push(column as u32);
         self.cost += instance.costs[column];
@@ -117,20 +118,20 @@ impl<'i> Walk<'i> {
         };
         let position = (0..self.chosen.len()).min_by_key(merit).expect("a column is chosen");
         let column = self.chosen.swap_remove(position) as usize;
-        let stake = self.stakes[column];
+        let score = self.scores[column];
         for row in instance.columns[column].iter().map(|&row| row as usize) {
             let (count, others) = (self.covers[row].0 - 1, self.covers[row].1 ^ column as u32);
             self.covers[row] = (count, others);
             if count == 0 {
                 self.missed += instance.weights[row];
                 self.uncovered.push(row as u32);
-                self.shift_stakes(row, self.penalties[row]);
+                self.shift_scores(row, self.penalties[row]);
             } else if count == 1 {
-                self.stakes[others as usize] += self.penalties[row];
+                self.scores[others as usize] += self.penalties[row];
             }
         }
         self.visited += instance.columns[column].len() + 2 * self.chosen.len();
-        self.stakes[column] = stake;
+        self.scores[column] = score;
         self.changed_at[column] = self.moves;
         self.cost -= instance.costs[column];
     }
@@ -139,15 +140,15 @@ impl<'i> Walk<'i> {
         for position in 0..self.uncovered.len() {
             let row = self.uncovered[position] as usize;
             self.penalties[row] += 1;
-            self.shift_stakes(row, 1);
+            self.shift_scores(row, 1);
         }
     }
 
-    fn shift_stakes(&mut self, row: usize, change: u64) {
+    fn shift_scores(&mut self, row: usize, change: u64) {
         let columns = &self.instance.rows[row];
         self.visited += columns.len();
         for &column in columns {
-            self.stakes[column as usize] = self.stakes[column as usize].wrapping_add(change);
+            self.scores[column as usize] = self.scores[column as usize].wrapping_add(change);
         }
     }
 }

@@ -3,7 +3,10 @@
 //! Each node of the search shrinks its instance by forced choices and dominance, bounds it by
 //! Lagrangian relaxation in exact integers, with cuts where they help, splits it into independent
 //! parts, and only then branches.
-//! Inside this folder a need is a row and a choice is a column.
+//!
+//! Inside this folder a need is a *row* and a choice is a *column*. The *slack* is the weight of rows
+//! that may stay uncovered. In the linear relaxation each column is taken by a *fraction*, and each
+//! row has a *price*, which is its dual variable or Lagrangian multiplier.
 
 mod bound;
 mod cuts;
@@ -17,7 +20,7 @@ mod search;
 mod tests;
 
 use instance::Instance;
-use search::Search;
+use search::BranchAndBound;
 
 use super::{Budget, Halt, Limit, Optimum};
 use crate::graph::Lists;
@@ -84,8 +87,8 @@ impl SetCover {
         let unit = self.costs.iter().copied().fold(0, greatest_common_divisor).max(1);
         let costs = self.costs.iter().map(|cost| cost / unit).collect();
         let whole = Instance::new(self.needs.clone(), self.weights.clone(), costs, slack);
-        let Some(start) = whole.settled() else { return Optimum::Impossible };
-        let mut search = Search::new(start.greedy().0, budget);
+        let Some(start) = whole.presolved() else { return Optimum::Impossible };
+        let mut search = BranchAndBound::new(start.greedy().0, budget);
         let outcome = search.solve(start);
         let mut best = whole.without_redundant(search.best.chosen);
         best.chosen.sort_unstable();
@@ -109,8 +112,8 @@ impl SetCover {
         let mut outcome: Result<(), Halt> = Ok(());
         while lower < upper && outcome.is_ok() {
             whole.slack = lower + (upper - lower) / 2;
-            let mut search = Search::for_any(allowance.min(TOTAL.most), budget);
-            outcome = whole.settled().map_or(Ok(()), |start| search.solve(start));
+            let mut search = BranchAndBound::for_any(allowance.min(TOTAL.most), budget);
+            outcome = whole.presolved().map_or(Ok(()), |start| search.solve(start));
             if search.best.cost <= allowance.min(TOTAL.most) {
                 best = search.best;
                 upper = whole.missed(&best.chosen);

@@ -1,20 +1,21 @@
-//! The linear relaxation, solved roughly by moving shares and prices against each other (Pock and
-//! Chambolle, "Diagonal preconditioning for first order primal-dual algorithms"; Lu and Yang,
-//! "Restarted Halpern PDHG for linear programming").
+//! The linear relaxation, solved roughly by the primal-dual hybrid gradient method: fractions and
+//! prices take gradient steps in turn. The step sizes follow Pock and Chambolle, "Diagonal
+//! preconditioning for first order primal-dual algorithms in convex optimization" (2011), and the
+//! restarts Lu and Yang, "Restarted Halpern PDHG for linear programming" (2024).
 
 use super::instance::Instance;
 
-/// How much quicker prices move than shares. Any positive value converges.
+/// How much quicker prices move than fractions. Any positive value converges.
 const PRICE_PACE: f64 = 4.0;
 
 pub struct Relaxation {
-    shares: Iterates,
+    fractions: Iterates,
     /// Of the rows, and then of the cuts.
     prices: Iterates,
-    /// How far each row is excused, and the price of the slack. Both are empty without slack.
-    excuses: Iterates,
+    /// How far each row is missed, and the price of the slack. Both are empty without slack.
+    misses: Iterates,
     slack_price: Iterates,
-    earnings: Vec<f64>,
+    gains: Vec<f64>,
 }
 
 /// Variables that move by their step size times a gradient, within 0 and `most`.
@@ -32,9 +33,10 @@ impl Iterates {
         Iterates { steps, most, current: start.clone(), reflected: start.clone(), anchor: start }
     }
 
-    /// Takes a step, and then leans back to the anchor. The last step of a round is the next anchor.
+    /// A Halpern iteration: takes a step, and mixes in the anchor with the weight `pull`. The last
+    /// step of a round has none, and becomes the next anchor.
     #[inline]
-    fn advance(&mut self, gradients: impl Iterator<Item = f64>, lean: Option<f64>) {
+    fn advance(&mut self, gradients: impl Iterator<Item = f64>, pull: Option<f64>) {
         let variables = self.current.iter_mut().zip(&mut self.reflected).zip(&mut self.anchor);
         for ((((current, reflected), anchor), step), gradient) in
             variables.zip(&self.steps).zip(gradients)
@@ -43,8 +45,8 @@ impl Iterates {
             let moved = if moved > 0.0 { moved } else { 0.0 };
             let moved = if moved < self.most { moved } else { self.most };
             *reflected = 2.0 * moved - *current;
-            match lean {
-                Some(lean) => *current = *reflected + lean * (*anchor - *reflected),
+            match pull {
+                Some(pull) => *current = *reflected + pull * (*anchor - *reflected),
                 None => (*current, *anchor) = (moved, moved),
             }
         }
@@ -77,15 +79,15 @@ impl Relaxation {
         let optional = &weights[..rows.len() * extra];
         let total = optional.iter().sum::<u64>() as f64;
         let slack_worth = worths[..optional.len()].iter().sum::<f64>() / total;
-        let excuse_step = |(&weight, worth): (&u64, &f64)| {
+        let miss_step = |(&weight, worth): (&u64, &f64)| {
             if weight > *slack { 0.0 } else { 1.0 / (worth + slack_worth * weight as f64) }
         };
-        let excuse = |(columns, &weight): (&[u32], &u64)| {
-            if weight > *slack { 0.0 } else { (1.0 - sum(columns, &instance.shares)).max(0.0) }
+        let miss = |(columns, &weight): (&[u32], &u64)| {
+            if weight > *slack { 0.0 } else { (1.0 - sum(columns, &instance.fractions)).max(0.0) }
         };
         Relaxation {
-            shares: Iterates::new(
-                instance.shares.clone(),
+            fractions: Iterates::new(
+                instance.fractions.clone(),
                 loads.iter().map(|load| 1.0 / load).collect(),
                 1.0,
             ),
@@ -94,9 +96,9 @@ impl Relaxation {
                 price_steps.collect(),
                 f64::MAX,
             ),
-            excuses: Iterates::new(
-                rows.iter().zip(optional).map(excuse).collect(),
-                optional.iter().zip(&worths).map(excuse_step).collect(),
+            misses: Iterates::new(
+                rows.iter().zip(optional).map(miss).collect(),
+                optional.iter().zip(&worths).map(miss_step).collect(),
                 1.0,
             ),
             slack_price: Iterates::new(
@@ -104,56 +106,56 @@ impl Relaxation {
                 vec![slack_worth / total; extra],
                 f64::MAX,
             ),
-            earnings: loads,
+            gains: loads,
         }
     }
 
-    /// Runs a round, and leaves its shares and prices in the instance.
+    /// Runs a round, and leaves its fractions and prices in the instance.
     pub fn improve(&mut self, instance: &mut Instance, iterations: usize) {
         let Instance { rows, columns, cuts, costs, weights, slack, .. } = &*instance;
         for iteration in 1..=iterations {
-            let lean = (iteration < iterations).then(|| 1.0 / (iteration + 1) as f64);
+            let pull = (iteration < iterations).then(|| 1.0 / (iteration + 1) as f64);
             let (row_prices, cut_prices) = self.prices.current.split_at(rows.len());
-            for ((earning, rows), &cost) in self.earnings.iter_mut().zip(columns.iter()).zip(costs)
+            for ((gain, rows), &cost) in self.gains.iter_mut().zip(columns.iter()).zip(costs)
             {
-                *earning = sum(rows, row_prices) - cost as i64 as f64;
+                *gain = sum(rows, row_prices) - cost as i64 as f64;
             }
             for (columns, price) in cuts.columns.iter().zip(cut_prices) {
-                columns.iter().for_each(|&column| self.earnings[column as usize] += price);
+                columns.iter().for_each(|&column| self.gains[column as usize] += price);
             }
-            self.shares.advance(self.earnings.iter().copied(), lean);
+            self.fractions.advance(self.gains.iter().copied(), pull);
             if let [slack_price] = self.slack_price.current[..] {
                 let gains = row_prices
                     .iter()
                     .zip(weights)
                     .map(|(price, &weight)| price - slack_price * weight as f64);
-                self.excuses.advance(gains, lean);
-                let excused: f64 = self
-                    .excuses
+                self.misses.advance(gains, pull);
+                let missable: f64 = self
+                    .misses
                     .reflected
                     .iter()
                     .zip(weights)
                     .map(|(part, &weight)| part * weight as f64)
                     .sum();
-                self.slack_price.advance([excused - *slack as f64].into_iter(), lean);
+                self.slack_price.advance([missable - *slack as f64].into_iter(), pull);
             }
-            let shares = &self.shares.reflected;
-            let excuses = self.excuses.reflected.iter().chain(std::iter::repeat(&0.0));
+            let fractions = &self.fractions.reflected;
+            let misses = self.misses.reflected.iter().chain(std::iter::repeat(&0.0));
             let shortfalls = rows
                 .iter()
-                .zip(excuses)
-                .map(|(columns, excuse)| 1.0 - excuse - sum(columns, shares));
+                .zip(misses)
+                .map(|(columns, miss)| 1.0 - miss - sum(columns, fractions));
             let cut_shortfalls = cuts
                 .columns
                 .iter()
                 .zip(&cuts.demands)
-                .map(|(columns, &demand)| f64::from(demand) - sum(columns, shares));
-            self.prices.advance(shortfalls.chain(cut_shortfalls), lean);
+                .map(|(columns, &demand)| f64::from(demand) - sum(columns, fractions));
+            self.prices.advance(shortfalls.chain(cut_shortfalls), pull);
         }
         let (row_prices, cut_prices) = self.prices.current.split_at(rows.len());
         instance.prices.copy_from_slice(row_prices);
         instance.cuts.prices.copy_from_slice(cut_prices);
-        instance.shares.copy_from_slice(&self.shares.current);
+        instance.fractions.copy_from_slice(&self.fractions.current);
         instance.slack_price = self.slack_price.current.first().copied().unwrap_or(0.0);
     }
 }

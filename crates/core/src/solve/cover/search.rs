@@ -1,9 +1,10 @@
-//! Branch and bound.
+//! Branch and bound, depth first. A node takes one column in its first branch, and drops it in the
+//! second, which reuses the node.
 
 use super::Selection;
 use super::bound::Effort;
 use super::cuts::Rounds;
-use super::instance::{Cuts, Fate, Instance};
+use super::instance::{Cuts, Fixing, Instance};
 use crate::solve::{Budget, Halt, Limit, with_stack};
 
 const HELD: Limit =
@@ -12,7 +13,7 @@ const HELD: Limit =
 /// Before it branches, local search may make this many moves in vain for each column.
 const PATIENCE_PER_COLUMN: u64 = 10;
 
-pub struct Search<'b> {
+pub struct BranchAndBound<'b> {
     /// The cheapest cover so far, or just the cost that a cover must stay below.
     pub best: Selection,
     /// No cover costs less, unless `best` does.
@@ -24,31 +25,31 @@ pub struct Search<'b> {
 
 /// Where a node stands in the search.
 #[derive(Clone, Copy, Default)]
-pub struct Place {
+pub struct Position {
     /// Whether every cover that is still of interest lies below it.
     is_trunk: bool,
-    /// Whether no branching led here, so that care pays most.
+    /// Whether no branching led here. Only then are local search and new cuts worth their time.
     is_root: bool,
     /// The entries that the nodes above it keep in memory.
     held: usize,
 }
 
-impl Place {
+impl Position {
     /// Where cuts pay, the relaxation is close and worth solving well.
     fn effort(self, node: &Instance) -> Effort {
         if self.is_root || node.cuts.len() > 0 { Effort::THOROUGH } else { Effort::QUICK }
     }
 }
 
-impl<'b> Search<'b> {
+impl<'b> BranchAndBound<'b> {
     /// A search for the cheapest cover that beats `best`.
     pub fn new(best: Selection, budget: &'b Budget<'b>) -> Self {
-        Search { best, lower: 0, enough: 0, budget }
+        BranchAndBound { best, lower: 0, enough: 0, budget }
     }
 
     /// A search for any cover that costs at most `allowance`.
     pub fn for_any(allowance: u64, budget: &'b Budget<'b>) -> Self {
-        Search { enough: allowance, ..Search::new(ceiling(allowance + 1), budget) }
+        BranchAndBound { enough: allowance, ..BranchAndBound::new(ceiling(allowance + 1), budget) }
     }
 
     /// Searches exactly. If that does not end, local search gets the last of the budget.
@@ -63,7 +64,7 @@ impl<'b> Search<'b> {
         })?;
         let mut halt = Halt::Exhausted;
         let exact = budget.attempt(budget.left() - budget.left() / 8, || {
-            let root = Place { is_trunk: true, is_root: true, held: 0 };
+            let root = Position { is_trunk: true, is_root: true, held: 0 };
             self.explore(instance.clone(), root).inspect_err(|&cause| halt = cause)
         })?;
         if exact.is_some() {
@@ -77,8 +78,8 @@ impl<'b> Search<'b> {
     }
 
     /// Finds the cheapest cover of `node` if it beats the best so far.
-    pub fn explore(&mut self, mut node: Instance, mut place: Place) -> Result<(), Halt> {
-        let mut is_polished = false;
+    pub fn explore(&mut self, mut node: Instance, mut position: Position) -> Result<(), Halt> {
+        let mut has_searched_locally = false;
         let mut rounds = Rounds::default();
         loop {
             self.budget.spend(4 * node.pass())?;
@@ -87,17 +88,17 @@ impl<'b> Search<'b> {
                 return Ok(());
             }
             let Some(room) = self.room(&node) else { return Ok(()) };
-            if place.is_root
+            if position.is_root
                 && let Some(parts) = node.parts()
             {
-                return self.explore_parts(node.taken, parts, place);
+                return self.explore_parts(node.taken, parts, position);
             }
-            let bound = node.bound(room, place.effort(&node), self.budget);
+            let bound = node.bound(room, position.effort(&node), self.budget);
             let lower = node.taken.cost.saturating_add(bound.lower());
-            if place.is_trunk {
+            if position.is_trunk {
                 self.lower = self.lower.max(lower.min(self.best.cost));
             }
-            if lower < self.best.cost && place.is_trunk {
+            if lower < self.best.cost && position.is_trunk {
                 self.budget.spend(4 * node.pass())?;
                 self.offer(node.greedy().0);
             }
@@ -105,11 +106,11 @@ impl<'b> Search<'b> {
                 return Ok(());
             };
             let level = node.taken.cost as f64 + bound.estimate();
-            let fates = bound.fates(room);
-            let fixed = fates.iter().filter(|&&fate| fate != Fate::Open).count();
+            let fixings = bound.fixings(room);
+            let fixed = fixings.iter().filter(|&&fixing| fixing != Fixing::Open).count();
             let size = node.rows.items().len();
             if fixed > 0 {
-                let Some(smaller) = node.after(fates) else { return Ok(()) };
+                let Some(smaller) = node.after(fixings) else { return Ok(()) };
                 node = smaller;
             }
             if let Some(smaller) = node.undominated(self.budget)? {
@@ -119,14 +120,14 @@ impl<'b> Search<'b> {
             if node.rows.items().len() * 10 < size * 9 {
                 continue;
             }
-            if place.is_root && !std::mem::replace(&mut is_polished, true) {
+            if position.is_root && !std::mem::replace(&mut has_searched_locally, true) {
                 let before = self.best.cost;
-                self.polish(&node, lower)?;
+                self.search_locally(&node, lower)?;
                 if self.best.cost < before {
                     continue;
                 }
             }
-            if place.is_root {
+            if position.is_root {
                 let goal = self.best.cost as f64;
                 if rounds.go_on(level, goal) && node.renew_cuts(self.budget)? {
                     continue;
@@ -137,16 +138,16 @@ impl<'b> Search<'b> {
                 node.renew_cuts(self.budget)?;
             }
             if let Some(parts) = node.parts() {
-                return self.explore_parts(node.taken, parts, place);
+                return self.explore_parts(node.taken, parts, position);
             }
-            place.is_root = false;
+            position.is_root = false;
             let column = branching_column(&node);
-            if let Some(with) = node.deciding(column, Fate::Taken) {
-                let held = place.held + node.rows.items().len() + node.taken.chosen.len();
+            if let Some(with) = node.deciding(column, Fixing::Taken) {
+                let held = position.held + node.rows.items().len() + node.taken.chosen.len();
                 HELD.admit(held)?;
-                with_stack(|| self.explore(with, Place { held, ..Place::default() }))?;
+                with_stack(|| self.explore(with, Position { held, ..Position::default() }))?;
             }
-            let Some(without) = node.deciding(column, Fate::Dropped) else { return Ok(()) };
+            let Some(without) = node.deciding(column, Fixing::Dropped) else { return Ok(()) };
             node = without;
         }
     }
@@ -163,7 +164,7 @@ impl<'b> Search<'b> {
         }
     }
 
-    fn polish(&mut self, node: &Instance, lower: u64) -> Result<(), Halt> {
+    fn search_locally(&mut self, node: &Instance, lower: u64) -> Result<(), Halt> {
         let (budget, goal) = (self.budget, lower.max(self.enough));
         let patience = PATIENCE_PER_COLUMN * node.columns.len() as u64;
         let walk = || node.improve(&mut self.best, goal, patience, budget);
@@ -175,14 +176,14 @@ impl<'b> Search<'b> {
         &mut self,
         taken: Selection,
         mut parts: Vec<Instance>,
-        place: Place,
+        position: Position,
     ) -> Result<(), Halt> {
         let budget = self.budget;
         let mut covers: Vec<Selection> = parts.iter().map(|part| part.greedy().0).collect();
-        let held = place.held + parts.iter().map(|part| part.rows.items().len()).sum::<usize>();
+        let held = position.held + parts.iter().map(|part| part.rows.items().len()).sum::<usize>();
         let mut lowers = Vec::with_capacity(parts.len());
         for (part, cover) in parts.iter_mut().zip(&covers) {
-            lowers.push(part.bound(cover.cost, place.effort(part), budget).lower());
+            lowers.push(part.bound(cover.cost, position.effort(part), budget).lower());
         }
         let mut lower = taken.cost + lowers.iter().sum::<u64>();
         let mut outcome = Ok(());
@@ -192,8 +193,8 @@ impl<'b> Search<'b> {
             }
             if own < cover.cost {
                 let room = cover.cost.min(self.best.cost - (lower - own));
-                let mut search = Search::new(ceiling(room), budget);
-                outcome = with_stack(|| search.explore(part, Place { held, ..place }));
+                let mut search = BranchAndBound::new(ceiling(room), budget);
+                outcome = with_stack(|| search.explore(part, Position { held, ..position }));
                 lower +=
                     if outcome.is_ok() { search.best.cost } else { search.lower.max(own) } - own;
                 if search.best.cost < room {
@@ -202,7 +203,7 @@ impl<'b> Search<'b> {
             }
         }
         self.offer(covers.iter().fold(taken, Selection::joined));
-        if place.is_trunk {
+        if position.is_trunk {
             self.lower = self.lower.max(lower.min(self.best.cost));
         }
         outcome
@@ -219,10 +220,10 @@ fn branching_column(node: &Instance) -> usize {
     let urgency: Vec<f64> =
         node.rows.iter().map(|row| 1.0 / (row.len() * row.len()) as f64).collect();
     let merit = |&column: &usize| {
-        let share = node.shares[column].min(1.0);
+        let share = node.fractions[column].min(1.0);
         let doubt = share * (1.0 - share) + 0.01;
-        let stake: f64 = node.columns[column].iter().map(|&row| urgency[row as usize]).sum();
-        (doubt * stake * node.costs[column] as f64).to_bits()
+        let score: f64 = node.columns[column].iter().map(|&row| urgency[row as usize]).sum();
+        (doubt * score * node.costs[column] as f64).to_bits()
     };
     (0..node.columns.len()).max_by_key(merit).expect("an open row has a column")
 }

@@ -116,11 +116,11 @@ fn the_search_alone_finds_the_minimum() {
             continue;
         };
         let SetCover { costs, needs, weights, .. } = small.problem();
-        let start = Instance::new(needs, weights, costs, slack).settled().unwrap();
+        let start = Instance::new(needs, weights, costs, slack).presolved().unwrap();
         let budget = Budget::default();
         let above = Selection { chosen: Vec::new(), cost: least + rng.u64(1..3) };
-        let mut search = Search::new(above, &budget);
-        search.explore(start, search::Place::default()).unwrap();
+        let mut search = BranchAndBound::new(above, &budget);
+        search.explore(start, search::Position::default()).unwrap();
         assert_eq!(small.judge(mask(&search.best)).0, least);
     }
 }
@@ -132,15 +132,15 @@ fn every_cover_meets_every_cut() {
         let small = Small::random(&mut rng);
         let slack = rng.u64(..2);
         let SetCover { costs, needs, weights, .. } = small.problem();
-        let Some(mut node) = Instance::new(needs, weights, costs, slack).settled() else {
+        let Some(mut node) = Instance::new(needs, weights, costs, slack).presolved() else {
             continue;
         };
         while !node.is_covered() {
             node.bound(node.greedy().0.cost + 1, bound::Effort::THOROUGH, &budget);
             node.renew_cuts(&budget).unwrap();
             let column = rng.usize(..node.columns.len());
-            let fate = if rng.bool() { instance::Fate::Taken } else { instance::Fate::Dropped };
-            let Some(smaller) = node.deciding(column, fate) else { break };
+            let fixing = if rng.bool() { instance::Fixing::Taken } else { instance::Fixing::Dropped };
+            let Some(smaller) = node.deciding(column, fixing) else { break };
             node = smaller.parts().and_then(|mut parts| parts.pop()).unwrap_or(smaller);
             cuts += node.cuts.len();
             for set in 0..1u32 << node.columns.len() {
