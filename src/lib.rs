@@ -18,6 +18,7 @@
 //! ```
 //!
 //! For all else that the language can say, write a spec, and give it to [`check()`] or [`snapshot`].
+//! The algorithms alone, without the language, are in the crate `tspec-core`.
 
 #[warn(missing_docs)]
 mod api;
@@ -37,5 +38,9 @@ mod source;
 mod syntax;
 mod value;
 
-pub use api::{Error, Faults, Machine, Report, Suite, Verdict, check, snapshot};
+pub use api::{
+    Error, ErrorKind, Faults, Location, Machine, Report, Suite, Verdict, check, snapshot,
+};
 pub use report::Format;
+pub use report::export::Export;
+pub use tspec_formats::{Format as ModelFormat, Options as LoadOptions};

@@ -3,11 +3,10 @@
 use tspec_core::solve::Budget;
 use tspec_core::{Alphabet, Input, Symbol};
 
-use super::Error;
 use crate::builtins::{self, Call, Caller, Form};
 use crate::narrate::Account;
 use crate::source::Code;
-use crate::value::{Outcome, Stop, Value};
+use crate::value::{Outcome, Value};
 
 #[derive(Default)]
 pub struct Direct {
@@ -57,16 +56,4 @@ impl Caller for Direct {
     fn warn(&mut self, _code: Code, message: String) {
         self.warnings.push(message);
     }
-}
-
-pub fn error(stop: Stop) -> Error {
-    Error(match stop {
-        Stop::Error(error) => match error.help {
-            Some(help) => format!("{}; {help}", error.message),
-            None => error.message,
-        },
-        Stop::Absent(reason) => reason.to_string(),
-        Stop::Unknown(unknown) => unknown.reason.clone(),
-        Stop::Failed => unreachable!("only the evaluator reports errors"),
-    })
 }

@@ -1,24 +1,16 @@
-//! What other programs may use: a thin, typed face on the built-ins and the checker.
+//! What other programs may use: machines, suites and checks of specs.
+//!
+//! Reading goes straight to `tspec-formats`. Questions go through the built-ins, by `direct`, so
+//! that the library and the language check, decide and word each of them in one way.
 
 mod direct;
+mod error;
 mod machine;
 mod specs;
 mod suite;
+mod text;
 
-use std::fmt;
-
+pub use error::{Error, ErrorKind, Location};
 pub use machine::Machine;
 pub use specs::{Report, check, snapshot};
 pub use suite::{Faults, Suite, Verdict};
-
-/// Why a file could not be read or a call has no result, in the words of the command line.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Error(String);
-
-impl fmt::Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Error {}

@@ -1,13 +1,20 @@
-use tspec_core::words::WordSet;
+//! Suites for a machine, and whether they are complete.
 
-use super::direct::{Direct, error};
-use super::{Error, Machine};
+use std::path::Path;
+
+use num_bigint::BigUint;
+use tspec_core::words::WordSet;
+use tspec_formats::suite;
+
+use super::direct::Direct;
+use super::{Error, Machine, text};
 use crate::builtins::Form;
 use crate::narrate::Account;
 use crate::pairs;
-use crate::value::{Model, Number, Stop, Value};
+use crate::report::export::Export;
+use crate::value::{Number, Stop, Value};
 
-/// Tests for a deterministic machine. They are held as a graph, so there may be very many.
+/// Tests for a machine. They are held as a graph, so there may be very many.
 #[derive(Clone, Debug)]
 pub struct Suite {
     machine: Machine,
@@ -56,8 +63,32 @@ impl Suite {
         machine: &Machine,
         tests: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<str>>>,
     ) -> Result<Suite, Error> {
-        let words = WordSet::from_spelt(tests).map_err(|limit| error(limit.into()))?;
-        Ok(Suite::of(machine, pairs::tie(&machine.model, &words, None).map_err(error)?))
+        Suite::tied(machine, &WordSet::from_spelt(tests).map_err(Error::too_large)?)
+    }
+
+    /// Reads tests from text, as from a file with this extension: `txt`, `tsv`, `csv` or `json`.
+    ///
+    /// ```
+    /// let login = tspec::Machine::load("examples/login.dot")?;
+    /// let suite = tspec::Suite::parse(&login, "HELLO READ\nREAD\n", "txt")?;
+    /// assert_eq!((suite.size(), suite.cost()), (2, 5));
+    /// # Ok::<(), tspec::Error>(())
+    /// ```
+    pub fn parse(machine: &Machine, text: &str, extension: &str) -> Result<Suite, Error> {
+        let (extension, subject) = (extension.to_lowercase(), Some(machine.as_ref()));
+        Suite::tied(machine, &text::read_str(text, |text| suite::read(text, &extension, subject))?)
+    }
+
+    /// Reads a file of tests. Any outputs that it lists must be the machine's.
+    pub fn load(machine: &Machine, path: impl AsRef<Path>) -> Result<Suite, Error> {
+        let words = text::read_file(path.as_ref(), |source, extension| {
+            suite::read(source, extension, Some(machine.as_ref()))
+        })?;
+        Suite::tied(machine, &words)
+    }
+
+    fn tied(machine: &Machine, words: &WordSet) -> Result<Suite, Error> {
+        Ok(Suite::of(machine, pairs::tie(&machine.model, words, None).map_err(Error::stopped)?))
     }
 
     /// The cheapest suite that tspec can make to catch these faults.
@@ -73,6 +104,28 @@ impl Suite {
         let words =
             tied.as_set().and_then(|set| set.as_words()).expect("a machine's tests are words");
         Suite { machine: machine.clone(), tied, words }
+    }
+
+    /// The specification that it tests.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The number of tests, or `u128::MAX` if there are more.
+    pub fn size(&self) -> u128 {
+        saturated(self.words.words.count())
+    }
+
+    /// The resets and inputs that a run takes, or `u128::MAX` if it takes more. A test that is a
+    /// prefix of another costs nothing.
+    pub fn cost(&self) -> u128 {
+        let (resets, inputs) = self.words.words.effort();
+        saturated(resets + inputs)
+    }
+
+    /// The suite as a file's text. [`Export::Csv`] has the expected outputs too.
+    pub fn export(&self, format: Export) -> Result<String, Error> {
+        text::write(&self.tied, "T", format)
     }
 
     /// The tests, one at a time.
@@ -98,7 +151,7 @@ impl Suite {
                     explanation: paragraphs(&unknown.reason, &unknown.notes),
                 });
             }
-            truth => truth.map_err(error)? == true.into(),
+            truth => truth.map_err(Error::stopped)? == true.into(),
         };
         let Account { summary, notes, exhibit, .. } =
             direct.account.expect("a claim has an account");
@@ -110,11 +163,15 @@ impl Suite {
             .and_then(|exhibit| Some((exhibit.machine?, exhibit.trace)))
             .expect("a suite for a machine is refuted by a machine");
         Ok(Verdict::Refuted {
-            witness: Machine { model: Model::new(found, "Witness", None), ..self.machine },
+            witness: Machine::named(found, "Witness").with_budget(self.machine.budget),
             trace: trace.iter().map(ToString::to_string).collect(),
             explanation,
         })
     }
+}
+
+fn saturated(count: BigUint) -> u128 {
+    count.try_into().unwrap_or(u128::MAX)
 }
 
 fn number(count: usize) -> Value {

@@ -18,7 +18,9 @@ const INPUTS: Limit = Limit { counts: "inputs in an exported suite", most: 20_00
 const BYTES: Limit =
     Limit { counts: "bytes in an exported value that is not a suite or a model", most: 1 << 27 };
 
+/// How a machine, a suite or another value is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
 pub enum Export {
     /// The value as an expression, or a machine's declaration.
     Text,

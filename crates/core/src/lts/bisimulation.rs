@@ -33,7 +33,11 @@ pub fn bisimilar_classes(graph: &Graph, budget: &Budget) -> Result<Vec<State>, H
             signature.extend(steps.iter().map(|t| (t.action, partition.class[t.target])));
             signature.sort_unstable();
             signature.dedup();
-            signed.push(Signature { class, state, moves: moves.len()..moves.len() + signature.len() });
+            signed.push(Signature {
+                class,
+                state,
+                moves: moves.len()..moves.len() + signature.len(),
+            });
             moves.append(&mut signature);
         }
         let moves_of = |signed: &Signature| &moves[signed.moves.clone()];
@@ -72,7 +76,8 @@ impl Partition {
     fn split<'s>(&mut self, parts: impl Iterator<Item = &'s [Signature]> + Clone) {
         let largest = parts.clone().max_by_key(|part| part.len()).expect("a class has a part");
         let old = largest[0].class;
-        let states = |part: &[Signature]| part.iter().map(|signed| signed.state).collect::<Vec<_>>();
+        let states =
+            |part: &[Signature]| part.iter().map(|signed| signed.state).collect::<Vec<_>>();
         for part in parts.filter(|part| part[0].state != largest[0].state) {
             self.detach(states(part), old);
         }

@@ -1,7 +1,7 @@
 //! The three equivalences of asynchronous testing: exact where that is possible, and else a proof,
 //! a shortest difference, or the depth searched.
 
-use super::congruence::{Congruence, Comparison};
+use super::congruence::{Comparison, Congruence};
 use super::graph::{Action, Graph, Transition};
 use super::observation::{Semantics, Witness};
 use super::rivals::DisjointUnion;

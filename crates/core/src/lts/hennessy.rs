@@ -1,7 +1,7 @@
 //! May and must equivalence, after De Nicola and Hennessy, "Testing Equivalences for Processes" (1984).
 //! The tester acts in step with the system, so inputs and outputs are all just actions.
 
-use super::congruence::{Congruence, Comparison};
+use super::congruence::{Comparison, Congruence};
 use super::graph::{Action, Graph, Marks, is_subset};
 use super::{Lts, Rivals};
 use crate::State;
@@ -31,7 +31,8 @@ impl Rivals {
         let joint = self.joint().without_internal_cycles().reduced(budget)?;
         let found = Congruence::new(&joint).difference(budget, |sets| {
             let unable = sets.iter().position(|states| states.is_empty());
-            Ok(unable.map_or(Comparison::Alike, |side| Comparison::Differ((1 - side, Demand::Performs))))
+            Ok(unable
+                .map_or(Comparison::Alike, |side| Comparison::Differ((1 - side, Demand::Performs))))
         })?;
         self.replayed(found, budget)
     }

@@ -84,7 +84,10 @@ impl DisjointUnion {
     }
 
     fn merged(&self, classes: &[State]) -> DisjointUnion {
-        DisjointUnion { graph: self.graph.quotient(classes, |_| true), initial: self.initial_in(classes) }
+        DisjointUnion {
+            graph: self.graph.quotient(classes, |_| true),
+            initial: self.initial_in(classes),
+        }
     }
 
     fn initial_in(&self, classes: &[State]) -> [Vec<State>; 2] {

@@ -9,7 +9,7 @@ use cones::{Cone, Counts, Periods, Union, ZERO, plus, simplified};
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::congruence::{Congruence, Comparison};
+use super::congruence::{Comparison, Congruence};
 use super::graph::{Action, Graph, Transition};
 use super::rivals::DisjointUnion;
 use super::runs::Runs;

@@ -76,10 +76,13 @@ impl Bound {
         bound.reduced_costs = columns.iter().zip(costs).map(reduced_cost).collect();
         for (cut, price) in cuts.prices.iter().map(in_ticks).enumerate() {
             bound.value += price * i64::from(cuts.demands[cut]);
-            cuts.columns[cut].iter().for_each(|&column| bound.reduced_costs[column as usize] -= price);
+            cuts.columns[cut]
+                .iter()
+                .for_each(|&column| bound.reduced_costs[column as usize] -= price);
         }
         bound.value += prices.iter().sum::<i64>() - missable(instance, &prices);
-        bound.value += bound.reduced_costs.iter().map(|&reduced_cost| reduced_cost.min(0)).sum::<i64>();
+        bound.value +=
+            bound.reduced_costs.iter().map(|&reduced_cost| reduced_cost.min(0)).sum::<i64>();
         bound
     }
 

@@ -114,12 +114,14 @@ impl<'i> Separator<'i> {
         let cuts = instance.cuts.columns.iter().zip(instance.cuts.demands.iter().copied());
         let (mut tight, mut odd) = (Vec::new(), Lists::default());
         for (columns, demand) in required.map(|row| (row.0, 1)).chain(cuts) {
-            let surplus =
-                columns.iter().map(|&column| fractions[column as usize]).sum::<f64>() - demand as f64;
+            let surplus = columns.iter().map(|&column| fractions[column as usize]).sum::<f64>()
+                - demand as f64;
             if surplus < 0.5 {
                 tight.push(Tight { columns, demand, surplus: surplus.max(0.0) });
                 let runs = columns.chunk_by(|a, b| a == b).filter(|run| run.len() % 2 == 1);
-                odd.push(runs.map(|run| run[0]).filter(|&column| fractions[column as usize] > NOISE));
+                odd.push(
+                    runs.map(|run| run[0]).filter(|&column| fractions[column as usize] > NOISE),
+                );
             }
         }
         Separator {

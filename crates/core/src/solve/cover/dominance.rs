@@ -54,7 +54,8 @@ struct Inclusions<'l> {
 
 impl<'l> Inclusions<'l> {
     fn new(lists: &'l Lists, holders: &'l Lists) -> Self {
-        let signature = |list: &[u32]| list.iter().fold(0, |bits, item| bits | 1u128 << (item % 128));
+        let signature =
+            |list: &[u32]| list.iter().fold(0, |bits, item| bits | 1u128 << (item % 128));
         Inclusions { lists, holders, signatures: lists.iter().map(signature).collect(), visited: 0 }
     }
 

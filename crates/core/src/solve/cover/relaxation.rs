@@ -116,8 +116,7 @@ impl Relaxation {
         for iteration in 1..=iterations {
             let pull = (iteration < iterations).then(|| 1.0 / (iteration + 1) as f64);
             let (row_prices, cut_prices) = self.prices.current.split_at(rows.len());
-            for ((gain, rows), &cost) in self.gains.iter_mut().zip(columns.iter()).zip(costs)
-            {
+            for ((gain, rows), &cost) in self.gains.iter_mut().zip(columns.iter()).zip(costs) {
                 *gain = sum(rows, row_prices) - cost as i64 as f64;
             }
             for (columns, price) in cuts.columns.iter().zip(cut_prices) {
@@ -141,10 +140,8 @@ impl Relaxation {
             }
             let fractions = &self.fractions.reflected;
             let misses = self.misses.reflected.iter().chain(std::iter::repeat(&0.0));
-            let shortfalls = rows
-                .iter()
-                .zip(misses)
-                .map(|(columns, miss)| 1.0 - miss - sum(columns, fractions));
+            let shortfalls =
+                rows.iter().zip(misses).map(|(columns, miss)| 1.0 - miss - sum(columns, fractions));
             let cut_shortfalls = cuts
                 .columns
                 .iter()

@@ -139,7 +139,8 @@ fn every_cover_meets_every_cut() {
             node.bound(node.greedy().0.cost + 1, bound::Effort::THOROUGH, &budget);
             node.renew_cuts(&budget).unwrap();
             let column = rng.usize(..node.columns.len());
-            let fixing = if rng.bool() { instance::Fixing::Taken } else { instance::Fixing::Dropped };
+            let fixing =
+                if rng.bool() { instance::Fixing::Taken } else { instance::Fixing::Dropped };
             let Some(smaller) = node.deciding(column, fixing) else { break };
             node = smaller.parts().and_then(|mut parts| parts.pop()).unwrap_or(smaller);
             cuts += node.cuts.len();
