@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use tspec_core::identification::{self as theory, Ads, Stranded, Unseparated};
+use tspec_core::Error;
+use tspec_core::identification::{self as theory, Ads, Inseparable, Stranded};
 use tspec_core::machine::Mealy;
 use tspec_core::solve::Optimum;
 use tspec_core::words::{WordSet, Words};
@@ -71,8 +72,8 @@ builtins!(
         let (model, table) = machine;
         match theory::characterizing_set(&table, call.budget) {
             Ok(words) => Ok(word_set(&model, words)),
-            Err(Unseparated::Halted(halt)) => Err(halt.into()),
-            Err(Unseparated::Inseparable(a, b)) => {
+            Err(Error::Halted(halt)) => Err(halt.into()),
+            Err(Error::Misfit(Inseparable(a, b))) => {
                 Err(Stop::Absent(narrate::inseparable(&model.machine, &[a, b]).into()))
             }
         }

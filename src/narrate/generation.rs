@@ -5,14 +5,14 @@ use tspec_core::generation::Obstacle;
 use tspec_core::machine::Minimal;
 use tspec_core::wording::{counted, grouped};
 use tspec_core::words::Words;
-use tspec_core::{Input, State};
+use tspec_core::{Error, Input, State};
 
 use super::{Account, Exhibit, completeness, identification, spell};
 use crate::source::Code;
 use crate::value::{EvalError, MachineSuite, Model, Stop, Unknown};
 
 /// The obstacle's states are those of the model's minimal form.
-pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usize) -> Stop {
+pub fn obstacle(error: Error<Obstacle>, model: &Model, minimal: &Minimal, extra: usize) -> Stop {
     let (name, machine) = (&model.origin.name, &model.machine);
     let declared = |states: &[State]| {
         let mut declared = Vec::from_iter(states.iter().map(|&state| minimal.originals[state]));
@@ -24,8 +24,11 @@ pub fn obstacle(obstacle: Obstacle, model: &Model, minimal: &Minimal, extra: usi
         format!("state{plural} {}", identification::states(machine, &declared(states)))
     };
     let completed = format!("`completed({name}, output: …)` adds the missing transitions");
+    let obstacle = match error {
+        Error::Halted(halt) => return halt.into(),
+        Error::Misfit(obstacle) => obstacle,
+    };
     let (message, help) = match obstacle {
-        Obstacle::Halted(halt) => return halt.into(),
         Obstacle::Inseparable(a, b) => {
             (identification::inseparable(machine, &declared(&[a, b])), completed)
         }

@@ -4,7 +4,7 @@ use num_traits::ToPrimitive;
 
 use super::{Instance, Problem, Reduction, delays};
 use crate::extended::{Action, Equivalence, Extended, equivalence};
-use crate::generation::{Method, Obstacle, Promise, Request, complete_suite, generate};
+use crate::generation::{Method, Promise, Request, complete_suite, generate};
 use crate::machine::{Incoming, Mealy};
 use crate::pair::{Domain, Family, Pair};
 use crate::ratio::Ratio;
@@ -112,7 +112,7 @@ impl Pair {
             _ => return Ok(None),
         };
         match made {
-            Err(Obstacle::Halted(halt)) => Err(halt.into()),
+            Err(Error::Halted(halt)) => Err(halt.into()),
             made => Ok(made.ok()),
         }
     }
@@ -156,7 +156,7 @@ pub(super) fn bounded_suite(machine: &Mealy, bound: usize, budget: &Budget) -> R
     let states = machine.state_count();
     match generate(machine, Method::Hsi, bound.saturating_sub(states), budget) {
         Ok(words) => Ok(words),
-        Err(Obstacle::Halted(halt)) => Err(halt),
+        Err(Error::Halted(halt)) => Err(halt),
         // A shortest difference repeats no pair of states.
         Err(_) => defined_words(machine, bound.saturating_mul(states), budget),
     }

@@ -1,26 +1,28 @@
 //! The H, SPY and SPYH methods, which add to a suite one transition at a time.
+//!
+//! H chooses each separator to fit the tests so far. SPY merges each verified transition in the
+//! [`ConvergenceGraph`], so that later suffixes can follow any convergent word. SPYH does both.
 
-use super::convergence::{Tactic, verify};
-use super::folded::Folded;
-use super::forest::NODES;
+use super::convergence_graph::{ConvergenceGraph, INPUTS};
 use super::separation::{separate, separate_all, separate_basis};
 use super::specification::{Identifiers, Specification};
+use super::verification::{Identification, verify};
 use super::{Method, Obstacle};
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt};
 use crate::words::Words;
-use crate::{Input, State};
+use crate::{Error, Input, State};
 
 pub fn suite(
     machine: &Mealy,
     method: Method,
     extra: usize,
     budget: &Budget,
-) -> Result<Words, Obstacle> {
+) -> Result<Words, Error<Obstacle>> {
     let branching = machine.states().map(|state| machine.moves(state).count()).min().unwrap_or(0);
-    NODES.admit(extra.max(branching.saturating_pow(extra.min(64) as u32 + 1)))?;
+    INPUTS.admit(extra.max(branching.saturating_pow(extra.min(64) as u32 + 1)))?;
     let spec = Specification::new(machine, budget)?;
-    let mut suite = Folded::new(&spec, 1, budget);
+    let mut suite = ConvergenceGraph::new(&spec, 1, budget);
     let mut suffixes;
     if method == Method::Spy {
         suffixes = Suffixes::Harmonised(spec.shortest_identifiers(budget)?);
@@ -34,7 +36,7 @@ pub fn suite(
     for transition in suite.open_transitions() {
         verify(&mut suite, &mut suffixes, transition, extra)?;
         if method != Method::H {
-            suite.merge(transition);
+            suite.merge(transition)?;
         }
     }
     Ok(suite.finish()?)
@@ -42,14 +44,19 @@ pub fn suite(
 
 enum Suffixes {
     Harmonised(Identifiers),
-    /// For each rival, the separator that adds least. It knows the first rival of each state.
+    /// For each rival, the separator that adds least. It holds the most similar rival of each state.
     Fitted(Vec<Option<State>>),
 }
 
-impl Tactic for Suffixes {
+impl Identification for Suffixes {
     type Stop = Halt;
 
-    fn identify(&mut self, suite: &mut Folded, from: State, word: &[Input]) -> Result<(), Halt> {
+    fn identify(
+        &mut self,
+        suite: &mut ConvergenceGraph,
+        from: State,
+        word: &[Input],
+    ) -> Result<(), Halt> {
         suite.require(from.0, word)?;
         let class = suite.follow(from.0, word).0;
         match self {
@@ -62,7 +69,7 @@ impl Tactic for Suffixes {
             }
             Suffixes::Fitted(first) => {
                 let Some(first) = first[suite.classes[class].state] else { return Ok(()) };
-                // This word spares the ranking of most rivals.
+                // Its long separator rules out most other rivals too, so few are left to sort.
                 separate(suite, class, first.0)?;
                 separate_all(suite, class, suite.rivals(class))
             }

@@ -1,55 +1,70 @@
-//! Methods that make complete suites. All but the transition tour want a minimal machine.
+//! Making complete suites.
+//!
+//! Every method does two things. It *reaches* each state by a word of a state cover, and goes on with
+//! all words of k + 1 inputs, to flush out up to k extra states. Then it *identifies* the states on the
+//! way, by suffixes that other states answer differently. The methods differ in how they choose and
+//! share those suffixes.
+//!
+//! | Entry | Makes | In |
+//! |---|---|---|
+//! | [`generate`] | the suite of a published [`Method`] | `fixed`, `incremental` |
+//! | [`complete_suite`] | the cheapest suite that tspec can | `smallest` |
+//! | [`transition_tour`] | the shortest tests that take every transition | `tour` |
+//! | [`trim`] | a suite without its spare tests | `trim` |
+//!
+//! The methods that fit each suffix to the tests so far work on a `convergence_graph`. `verification`
+//! says what one transition needs there, `separation` adds the cheapest separator, and `transfers`
+//! finds a test to extend. All but the tour and trimming want a minimal machine.
 
-mod apartness;
-mod classic;
-mod convergence;
-mod folded;
-mod forest;
+mod basis;
+mod convergence_graph;
+mod fixed;
 mod incremental;
-mod routes;
 mod separation;
-mod sieve;
 mod smallest;
 mod specification;
 #[cfg(test)]
 mod tests;
 mod tour;
+mod transfers;
 mod trim;
+mod verification;
 
 use rustc_hash::FxHashMap;
 pub use smallest::{Promise, Request, complete_suite};
 pub use tour::transition_tour;
 pub use trim::{non_reducible, trim};
 
-use super::identification::Unseparated;
+use super::identification::Inseparable;
 use super::machine::{Mealy, Step};
 use super::words::Words;
 use super::{Input, Output, State};
-use crate::Idx;
-use crate::solve::{Budget, Halt, Limit};
+use crate::solve::Budget;
+use crate::{Error, Idx};
 
 /// The published methods. Each follows a state cover with all short words, and then identifies
 /// the state reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
-    /// Vasilevskii and Chow: the whole characterising set after every word.
+    /// Vasilevskii (1973) and Chow (1978): the whole characterising set after every word.
     W,
-    /// Fujiwara et al.: after the longest words, only the part that identifies the state.
+    /// Fujiwara et al. (1991): after the longest words, only the part that identifies the state.
     Wp,
-    /// Harmonised identifiers: any two states' identifiers share a word that separates them.
+    /// Luo, Petrenko and von Bochmann (1995): *harmonised* identifiers, of which any two share a
+    /// word that separates their states.
     Hsi,
-    /// Chan, Vuong and Ito: the Wp method with a UIO as each state's identifier.
+    /// Chan, Vuong and Ito (1989): the Wp method with a UIO as each state's identifier.
     Uiov,
-    /// The HSI method with the traces of an adaptive distinguishing sequence.
+    /// The HSI method with the traces of an adaptive distinguishing sequence (Lee and Yannakakis, 1994).
     Ads,
-    /// Smeenk, Moerman, Vaandrager and Jansen: as much of that sequence as there is, and
+    /// Smeenk, Moerman, Vaandrager and Jansen (2015): as much of that sequence as there is, and
     /// harmonised identifiers for the states that it confuses.
     HybridAds,
-    /// Dorofeeva, El-Fakih and Yevtushenko: each separator is chosen to fit the tests so far.
+    /// Dorofeeva, El-Fakih and Yevtushenko (2005): each separator is chosen to fit the tests so far.
     H,
-    /// Simão, Petrenko and Yevtushenko: harmonised identifiers, spread over convergent words.
+    /// Simão, Petrenko and Yevtushenko (2012): harmonised identifiers, spread over convergent words.
     Spy,
-    /// Soucha and Bogdanov: the separators of H, spread over convergent words.
+    /// Soucha and Bogdanov (2018): the separators of H, spread over convergent words.
     Spyh,
 }
 
@@ -75,7 +90,6 @@ pub enum Obstacle {
     /// An implementation may keep a state of its own behind each short word that the
     /// specification leaves undefined, and there are too many. One goes through this transition.
     Undefined(State, Input),
-    Halted(Halt),
 }
 
 /// A suite that is complete for `extra` states more than the machine has.
@@ -84,11 +98,11 @@ pub fn generate(
     method: Method,
     extra: usize,
     budget: &Budget,
-) -> Result<Words, Obstacle> {
+) -> Result<Words, Error<Obstacle>> {
     let machine = &with_outputs_in_order(machine);
     let is_harmonised = !matches!(method, Method::W | Method::Wp | Method::Uiov);
     let method = if is_harmonised && leaves_no_choice(machine) { Method::Hsi } else { method };
-    let suite = if Method::FIXED.contains(&method) { classic::suite } else { incremental::suite };
+    let suite = if Method::FIXED.contains(&method) { fixed::suite } else { incremental::suite };
     suite(machine, method, extra, budget)
 }
 
@@ -114,23 +128,17 @@ fn with_outputs_in_order(machine: &Mealy) -> Mealy {
     renumbered
 }
 
-impl From<Halt> for Obstacle {
-    fn from(halt: Halt) -> Self {
-        Obstacle::Halted(halt)
+impl From<Obstacle> for Error<Obstacle> {
+    fn from(obstacle: Obstacle) -> Self {
+        Error::Misfit(obstacle)
     }
 }
 
-impl From<Unseparated> for Obstacle {
-    fn from(why: Unseparated) -> Self {
-        match why {
-            Unseparated::Inseparable(a, b) => Obstacle::Inseparable(a, b),
-            Unseparated::Halted(halt) => Obstacle::Halted(halt),
+impl From<Error<Inseparable>> for Error<Obstacle> {
+    fn from(error: Error<Inseparable>) -> Self {
+        match error {
+            Error::Misfit(Inseparable(a, b)) => Obstacle::Inseparable(a, b).into(),
+            Error::Halted(halt) => halt.into(),
         }
-    }
-}
-
-impl From<Limit> for Obstacle {
-    fn from(limit: Limit) -> Self {
-        Obstacle::Halted(limit.into())
     }
 }

@@ -1,26 +1,31 @@
-//! Making classes of a folded suite apart, by the words that add least to it.
+//! Making two words apart by the separator that adds least to the suite, as in the H method of
+//! Dorofeeva, El-Fakih and Yevtushenko, "An Improved Conformance Testing Method" (2005).
+//!
+//! If `a b` is tested after one word and `a` ends a test after the other, the separator `a b` costs
+//! one input, while a shorter `c` would cost two new tests. A branch and bound follows the words that
+//! are tested after either, and ends each with a shortest separator.
 
 use std::collections::BinaryHeap;
 
 use fixedbitset::FixedBitSet;
 
-use super::folded::Folded;
-use super::forest::Node;
+use super::convergence_graph::ConvergenceGraph;
 use crate::solve::Halt;
+use crate::words::NodeId;
 use crate::{Idx, Input, State, Word};
 
 /// Makes the basis pairwise apart.
-pub fn separate_basis(suite: &mut Folded) -> Result<(), Halt> {
+pub fn separate_basis(suite: &mut ConvergenceGraph) -> Result<(), Halt> {
     for high in suite.spec.machine.states() {
         let mut rivals = suite.rivals(high.0);
         rivals.remove_range(high.index()..);
-        suite.sift(high.0, &mut rivals)?;
-        for low in rivals.clone().ones() {
-            if rivals.contains(low) && suite.confuses_with(high.0, State::new(low))? {
-                let word = add_separator(suite, low as Node, high.0)?;
-                suite.sift_along(high.0, &word, &mut rivals)?;
-            }
+        suite.drop_apart(high.0, &mut rivals)?;
+        while let Some(low) = rivals.minimum() {
             rivals.remove(low);
+            if suite.confuses_with(high.0, State::new(low))? {
+                add_separator(suite, low as NodeId, high.0)?;
+                suite.drop_apart(high.0, &mut rivals)?;
+            }
         }
     }
     suite.basis_is_apart = true;
@@ -29,17 +34,21 @@ pub fn separate_basis(suite: &mut Folded) -> Result<(), Halt> {
 
 /// Makes a class apart from the basis words of its rivals, the most similar first: the long
 /// separators that those need often serve for the others too.
-pub fn separate_all(suite: &mut Folded, class: Node, mut rivals: FixedBitSet) -> Result<(), Halt> {
+pub fn separate_all(
+    suite: &mut ConvergenceGraph,
+    class: NodeId,
+    mut rivals: FixedBitSet,
+) -> Result<(), Halt> {
     let (spec, state) = (suite.spec, suite.classes[class].state);
-    suite.sift(class, &mut rivals)?;
+    suite.drop_apart(class, &mut rivals)?;
     let ranked = |rival| (spec.distance(state, State::new(rival)), State::new(rival));
     let mut queue = BinaryHeap::from_iter(rivals.ones().map(ranked));
     suite.budget.spend(queue.len())?;
     while let Some((_, hardest)) = queue.pop() {
         rivals.remove(hardest.index());
         if suite.confuses_with(class, hardest)? {
-            let word = add_separator(suite, class, hardest.0)?;
-            suite.sift_along(class, &word, &mut rivals)?;
+            add_separator(suite, class, hardest.0)?;
+            suite.drop_apart(class, &mut rivals)?;
             suite.budget.spend(queue.len() / 2)?;
             queue.retain(|&(_, rival)| rivals.contains(rival.index()));
         }
@@ -48,19 +57,18 @@ pub fn separate_all(suite: &mut Folded, class: Node, mut rivals: FixedBitSet) ->
 }
 
 /// Makes two classes apart if their states differ.
-pub fn separate(suite: &mut Folded, a: Node, b: Node) -> Result<(), Halt> {
-    if suite.confuses(a, b)? { add_separator(suite, a, b).map(drop) } else { Ok(()) }
+pub fn separate(suite: &mut ConvergenceGraph, a: NodeId, b: NodeId) -> Result<(), Halt> {
+    if suite.confuses(a, b)? { add_separator(suite, a, b) } else { Ok(()) }
 }
 
-fn add_separator(suite: &mut Folded, a: Node, b: Node) -> Result<Word, Halt> {
+fn add_separator(suite: &mut ConvergenceGraph, a: NodeId, b: NodeId) -> Result<(), Halt> {
     let word = cheapest_separator(suite, a, b)?;
     suite.require(a, &word)?;
-    suite.require(b, &word)?;
-    Ok(word)
+    suite.require(b, &word)
 }
 
 /// Tries each word that is tested after one of the two, followed by a shortest separator.
-fn cheapest_separator(suite: &mut Folded, a: Node, b: Node) -> Result<Word, Halt> {
+fn cheapest_separator(suite: &mut ConvergenceGraph, a: NodeId, b: NodeId) -> Result<Word, Halt> {
     let (spec, mut word, mut inputs) = (suite.spec, Word::new(), Vec::new());
     let mut best = (u64::MAX, Word::new());
     let sides = [a, b].map(|class| Side::at(suite, class));
@@ -85,8 +93,8 @@ fn cheapest_separator(suite: &mut Folded, a: Node, b: Node) -> Result<Word, Halt
         }
         let first = spec.separator(s, t).next();
         inputs.clear();
-        match confining(suite, &mut sides, distance, best.0) {
-            Some(class) => inputs.extend(suite.classes.children(class).map(|(input, _)| input)),
+        match must_follow(suite, &mut sides, distance, best.0) {
+            Some(class) => inputs.extend(suite.classes.arcs(class).iter().map(|arc| arc.input)),
             None => inputs.extend(spec.machine.inputs()),
         }
         suite.budget.spend(12 + 2 * inputs.len())?;
@@ -111,14 +119,19 @@ fn cheapest_separator(suite: &mut Folded, a: Node, b: Node) -> Result<Word, Halt
 }
 
 /// A class whose tests a word must go on with, if it is to cost less than `bound`.
-fn confining(suite: &mut Folded, sides: &mut [Side; 2], distance: u32, bound: u64) -> Option<Node> {
+fn must_follow(
+    suite: &mut ConvergenceGraph,
+    sides: &mut [Side; 2],
+    distance: u32,
+    bound: u64,
+) -> Option<NodeId> {
     // No word that leaves the tests on both sides beats a shortest separator.
     if let [Some(class), None] | [None, Some(class)] = sides.map(|side| side.class) {
         return Some(class);
     }
     sides.iter_mut().find_map(|side| {
         let class = side.class.filter(|&class| !suite.is_basis(class))?;
-        (side.approach(suite) + u64::from(distance) >= bound).then_some(class)
+        (side.reach_cost(suite) + u64::from(distance) >= bound).then_some(class)
     })
 }
 
@@ -126,50 +139,50 @@ struct Branch {
     sides: [Side; 2],
     /// The word's last input, after how many others.
     last: Option<(usize, Input)>,
-    /// Whether it has followed a shortest separator, whose rest is then its own.
+    /// Whether the word is a prefix of a shortest separator that has been priced already.
     is_priced: bool,
 }
 
 /// A word after one of two classes: the class that it reaches if it is tested, and else its price.
 #[derive(Clone, Copy)]
 struct Side {
-    class: Option<Node>,
+    class: Option<NodeId>,
     state: State,
     price: u64,
-    /// A test for the class would come through this one, so many inputs earlier.
-    through: (Node, u32),
+    /// The nearest class above at which a test can be extended, and how far above it is.
+    through: (NodeId, u32),
     /// What it costs to get a test to the class, once that has been asked.
-    approach: Option<u64>,
+    reach_cost: Option<u64>,
 }
 
 impl Side {
-    fn at(suite: &Folded, class: Node) -> Side {
+    fn at(suite: &ConvergenceGraph, class: NodeId) -> Side {
         let state = suite.classes[class].state;
-        Side { class: Some(class), state, price: 0, through: (class, 0), approach: None }
+        Side { class: Some(class), state, price: 0, through: (class, 0), reach_cost: None }
     }
 
     #[inline]
-    fn approach(&mut self, suite: &mut Folded) -> u64 {
+    fn reach_cost(&mut self, suite: &mut ConvergenceGraph) -> u64 {
         let (above, inputs) = self.through;
-        *self.approach.get_or_insert_with(|| suite.approach(above).0 + u64::from(inputs))
+        *self.reach_cost.get_or_insert_with(|| suite.reach_cost(above).0 + u64::from(inputs))
     }
 
     #[inline]
-    fn advance(&mut self, suite: &mut Folded, input: Input) -> Side {
+    fn advance(&mut self, suite: &mut ConvergenceGraph, input: Input) -> Side {
         let state = suite.spec.machine.step(self.state, input).target;
         let Some(class) = self.class else { return Side { state, price: self.price + 1, ..*self } };
         let (above, inputs) = self.through;
         let Some(child) = suite.classes.child(class, input) else {
-            let price = self.approach(suite) + 1;
+            let price = self.reach_cost(suite) + 1;
             return Side { class: None, state, price, ..*self };
         };
-        let through = if suite.is_stop(child) { (child, 0) } else { (above, inputs + 1) };
-        Side { class: Some(child), state, price: 0, through, approach: None }
+        let through = if suite.is_entry(child) { (child, 0) } else { (above, inputs + 1) };
+        Side { class: Some(child), state, price: 0, through, reach_cost: None }
     }
 }
 
 #[inline]
-fn advance(suite: &mut Folded, [a, b]: &mut [Side; 2], input: Input) -> [Side; 2] {
+fn advance(suite: &mut ConvergenceGraph, [a, b]: &mut [Side; 2], input: Input) -> [Side; 2] {
     [a.advance(suite, input), b.advance(suite, input)]
 }
 
@@ -193,7 +206,7 @@ mod tests {
             let partial = rng.u8(..4) == 0;
             let machine = random::machine(&mut rng, 12, 2, 3, partial).minimize().machine;
             let Ok(spec) = Specification::new(&machine, &budget) else { continue };
-            let mut suite = Folded::new(&spec, rng.u64(..4), &budget);
+            let mut suite = ConvergenceGraph::new(&spec, rng.u64(..4), &budget);
             separate_basis(&mut suite).unwrap();
             for (source, input) in suite.open_transitions() {
                 let mut test = [vec![input], random::word(&mut rng, 2, 4)].concat();
@@ -218,7 +231,7 @@ mod tests {
                 }
                 separate_all(&mut suite, class, rivals).unwrap();
                 assert!(machine.states().all(|rival| !suite.confuses(class, rival.0).unwrap()));
-                suite.merge((source, input));
+                suite.merge((source, input)).unwrap();
             }
         }
         assert!(compared > 500);

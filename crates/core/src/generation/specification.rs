@@ -1,11 +1,11 @@
-//! What the methods that list their tests know of a machine.
+//! A minimal machine with its shortest separators, for the methods that list their tests.
 
 use super::Obstacle;
 use crate::identification::Separators;
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, NodeId, Walk, Words};
-use crate::{Idx, Input, State, Word};
+use crate::{Error, Idx, Input, State, Word};
 
 /// In a lock of n states, each state needs n words of n inputs. Only a graph can hold those.
 pub const LISTED: Limit =
@@ -22,7 +22,7 @@ pub struct Specification<'m> {
 }
 
 impl<'m> Specification<'m> {
-    pub fn new(machine: &'m Mealy, budget: &Budget) -> Result<Self, Obstacle> {
+    pub fn new(machine: &'m Mealy, budget: &Budget) -> Result<Self, Error<Obstacle>> {
         let mut builder = Builder::default();
         let separators = Separators::new(machine, &mut builder, budget)?;
         Ok(Specification { machine, separators, words: builder.graph().clone() })

@@ -6,6 +6,7 @@ use super::*;
 use crate::completeness::escape;
 use crate::machine::Machine;
 use crate::pair::{Domain, Family, Suite, Verdict};
+use crate::solve::Halt;
 use crate::words::{Operation, WordSet};
 use crate::{Word, random};
 
@@ -77,11 +78,11 @@ impl Case {
         );
     }
 
-    fn generate(&self, method: Method, extra: usize) -> Result<Words, Obstacle> {
+    fn generate(&self, method: Method, extra: usize) -> Result<Words, Error<Obstacle>> {
         generate(&self.minimal, method, extra, &Budget::default())
     }
 
-    fn complete(&self, promise: Promise, keep: &Words) -> Result<Words, Obstacle> {
+    fn complete(&self, promise: Promise, keep: &Words) -> Result<Words, Error<Obstacle>> {
         complete_suite(&self.minimal, &Request { promise, keep, reset_cost: 1 }, &Budget::default())
     }
 
@@ -115,8 +116,8 @@ impl Case {
 }
 
 /// The suite, unless the method does not apply.
-fn made(outcome: Result<Words, Obstacle>) -> Option<Words> {
-    assert!(!matches!(outcome, Err(Obstacle::Halted(_))), "{outcome:?}");
+fn made(outcome: Result<Words, Error<Obstacle>>) -> Option<Words> {
+    assert!(!matches!(outcome, Err(Error::Halted(_))), "{outcome:?}");
     outcome.ok()
 }
 
@@ -207,7 +208,7 @@ fn with_one_input_no_search_finds_a_cheaper_suite() {
         let case = Case::new(&machine);
         for method in [Ads, HybridAds, H, Spy, Spyh] {
             let suite =
-                if Method::FIXED.contains(&method) { classic::suite } else { incremental::suite };
+                if Method::FIXED.contains(&method) { fixed::suite } else { incremental::suite };
             let searched = suite(&case.minimal, method, extra, &Budget::default());
             assert_eq!(searched, case.generate(method, extra));
         }
@@ -299,7 +300,7 @@ fn undefined_words_near_the_cover_count_as_extra_states() {
     assert!(matches!(escape(&shallow, None, &Budget::default()), Ok(Verdict::Refuted(_))));
     assert_eq!(
         case.complete(Promise::Extra(9), &Words::default()),
-        Err(Obstacle::Undefined(State(1), Input(1)))
+        Err(Obstacle::Undefined(State(1), Input(1)).into())
     );
 }
 
@@ -329,22 +330,22 @@ fn a_trimmed_suite_is_as_strong_and_cannot_be_reduced() {
 fn a_method_that_does_not_apply_names_the_states() {
     // Input 0 merges states 0 and 1, and input 1 merges states 0 and 2.
     let case = Case::listed(&[[(0, 1), (0, 2)], [(0, 1), (1, 0)], [(1, 0), (0, 2)]]);
-    assert_eq!(case.generate(Uiov, 0), Err(Obstacle::WithoutUio(vec![State(0)])));
-    let Err(Obstacle::WithoutAds(blocking)) = case.generate(Ads, 0) else { panic!() };
+    assert_eq!(case.generate(Uiov, 0), Err(Obstacle::WithoutUio(vec![State(0)]).into()));
+    let Err(Error::Misfit(Obstacle::WithoutAds(blocking))) = case.generate(Ads, 0) else {
+        panic!()
+    };
     assert_eq!(blocking.len(), 3);
 
     let mut table = ring(2).minimal;
     table.set(State(1), Input(0), Step::UNDEFINED);
     let case = Case::new(&table);
     assert!(
-        Method::ALL
-            .iter()
-            .all(|&method| case.generate(method, 0)
-                == Err(Obstacle::Inseparable(State(0), State(1))))
+        Method::ALL.iter().all(|&method| case.generate(method, 0)
+            == Err(Obstacle::Inseparable(State(0), State(1)).into()))
     );
     assert_eq!(
         case.complete(case.bound(0), &Words::default()),
-        Err(Obstacle::Inseparable(State(0), State(1)))
+        Err(Obstacle::Inseparable(State(0), State(1)).into())
     );
 }
 
@@ -413,7 +414,7 @@ fn a_suite_too_large_for_any_memory_yields_its_first_test() {
         assert!(tests.count().bits() > 1990 && tests.node_count() < 100_000);
         assert!(tests.iter().next().unwrap().len() > 1990);
     }
-    assert!(matches!(case.generate(Spy, 2000), Err(Obstacle::Halted(Halt::TooLarge(_)))));
+    assert!(matches!(case.generate(Spy, 2000), Err(Error::Halted(Halt::TooLarge(_)))));
 }
 
 #[test]

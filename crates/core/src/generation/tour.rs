@@ -1,4 +1,7 @@
-//! The shortest tests that take every transition: a directed postman's tour with resets.
+//! The shortest tests that take every transition: the directed Chinese postman problem, with resets.
+//!
+//! A minimum-cost circulation says how often each transition must be taken (Edmonds and Johnson,
+//! "Matching, Euler Tours and the Chinese Postman", 1973), and an Euler tour puts those in order.
 
 use crate::machine::{Cover, Mealy};
 use crate::solve::flow::Network;

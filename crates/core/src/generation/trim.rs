@@ -7,12 +7,12 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::Word;
 use crate::completeness::{Completeness, Progress, Roster, Test, any_escape};
 use crate::machine::Mealy;
-use crate::pair::{Suite, Undecided, Verdict};
+use crate::pair::{Suite, Verdict};
 use crate::solve::{Budget, Halt};
 use crate::words::{Operation, Words};
+use crate::{Error, Word};
 
 /// A question may at first cost as much as this many runs of the suite. Each round over the tests
 /// that this leaves undecided multiplies that.
@@ -35,7 +35,7 @@ pub type Irreducibility = Verdict<(), Word, (Word, Progress)>;
 
 /// Drops tests until no more can go. Starting with the longest tends to leave few inputs, and
 /// starting with the shortest few resets, so it tries both.
-pub fn trim(suite: &Suite, reset_cost: u32, budget: &Budget) -> Result<Trimmed, Undecided> {
+pub fn trim(suite: &Suite, reset_cost: u32, budget: &Budget) -> Result<Trimmed, Error> {
     let suite = &Suite { pair: suite.pair.clone(), tests: Arc::new(suite.tests.maximal()?) };
     let in_order = |arrange: fn(&mut [Test])| {
         Roster::with(suite, budget, |roster| {
@@ -50,14 +50,11 @@ pub fn trim(suite: &Suite, reset_cost: u32, budget: &Budget) -> Result<Trimmed, 
         return Ok(first);
     }
     let steps = (before - budget.left()).saturating_add(STEPS_FOR_SECOND_ORDER);
-    let second =
-        budget.attempt(steps.min(budget.left() / 2), || match in_order(<[Test]>::reverse) {
-            Err(Undecided::Halted(halt)) => Err(halt),
-            other => Ok(other),
-        });
-    let second = match second {
-        Err(Halt::Exhausted) => None,
-        other => other?.transpose()?,
+    let second = match Error::attempt(budget, steps.min(budget.left() / 2), || {
+        in_order(<[Test]>::reverse)
+    }) {
+        Err(Error::Halted(Halt::Exhausted)) => None,
+        other => other?,
     };
     let is_better = |second: &Trimmed| {
         second.undecided == 0 && second.tests.cost(reset_cost) < first.tests.cost(reset_cost)
@@ -66,7 +63,7 @@ pub fn trim(suite: &Suite, reset_cost: u32, budget: &Budget) -> Result<Trimmed, 
 }
 
 /// Whether no test can go without the suite catching less.
-pub fn non_reducible(suite: &Suite, budget: &Budget) -> Result<Irreducibility, Undecided> {
+pub fn non_reducible(suite: &Suite, budget: &Budget) -> Result<Irreducibility, Error> {
     let prefixes = suite.tests.combine(Operation::Difference, &suite.tests.maximal()?)?;
     if let Some(prefix) = prefixes.iter().next() {
         return Ok(Verdict::Refuted(prefix));
@@ -103,7 +100,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
         Trimmer { suite: suite.clone(), roster, share, price, credit: share, budget }
     }
 
-    fn find_spare(mut self) -> Result<Irreducibility, Undecided> {
+    fn find_spare(mut self) -> Result<Irreducibility, Error> {
         let mut pending = self.roster.longest_first();
         loop {
             let (mut undecided, mut verdict) = (Vec::new(), Verdict::Proved(()));
@@ -130,7 +127,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
         }
     }
 
-    fn trim(mut self, mut pending: Vec<Test>) -> Result<Trimmed, Undecided> {
+    fn trim(mut self, mut pending: Vec<Test>) -> Result<Trimmed, Error> {
         loop {
             pending = self.round(pending.into())?;
             if pending.is_empty() || !self.raise_share() {
@@ -148,7 +145,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
     }
 
     /// Returns the tests that it left undecided.
-    fn round(&mut self, mut pending: VecDeque<Test>) -> Result<Vec<Test>, Undecided> {
+    fn round(&mut self, mut pending: VecDeque<Test>) -> Result<Vec<Test>, Error> {
         let (mut undecided, mut size) = (Vec::new(), 1);
         while !pending.is_empty() && self.budget.left() > 0 {
             let (mut batch, mut examined) = (Batch::default(), Vec::new());
@@ -185,7 +182,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
 
     /// Puts back a test for each machine that escapes, until the rest can go. Tells whether that
     /// was decided. The first test comes back only if it alone catches a machine, so it is settled.
-    fn drop(&mut self, batch: &mut Batch) -> Result<bool, Undecided> {
+    fn drop(&mut self, batch: &mut Batch) -> Result<bool, Error> {
         let specification = self.suite.pair.specification.table()?;
         while !batch.out.is_empty() {
             let escaped = match self.without(&batch.out)? {
@@ -239,7 +236,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
     }
 
     /// The other tests, and whether they catch all that the dropped ones do.
-    fn without(&mut self, dropped: &[Test]) -> Result<(Suite, Completeness), Undecided> {
+    fn without(&mut self, dropped: &[Test]) -> Result<(Suite, Completeness), Error> {
         let (budget, before) = (self.budget, self.budget.left());
         let mut inputs = 0;
         let words = dropped.iter().map(|&test| self.roster.word(test));

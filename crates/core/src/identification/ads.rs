@@ -1,8 +1,12 @@
 //! Adaptive distinguishing sequences: decision trees that find out which state a machine was in.
+//!
+//! Each node gives an input, and its children are the answers. The input must not merge two states
+//! that are still possible and answer it alike. The tree is read off the [`SplittingTree`] of Lee and
+//! Yannakakis (1994).
 
 use std::ops::Range;
 
-use super::splitting::{SplittingTree, Trial};
+use super::splitting::{InputCheck, SplittingTree};
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Limit};
 use crate::{Idx, Input, NONE, Output, State, Word};
@@ -37,7 +41,7 @@ impl Ads {
 
     pub fn new(machine: &Mealy, budget: &Budget) -> Result<Ads, Halt> {
         let tree = SplittingTree::new(machine, budget)?;
-        let mut trial = Trial::new(machine);
+        let mut check = InputCheck::new(machine);
         let leaf = |parent, output, states| AdsNode {
             output,
             input: None,
@@ -49,7 +53,7 @@ impl Ads {
             nodes: vec![leaf(NONE, Output::NONE, 0..machine.state_count() as u32)],
             states: machine.states().collect(),
             leaf_of: vec![Ads::ROOT; machine.state_count()],
-            blocking: blocking_states(machine, &tree, &mut trial, budget)?,
+            blocking: blocking_states(machine, &tree, &mut check, budget)?,
         };
         // Where each of `ads.states` has got to.
         let mut current = ads.states.clone();
@@ -62,7 +66,7 @@ impl Ads {
                 continue;
             }
             // An input that is valid only for these few states can beat the tree's word.
-            let input = match trial.best_split(here, budget)? {
+            let input = match check.best_split(here, budget)? {
                 None => tree.first_input(here, budget)?,
                 at_once => at_once,
             };
@@ -127,20 +131,22 @@ impl Ads {
     }
 }
 
-/// A largest leaf blocks, because a valid input can only lead it onto another such leaf.
+/// States that no valid word splits. A largest leaf is such a set, because a valid input can only
+/// lead it onto another leaf of its size.
 fn blocking_states(
     machine: &Mealy,
     tree: &SplittingTree,
-    trial: &mut Trial,
+    check: &mut InputCheck,
     budget: &Budget,
 ) -> Result<Option<Vec<State>>, Halt> {
     let stuck = tree.leaves().filter(|leaf| leaf.len() > 1);
     let Some(leaf) = stuck.max_by_key(|leaf| leaf.len()) else { return Ok(None) };
-    // The few states that spoil an input block by themselves, if the other inputs keep them.
+    // For a short message, collect a state or two that make each input invalid. Those block by
+    // themselves if the valid inputs lead them to each other.
     let (mut culprits, mut valid) = (Vec::new(), Vec::new());
     for input in machine.inputs() {
-        if trial.fault(&culprits, input, budget)?.is_none() {
-            match trial.fault(leaf, input, budget)? {
+        if check.conflict(&culprits, input, budget)?.is_none() {
+            match check.conflict(leaf, input, budget)? {
                 Some(states) => culprits.extend(states),
                 None => valid.push(input),
             }

@@ -1,18 +1,20 @@
-//! A UIO for every state, at far less than the cost of a search for each.
+//! A UIO for every state, at far less than the cost of a search for each. UIOs are passed back along
+//! invertible transitions, as in Naik, "Efficient Computation of Unique Input/Output Sequences in
+//! Finite-State Machines" (1997).
 
 use std::collections::VecDeque;
 
 use super::invertible::invertible_part;
-use super::runners::{Runner, advance, groups, line_up};
 use super::shortest_uio;
+use super::uncertainty::{Track, advance, all_states, groups};
 use crate::machine::{Incoming, Mealy, Step};
 use crate::solve::{Budget, Halt, Optimum, with_stack};
 use crate::words::{Builder, NodeId, Words};
 use crate::{Idx, Input, State, Word};
 
 /// The steps that trying all short words may take: for each transition, and in all.
-const SWEEP_STEPS: u64 = 1000;
-const MOST_SWEEP_STEPS: u64 = 50_000_000;
+const SHORT_WORD_STEPS: u64 = 1000;
+const MOST_SHORT_WORD_STEPS: u64 = 50_000_000;
 /// The steps for each transition that a state's first search may take.
 const SEARCH_STEPS: u64 = 100;
 /// Once one state is known to lack a UIO, the steps spent on naming others.
@@ -31,39 +33,39 @@ pub struct MissingUios {
 /// A short UIO for each state, though not always a shortest one, as a node of `builder`.
 ///
 /// All states try the short words together. After that, each UIO found serves every state with an
-/// invertible walk to its owner, and only the rest are searched for, with ever more patience.
+/// invertible walk to its owner, and only the rest are searched for, with ever more steps.
 pub fn uios(
     machine: &Mealy,
     builder: &mut Builder,
     budget: &Budget,
 ) -> Result<Vec<NodeId>, MissingUios> {
-    let mut finder = Finder::new(machine, builder, budget);
+    let mut finder = AllUios::new(machine, builder, budget);
     let halt = finder.run().err();
-    let with = |wanted| machine.states().filter(|&s| finder.fates[s] == wanted).collect();
-    let missing = MissingUios { lacking: with(Fate::Lacks), undecided: with(Fate::Open), halt };
-    let word = |fate| if let Fate::Has { word, .. } = fate { Some(word) } else { None };
-    finder.fates.into_iter().map(word).collect::<Option<_>>().ok_or(missing)
+    let with = |wanted| machine.states().filter(|&s| finder.statuses[s] == wanted).collect();
+    let missing = MissingUios { lacking: with(Status::Lacks), undecided: with(Status::Open), halt };
+    let word = |status| if let Status::Has { word, .. } = status { Some(word) } else { None };
+    finder.statuses.into_iter().map(word).collect::<Option<_>>().ok_or(missing)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum Status {
     Open,
     Has { word: NodeId, length: usize },
     Lacks,
 }
 
-struct Finder<'m> {
+struct AllUios<'m> {
     machine: &'m Mealy,
     budget: &'m Budget<'m>,
     /// The invertible transitions on the inputs that every state defines. Such a transition,
     /// followed by a UIO of its target, is a UIO of its source.
     invertible: Mealy,
     incoming: Incoming,
-    fates: Vec<Fate>,
+    statuses: Vec<Status>,
     builder: &'m mut Builder,
 }
 
-impl<'m> Finder<'m> {
+impl<'m> AllUios<'m> {
     fn new(machine: &'m Mealy, builder: &'m mut Builder, budget: &'m Budget<'m>) -> Self {
         let mut invertible = invertible_part(machine);
         for input in machine.inputs() {
@@ -73,19 +75,19 @@ impl<'m> Finder<'m> {
                     .for_each(|state| _ = invertible.set(state, input, Step::UNDEFINED));
             }
         }
-        let (incoming, fates) =
-            (Incoming::of(&invertible), vec![Fate::Open; machine.state_count()]);
-        Finder { machine, budget, invertible, incoming, fates, builder }
+        let (incoming, statuses) =
+            (Incoming::of(&invertible), vec![Status::Open; machine.state_count()]);
+        AllUios { machine, budget, invertible, incoming, statuses, builder }
     }
 
     fn run(&mut self) -> Result<(), Halt> {
         let (machine, budget) = (self.machine, self.budget);
         let size = (machine.state_count() * machine.input_count().max(1)) as u64;
-        let all = line_up(machine, |_| true);
-        let share = (SWEEP_STEPS * size).min(MOST_SWEEP_STEPS).min(budget.left() / 4);
+        let all = all_states(machine, |_| true);
+        let share = (SHORT_WORD_STEPS * size).min(MOST_SHORT_WORD_STEPS).min(budget.left() / 4);
         budget.attempt(share, || {
             let mut length = 0;
-            while self.sweep(&all, &mut Word::new(), length)? {
+            while self.try_short_words(&all, &mut Word::new(), length)? {
                 length += 1;
             }
             Ok(())
@@ -94,70 +96,75 @@ impl<'m> Finder<'m> {
         found.sort_by_key(|&state| self.length(state));
         self.extend(found.into())?;
 
-        let mut patience = SEARCH_STEPS * size;
-        while self.fates.contains(&Fate::Open) {
-            if self.search_until_one_lacks(patience)? {
+        let mut steps = SEARCH_STEPS * size;
+        while self.statuses.contains(&Status::Open) {
+            if self.search_until_one_lacks(steps)? {
                 let name_others = || {
-                    while self.fates.contains(&Fate::Open) {
-                        if !self.search_until_one_lacks(patience)? {
-                            patience *= 4;
+                    while self.statuses.contains(&Status::Open) {
+                        if !self.search_until_one_lacks(steps)? {
+                            steps *= 4;
                         }
                     }
                     Ok(())
                 };
                 return budget.attempt(NAMING_STEPS, name_others).map(drop);
             }
-            patience = patience.saturating_mul(4);
+            steps = steps.saturating_mul(4);
         }
         Ok(())
     }
 
     fn is_open(&self, state: State) -> bool {
-        self.fates.get(state.index()) == Some(&Fate::Open)
+        self.statuses.get(state.index()) == Some(&Status::Open)
     }
 
     fn length(&self, state: State) -> usize {
-        if let Fate::Has { length, .. } = self.fates[state] { length } else { 0 }
+        if let Status::Has { length, .. } = self.statuses[state] { length } else { 0 }
     }
 
     fn record(&mut self, state: State, word: &[Input]) -> Result<(), Halt> {
         let node = self.builder.prepend(word, Words::LEAF)?;
-        self.fates[state] = Fate::Has { word: node, length: word.len() };
+        self.statuses[state] = Status::Has { word: node, length: word.len() };
         Ok(())
     }
 
     /// Follows states that answer `word` alike through all words of `left` more inputs. Returns
     /// whether a longer word could still be the UIO of one that has none yet.
-    fn sweep(&mut self, runners: &[Runner], word: &mut Word, left: usize) -> Result<bool, Halt> {
-        match runners {
-            _ if !runners.iter().any(|runner| self.is_open(runner.origin)) => return Ok(false),
+    fn try_short_words(
+        &mut self,
+        tracks: &[Track],
+        word: &mut Word,
+        left: usize,
+    ) -> Result<bool, Halt> {
+        match tracks {
+            _ if !tracks.iter().any(|track| self.is_open(track.origin)) => return Ok(false),
             [alone] => return self.record(alone.origin, word).map(|()| false),
             _ if left == 0 => return Ok(true),
             _ => {}
         }
-        let mut hopeful = false;
+        let mut may_succeed = false;
         for input in self.machine.inputs() {
-            self.budget.spend(8 + 2 * runners.len())?;
-            if runners.iter().all(|runner| self.machine.step(runner.at, input).is_defined()) {
+            self.budget.spend(8 + 2 * tracks.len())?;
+            if tracks.iter().all(|track| self.machine.step(track.at, input).is_defined()) {
                 word.push(input);
-                for group in groups(&advance(self.machine, runners, input)) {
-                    hopeful |= with_stack(|| self.sweep(group, word, left - 1))?;
+                for group in groups(&advance(self.machine, tracks, input)) {
+                    may_succeed |= with_stack(|| self.try_short_words(group, word, left - 1))?;
                 }
                 word.pop();
             }
         }
-        Ok(hopeful)
+        Ok(may_succeed)
     }
 
     /// Passes the UIOs of these states back along invertible walks.
     fn extend(&mut self, mut owners: VecDeque<State>) -> Result<(), Halt> {
         while let Some(owner) = owners.pop_front() {
-            let Fate::Has { word, length } = self.fates[owner] else { continue };
+            let Status::Has { word, length } = self.statuses[owner] else { continue };
             for &(input, source) in self.incoming.to(owner) {
                 if self.is_open(source) {
                     self.budget.spend(4)?;
                     let word = self.builder.prepend(&[input], word)?;
-                    self.fates[source] = Fate::Has { word, length: length + 1 };
+                    self.statuses[source] = Status::Has { word, length: length + 1 };
                     owners.push_back(source);
                 }
             }
@@ -165,8 +172,8 @@ impl<'m> Finder<'m> {
         Ok(())
     }
 
-    /// Gives each open state a search of at most `patience` steps.
-    fn search_until_one_lacks(&mut self, patience: u64) -> Result<bool, Halt> {
+    /// Gives each open state a search of at most `steps` steps.
+    fn search_until_one_lacks(&mut self, steps: u64) -> Result<bool, Halt> {
         for state in self.machine.states() {
             if !self.is_open(state) {
                 continue;
@@ -176,7 +183,7 @@ impl<'m> Finder<'m> {
                 Optimum::Open { best: None, halt: Halt::Exhausted, .. } => Err(Halt::Exhausted),
                 outcome => Ok(outcome),
             };
-            match self.budget.attempt(patience, search)? {
+            match self.budget.attempt(steps, search)? {
                 None => {}
                 Some(Optimum::Exact(word) | Optimum::Open { best: Some(word), .. }) => {
                     self.record(state, &word)?;
@@ -197,7 +204,7 @@ impl<'m> Finder<'m> {
         let mut lacking = vec![state];
         while let Some(state) = lacking.pop() {
             if self.is_open(state) {
-                self.fates[state] = Fate::Lacks;
+                self.statuses[state] = Status::Lacks;
                 lacking.extend(self.invertible.moves(state).map(|(_, step)| step.target));
             }
         }
@@ -222,7 +229,7 @@ mod tests {
                 shortest_uio(&machine, state, &Budget::default()) == Optimum::Impossible
             };
             let lacking: Vec<State> = machine.states().filter(lacks).collect();
-            // Small budgets cut the sweep short, and leave more to the other two means.
+            // Small budgets cut the short words off, and leave more to the other two means.
             for steps in [300, 2000, Budget::DEFAULT_STEPS] {
                 match listed(&machine, steps) {
                     Ok(words) => {

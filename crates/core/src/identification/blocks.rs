@@ -13,7 +13,8 @@ pub struct Blocks<T> {
     /// The states, arranged so that each block is a range.
     states: Vec<State>,
     position_of: Vec<u32>,
-    /// For each state, the last block that it was moved to by name. That block knows its leaf.
+    /// For each state, the last block that a split listed it for. The unlisted states of a split
+    /// keep their home, so that it need not touch them.
     home_of: Vec<Block>,
     entries: Vec<Entry<T>>,
 }
@@ -22,7 +23,7 @@ struct Entry<T> {
     states: Range<u32>,
     parent: Block,
     children: Range<Block>,
-    /// Where the states are that have stayed behind in every split since this block.
+    /// The leaf of the states whose home is this block.
     leaf: Block,
     splitter: Option<T>,
 }

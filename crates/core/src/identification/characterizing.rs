@@ -1,14 +1,14 @@
 //! Characterising sets: words that together tell all states apart.
 
-use super::{Separators, Unseparated};
+use super::{Inseparable, Separators};
 use crate::machine::{Mealy, Step};
 use crate::solve::Budget;
 use crate::words::{Builder, Words};
-use crate::{Idx, State};
+use crate::{Error, Idx, State};
 
 /// Words among whose prefixes each two states that are not equivalent have a shortest separator.
 /// Only in a partial machine can two such states be inseparable.
-pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Unseparated> {
+pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Error<Inseparable>> {
     let classes = machine.equivalence_classes();
     let mut numbers = vec![State::NONE; machine.state_count()];
     let mut originals = Vec::new();
@@ -32,8 +32,8 @@ pub fn characterizing_set(machine: &Mealy, budget: &Budget) -> Result<Words, Uns
             let all = separators.characterizing_set(&mut builder)?;
             Ok(builder.finish(all))
         }
-        Err(Unseparated::Inseparable(a, b)) => {
-            Err(Unseparated::Inseparable(originals[a], originals[b]))
+        Err(Error::Misfit(Inseparable(a, b))) => {
+            Err(Error::Misfit(Inseparable(originals[a], originals[b])))
         }
         Err(halted) => Err(halted),
     }
@@ -65,7 +65,7 @@ mod tests {
                         assert_eq!(found.is_none(), classes[a] == classes[b]);
                     }
                 }
-                Err(Unseparated::Inseparable(a, b)) => {
+                Err(Error::Misfit(Inseparable(a, b))) => {
                     assert!(shortest(a, b).is_none() && classes[a] != classes[b]);
                 }
                 Err(other) => panic!("{other:?}"),

@@ -1,5 +1,8 @@
-//! Invertible walks, after Hierons, Mousavi, Thomsen and Türker, "Hardness of deriving invertible
-//! sequences from finite state machines".
+//! Invertible walks, after Hierons, Mousavi, Thomsen and Türker, "Hardness of Deriving Invertible
+//! Sequences from Finite State Machines" (2017).
+//!
+//! A walk is *invertible* if its inputs, outputs and last state determine its first state. Followed
+//! by a UIO of its last state, it is then a UIO of the first.
 
 use crate::machine::{Incoming, Mealy, Step};
 use crate::{Input, State};

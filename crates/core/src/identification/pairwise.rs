@@ -3,11 +3,11 @@
 
 use std::collections::VecDeque;
 
-use super::separator::{Separator, Unseparated};
+use super::separator::{Inseparable, Separator};
 use crate::machine::{Incoming, Mealy, Step};
 use crate::solve::{Budget, Limit};
 use crate::words::{Builder, Words};
-use crate::{Idx, Input, State};
+use crate::{Error, Idx, Input, State};
 
 const PAIRS: Limit =
     Limit { counts: "pairs of states in a partial specification", most: 60_000_000 };
@@ -17,7 +17,7 @@ pub fn separators(
     machine: &Mealy,
     builder: &mut Builder,
     budget: &Budget,
-) -> Result<Vec<Separator>, Unseparated> {
+) -> Result<Vec<Separator>, Error<Inseparable>> {
     let pairs =
         || machine.states().flat_map(|high| State::range(high.index()).map(move |low| (low, high)));
     let count = slot(State(0), State::new(machine.state_count()));
@@ -58,7 +58,7 @@ pub fn separators(
         }
     }
     match pairs().find(|&(a, b)| separators[slot(a, b)] == Separator::MISSING) {
-        Some((a, b)) => Err(Unseparated::Inseparable(a, b)),
+        Some((a, b)) => Err(Error::Misfit(Inseparable(a, b))),
         None => Ok(separators),
     }
 }

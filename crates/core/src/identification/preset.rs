@@ -1,9 +1,10 @@
-//! One word for a whole set of states: preset distinguishing sequences, and words that take one
-//! set invertibly to another.
+//! One word for a whole set of states: preset distinguishing sequences, and words that take one set
+//! invertibly to another. Both search the *successor tree* of Gill, "State-Identification Experiments
+//! in Finite Automata" (1961), whose positions are the groups of states that have answered alike.
 
 use super::Ads;
-use super::runners::{Runner, advance, groups, line_up};
-use super::search::{self, Puzzle};
+use super::uncertainty::{Track, advance, all_states, groups};
+use super::word_search::{self, Problem};
 use crate::machine::{Incoming, Mealy};
 use crate::solve::{Budget, Optimum};
 use crate::{Idx, Indices, Input, NONE, State, Word};
@@ -16,7 +17,10 @@ pub fn shortest_pds(machine: &Mealy, budget: &Budget) -> Optimum<Word> {
         Ok(_) => {
             let (sources, goal) = (vec![true; machine.state_count()], Goal::Apart);
             let forget_lone = machine.is_total();
-            search::shortest(Together { machine, sources: &sources, goal, forget_lone }, budget)
+            word_search::shortest(
+                Uncertainty { machine, sources: &sources, goal, forget_lone },
+                budget,
+            )
         }
         Err(halt) => Optimum::Open { best: None, lower: 0, upper: None, halt },
     }
@@ -34,7 +38,10 @@ pub fn reaching_invertible(
     let mut chosen = vec![false; machine.state_count()];
     sources.iter().for_each(|&source| chosen[source] = true);
     let goal = Goal::Arrived { distances: &distances, filling };
-    search::shortest(Together { machine, sources: &chosen, goal, forget_lone: false }, budget)
+    word_search::shortest(
+        Uncertainty { machine, sources: &chosen, goal, forget_lone: false },
+        budget,
+    )
 }
 
 /// For each state, the fewest inputs that lead it to one of `targets`, or `NONE`.
@@ -51,10 +58,10 @@ pub(super) fn distances(machine: &Mealy, targets: &[State]) -> Vec<u32> {
     distances
 }
 
-/// No source may meet a state that has answered like it. A position lists the groups of states
+/// No source may merge with a state that has answered like it. A position lists the groups of states
 /// that have answered alike: each entry is a state, shifted to make room for two flags.
 #[derive(Clone)]
-struct Together<'m> {
+struct Uncertainty<'m> {
     machine: &'m Mealy,
     sources: &'m [bool],
     goal: Goal<'m>,
@@ -72,11 +79,11 @@ enum Goal<'m> {
     Arrived { distances: &'m [u32], filling: usize },
 }
 
-impl Together<'_> {
-    fn encode(&self, runners: &[Runner], position: &mut Vec<u32>) {
+impl Uncertainty<'_> {
+    fn encode(&self, tracks: &[Track], position: &mut Vec<u32>) {
         let entry =
-            |runner: &Runner| runner.at.0 << FLAG_BITS | u32::from(runner.origin != State::NONE);
-        let kept = groups(runners).filter(|group| group.len() > 1 || !self.forget_lone);
+            |track: &Track| track.at.0 << FLAG_BITS | u32::from(track.origin != State::NONE);
+        let kept = groups(tracks).filter(|group| group.len() > 1 || !self.forget_lone);
         let mut kept: Vec<_> = kept.collect();
         kept.sort_unstable_by(|a, b| a.iter().map(entry).cmp(b.iter().map(entry)));
         kept.dedup_by(|a, b| a.iter().map(entry).eq(b.iter().map(entry)));
@@ -96,7 +103,7 @@ fn occupied(position: &[u32]) -> Vec<State> {
     states
 }
 
-impl Puzzle for Together<'_> {
+impl Problem for Uncertainty<'_> {
     const STEPS_PER_ENTRY: usize = 4;
 
     fn inputs(&self) -> Indices<Input> {
@@ -105,22 +112,21 @@ impl Puzzle for Together<'_> {
 
     fn start(&self) -> Vec<u32> {
         let mut position = Vec::new();
-        self.encode(&line_up(self.machine, |state| self.sources[state]), &mut position);
+        self.encode(&all_states(self.machine, |state| self.sources[state]), &mut position);
         position
     }
 
-    fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
+    fn successor(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
         let decode = |group: &mut u32, &entry: &u32| {
             let at = State(entry >> FLAG_BITS);
             let origin = if entry & SOURCE != 0 { at } else { State::NONE };
-            let runner = Runner { group: *group, at, origin };
+            let track = Track { group: *group, at, origin };
             *group += u32::from(entry & ENDS_GROUP != 0);
-            Some(runner)
+            Some(track)
         };
-        let before: Vec<Runner> = position.iter().scan(0, decode).collect();
+        let before: Vec<Track> = position.iter().scan(0, decode).collect();
         let after = advance(self.machine, &before, input);
-        let sources =
-            |runners: &[Runner]| runners.iter().filter(|r| r.origin != State::NONE).count();
+        let sources = |tracks: &[Track]| tracks.iter().filter(|r| r.origin != State::NONE).count();
         if sources(&after) < sources(&before) {
             return false;
         }

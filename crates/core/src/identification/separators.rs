@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::blocks::Block;
 use super::pairwise::{self, slot};
-use super::separator::{Separator, Unseparated};
+use super::separator::{Inseparable, Separator};
 use super::shortest::splitting_tree;
-use crate::State;
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, NodeId, Operation, Words};
+use crate::{Error, State};
 
 /// The words live in a [`Builder`]. Every suffix of a separator is itself one, which keeps the
 /// graph of a suite small: what a word contributes further down is there already.
@@ -21,7 +21,8 @@ pub struct Separators {
 }
 
 enum Index {
-    /// A pair has the separator of the outermost block that splits between their positions.
+    /// A pair has the separator of the outermost block that splits between their positions. That is
+    /// a range-minimum query on the gaps between neighbours, which a sparse table answers.
     Gaps {
         /// `[level][i]` is the outermost block among the `2^level` gaps from position `i` on.
         levels: Vec<Vec<Block>>,
@@ -35,7 +36,7 @@ impl Separators {
         machine: &Mealy,
         builder: &mut Builder,
         budget: &Budget,
-    ) -> Result<Self, Unseparated> {
+    ) -> Result<Self, Error<Inseparable>> {
         if !machine.is_total() {
             let index = Index::Pairs(pairwise::separators(machine, builder, budget)?);
             let row = Vec::from_iter(machine.states());
@@ -82,7 +83,7 @@ impl Separators {
         self.position_of[state] as usize
     }
 
-    /// The last of the states whose separator from this one is longest.
+    /// The highest of the states whose separator from this one is longest.
     pub fn most_similar(&self, state: State, budget: &Budget) -> Result<Option<State>, Halt> {
         let (mut before, after) = self.row.split_at(self.position(state));
         let (mut after, length) = (&after[1..], |&other: &State| self.between(state, other).length);
@@ -210,7 +211,7 @@ mod tests {
             let distance = |a: State, b: State| expected[a][b];
             let separators = match Separators::new(&machine, &mut builder, &Budget::default()) {
                 Ok(separators) => separators,
-                Err(Unseparated::Inseparable(a, b)) if a != b && distance(a, b) == u32::MAX => {
+                Err(Error::Misfit(Inseparable(a, b))) if a != b && distance(a, b) == u32::MAX => {
                     continue;
                 }
                 Err(other) => panic!("{other:?}"),

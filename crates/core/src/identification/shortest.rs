@@ -1,5 +1,5 @@
-//! The splitting tree of Smetsers, Moerman and Jansen: a shortest separator for every pair of
-//! states of a total machine, in linear space.
+//! The splitting tree of Smetsers, Moerman and Jansen, "Minimal Separating Sequences for All Pairs
+//! of States" (2016): a shortest separator for every pair of a total machine, in linear space.
 //!
 //! Each round splits the leaves by words of one more input. As in Hopcroft's algorithm it looks
 //! only at states that lead into the smaller parts of what the last round split. The other states
@@ -8,18 +8,18 @@
 use rustc_hash::FxHashSet;
 
 use super::blocks::{Block, Blocks};
-use super::separator::{Separator, Unseparated};
+use super::separator::{Inseparable, Separator};
 use crate::machine::{Incoming, Mealy};
 use crate::solve::{Budget, Halt};
 use crate::words::{Builder, NodeId, Words};
-use crate::{Input, NONE, State};
+use crate::{Error, Input, NONE, State};
 
 /// Blocks of states, each split by a shortest word that tells some of its states apart.
 pub fn splitting_tree(
     machine: &Mealy,
     builder: &mut Builder,
     budget: &Budget,
-) -> Result<Blocks<Separator>, Unseparated> {
+) -> Result<Blocks<Separator>, Error<Inseparable>> {
     let mut refinement = Refinement {
         machine,
         builder,
@@ -35,7 +35,7 @@ pub fn splitting_tree(
         let split = refinement.round(&mut open)?;
         let Some(&block) = open.first() else { return Ok(refinement.blocks) };
         if let ([], &[a, b, ..]) = (&split[..], refinement.blocks.states(block)) {
-            return Err(Unseparated::Inseparable(a, b));
+            return Err(Error::Misfit(Inseparable(a, b)));
         }
         refinement.length += 1;
         refinement.sample(&split, incoming.get_or_insert_with(|| Incoming::of(machine)))?;
@@ -113,8 +113,8 @@ impl Refinement<'_> {
 
     fn best_split(&mut self, block: Block, mut sample: Vec<State>) -> Result<Option<Split>, Halt> {
         let states = self.blocks.states(block);
-        let stand_in = states.iter().find(|&&state| self.sampled_for[state] != self.length);
-        sample.extend(stand_in);
+        let representative = states.iter().find(|&&state| self.sampled_for[state] != self.length);
+        sample.extend(representative);
         let unlisted = states.len() - sample.len();
         self.budget.spend(sample.len() * self.machine.input_count())?;
         let mut best: Option<((bool, usize), Split)> = None;
@@ -123,7 +123,7 @@ impl Refinement<'_> {
             let word = self.builder.prepend(&[input], rest)?;
             self.budget.spend(2 * sample.len())?;
             let answer = |state| self.blocks.answer(self.machine.step(state, input), onward);
-            let usual = stand_in.map_or(NONE, |&state| answer(state));
+            let usual = representative.map_or(NONE, |&state| answer(state));
             let mut answers = Vec::from_iter(sample.iter().map(|&state| (answer(state), state)));
             answers.sort_unstable_by_key(|&(answer, _)| answer);
             let parts = answers.chunk_by(|a, b| a.0 == b.0);

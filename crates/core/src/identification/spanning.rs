@@ -5,8 +5,8 @@ use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::invertible::invertible_part;
 use super::preset::distances;
-use super::runners::{Runner, advance, line_up};
 use super::uio::shortest_arrival;
+use super::uncertainty::{Track, advance, all_states};
 use crate::machine::Mealy;
 use crate::solve::cover::{Selection, SetCover};
 use crate::solve::{Budget, Halt, Limit, Optimum, with_stack};
@@ -33,16 +33,16 @@ pub fn spanning_invertible(
     targets: &[State],
     budget: &Budget,
 ) -> Result<Optimum<Vec<Word>>, Stranded> {
-    let mut spanner = Spanner::new(machine, targets, budget);
-    if let Some(&state) = spanner.others.iter().find(|&&s| spanner.distances[s] == NONE) {
+    let mut search = SpanningWords::new(machine, targets, budget);
+    if let Some(&state) = search.others.iter().find(|&&s| search.distances[s] == NONE) {
         return Err(Stranded(state));
     }
-    let outcome = match spanner.serve_each(targets) {
+    let outcome = match search.serve_each(targets) {
         Ok(Some(stranded)) => return Err(stranded),
-        Ok(None) => spanner.minimise(),
+        Ok(None) => search.minimise(),
         Err(halt) => Err(halt),
     };
-    let Spanner { best, lower, .. } = spanner;
+    let SpanningWords { best, lower, .. } = search;
     let upper = best.as_ref().map(|words| words.len() as u64);
     Ok(match outcome {
         Err(halt) if upper != Some(lower) => Optimum::Open { best, lower, upper, halt },
@@ -50,7 +50,7 @@ pub fn spanning_invertible(
     })
 }
 
-struct Spanner<'m> {
+struct SpanningWords<'m> {
     machine: &'m Mealy,
     budget: &'m Budget<'m>,
     distances: Vec<u32>,
@@ -59,21 +59,21 @@ struct Spanner<'m> {
     served: IndexMap<Vec<State>, Word, FxBuildHasher>,
     /// For each state, its sets in `served`.
     sets_with: Vec<Vec<u32>>,
-    /// The states that are still on their way where the listing stopped.
-    hopes: IndexSet<Vec<State>, FxBuildHasher>,
-    /// The sizes of the sets in `served`, and in `hopes`.
+    /// For each word at which the listing stopped, the states that a continuation might serve.
+    unfinished: IndexSet<Vec<State>, FxBuildHasher>,
+    /// The sizes of the sets in `served`, and in `unfinished`.
     sizes: (usize, usize),
     /// For each state, where the current word has taken it.
-    trails: Vec<Vec<State>>,
+    paths: Vec<Vec<State>>,
     best: Option<Vec<Word>>,
     lower: u64,
 }
 
-impl<'m> Spanner<'m> {
+impl<'m> SpanningWords<'m> {
     fn new(machine: &'m Mealy, targets: &[State], budget: &'m Budget<'m>) -> Self {
         let distances = distances(machine, targets);
         let others: Vec<_> = machine.states().filter(|&s| distances[s] != 0).collect();
-        Spanner {
+        SpanningWords {
             machine,
             budget,
             distances,
@@ -81,9 +81,9 @@ impl<'m> Spanner<'m> {
             others,
             served: IndexMap::default(),
             sets_with: vec![Vec::new(); machine.state_count()],
-            hopes: IndexSet::default(),
+            unfinished: IndexSet::default(),
             sizes: (0, 0),
-            trails: machine.states().map(|state| vec![state]).collect(),
+            paths: machine.states().map(|state| vec![state]).collect(),
             best: None,
         }
     }
@@ -108,11 +108,11 @@ impl<'m> Spanner<'m> {
 
         // One hard state must not keep the search from another that is plainly stranded.
         let mut unserved = self.others.clone();
-        let mut patience = (self.machine.state_count() * self.machine.input_count()) as u64;
+        let mut steps = (self.machine.state_count() * self.machine.input_count()) as u64;
         while !unserved.is_empty() {
-            patience = patience.saturating_mul(4);
+            steps = steps.saturating_mul(4);
             for state in std::mem::take(&mut unserved) {
-                match self.budget.attempt(patience, || self.serve(state))? {
+                match self.budget.attempt(steps, || self.serve(state))? {
                     Some(true) => {}
                     Some(false) => return Ok(Some(Stranded(state))),
                     None => unserved.push(state),
@@ -124,7 +124,7 @@ impl<'m> Spanner<'m> {
 
     /// Finds a word that serves the state, if there is one.
     fn serve(&mut self, state: State) -> Result<bool, Halt> {
-        let is_served = |spanner: &Self| !spanner.sets_with[state].is_empty();
+        let is_served = |search: &Self| !search.sets_with[state].is_empty();
         if is_served(self) {
             return Ok(true);
         }
@@ -139,20 +139,20 @@ impl<'m> Spanner<'m> {
         if self.machine.run(state, &word).all(|step| visited.insert(step.target)) {
             self.record(vec![state], &word)?;
         }
-        let runners = line_up(self.machine, |origin| origin == state);
+        let tracks = all_states(self.machine, |origin| origin == state);
         let mut length = word.len();
-        while !is_served(self) && !self.list_all(&runners, length)? {
+        while !is_served(self) && !self.list_all(&tracks, length)? {
             length += 1;
         }
         Ok(is_served(self))
     }
 
     fn minimise(&mut self) -> Result<(), Halt> {
-        let runners = line_up(self.machine, |state| self.distances[state] != 0);
+        let tracks = all_states(self.machine, |state| self.distances[state] != 0);
         let (mut length, mut stride, mut work) = (0, 1, 0);
         let mut listed = Ok(false);
         loop {
-            // Until the list is whole, a cover is worth as much work as the list was.
+            // Until all words are listed, the set cover gets as many steps as the listing took.
             let whole = listed == Ok(true);
             let cover = self.cover(self.served.keys(), if whole { u64::MAX } else { work })?;
             if let Optimum::Exact(cover) | Optimum::Open { best: Some(cover), .. } = &cover
@@ -166,7 +166,7 @@ impl<'m> Spanner<'m> {
                 return if let Optimum::Open { halt, .. } = cover { Err(halt) } else { Ok(()) };
             }
             if length > 0 && SERVED.admit(self.sizes.1).is_ok() {
-                let relaxed = self.cover(self.served.keys().chain(&self.hopes), work)?;
+                let relaxed = self.cover(self.served.keys().chain(&self.unfinished), work)?;
                 self.lower = self.lower.max(lower_bound(&relaxed));
             }
             if self.best.as_ref().is_some_and(|best| best.len() as u64 == self.lower) {
@@ -174,7 +174,7 @@ impl<'m> Spanner<'m> {
             }
             length += stride;
             let before = self.budget.left();
-            listed = self.list_all(&runners, length);
+            listed = self.list_all(&tracks, length);
             // Longer strides where the list grows slowly keep the repeated work in proportion.
             let spent = before - self.budget.left();
             (stride, work) = (if spent < 2 * work { 2 * stride } else { 1 }, spent);
@@ -200,44 +200,44 @@ impl<'m> Spanner<'m> {
     }
 
     /// Lists the words of up to `length` inputs. Returns whether no longer word can be of use.
-    fn list_all(&mut self, runners: &[Runner], length: usize) -> Result<bool, Halt> {
-        self.hopes.clear();
+    fn list_all(&mut self, tracks: &[Track], length: usize) -> Result<bool, Halt> {
+        self.unfinished.clear();
         self.sizes.1 = 0;
-        self.list(runners, &mut Word::new(), length)?;
+        self.list(tracks, &mut Word::new(), length)?;
         Ok(self.sizes.1 == 0)
     }
 
-    fn list(&mut self, runners: &[Runner], word: &mut Word, length: usize) -> Result<(), Halt> {
+    fn list(&mut self, tracks: &[Track], word: &mut Word, length: usize) -> Result<(), Halt> {
         for input in self.machine.inputs() {
-            self.budget.spend(20 + runners.len() * (6 + word.len() / 16))?;
+            self.budget.spend(20 + tracks.len() * (6 + word.len() / 16))?;
             word.push(input);
-            let mut next = advance(self.machine, runners, input);
+            let mut next = advance(self.machine, tracks, input);
             let (mut alive, mut arrived) = (Vec::new(), Vec::new());
-            for runner in next.iter_mut().filter(|runner| runner.origin != State::NONE) {
-                let trail = &mut self.trails[runner.origin];
-                trail.truncate(word.len());
-                match self.distances[runner.at] {
-                    distance if distance == NONE || trail.contains(&runner.at) => {
-                        runner.origin = State::NONE
+            for track in next.iter_mut().filter(|track| track.origin != State::NONE) {
+                let path = &mut self.paths[track.origin];
+                path.truncate(word.len());
+                match self.distances[track.at] {
+                    distance if distance == NONE || path.contains(&track.at) => {
+                        track.origin = State::NONE
                     }
                     distance => {
-                        trail.push(runner.at);
-                        alive.push(runner.origin);
-                        arrived.extend((distance == 0).then_some(runner.origin));
+                        path.push(track.at);
+                        alive.push(track.origin);
+                        arrived.extend((distance == 0).then_some(track.origin));
                     }
                 }
             }
             alive.sort_unstable();
             arrived.sort_unstable();
-            if !self.is_outdone(&arrived)? {
+            if !self.is_dominated(&arrived)? {
                 self.record(arrived, word)?;
             }
-            if !self.is_outdone(&alive)? {
+            if !self.is_dominated(&alive)? {
                 if word.len() < length {
                     with_stack(|| self.list(&next, word, length))?;
                 } else if SERVED.admit(self.sizes.1).is_ok() {
                     let size = OVERHEAD + alive.len();
-                    self.sizes.1 += if self.hopes.insert(alive) { size } else { 0 };
+                    self.sizes.1 += if self.unfinished.insert(alive) { size } else { 0 };
                 }
             }
             word.pop();
@@ -246,7 +246,7 @@ impl<'m> Spanner<'m> {
     }
 
     /// Whether one word that is already known serves all these states.
-    fn is_outdone(&self, states: &[State]) -> Result<bool, Halt> {
+    fn is_dominated(&self, states: &[State]) -> Result<bool, Halt> {
         let sets = states.iter().map(|&state| &self.sets_with[state]);
         let Some(fewest) = sets.min_by_key(|sets| sets.len()) else { return Ok(true) };
         self.budget.spend(2 * fewest.len())?;

@@ -1,5 +1,8 @@
-//! The splitting tree of Lee and Yannakakis, "Testing finite-state machines: state identification
-//! and verification".
+//! The splitting tree of Lee and Yannakakis, "Testing Finite-State Machines: State Identification
+//! and Verification" (1994).
+//!
+//! A block is split by a valid input that its states answer differently, or else by one that leads
+//! them into a block that has been split, followed by that block's word.
 
 use std::collections::VecDeque;
 
@@ -25,7 +28,7 @@ struct Splitter {
 impl SplittingTree {
     pub fn new(machine: &Mealy, budget: &Budget) -> Result<SplittingTree, Halt> {
         let mut tree = SplittingTree(Blocks::new(machine.state_count()));
-        let mut trial = Trial::new(machine);
+        let mut check = InputCheck::new(machine);
         // For each leaf, the blocks that a valid input leads into it: they may split once it has.
         let mut waiting: Vec<Vec<Block>> = vec![Vec::new()];
         let (mut queue, mut queued) = (VecDeque::from([0]), vec![true]);
@@ -35,12 +38,12 @@ impl SplittingTree {
             if states.len() < 2 || tree.0.splitter(block).is_some() {
                 continue;
             }
-            let mut best = trial.best_split(states, budget)?.map(|input| Splitter {
+            let mut best = check.best_split(states, budget)?.map(|input| Splitter {
                 input,
                 onward: None,
                 length: 1,
             });
-            let detours = if best.is_some() { &[] } else { &trial.silent[..] };
+            let detours = if best.is_some() { &[] } else { &check.silent[..] };
             for &input in detours {
                 budget.spend(states.len())?;
                 let targets = states.iter().map(|&state| machine.step(state, input).target);
@@ -95,7 +98,7 @@ impl SplittingTree {
 }
 
 /// Tries inputs on sets of states, in time linear in the set.
-pub struct Trial<'m> {
+pub struct InputCheck<'m> {
     machine: &'m Mealy,
     /// After `best_split`, the valid inputs that all the states answer alike.
     silent: Vec<Input>,
@@ -105,10 +108,16 @@ pub struct Trial<'m> {
     answers: Vec<u64>,
 }
 
-impl<'m> Trial<'m> {
+impl<'m> InputCheck<'m> {
     pub fn new(machine: &'m Mealy) -> Self {
         let none = vec![None; machine.state_count()];
-        Trial { machine, silent: vec![], last_into: none.clone(), earlier: none, answers: vec![] }
+        InputCheck {
+            machine,
+            silent: vec![],
+            last_into: none.clone(),
+            earlier: none,
+            answers: vec![],
+        }
     }
 
     /// The valid input whose outputs leave the fewest pairs of the states together, if any split.
@@ -117,7 +126,7 @@ impl<'m> Trial<'m> {
         let unsplit = (states.len() as u64).pow(2);
         let (mut best, mut fewest) = (None, unsplit);
         for input in self.machine.inputs() {
-            if self.fault(states, input, budget)?.is_some() {
+            if self.conflict(states, input, budget)?.is_some() {
                 continue;
             }
             let outputs = states.iter().map(|&s| self.machine.step(s, input).output.index());
@@ -138,7 +147,7 @@ impl<'m> Trial<'m> {
     }
 
     /// Why the input is not valid: two states that it merges, or twice one that lacks it.
-    pub fn fault(
+    pub fn conflict(
         &mut self,
         states: &[State],
         input: Input,
@@ -146,7 +155,7 @@ impl<'m> Trial<'m> {
     ) -> Result<Option<[State; 2]>, Halt> {
         let step = |state| self.machine.step(state, input);
         let (mut tried, mut compared) = (0, 0);
-        let fault = states.iter().find_map(|&state| {
+        let conflict = states.iter().find_map(|&state| {
             let own @ Step { target, .. } = step(state);
             if !own.is_defined() {
                 return Some([state; 2]);
@@ -160,6 +169,6 @@ impl<'m> Trial<'m> {
         });
         states[..tried].iter().for_each(|&state| self.last_into[step(state).target] = None);
         budget.spend(1 + tried + compared)?;
-        Ok(fault)
+        Ok(conflict)
     }
 }

@@ -1,12 +1,16 @@
-//! Unique input/output sequences: words on which one state answers unlike every other.
+//! Unique input/output sequences (Sabnani and Dahbura, "A Protocol Test Generation Procedure", 1988):
+//! words on which one state answers unlike every other.
+//!
+//! The search follows the state together with its *rivals*, the states that have answered like it so
+//! far. A word fails once a rival is in the same state, and succeeds once no rival is left.
 
-use super::search::{self, Puzzle};
+use super::word_search::{self, Problem};
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Optimum};
 use crate::{Indices, Input, NONE, State, Word};
 
 pub fn shortest_uio(machine: &Mealy, state: State, budget: &Budget) -> Optimum<Word> {
-    search::shortest(Rivals::new(machine, state, None), budget)
+    word_search::shortest(Rivals::new(machine, state, None), budget)
 }
 
 /// A shortest word with an invertible walk from `state` to one of the states at distance zero.
@@ -16,7 +20,7 @@ pub(super) fn shortest_arrival(
     distances: &[u32],
     budget: &Budget,
 ) -> Optimum<Word> {
-    search::shortest(Rivals::new(machine, state, Some(distances)), budget)
+    word_search::shortest(Rivals::new(machine, state, Some(distances)), budget)
 }
 
 /// Another state that the word does not tell from `state`. Without one, it is a UIO.
@@ -34,7 +38,8 @@ pub fn lookalike(machine: &Mealy, state: State, word: &[Input]) -> Option<State>
 struct Rivals<'m> {
     machine: &'m Mealy,
     state: State,
-    /// If given, the aim is to arrive without meeting a rival, and not to shake them all off.
+    /// If given, the aim is to reach a state at distance zero without merging with a rival, and
+    /// rivals may remain.
     distances: Option<&'m [u32]>,
     /// For each state, the smallest sets of rivals that it has been seen with.
     fewest: Vec<Vec<Vec<u32>>>,
@@ -53,7 +58,7 @@ impl<'m> Rivals<'m> {
     }
 }
 
-impl Puzzle for Rivals<'_> {
+impl Problem for Rivals<'_> {
     const STEPS_PER_ENTRY: usize = 1;
 
     fn inputs(&self) -> Indices<Input> {
@@ -65,7 +70,7 @@ impl Puzzle for Rivals<'_> {
         std::iter::once(self.state).chain(rivals).map(|state| state.0).collect()
     }
 
-    fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
+    fn successor(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool {
         let own = self.machine.step(State(position[0]), input);
         if !own.is_defined() || self.distances.is_some_and(|to| to[own.target] == NONE) {
             return false;
@@ -94,7 +99,7 @@ impl Puzzle for Rivals<'_> {
         }
     }
 
-    /// More rivals never help.
+    /// A position is subsumed by one with the same state and a subset of its rivals.
     fn is_redundant(&mut self, position: &[u32], budget: &Budget) -> Result<bool, Halt> {
         let (sets, rivals) = (&mut self.fewest[position[0] as usize], &position[1..]);
         let smaller = sets.partition_point(|set| set.len() < rivals.len());

@@ -8,7 +8,7 @@ use crate::identification::Separators;
 use crate::machine::{Machine, Mealy, Step, Trace};
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, Words};
-use crate::{Idx, Indices, Input, Output, State, Word};
+use crate::{Error, Idx, Indices, Input, Output, State, Word};
 
 const ENTRIES: Limit =
     Limit { counts: "transitions in the observable form of a specification", most: 20_000_000 };
@@ -263,7 +263,7 @@ impl Observable {
         }
         let serves = is_exact
             || match Separators::new(&table, &mut Builder::default(), budget) {
-                Err(crate::identification::Unseparated::Halted(halt)) => return Err(halt),
+                Err(Error::Halted(halt)) => return Err(halt),
                 separators => separators.is_ok(),
             };
         Ok(serves.then_some(Deterministic { table, is_exact }))

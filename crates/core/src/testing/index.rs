@@ -122,7 +122,8 @@ impl<N: Copy + Eq + Hash> ApartnessIndex<N> {
             self.clear();
         }
         budget.spend(self.steps_per_set())?;
-        let (mut left, mut start) = (candidates.count_ones(..), EMPTY_TRACE);
+        let (mut left, mut start) =
+            (if candidates.is_clear() { 0 } else { self.references }, EMPTY_TRACE);
         if let Some(shown) = observations.shown(node) {
             start = self.extend(observations, start, LOOK, shown, budget)?;
             self.rule_out(start, candidates, &mut left, budget)?;
@@ -140,6 +141,10 @@ impl<N: Copy + Eq + Hash> ApartnessIndex<N> {
                 return Ok(false);
             }
             next += 1;
+            // Counting takes longer than ruling out, so it is done only now and then.
+            if next >= VISITS_PER_CANDIDATE && next.is_power_of_two() {
+                left = candidates.count_ones(..);
+            }
             for (input, output, child) in observations.arcs(node) {
                 let longer = self.extend(observations, trace, input, output, budget)?;
                 self.rule_out(longer, candidates, &mut left, budget)?;
@@ -194,7 +199,8 @@ impl<N: Copy + Eq + Hash> ApartnessIndex<N> {
         &self.cursors[range.start.index()..range.end.index()]
     }
 
-    /// Removes the references that differ in the trace's last answer, and counts those `left`.
+    /// Removes the references that differ in the trace's last answer, and keeps `left` an upper
+    /// bound on the candidates.
     #[inline]
     fn rule_out(
         &self,
@@ -206,7 +212,7 @@ impl<N: Copy + Eq + Hash> ApartnessIndex<N> {
         let TraceNode { tested, agreeing, ruled_out } = &self.traces[trace.index()];
         if let Some(ruled_out) = ruled_out {
             candidates.difference_with(ruled_out);
-            *left = candidates.count_ones(..);
+            *left = if candidates.is_clear() { 0 } else { *left };
         } else {
             for other in (tested.start..agreeing.start).chain(agreeing.end..tested.end) {
                 let reference = self.cursors[other.index()].reference.index();

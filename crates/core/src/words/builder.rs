@@ -1,3 +1,5 @@
+//! Making the nodes of sets of words by hash-consing, and the operations on them.
+
 use std::hash::BuildHasher;
 
 use hashbrown::HashTable;

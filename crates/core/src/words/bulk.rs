@@ -1,7 +1,8 @@
 //! Builds a large set from words in any order.
 //!
 //! Tools write their tests shuffled, so inserting into a trie would miss the cache at every step.
-//! Instead the words are packed, sorted, and turned into nodes in one pass.
+//! Instead the words are packed, sorted, and turned into nodes in one pass, as in Daciuk, Mihov,
+//! Watson and Watson, "Incremental Construction of Minimal Acyclic Finite-State Automata" (2000).
 
 use super::{Builder, Edge, NodeId, Operation, Words};
 use crate::solve::Limit;
@@ -13,6 +14,7 @@ const BATCH_BYTES: usize = if cfg!(test) { 256 } else { 384 << 20 };
 /// An input's bytes hold seven bits each; all but the last have the eighth set.
 const MORE: u8 = 0x80;
 
+/// How many words are fetched into the cache at a time.
 const LOOKAHEAD: usize = 64;
 
 #[derive(Default)]

@@ -26,7 +26,7 @@ impl Words {
             extents,
             word: Word::new(),
             path: Vec::new(),
-            barren: FxHashSet::default(),
+            dead_ends: FxHashSet::default(),
             found: 0,
         }
     }
@@ -42,7 +42,7 @@ struct ByLength<'w> {
     /// One for each prefix of `word`.
     path: Vec<Visit<'w>>,
     /// The nodes, each at a depth, below which this pass has found nothing.
-    barren: FxHashSet<(NodeId, usize)>,
+    dead_ends: FxHashSet<(NodeId, usize)>,
     found: u64,
 }
 
@@ -66,13 +66,13 @@ impl Iterator for ByLength<'_> {
         loop {
             let Some(visit) = self.path.last_mut() else {
                 self.length = self.next_length.take()?;
-                self.barren.clear();
+                self.dead_ends.clear();
                 self.enter(self.words.root);
                 continue;
             };
             let Some(&Edge { input, target }) = visit.untaken.next() else {
                 if visit.found_before == self.found {
-                    self.barren.insert((visit.node, self.word.len()));
+                    self.dead_ends.insert((visit.node, self.word.len()));
                 }
                 self.path.pop();
                 self.word.pop();
@@ -84,7 +84,7 @@ impl Iterator for ByLength<'_> {
             } else if depth == self.length {
                 self.found += 1;
                 return Some([&self.word[..], &[input]].concat());
-            } else if depth + most >= self.length && !self.barren.contains(&(target, depth)) {
+            } else if depth + most >= self.length && !self.dead_ends.contains(&(target, depth)) {
                 self.word.push(input);
                 self.enter(target);
             }

@@ -1,4 +1,16 @@
 //! Finite sets of words as minimal acyclic automata, so that `A · I^≤40 · W` takes a few nodes.
+//!
+//! A node stands for a set of suffixes, and equal sets are one node. The set {a c, b c} has three:
+//! the root, {c}, and {ε}. Every word of 200 inputs over {a, b} takes 201. Counting, union and
+//! concatenation work on the graph, with results remembered for each pair of nodes, as in Bryant's
+//! "Graph-Based Algorithms for Boolean Function Manipulation" (1986).
+//!
+//! | Type | Job |
+//! |---|---|
+//! | [`Words`] | a finished set, in canonical form |
+//! | [`WordSet`] | the same with the alphabet that spells it |
+//! | [`Builder`] | makes nodes, and combines them |
+//! | [`Bulk`] | makes a set from millions of listed words |
 
 mod builder;
 mod bulk;

@@ -1,3 +1,5 @@
+//! Sets of words with the names of their inputs.
+
 use std::sync::Arc;
 
 use super::{Bulk, Operation, Words};

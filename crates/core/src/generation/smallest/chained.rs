@@ -1,19 +1,32 @@
 //! Suites for a bound on the states, in which one test verifies many transitions.
+//!
+//! This is the SPYH method with the plan's identifiers. It separates the basis, and then
+//! [verifies](crate::generation::verification) one transition after another, in the order of a
+//! [`Schedule`]. Each verified transition lets more tests be extended instead of started anew.
 
-use super::chooser::{Chooser, Taste, alternatives};
 use super::plan::Plan;
 use super::schedule::{Order, Schedule};
-use super::{Job, optional};
-use crate::generation::convergence::{is_verified, verify};
-use crate::generation::folded::Folded;
+use super::selection::{Preferences, Selection, alternatives};
+use super::{Generator, optional};
+use crate::generation::convergence_graph::ConvergenceGraph;
 use crate::generation::separation::separate_basis;
 use crate::generation::specification::Identifier;
+use crate::generation::verification::{is_verified, verify};
 use crate::solve::Halt;
 use crate::words::Words;
 
-/// The steps for strategies after the first.
+/// The steps for strategies after the first: about a tenth of a second.
 const STRATEGY_STEPS: u64 = 8_000_000;
+/// How often each strategy is tried, with other ties, if the steps last.
 const SEEDS: usize = 3;
+/// No one of these is best on all of the benchmark's models.
+const PREFERENCES: [Preferences; 5] = [
+    Preferences { end_weight: 0.3, few_rivals: 1 },
+    Preferences { end_weight: 0.3, few_rivals: 4 },
+    Preferences { end_weight: 0.0, few_rivals: 1 },
+    Preferences { end_weight: 0.8, few_rivals: 1 },
+    Preferences { end_weight: 0.0, few_rivals: 4 },
+];
 /// The steps for finding out what the tests to keep verify already.
 const INSPECTION_STEPS: u64 = 200_000_000;
 
@@ -22,7 +35,7 @@ const INSPECTION_STEPS: u64 = 200_000_000;
 struct Strategy {
     start: Start,
     order: Order,
-    taste: Taste,
+    preferences: Preferences,
     seed: u64,
 }
 
@@ -31,35 +44,35 @@ struct Strategy {
 enum Start {
     /// Each state its harmonised identifier.
     Harmonised,
-    /// Each state its tailored identifier.
+    /// Each state its optimised identifier.
     Planned,
-    /// Each state its prefixes of the others' tailored identifiers.
+    /// Each state its prefixes of the others' optimised identifiers.
     PlannedPrefixes,
     Nothing,
 }
 
-pub fn cheapest(job: &Job, plan: &Plan, extra: usize) -> Result<Option<Words>, Halt> {
-    job.budget.stage("chaining tests");
-    let choices = if is_thorough(job, plan) {
-        alternatives(plan, job.budget)?
+pub fn cheapest(generator: &Generator, plan: &Plan, extra: usize) -> Result<Option<Words>, Halt> {
+    generator.budget.stage("chaining tests");
+    let choices = if is_thorough(generator, plan) {
+        alternatives(plan, generator.budget)?
     } else {
-        vec![Vec::new(); plan.shared.len()]
+        vec![Vec::new(); plan.harmonised.len()]
     };
-    let mut best: Option<Folded> = None;
-    optional(job.budget, u64::MAX, || {
-        let available = job.budget.left();
+    let mut best: Option<ConvergenceGraph> = None;
+    optional(generator.budget, u64::MAX, || {
+        let available = generator.budget.left();
         for (done, strategy) in (1..).zip(Strategy::all(extra)) {
-            let suite = chain(job, plan, &choices, extra, strategy)?;
+            let suite = chain(generator, plan, &choices, extra, strategy)?;
             if best.as_ref().is_none_or(|best| suite.cost < best.cost) {
                 best = Some(suite);
             }
-            if available - job.budget.left() > STRATEGY_STEPS * done / (done + 1) {
+            if available - generator.budget.left() > STRATEGY_STEPS * done / (done + 1) {
                 break;
             }
         }
         Ok(())
     })?;
-    Ok(best.map(Folded::finish).transpose()?)
+    Ok(best.map(ConvergenceGraph::finish).transpose()?)
 }
 
 impl Strategy {
@@ -69,42 +82,41 @@ impl Strategy {
         let mut starts =
             [Start::Planned, Start::PlannedPrefixes, Start::Nothing, Start::Harmonised];
         if extra == 0 {
-            // Each transition takes a test or two, so one overlap and the basis itself count for much.
+            // Each transition then takes only a test or two, so overlaps and the basis matter most.
             orders.rotate_right(1);
             starts.rotate_right(1);
         }
-        let tastes = [(0.3, 1), (0.3, 4), (0.0, 1), (0.8, 1), (0.0, 4)]
-            .map(|(foresight, few_rivals)| Taste { foresight, few_rivals });
         // The counts are coprime, so this meets every combination, and changes all three at each step.
-        let combinations = starts.len() * orders.len() * tastes.len();
+        let combinations = starts.len() * orders.len() * PREFERENCES.len();
         (0..SEEDS * combinations).map(move |number| Strategy {
             start: starts[number % starts.len()],
             order: orders[number % orders.len()],
-            taste: tastes[number % tastes.len()],
+            preferences: PREFERENCES[number % PREFERENCES.len()],
             seed: (number / combinations) as u64,
         })
     }
 }
 
 fn chain<'a>(
-    job: &'a Job,
+    generator: &'a Generator,
     plan: &Plan,
     choices: &[Vec<Identifier>],
     extra: usize,
     strategy: Strategy,
-) -> Result<Folded<'a>, Halt> {
-    let mut suite = Folded::new(job.spec, job.reset_cost.into(), job.budget);
-    job.keep.iter().try_for_each(|test| suite.keep(&test))?;
-    let is_thorough = is_thorough(job, plan);
-    let start = match (is_thorough, job.keep.is_empty()) {
+) -> Result<ConvergenceGraph<'a>, Halt> {
+    let mut suite =
+        ConvergenceGraph::new(generator.spec, generator.reset_cost.into(), generator.budget);
+    generator.keep.iter().try_for_each(|test| suite.keep(&test))?;
+    let is_thorough = is_thorough(generator, plan);
+    let start = match (is_thorough, generator.keep.is_empty()) {
         (false, _) => Start::Harmonised,
         (true, false) if basis_is_apart(&mut suite)? => Start::Nothing,
         _ => strategy.start,
     };
     let interior = if start == Start::PlannedPrefixes { plan.interior() } else { Vec::new() };
-    for state in job.spec.machine.states() {
+    for state in generator.spec.machine.states() {
         let words = match start {
-            Start::Harmonised => plan.shared[state].iter().map(Vec::as_slice).collect(),
+            Start::Harmonised => plan.harmonised[state].iter().map(Vec::as_slice).collect(),
             Start::Planned => plan.groups[state].identifier.iter().map(Vec::as_slice).collect(),
             Start::PlannedPrefixes => interior[state].clone(),
             Start::Nothing => Vec::new(),
@@ -117,32 +129,32 @@ fn chain<'a>(
         suite.basis_is_apart = true;
     }
 
-    let choices = choices.iter().zip(&plan.shared).map(|(own, shared)| {
-        own.iter().chain((start == Start::Harmonised).then_some(shared)).collect()
+    let choices = choices.iter().zip(&plan.harmonised).map(|(own, harmonised)| {
+        own.iter().chain((start == Start::Harmonised).then_some(harmonised)).collect()
     });
-    let mut chooser = Chooser::new(plan, choices, is_thorough, strategy.taste, extra);
+    let mut selection = Selection::new(plan, choices, is_thorough, strategy.preferences, extra);
     let mut schedule = Schedule::new(&suite, plan, strategy.order, strategy.seed, extra);
-    let mut inspection = if job.keep.is_empty() { 0 } else { INSPECTION_STEPS };
+    let mut inspection = if generator.keep.is_empty() { 0 } else { INSPECTION_STEPS };
     loop {
         if inspection > 0 {
-            let before = job.budget.left();
-            optional(job.budget, inspection, || merge_verified(&mut suite, extra))?;
-            inspection = inspection.saturating_sub(before - job.budget.left());
+            let before = generator.budget.left();
+            optional(generator.budget, inspection, || merge_verified(&mut suite, extra))?;
+            inspection = inspection.saturating_sub(before - generator.budget.left());
         }
         let Some(transition) = schedule.next(&mut suite) else { return Ok(suite) };
-        chooser.look_around(&suite)?;
-        verify(&mut suite, &mut chooser, transition, extra)?;
-        suite.merge(transition);
+        selection.update_estimates(&suite)?;
+        verify(&mut suite, &mut selection, transition, extra)?;
+        suite.merge(transition)?;
     }
 }
 
 /// Looking at every rival of every word takes too long in a large machine. Harmonised identifiers
 /// make it needless, unless there are tests to make use of.
-fn is_thorough(job: &Job, plan: &Plan) -> bool {
-    !plan.is_harmonised || !job.keep.is_empty()
+fn is_thorough(generator: &Generator, plan: &Plan) -> bool {
+    !plan.is_harmonised || !generator.keep.is_empty()
 }
 
-fn basis_is_apart(suite: &mut Folded) -> Result<bool, Halt> {
+fn basis_is_apart(suite: &mut ConvergenceGraph) -> Result<bool, Halt> {
     for high in suite.spec.machine.states() {
         if !suite.confused(high.0)?.is_clear() {
             return Ok(false);
@@ -152,12 +164,12 @@ fn basis_is_apart(suite: &mut Folded) -> Result<bool, Halt> {
 }
 
 /// Merges every transition that needs no further test.
-fn merge_verified(suite: &mut Folded, extra: usize) -> Result<(), Halt> {
+fn merge_verified(suite: &mut ConvergenceGraph, extra: usize) -> Result<(), Halt> {
     let mut progress = true;
     while std::mem::take(&mut progress) {
         for transition in suite.open_transitions() {
             if is_verified(suite, transition, extra)? {
-                suite.merge(transition);
+                suite.merge(transition)?;
                 progress = true;
             }
         }

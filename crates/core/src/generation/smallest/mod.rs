@@ -1,28 +1,34 @@
-//! The cheapest complete suites that tspec can make.
+//! The cheapest complete suites that tspec can make for a deterministic machine.
 //!
-//! A [`Plan`] chooses identifiers by what they cost the whole suite. Put after the words of a
-//! [`Skeleton`] they meet the separation condition; for a bound on the states, `chained` also
-//! strings them together over convergent words.
+//! 1. The [`Strata`] is the words that a suite must have, and which of them must be apart.
+//! 2. A [`Plan`] chooses identifiers by what they cost the whole suite.
+//! 3. The [`SuiteGraph`] puts them after those words. That is the suite for `near` and k-A-completeness.
+//! 4. For a bound on the states, [`chained`] also strings them together over convergent words.
+//!
+//! Whatever only makes the suite cheaper is `optional`: it gets a fixed number of steps, and its result
+//! is kept if it is better. The numbers of steps were chosen on the models of `docs/performance.md`,
+//! to keep a protocol model within a few tenths of a second.
 
+mod beam;
 mod chained;
-mod chooser;
-mod draft;
+mod cost_tree;
 mod harmonised;
 mod layers;
-mod ledger;
+mod local_search;
 mod plan;
 mod schedule;
-mod search;
-mod skeleton;
-mod tailor;
+mod selection;
+mod strata;
+mod suite_graph;
 
 use std::cell::Cell;
 
-use self::draft::Draft;
 use self::plan::Plan;
-use self::skeleton::Skeleton;
+use self::strata::Strata;
+use self::suite_graph::SuiteGraph;
 use super::specification::Specification;
 use super::{Method, Obstacle, generate, leaves_no_choice, with_outputs_in_order};
+use crate::Error;
 use crate::machine::{Cover, Mealy};
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Operation, Words};
@@ -33,13 +39,14 @@ const MOST_TO_CHAIN: u64 = 3_000_000;
 /// The published methods get so many steps each, and the slower ones only suites of so many prefixes.
 const METHOD_STEPS: u64 = 2_000_000;
 const MOST_PREFIXES_TO_COMPARE: u64 = 10_000;
-/// Tailoring gets nowhere with identifiers of so many words. The graph-based methods may well do
+/// The local search gets nowhere with identifiers of so many words. The graph-based methods may well do
 /// better then, and get more steps: some in all, and some for each transition.
-const ROUGH_WORDS: usize = 16;
-const ROUGH_METHOD_STEPS: (u64, u64) = (50_000_000, 100);
+const LARGE_IDENTIFIER: usize = 16;
+const GRAPH_METHOD_STEPS: (u64, u64) = (50_000_000, 100);
 /// A suite is deepened for a partial specification only while it has at most this many tests.
 const MOST_DEEPENED_TESTS: u32 = 10_000_000;
 
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub promise: Promise<'a>,
     /// Tests that stay, as they are or extended. The specification must define them.
@@ -58,98 +65,133 @@ pub enum Promise<'a> {
     States(usize),
 }
 
+/// A suite for a minimal machine. At its price of a reset, it costs no more than the suite that is
+/// made for the usual price of one input.
 pub fn complete_suite(
     machine: &Mealy,
     request: &Request,
     budget: &Budget,
-) -> Result<Words, Obstacle> {
+) -> Result<Words, Error<Obstacle>> {
+    at_any_price(request, budget, |request| at_one_price(machine, request, budget))
+}
+
+/// The searches are greedy, so one for another price can do worse at that price than the usual one.
+pub(super) fn at_any_price(
+    request: &Request,
+    budget: &Budget,
+    make: impl Fn(&Request) -> Result<Words, Error<Obstacle>>,
+) -> Result<Words, Error<Obstacle>> {
+    let usual = make(&Request { reset_cost: 1, ..*request })?;
+    if request.reset_cost == 1 {
+        return Ok(usual);
+    }
+    let priced = Error::attempt(budget, budget.left().saturating_sub(1), || make(request))?;
+    Ok(cheaper(usual, priced, request.reset_cost))
+}
+
+pub(super) fn cheaper(suite: Words, other: Option<Words>, reset_cost: u32) -> Words {
+    other.filter(|other| other.cost(reset_cost) <= suite.cost(reset_cost)).unwrap_or(suite)
+}
+
+fn at_one_price(
+    machine: &Mealy,
+    request: &Request,
+    budget: &Budget,
+) -> Result<Words, Error<Obstacle>> {
     let machine = &with_outputs_in_order(machine);
     let (keep, reset_cost) = (request.keep.maximal()?, request.reset_cost);
     let spec = Specification::new(machine, budget)?;
-    let job = Job { spec: &spec, keep, reset_cost, is_rough: Cell::new(false), budget };
+    let generator = Generator {
+        spec: &spec,
+        keep,
+        reset_cost,
+        has_large_identifiers: Cell::new(false),
+        budget,
+    };
     let cover = Cover::of(machine).words()?;
     match request.promise {
         Promise::Extra(extra) => {
-            let suite = job.near(&job.after(&cover, extra)?, true)?;
+            let suite = generator.near(&generator.after(&cover, extra)?, true)?;
             let methods = if machine.is_total() { Method::FIXED } else { &[] };
-            Ok(job.or_published(suite, methods, extra)?)
+            Ok(generator.or_published(suite, methods, extra)?)
         }
-        Promise::Near(access, extra) => job.near(&job.after(access, extra)?, false),
+        Promise::Near(access, extra) => generator.near(&generator.after(access, extra)?, false),
         Promise::States(most) => {
             let extra = most.saturating_sub(machine.state_count());
-            let skeleton = Skeleton::new(&job, &job.after(&cover, extra)?)?;
-            let suite = job.planned(&skeleton, |plan| job.bounded(&skeleton, plan, extra))?;
-            drop(skeleton);
-            Ok(job.or_published(suite, &Method::ALL, extra)?)
+            let strata = Strata::new(&generator, &generator.after(&cover, extra)?)?;
+            let suite =
+                generator.planned(&strata, |plan| generator.bounded(&strata, plan, extra))?;
+            drop(strata);
+            Ok(generator.or_published(suite, &Method::ALL, extra)?)
         }
     }
 }
 
-struct Job<'a> {
+struct Generator<'a> {
     spec: &'a Specification<'a>,
     /// Maximal words.
     keep: Words,
     reset_cost: u32,
-    /// Whether the identifiers were too large to be chosen with care.
-    is_rough: Cell<bool>,
+    /// Whether the identifiers were too large for the local search.
+    has_large_identifiers: Cell<bool>,
     budget: &'a Budget<'a>,
 }
 
-impl Job<'_> {
+impl Generator<'_> {
     /// A plan lists its words. If those are too many, or take too long, the suite is made of
     /// shortest separators instead, which need only a graph.
     fn planned(
         &self,
-        skeleton: &Skeleton,
+        strata: &Strata,
         make: impl FnOnce(Plan) -> Result<Words, Halt>,
-    ) -> Result<Words, Obstacle> {
-        let (machine, layers) = (self.spec.machine, skeleton.layers());
+    ) -> Result<Words, Error<Obstacle>> {
+        let (machine, layers) = (self.spec.machine, strata.layers());
         if !leaves_no_choice(machine) || layers.rivals.len() < machine.state_count() {
             let suite = self.budget.attempt(self.budget.left() / 8 * 7, || {
                 let plan = Plan::harmonised(self.spec, &layers, self.budget)?;
-                let words: usize = plan.shared.iter().map(Vec::len).sum();
-                self.is_rough.set(words > ROUGH_WORDS * machine.state_count());
+                let words: usize = plan.harmonised.iter().map(Vec::len).sum();
+                self.has_large_identifiers.set(words > LARGE_IDENTIFIER * machine.state_count());
                 make(plan)
             })?;
             if let Some(suite) = suite {
                 return Ok(suite);
             }
-            self.is_rough.set(true);
+            self.has_large_identifiers.set(true);
         }
-        let mut draft = Draft::new(skeleton, &self.keep)?;
-        draft.identify_all(self.budget)?;
-        Ok(draft.finish()?)
+        let mut suite = SuiteGraph::new(strata, &self.keep)?;
+        suite.identify_all(self.budget)?;
+        Ok(suite.finish()?)
     }
 
     /// For machines whose every state some word of `interior` reaches.
-    fn near(&self, interior: &Words, cover_apart: bool) -> Result<Words, Obstacle> {
-        let skeleton = Skeleton::new(self, interior)?;
-        let Some((state, input)) = skeleton.undefined else {
-            return self.planned(&skeleton, |mut plan| {
+    fn near(&self, interior: &Words, cover_apart: bool) -> Result<Words, Error<Obstacle>> {
+        let strata = Strata::new(self, interior)?;
+        let Some((state, input)) = strata.undefined else {
+            return self.planned(&strata, |mut plan| {
                 plan.improve(self.budget)?;
-                self.separated(&skeleton, &plan, cover_apart)
+                self.separated(&strata, &plan, cover_apart)
             });
         };
         // Each undefined word may reach a state that no test finds there, and such states may
         // follow each other anywhere. So they count as extra states in the usual sense.
-        let unseen = u8::try_from(interior.count() - skeleton.defined_words());
+        let unseen = u8::try_from(interior.count() - strata.defined_words());
         let unseen = usize::from(unseen.map_err(|_| Obstacle::Undefined(state, input))?);
         let from_start = Words::all(self.spec.machine.input_count(), 0, unseen - 1)?;
         let deeper = self.after(interior, unseen)?.combine(Operation::Union, &from_start)?;
-        let skeleton = Skeleton::new(self, &deeper)?;
-        let suite = self.planned(&skeleton, |plan| self.harmonised(&skeleton, &plan))?;
+        let strata = Strata::new(self, &deeper)?;
+        let suite = self.planned(&strata, |plan| self.harmonised(&strata, &plan))?;
         if suite.count() > MOST_DEEPENED_TESTS.into() {
-            return Err(Obstacle::Undefined(state, input));
+            return Err(Obstacle::Undefined(state, input).into());
         }
         Ok(suite)
     }
 
     /// For machines with at most `extra` states more than the specification.
-    fn bounded(&self, skeleton: &Skeleton, mut plan: Plan, extra: usize) -> Result<Words, Halt> {
-        let unchained = |plan: &Plan| match skeleton.undefined {
-            None => self.separated(skeleton, plan, true),
+    fn bounded(&self, strata: &Strata, mut plan: Plan, extra: usize) -> Result<Words, Halt> {
+        let unchained = |plan: &Plan| match strata.undefined {
+            None => self.separated(strata, plan, true),
             Some(_) => {
-                self.harmonised(skeleton, &Plan::harmonised(self.spec, plan.layers, self.budget)?)
+                self.harmonised(strata, &Plan::harmonised(self.spec, plan.layers, self.budget)?)
             }
         };
         let is_small = plan.is_small();
@@ -162,38 +204,29 @@ impl Job<'_> {
         if is_linear || suite.count() + prefixes(&suite) <= MOST_TO_CHAIN.into() {
             suite = self.cheaper(suite, chained::cheapest(self, &plan, extra)?);
         }
-        // Chaining cannot use a large plan's tailored identifiers, and they seldom save a tenth.
-        if !is_small && plan.is_booked && suite.cost(self.reset_cost) * 10u8 > before * 9u8 {
+        // Chaining cannot use a large plan's optimised identifiers, and they seldom save a tenth.
+        if !is_small && plan.is_priced && suite.cost(self.reset_cost) * 10u8 > before * 9u8 {
             plan.improve(self.budget)?;
             suite = self.cheaper(suite, Some(unchained(&plan)?));
         }
         Ok(suite)
     }
 
-    fn separated(
-        &self,
-        skeleton: &Skeleton,
-        plan: &Plan,
-        cover_apart: bool,
-    ) -> Result<Words, Halt> {
-        let cover_pairs = || cover_apart.then(|| skeleton.cover_pairs()).into_iter().flatten();
-        let mut planned = Draft::new(skeleton, &self.keep)?;
+    fn separated(&self, strata: &Strata, plan: &Plan, cover_apart: bool) -> Result<Words, Halt> {
+        let cover_pairs = || cover_apart.then(|| strata.cover_pairs()).into_iter().flatten();
+        let mut planned = SuiteGraph::new(strata, &self.keep)?;
         planned.follow(plan)?;
         if !plan.is_harmonised {
             planned.separate(plan, cover_pairs(), self.budget)?;
         }
-        planned.separate(plan, skeleton.start_pairs(), self.budget)?;
+        planned.separate(plan, strata.start_pairs(), self.budget)?;
         let repaired = optional(self.budget, u64::MAX, || {
             if self.keep.is_empty() {
                 return Ok(None);
             }
-            let mut repaired = Draft::new(skeleton, &self.keep)?;
+            let mut repaired = SuiteGraph::new(strata, &self.keep)?;
             repaired.identify_bare_frontier(plan)?;
-            repaired.separate(
-                plan,
-                skeleton.separation_pairs().chain(cover_pairs()),
-                self.budget,
-            )?;
+            repaired.separate(plan, strata.separation_pairs().chain(cover_pairs()), self.budget)?;
             Ok(Some(repaired.finish()?))
         })?;
         Ok(self.cheaper(planned.finish()?, repaired.flatten()))
@@ -201,19 +234,19 @@ impl Job<'_> {
 
     /// A suite in which all interior and frontier words are pairwise apart, from a plan that has not
     /// been improved.
-    fn harmonised(&self, skeleton: &Skeleton, plan: &Plan) -> Result<Words, Halt> {
-        let mut draft = Draft::new(skeleton, &self.keep)?;
-        draft.follow(plan)?;
-        Ok(draft.finish()?)
+    fn harmonised(&self, strata: &Strata, plan: &Plan) -> Result<Words, Halt> {
+        let mut suite = SuiteGraph::new(strata, &self.keep)?;
+        suite.follow(plan)?;
+        Ok(suite.finish()?)
     }
 
-    /// In a small suite, chance decides as much as skill, and the other methods are quick to try.
+    /// In a small suite a published method wins now and then, and is quick to try.
     fn or_published(&self, suite: Words, methods: &[Method], extra: usize) -> Result<Words, Halt> {
         let is_small = prefixes(&suite) <= MOST_PREFIXES_TO_COMPARE;
         let transitions = self.spec.machine.transitions().count() as u64;
         let steps = |method| match method {
-            _ if self.is_rough.get() && Method::FIXED.contains(&method) => {
-                Some(ROUGH_METHOD_STEPS.0 + ROUGH_METHOD_STEPS.1 * transitions)
+            _ if self.has_large_identifiers.get() && Method::FIXED.contains(&method) => {
+                Some(GRAPH_METHOD_STEPS.0 + GRAPH_METHOD_STEPS.1 * transitions)
             }
             Method::Wp | Method::Hsi | Method::Spy => Some(METHOD_STEPS),
             _ => is_small.then_some(METHOD_STEPS),
@@ -222,7 +255,7 @@ impl Job<'_> {
             let Some(steps) = steps(method) else { return Ok(best) };
             let other = optional(self.budget, steps, || {
                 match generate(self.spec.machine, method, extra, self.budget) {
-                    Err(Obstacle::Halted(halt)) => Err(halt),
+                    Err(Error::Halted(halt)) => Err(halt),
                     outcome => Ok(outcome.ok()),
                 }
             })?;
@@ -236,9 +269,7 @@ impl Job<'_> {
     }
 
     fn cheaper(&self, suite: Words, other: Option<Words>) -> Words {
-        other
-            .filter(|other| other.cost(self.reset_cost) <= suite.cost(self.reset_cost))
-            .unwrap_or(suite)
+        cheaper(suite, other, self.reset_cost)
     }
 }
 
@@ -247,7 +278,7 @@ fn prefixes(suite: &Words) -> u64 {
 }
 
 /// Work that only makes a suite cheaper. It gets at most `steps`, and leaves half the budget.
-fn optional<T>(
+pub(super) fn optional<T>(
     budget: &Budget,
     steps: u64,
     work: impl FnOnce() -> Result<T, Halt>,

@@ -1,47 +1,49 @@
 //! An identifier for each frontier word, with what it costs the suite as a whole.
 //!
 //! A word that identifies a state after the frontier is only of use if the interior words of every
-//! other state get the prefix that separates them. Harmonised identifiers keep those prefixes few;
-//! identifiers tailored to one state are shorter. A plan starts from the first kind and tailors
-//! the dearest states for as long as that pays.
+//! other state get the prefix that separates them. *Harmonised* identifiers, as in the HSI method,
+//! keep those prefixes few. Identifiers that are made for one state, as in the Wp method, are
+//! shorter. A plan starts from the first kind, and a [local search](super::local_search) moves the
+//! dearest states to the second for as long as that pays.
 
-use super::harmonised::{self, Outlook};
+use super::cost_tree::CostTree;
+use super::harmonised::{self, Heuristic};
 use super::layers::Layers;
-use super::ledger::Ledger;
 use super::optional;
 use crate::generation::specification::{Identifier, Specification};
 use crate::solve::{Budget, Halt};
 use crate::{Idx, Input, State, Word};
 
-/// The steps for trying further outlooks.
-const OUTLOOK_STEPS: u64 = 10_000_000;
+/// The steps for trying further heuristics: enough for all of them on the protocol models.
+const HEURISTIC_STEPS: u64 = 10_000_000;
 
-/// A plan whose frontier has more inputs than this is left as it starts: its ledger would take
-/// much memory, and tailoring would reach few of its states.
-const MOST_BOOKED: usize = 10_000_000;
+/// A plan whose frontier has more inputs than this is left as it starts: its cost tree would take
+/// much memory, and the local search would reach few of its states.
+const MOST_PRICED: usize = 10_000_000;
 
 pub struct Plan<'a> {
     pub spec: &'a Specification<'a>,
     pub layers: &'a Layers,
-    pub ledger: Ledger,
-    /// First one group for each state, then the arrivals that have left theirs. Each state's own
-    /// group has an identifier even if nothing arrives there.
+    pub costs: CostTree,
+    /// First one group for each state, then single transitions that have been split off. Each
+    /// state's own group has an identifier, even if no frontier word reaches the state.
     pub groups: Vec<Group>,
     /// The harmonised identifiers that it started from.
-    pub shared: Vec<Identifier>,
+    pub harmonised: Vec<Identifier>,
     /// Whether the interior still gets those, and so its words are sure to be apart from each other.
     pub is_harmonised: bool,
-    /// Whether its words are in the ledger.
-    pub is_booked: bool,
+    /// Whether its words are in the cost tree.
+    pub is_priced: bool,
 }
 
 /// Frontier words of one state that get one identifier.
 #[derive(Clone, Default)]
 pub struct Group {
     pub state: State,
-    pub arrivals: Vec<(State, Input)>,
+    /// The last transitions of those words.
+    pub transitions: Vec<(State, Input)>,
     pub identifier: Identifier,
-    /// What the rivals get of it besides the shared words. Single inputs are tested anyway.
+    /// The prefixes of it that the other states must be given. Single inputs are tested anyway.
     pub prefixes: Vec<Prefix>,
 }
 
@@ -59,20 +61,25 @@ impl<'a> Plan<'a> {
         budget: &Budget,
     ) -> Result<Plan<'a>, Halt> {
         if !spec.machine.is_total() {
-            let shared = spec.shortest_identifiers(budget)?.listed(budget)?;
-            return Plan::new(spec, layers, shared, budget);
+            let harmonised = spec.shortest_identifiers(budget)?.listed(budget)?;
+            return Plan::new(spec, layers, harmonised, budget);
         }
-        let plan = |outlook| {
-            Plan::new(spec, layers, harmonised::identifiers(spec, layers, outlook, budget)?, budget)
+        let plan = |heuristic| {
+            Plan::new(
+                spec,
+                layers,
+                harmonised::identifiers(spec, layers, heuristic, budget)?,
+                budget,
+            )
         };
         let before = budget.left();
-        let mut best = plan(Outlook::ALL[0])?;
+        let mut best = plan(Heuristic::ALL[0])?;
         let affordable =
-            if best.is_booked { OUTLOOK_STEPS / (1 + before - budget.left()) } else { 0 };
+            if best.is_priced { HEURISTIC_STEPS / (1 + before - budget.left()) } else { 0 };
         optional(budget, u64::MAX, || {
-            for &outlook in Outlook::ALL[1..].iter().take(affordable as usize) {
-                let other = plan(outlook)?;
-                if other.is_booked && other.ledger.total < best.ledger.total {
+            for &heuristic in Heuristic::ALL[1..].iter().take(affordable as usize) {
+                let other = plan(heuristic)?;
+                if other.is_priced && other.costs.total < best.costs.total {
                     best = other;
                 }
             }
@@ -84,8 +91,10 @@ impl<'a> Plan<'a> {
     /// For each state, the words that must follow its interior words.
     pub fn interior(&self) -> Vec<Vec<&[Input]>> {
         let mut words = vec![Vec::new(); self.spec.machine.state_count()];
-        for (own, shared) in words.iter_mut().zip(&self.shared).filter(|_| self.is_harmonised) {
-            own.extend(shared.iter().map(Word::as_slice));
+        for (own, harmonised) in
+            words.iter_mut().zip(&self.harmonised).filter(|_| self.is_harmonised)
+        {
+            own.extend(harmonised.iter().map(Word::as_slice));
         }
         for (rival, prefix) in self.groups.iter().flat_map(Group::prefixes) {
             words[rival].push(prefix);
@@ -100,27 +109,28 @@ impl<'a> Plan<'a> {
     fn new(
         spec: &'a Specification<'a>,
         layers: &'a Layers,
-        shared: Vec<Identifier>,
+        harmonised: Vec<Identifier>,
         budget: &Budget,
     ) -> Result<Plan<'a>, Halt> {
-        let mut ledger = Ledger::new(spec.machine.input_count(), &layers.hosts);
+        let mut costs = CostTree::new(&layers.parents);
         for &(state, input) in &layers.nested {
-            ledger.nest(state, input, spec.machine.step(state, input).target);
+            costs.nest(state, input, spec.machine.step(state, input).target);
         }
-        let group = |((state, identifier), arrivals): ((State, &Identifier), &Vec<_>)| {
-            let (arrivals, identifier) = (arrivals.clone(), identifier.clone());
-            Group { state, arrivals, identifier, prefixes: Vec::new() }
+        let group = |((state, identifier), transitions): ((State, &Identifier), &Vec<_>)| {
+            let (transitions, identifier) = (transitions.clone(), identifier.clone());
+            Group { state, transitions, identifier, prefixes: Vec::new() }
         };
-        let groups = Vec::from_iter(State::enumerate(&shared).zip(&layers.arrivals).map(group));
-        let is_booked = groups.iter().map(Group::size).sum::<usize>() <= MOST_BOOKED;
-        for group in groups.iter().filter(|_| is_booked) {
-            group.identifier.iter().for_each(|word| ledger.add(group.state, word.iter().copied()));
-            group.arrivals.iter().for_each(|&(host, input)| ledger.add(host, [input]));
+        let groups =
+            Vec::from_iter(State::enumerate(&harmonised).zip(&layers.transitions).map(group));
+        let is_priced = groups.iter().map(Group::size).sum::<usize>() <= MOST_PRICED;
+        for group in groups.iter().filter(|_| is_priced) {
+            group.identifier.iter().for_each(|word| costs.add(group.state, word.iter().copied()));
+            group.transitions.iter().for_each(|&(source, input)| costs.add(source, [input]));
             budget.spend(2 * group.size())?;
-            ledger.make_room(group.size())?;
-            group.book(&mut ledger);
+            costs.make_room(group.size())?;
+            group.add_to(&mut costs);
         }
-        Ok(Plan { spec, layers, ledger, groups, shared, is_harmonised: true, is_booked })
+        Ok(Plan { spec, layers, costs, groups, harmonised, is_harmonised: true, is_priced })
     }
 }
 
@@ -135,25 +145,25 @@ impl Group {
         self.identifier.iter().map(Vec::len).sum()
     }
 
-    /// How many inputs booking its own words takes.
+    /// How many inputs its own words have in the cost tree.
     pub fn size(&self) -> usize {
-        self.arrivals.len() * (self.inputs() + self.identifier.len())
+        self.transitions.len() * (self.inputs() + self.identifier.len())
     }
 
-    pub fn book(&self, ledger: &mut Ledger) {
-        self.words().for_each(|(host, word)| ledger.add(host, word));
+    pub fn add_to(&self, costs: &mut CostTree) {
+        self.words().for_each(|(source, word)| costs.add(source, word));
     }
 
-    pub fn unbook(&self, ledger: &mut Ledger) {
-        self.words().for_each(|(host, word)| ledger.remove(host, word));
+    pub fn remove_from(&self, costs: &mut CostTree) {
+        self.words().for_each(|(source, word)| costs.remove(source, word));
     }
 
     fn words(&self) -> impl Iterator<Item = (State, impl Iterator<Item = Input>)> {
-        let own = self.arrivals.iter().flat_map(|&(host, input)| {
-            self.identifier.iter().map(move |word| (host, Some(input), &word[..]))
+        let own = self.transitions.iter().flat_map(|&(source, input)| {
+            self.identifier.iter().map(move |word| (source, Some(input), &word[..]))
         });
         let rivals = self.prefixes().map(|(rival, prefix)| (rival, None, prefix));
         own.chain(rivals)
-            .map(|(host, first, rest)| (host, first.into_iter().chain(rest.iter().copied())))
+            .map(|(source, first, rest)| (source, first.into_iter().chain(rest.iter().copied())))
     }
 }

@@ -1,9 +1,9 @@
-//! The order in which transitions are verified.
+//! The order in which chaining verifies the transitions.
 
 use std::collections::BinaryHeap;
 
 use super::plan::Plan;
-use crate::generation::folded::Folded;
+use crate::generation::convergence_graph::ConvergenceGraph;
 use crate::{Input, State};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,35 +12,41 @@ pub enum Order {
     /// Starts with the transitions that many identifiers take, because a test can be extended
     /// only once all its transitions are verified.
     IdentifiersFirst,
-    /// Before even those, the transition that the latest test waits for, whose identifier may then
-    /// overlap with the end of that test.
+    /// Before even those, the first unverified transition in the latest test. The rest of that test
+    /// may be the start of its identifier.
     Overlapping,
 }
 
 /// Goes on where tests end, and otherwise where new tests are cheapest.
 pub struct Schedule {
     order: Order,
-    /// Last first: the transitions that identifiers take often, whatever tests end where.
-    urgent: Vec<(State, Input)>,
-    /// Last first: the shallowest transitions.
+    /// A stack of the transitions that identifiers take often.
+    frequent: Vec<(State, Input)>,
+    /// A stack of all transitions, with the shallowest on top.
     shallow: Vec<(State, Input)>,
-    /// Last first: for each state, the inputs that identifiers give there most often.
+    /// For each state a stack of its inputs, with those that identifiers give there most often on top.
     inputs: Vec<Vec<Input>>,
-    /// States by the number of tests that ended there when they were entered.
-    crowded: BinaryHeap<(u32, State)>,
-    /// Half the tests that verifying one transition takes.
+    /// States by the number of tests that ended there when they were queued.
+    by_ends: BinaryHeap<(u32, State)>,
+    /// How many tests must end at a state for it to be preferred: half of what a transition takes.
     enough: f64,
 }
 
 impl Schedule {
     /// A seed other than 0 breaks ties by chance.
-    pub fn new(suite: &Folded, plan: &Plan, order: Order, seed: u64, extra: usize) -> Schedule {
+    pub fn new(
+        suite: &ConvergenceGraph,
+        plan: &Plan,
+        order: Order,
+        seed: u64,
+        extra: usize,
+    ) -> Schedule {
         let machine = plan.spec.machine;
         let mut uses = vec![vec![0; machine.input_count()]; machine.state_count()];
         for group in &plan.groups {
             for word in &group.identifier {
                 word.iter().fold(group.state, |state, &input| {
-                    uses[state][input] += group.arrivals.len();
+                    uses[state][input] += group.transitions.len();
                     machine.step(state, input).target
                 });
             }
@@ -55,46 +61,46 @@ impl Schedule {
         shallow.sort_by_key(uses);
         let mut inputs = vec![Vec::new(); machine.state_count()];
         shallow.iter().for_each(|&(state, input)| inputs[state].push(input));
-        let urgent = shallow
+        let frequent = shallow
             .iter()
             .copied()
             .filter(|transition| order != Order::Plain && uses(transition) > 1)
             .collect();
-        shallow.sort_by_key(|&(state, _)| std::cmp::Reverse(suite.routes.opening(state)));
+        shallow.sort_by_key(|&(state, _)| std::cmp::Reverse(suite.transfers.restart(state)));
         Schedule {
             order,
-            urgent,
+            frequent,
             shallow,
             inputs,
-            crowded: BinaryHeap::new(),
+            by_ends: BinaryHeap::new(),
             enough: continuations(plan, extra) / 2.0,
         }
     }
 
-    pub fn next(&mut self, suite: &mut Folded) -> Option<(State, Input)> {
-        let mut credited = std::mem::take(&mut suite.credited);
-        credited.sort_unstable();
-        credited.dedup();
-        self.crowded.extend(credited.into_iter().map(|state| (suite.routes.ends(state), state)));
+    pub fn next(&mut self, suite: &mut ConvergenceGraph) -> Option<(State, Input)> {
+        let mut new_ends = std::mem::take(&mut suite.new_ends);
+        new_ends.sort_unstable();
+        new_ends.dedup();
+        self.by_ends.extend(new_ends.into_iter().map(|state| (suite.transfers.ends(state), state)));
         let next_open = |list: &mut Vec<_>| {
             std::iter::from_fn(|| list.pop()).find(|&transition| suite.is_open(transition))
         };
         let latest = suite.latest_open().filter(|_| self.order == Order::Overlapping);
         latest
-            .or_else(|| next_open(&mut self.urgent))
+            .or_else(|| next_open(&mut self.frequent))
             .or_else(|| self.where_tests_end(suite))
             .or_else(|| next_open(&mut self.shallow))
     }
 
-    fn where_tests_end(&mut self, suite: &Folded) -> Option<(State, Input)> {
-        while let Some((entered, state)) = self.crowded.pop() {
-            let (inputs, ends) = (&mut self.inputs[state], suite.routes.ends(state));
+    fn where_tests_end(&mut self, suite: &ConvergenceGraph) -> Option<(State, Input)> {
+        while let Some((queued, state)) = self.by_ends.pop() {
+            let (inputs, ends) = (&mut self.inputs[state], suite.transfers.ends(state));
             while inputs.pop_if(|input| !suite.is_open((state, *input))).is_some() {}
-            if inputs.is_empty() || ends > entered || f64::from(ends) < self.enough {
+            if inputs.is_empty() || ends > queued || f64::from(ends) < self.enough {
                 continue;
             }
-            self.crowded.push((ends, state));
-            if ends == entered {
+            self.by_ends.push((ends, state));
+            if ends == queued {
                 return inputs.pop().map(|input| (state, input));
             }
         }

@@ -1,16 +1,21 @@
-//! Ways along verified transitions from the end of one test to where another is needed.
+//! Transfer sequences: ways along verified transitions from the end of one test to the state where
+//! another is needed. Taking one saves a reset.
 
 use crate::machine::{Cover, Mealy};
 use crate::{Idx, Input, State};
 
-/// How many states are looked at for the end of a test to go on from.
-const NEIGHBOURS: usize = 128;
+/// How many states are looked at for the end of a test to go on from: so many for each input that
+/// a reset costs, within bounds. The lower bound is more than the real models have states.
+const NEIGHBOURS_PER_INPUT: u64 = 8;
+const NEIGHBOURS: (u64, u64) = (128, 4096);
 
-pub struct Routes {
-    places: Vec<Place>,
+pub struct Transfers {
+    classes: Vec<BasisClass>,
     reset_cost: u64,
-    /// The states that have routes. Those last until another transition is verified.
+    neighbours: usize,
+    /// The states whose routes are cached, until another transition is verified.
     routed: Vec<State>,
+    /// Emptied lists of routes, to save allocations.
     spare: Vec<Vec<Route>>,
     /// For each state, the last search that met it.
     met: Vec<u32>,
@@ -19,8 +24,9 @@ pub struct Routes {
 
 /// The class of a state's basis word.
 #[derive(Default)]
-struct Place {
+struct BasisClass {
     depth: u32,
+    /// How many tests end here.
     ends: u32,
     /// One verified transition from each state that has any to this one.
     sources: Vec<(State, Input)>,
@@ -34,45 +40,48 @@ struct Place {
 pub struct Route {
     pub from: State,
     pub length: u32,
+    /// Its first input, and the position of the route that goes on from there.
     input: Input,
     rest: u32,
 }
 
-impl Routes {
+impl Transfers {
     /// At first only the cover's transitions are verified.
-    pub fn new(machine: &Mealy, cover: &Cover, reset_cost: u64) -> Routes {
-        let mut places = Vec::from_iter(machine.states().map(|_| Place::default()));
+    pub fn new(machine: &Mealy, cover: &Cover, reset_cost: u64) -> Transfers {
+        let mut classes = Vec::from_iter(machine.states().map(|_| BasisClass::default()));
         for &state in &cover.order {
             if let Some((parent, input)) = cover.parent(state) {
-                places[state].depth = places[parent].depth + 1;
-                places[state].sources.push((parent, input));
+                classes[state].depth = classes[parent].depth + 1;
+                classes[state].sources.push((parent, input));
             }
         }
-        let (met, routed, spare) = (vec![0; places.len()], Vec::new(), Vec::new());
-        Routes { places, reset_cost, routed, spare, met, searches: 0 }
+        let (met, routed, spare) = (vec![0; classes.len()], Vec::new(), Vec::new());
+        let neighbours =
+            (NEIGHBOURS_PER_INPUT * reset_cost).clamp(NEIGHBOURS.0, NEIGHBOURS.1) as usize;
+        Transfers { classes, reset_cost, neighbours, routed, spare, met, searches: 0 }
     }
 
     /// How many tests end in the class of a basis word.
     pub fn ends(&self, state: State) -> u32 {
-        self.places[state].ends
+        self.classes[state].ends
     }
 
     pub fn ends_mut(&mut self, state: State) -> &mut u32 {
-        &mut self.places[state].ends
+        &mut self.classes[state].ends
     }
 
     /// The cost of a new test as far as the basis word of `state`.
-    pub fn opening(&self, state: State) -> u64 {
-        self.reset_cost + u64::from(self.places[state].depth)
+    pub fn restart(&self, state: State) -> u64 {
+        self.reset_cost + u64::from(self.classes[state].depth)
     }
 
     /// Lets routes take a transition that has been verified.
     pub fn add(&mut self, source: State, input: Input, target: State) {
-        let stale = |state: State| std::mem::take(&mut self.places[state].routes);
+        let stale = |state: State| std::mem::take(&mut self.classes[state].routes);
         self.spare.extend(self.routed.drain(..).map(stale));
-        let sources = &mut self.places[target].sources;
+        let sources = &mut self.classes[target].sources;
         if source != target
-            && sources.len() < NEIGHBOURS
+            && sources.len() < self.neighbours
             && sources.iter().all(|&(known, _)| known != source)
         {
             sources.push((source, input));
@@ -81,25 +90,25 @@ impl Routes {
 
     /// A short way to `state` from the end of a test, if one is cheaper than a new test.
     pub fn to(&mut self, state: State) -> Option<Route> {
-        let (opening, place) = (self.opening(state), &mut self.places[state]);
-        let mut own = std::mem::take(&mut place.routes);
+        let (restart, class) = (self.restart(state), &mut self.classes[state]);
+        let mut own = std::mem::take(&mut class.routes);
         if own.is_empty() {
             self.routed.push(state);
             own = self.spare.pop().unwrap_or_default();
             own.clear();
             own.push(Route { from: state, length: 0, input: Input::NONE, rest: 0 });
-            place.first_open = 0;
+            class.first_open = 0;
         }
         // A breadth-first search against the transitions, taken no further than it is needed.
-        let mut rest = place.first_open;
+        let mut rest = class.first_open;
         if own.get(rest).is_some_and(|route| self.ends(route.from) == 0) {
             self.searches += 1;
             own.iter().for_each(|route| self.met[route.from] = self.searches);
         }
         while let Some(&route) = own.get(rest).filter(|route| self.ends(route.from) == 0) {
-            if u64::from(route.length) + 1 < opening {
-                for &(from, input) in &self.places[route.from].sources {
-                    if own.len() < NEIGHBOURS
+            if u64::from(route.length) + 1 < restart {
+                for &(from, input) in &self.classes[route.from].sources {
+                    if own.len() < self.neighbours
                         && std::mem::replace(&mut self.met[from], self.searches) != self.searches
                     {
                         own.push(Route {
@@ -113,14 +122,14 @@ impl Routes {
             }
             rest += 1;
         }
-        let (found, place) = (own.get(rest).copied(), &mut self.places[state]);
-        (place.routes, place.first_open) = (own, rest);
+        let (found, class) = (own.get(rest).copied(), &mut self.classes[state]);
+        (class.routes, class.first_open) = (own, rest);
         found
     }
 
     /// The inputs of the route to `state` that was found last.
     pub fn inputs_to(&self, state: State) -> impl Iterator<Item = Input> {
-        let Place { routes, first_open, .. } = &self.places[state];
+        let BasisClass { routes, first_open, .. } = &self.classes[state];
         let first = routes[*first_open];
         let legs = std::iter::successors(Some(first), |route| Some(routes[route.rest as usize]));
         legs.take(first.length as usize).map(|route| route.input)

@@ -1,44 +1,51 @@
-//! Picks, for each word to identify, the identifier that best fits the tests so far.
+//! Picks, for each word that chaining must identify, the identifier that best fits the tests so far.
+//!
+//! An identifier is priced by the inputs that it adds, by a share of the separating prefixes that the
+//! basis still lacks for it, and by where its tests end: one that ends near an unverified transition
+//! saves a reset later.
 
 use fixedbitset::FixedBitSet;
 
-use super::layers::Demand;
+use super::beam::BeamSearch;
+use super::layers::Weight;
 use super::optional;
 use super::plan::Plan;
 use super::schedule::continuations;
-use super::search::Search;
-use crate::generation::convergence::Tactic;
-use crate::generation::folded::Folded;
-use crate::generation::forest::Node;
+use crate::generation::convergence_graph::ConvergenceGraph;
 use crate::generation::separation::separate_all;
 use crate::generation::specification::{Identifier, separating_prefix};
+use crate::generation::verification::Identification;
 use crate::solve::{Budget, Halt};
+use crate::words::NodeId;
 use crate::{Idx, Input, State, Word};
 
+/// How many short identifiers each state gets to choose from, and the steps for finding them all.
 const ALTERNATIVES: usize = 8;
 const ALTERNATIVE_STEPS: u64 = 10_000_000;
 /// What a further word is taken to cost when it can follow on from another test.
 const TRANSFER: f64 = 3.0;
 /// How often during one run the estimates are brought up to date, at most.
 const UPDATES: usize = 200;
+/// How many rounds spread the value of ending at a state to its predecessors.
+const LOOKAHEAD: usize = 3;
 
 /// For each state its planned identifier, and in a small machine some that are short whatever
-/// they ask of the basis: once its transitions are verified, the basis has every suffix for free.
+/// prefixes they need after the basis: once its transitions are verified, the basis has every suffix for free.
 pub fn alternatives(plan: &Plan, budget: &Budget) -> Result<Vec<Vec<Identifier>>, Halt> {
-    let Plan { spec, ledger, groups, .. } = plan;
+    let Plan { spec, costs, groups, .. } = plan;
     let mut choices =
         Vec::from_iter(spec.machine.states().map(|state| vec![groups[state].identifier.clone()]));
-    let demand = Demand { count: 1.0, opening: TRANSFER };
+    let weight = Weight { count: 1.0, restart: TRANSFER };
     optional(budget, ALTERNATIVE_STEPS, || {
         for (state, own) in State::enumerate(&mut choices).filter(|_| !plan.is_harmonised) {
             let (width, wanted) = (ALTERNATIVES, ALTERNATIVES);
-            let search = Search {
+            let search = BeamSearch {
                 spec,
-                ledger,
+                costs,
                 state,
-                demand,
+                weight,
                 given: &[],
-                share: 0.0,
+                rival_weight: 0.0,
                 width,
                 wanted,
                 budget,
@@ -47,7 +54,7 @@ pub fn alternatives(plan: &Plan, budget: &Budget) -> Result<Vec<Vec<Identifier>>
             own.extend(search.run(
                 &[],
                 rivals,
-                demand.price(own[0].len(), groups[state].inputs()),
+                weight.price(own[0].len(), groups[state].inputs()),
             )?);
         }
         Ok(())
@@ -56,22 +63,22 @@ pub fn alternatives(plan: &Plan, budget: &Budget) -> Result<Vec<Vec<Identifier>>
 }
 
 #[derive(Clone, Copy)]
-pub struct Taste {
-    /// How much it counts that a test ends where another can go on from it.
-    pub foresight: f64,
+pub struct Preferences {
+    /// The weight of what a test may save by ending where another can go on from it.
+    pub end_weight: f64,
     /// Up to this many rivals get separators of their own instead of an identifier.
     pub few_rivals: usize,
 }
 
-pub struct Chooser<'a> {
+pub struct Selection<'a> {
     choices: Vec<Vec<Choice<'a>>>,
-    /// Whether it looks at what a word is apart from already, and at what the basis lacks.
+    /// Whether it looks at what a word is apart from already, and at the prefixes that the basis lacks.
     is_thorough: bool,
     /// For each state, about how many words are still to be identified.
     uses: Vec<f64>,
     /// For each state, what a test that ends there may save later.
-    worth: Vec<f64>,
-    taste: Taste,
+    end_values: Vec<f64>,
+    preferences: Preferences,
     continuations: f64,
     until_update: usize,
     word: Word,
@@ -81,46 +88,46 @@ struct Choice<'a> {
     words: &'a Identifier,
     ends: Vec<State>,
     /// What it would cost to give the basis its separating prefixes, if that is known.
-    debt: Option<u64>,
+    basis_cost: Option<u64>,
 }
 
-impl<'a> Chooser<'a> {
+impl<'a> Selection<'a> {
     pub fn new(
         plan: &Plan,
         identifiers: impl Iterator<Item = Vec<&'a Identifier>>,
         is_thorough: bool,
-        taste: Taste,
+        preferences: Preferences,
         extra: usize,
     ) -> Self {
         let (machine, continuations) = (plan.spec.machine, continuations(plan, extra));
         let choice = |state, words: &'a Identifier| {
             let ends = words.iter().filter_map(|word| machine.after(state, word)).collect();
-            Choice { words, ends, debt: (!is_thorough).then_some(0) }
+            Choice { words, ends, basis_cost: (!is_thorough).then_some(0) }
         };
         let choices = State::enumerate(identifiers)
             .map(|(state, own)| own.into_iter().map(|words| choice(state, words)).collect())
             .collect();
         let uses = plan
             .layers
-            .arrivals
+            .transitions
             .iter()
-            .map(|arrivals| arrivals.len() as f64 * continuations)
+            .map(|transitions| transitions.len() as f64 * continuations)
             .collect();
-        let worth = vec![0.0; machine.state_count()];
-        Chooser {
+        let end_values = vec![0.0; machine.state_count()];
+        Selection {
             choices,
             is_thorough,
             uses,
-            worth,
-            taste,
+            end_values,
+            preferences,
             continuations,
             until_update: 0,
             word: Word::new(),
         }
     }
 
-    /// To be called before each transition.
-    pub fn look_around(&mut self, suite: &Folded) -> Result<(), Halt> {
+    /// Updates the estimates now and then. To be called before each transition.
+    pub fn update_estimates(&mut self, suite: &ConvergenceGraph) -> Result<(), Halt> {
         let machine = suite.spec.machine;
         if !self.is_thorough || self.until_update > 0 {
             self.until_update = self.until_update.saturating_sub(1);
@@ -129,18 +136,19 @@ impl<'a> Chooser<'a> {
         let size = machine.state_count() * machine.input_count();
         self.until_update = size / UPDATES;
         suite.budget.spend(size)?;
-        self.choices
-            .iter_mut()
-            .flatten()
-            .for_each(|choice| choice.debt = choice.debt.filter(|&debt| debt == 0));
+        self.choices.iter_mut().flatten().for_each(|choice| {
+            choice.basis_cost = choice.basis_cost.filter(|&basis_cost| basis_cost == 0)
+        });
         for state in machine.states() {
             let open =
                 machine.moves(state).filter(|&(input, _)| suite.is_open((state, input))).count();
-            let is_wanted = open as f64 * self.continuations > suite.routes.ends(state).into();
-            self.worth[state] = if is_wanted { suite.routes.opening(state) as f64 } else { 0.0 };
+            let is_wanted = open as f64 * self.continuations > suite.transfers.ends(state).into();
+            self.end_values[state] =
+                if is_wanted { suite.transfers.restart(state) as f64 } else { 0.0 };
         }
-        for (state, _, step) in (0..3).flat_map(|_| machine.transitions()) {
-            self.worth[state] = self.worth[state].max(self.worth[step.target] - 1.0);
+        // Ending a few inputs short of such a state is nearly as good.
+        for (state, _, step) in (0..LOOKAHEAD).flat_map(|_| machine.transitions()) {
+            self.end_values[state] = self.end_values[state].max(self.end_values[step.target] - 1.0);
         }
         Ok(())
     }
@@ -148,8 +156,8 @@ impl<'a> Chooser<'a> {
     /// For a word after which nothing is tested yet: `class` followed by `missing`.
     fn identify_afresh(
         &mut self,
-        suite: &mut Folded,
-        class: Node,
+        suite: &mut ConvergenceGraph,
+        class: NodeId,
         missing: &[Input],
         state: State,
     ) -> Result<(), Halt> {
@@ -157,21 +165,21 @@ impl<'a> Chooser<'a> {
         let choices = &mut self.choices[state];
         let mut best = (f64::INFINITY, 0);
         if choices.len() > 1 {
-            let again = suite.approach(class).0 as f64 + missing.len() as f64;
+            let again = suite.reach_cost(class).0 as f64 + missing.len() as f64;
             for (number, choice) in choices.iter_mut().enumerate() {
-                let debt = match choice.debt {
-                    Some(debt) => debt,
-                    None => *choice.debt.insert(
-                        cuts(suite, state, rivals.clone(), choice.words)?
+                let basis_cost = match choice.basis_cost {
+                    Some(basis_cost) => basis_cost,
+                    None => *choice.basis_cost.insert(
+                        separating_prefixes(suite, state, rivals.clone(), choice.words)?
                             .iter()
-                            .map(|cut| cut.price)
+                            .map(|prefix| prefix.price)
                             .sum(),
                     ),
                 };
                 let own = choice.words.iter().zip(&choice.ends).map(|(word, &end)| {
-                    again + word.len() as f64 - self.taste.foresight * self.worth[end]
+                    again + word.len() as f64 - self.preferences.end_weight * self.end_values[end]
                 });
-                let price = own.sum::<f64>() + debt as f64 / self.uses[state].max(1.0);
+                let price = own.sum::<f64>() + basis_cost as f64 / self.uses[state].max(1.0);
                 if price < best.0 {
                     best = (price, number);
                 }
@@ -185,9 +193,9 @@ impl<'a> Chooser<'a> {
             self.word.extend(missing.iter().chain(word));
             suite.require(class, &self.word)?;
         }
-        if choice.debt.replace(0) != Some(0) {
-            for cut in cuts(suite, state, rivals, choice.words)? {
-                suite.require(cut.rival.0, &choice.words[cut.word][..cut.length])?;
+        if choice.basis_cost.replace(0) != Some(0) {
+            for prefix in separating_prefixes(suite, state, rivals, choice.words)? {
+                suite.require(prefix.rival.0, &choice.words[prefix.word][..prefix.length])?;
             }
         }
         suite.require(class, missing)
@@ -196,29 +204,36 @@ impl<'a> Chooser<'a> {
     /// For a class that its suffixes tell from all but these rivals.
     fn identify_further(
         &self,
-        suite: &mut Folded,
-        class: Node,
+        suite: &mut ConvergenceGraph,
+        class: NodeId,
         rivals: &FixedBitSet,
     ) -> Result<(), Halt> {
         let state = suite.classes[class].state;
         let mut best = (f64::INFINITY, Vec::new());
         for Choice { words, .. } in &self.choices[state] {
-            let cuts = cuts(suite, state, rivals.ones().map(State::new), words)?;
-            let mut price = cuts.iter().map(|cut| cut.price as f64).sum::<f64>();
+            let prefixes = separating_prefixes(suite, state, rivals.ones().map(State::new), words)?;
+            let mut price = prefixes.iter().map(|prefix| prefix.price as f64).sum::<f64>();
             let mut needed = Vec::new();
             for (number, word) in words.iter().enumerate() {
-                let length =
-                    cuts.iter().filter(|cut| cut.word == number).map(|cut| cut.length).max();
+                let length = prefixes
+                    .iter()
+                    .filter(|prefix| prefix.word == number)
+                    .map(|prefix| prefix.length)
+                    .max();
                 let prefix = &word[..length.unwrap_or(0)];
                 if let (own @ 1.., Some(end)) =
                     (suite.price(class, prefix), suite.spec.machine.after(state, prefix))
                 {
-                    price += own as f64 - self.taste.foresight * self.worth[end];
+                    price += own as f64 - self.preferences.end_weight * self.end_values[end];
                     needed.push((class, prefix));
                 }
             }
             if price < best.0 {
-                needed.extend(cuts.iter().map(|cut| (cut.rival.0, &words[cut.word][..cut.length])));
+                needed.extend(
+                    prefixes
+                        .iter()
+                        .map(|prefix| (prefix.rival.0, &words[prefix.word][..prefix.length])),
+                );
                 best = (price, needed);
             }
         }
@@ -226,22 +241,24 @@ impl<'a> Chooser<'a> {
     }
 }
 
-impl Tactic for Chooser<'_> {
+impl Identification for Selection<'_> {
     type Stop = Halt;
 
-    fn identify(&mut self, suite: &mut Folded, from: State, word: &[Input]) -> Result<(), Halt> {
+    fn identify(
+        &mut self,
+        suite: &mut ConvergenceGraph,
+        from: State,
+        word: &[Input],
+    ) -> Result<(), Halt> {
         let machine = suite.spec.machine;
         let (class, missing) = suite.follow(from.0, word);
-        if !self.is_thorough
-            || !missing.is_empty()
-            || suite.classes.children(class).next().is_none()
-        {
+        if !self.is_thorough || !missing.is_empty() || suite.classes.arcs(class).is_empty() {
             let state =
                 machine.after(suite.classes[class].state, missing).expect("the word is defined");
             return self.identify_afresh(suite, class, missing, state);
         }
         let rivals = suite.confused(class)?;
-        if rivals.count_ones(..) <= self.taste.few_rivals {
+        if rivals.count_ones(..) <= self.preferences.few_rivals {
             separate_all(suite, class, rivals)
         } else {
             self.identify_further(suite, class, &rivals)
@@ -249,29 +266,35 @@ impl Tactic for Chooser<'_> {
     }
 }
 
-/// The prefix of an identifier that separates one rival, and what the rival's basis word lacks of it.
-struct Cut {
+/// The prefix of an identifier that separates one rival, and the cost of testing it after
+/// the rival's basis word.
+struct SeparatingPrefix {
     rival: State,
     word: usize,
     length: usize,
     price: u64,
 }
 
-fn cuts(
-    suite: &mut Folded,
+fn separating_prefixes(
+    suite: &mut ConvergenceGraph,
     state: State,
     rivals: impl Iterator<Item = State>,
     words: &Identifier,
-) -> Result<Vec<Cut>, Halt> {
+) -> Result<Vec<SeparatingPrefix>, Halt> {
     let machine = suite.spec.machine;
     let cheapest = |rival| {
         suite.budget.spend(3 * words.len())?;
-        let cuts = words.iter().enumerate().filter_map(|(word, inputs)| {
+        let prefixes = words.iter().enumerate().filter_map(|(word, inputs)| {
             let length = separating_prefix(machine, state, rival, inputs)?;
-            Some(Cut { rival, word, length, price: suite.price(rival.0, &inputs[..length]) })
+            Some(SeparatingPrefix {
+                rival,
+                word,
+                length,
+                price: suite.price(rival.0, &inputs[..length]),
+            })
         });
-        Ok(cuts
-            .min_by_key(|cut| (cut.price, cut.length))
+        Ok(prefixes
+            .min_by_key(|prefix| (prefix.price, prefix.length))
             .expect("an identifier separates every rival"))
     };
     rivals.map(cheapest).collect()

@@ -1,47 +1,53 @@
-//! A suite under construction, folded where its words are known to converge.
+//! A suite under construction, as a testing tree in which convergent words are merged. This is the
+//! *convergent graph* of Soucha and Bogdanov, "SPYH-Method: An Improvement in Testing of Finite-State
+//! Machines" (2018).
 //!
 //! Words that reach one state in every passing machine form a class and share their suffixes. So a
-//! suffix may be tested after any word of its class, best of all after the end of a test.
+//! suffix may be tested after any word of its class, best of all after the end of a test. Once
+//! `a a` is known to converge with `b`, the test `a a` extended by `c` also serves for `b c`.
 
-use super::forest::{Forest, Node};
-use super::routes::Routes;
-use super::sieve::Sieve;
+use fixedbitset::FixedBitSet;
+
+use super::basis::{Candidates, OnBasis};
 use super::specification::Specification;
+use super::transfers::Transfers;
 use crate::machine::Cover;
 use crate::solve::{Budget, Halt, Limit};
-use crate::words::Words;
+use crate::testing::{Arc, Class, Expected, TestingTree};
+use crate::words::{NodeId, Words};
 use crate::{Idx, Input, NONE, State, Word};
 
-const INPUTS: Limit =
+pub const INPUTS: Limit =
     Limit { counts: "inputs in a suite whose tests are listed", most: 30_000_000 };
 
-/// Class `s` holds the word of state `s` in the breadth-first cover, the basis. All other classes
+/// Convergent `s` holds the word of state `s` in the breadth-first cover, the basis. All other classes
 /// hang from those in trees.
-pub struct Folded<'a> {
+pub struct ConvergenceGraph<'a> {
     pub spec: &'a Specification<'a>,
-    pub classes: Forest<Class>,
-    pub sieve: Sieve,
+    pub classes: TestingTree<Convergent>,
+    candidates: Candidates,
     tests: Vec<Test>,
     /// The length of all tests together.
     inputs: usize,
-    pub routes: Routes,
+    pub transfers: Transfers,
     reset_cost: u64,
     /// Resets and inputs so far.
     pub cost: u64,
     /// The basis words are pairwise apart. Nothing may be merged before they are.
     pub basis_is_apart: bool,
     /// The states at which tests have come to end since this was last emptied.
-    pub credited: Vec<State>,
+    pub new_ends: Vec<State>,
     /// The test that was extended last, and the class that it ends in.
-    latest: (u32, Node),
+    latest: (u32, NodeId),
     pub budget: &'a Budget<'a>,
 }
 
-pub struct Class {
+pub struct Convergent {
     pub state: State,
-    parent: Node,
+    /// It may since have been merged into another class.
+    parent: NodeId,
     input: Input,
-    /// A list of the tests that end here.
+    /// The head of a linked list of the tests that end here.
     first_test: u32,
     /// Known to be apart from the basis words of all other states.
     pub identified: bool,
@@ -52,13 +58,17 @@ struct Test {
     next: u32,
 }
 
-impl<'a> Folded<'a> {
-    pub fn new(spec: &'a Specification<'a>, reset_cost: u64, budget: &'a Budget<'a>) -> Folded<'a> {
+impl<'a> ConvergenceGraph<'a> {
+    pub fn new(
+        spec: &'a Specification<'a>,
+        reset_cost: u64,
+        budget: &'a Budget<'a>,
+    ) -> ConvergenceGraph<'a> {
         let (machine, cover) = (spec.machine, Cover::of(spec.machine));
-        let mut classes = Forest::new(machine.input_count());
+        let mut classes = TestingTree::default();
         for state in machine.states() {
             let (parent, input) = cover.parent(state).unwrap_or((State::NONE, Input::NONE));
-            classes.add(Class {
+            classes.add(Convergent {
                 state,
                 parent: parent.0,
                 input,
@@ -68,27 +78,27 @@ impl<'a> Folded<'a> {
         }
         for &state in &cover.order {
             if let Some((parent, input)) = cover.parent(state) {
-                classes.link(parent.0, input, state.0);
+                classes.link(parent.0, Arc { input, output: (), target: state.0 });
             }
         }
-        let (tests, credited) = (Vec::new(), Vec::new());
-        Folded {
+        let (tests, new_ends) = (Vec::new(), Vec::new());
+        ConvergenceGraph {
             spec,
             classes,
-            sieve: Sieve::new(machine.state_count()),
+            candidates: Candidates::new(machine),
             tests,
             inputs: 0,
-            routes: Routes::new(machine, &cover, reset_cost),
+            transfers: Transfers::new(machine, &cover, reset_cost),
             reset_cost,
             cost: 0,
             latest: (NONE, machine.initial.0),
             basis_is_apart: false,
-            credited,
+            new_ends,
             budget,
         }
     }
 
-    pub fn is_basis(&self, class: Node) -> bool {
+    pub fn is_basis(&self, class: NodeId) -> bool {
         (class as usize) < self.spec.machine.state_count()
     }
 
@@ -104,10 +114,11 @@ impl<'a> Folded<'a> {
 
     /// The first open transition in the test that was extended last.
     pub fn latest_open(&self) -> Option<(State, Input)> {
-        let path =
-            std::iter::successors(Some(self.latest.1), |&class| Some(self.classes[class].parent));
-        let top = &self.classes[path.take_while(|&class| !self.is_basis(class)).last()?];
-        Some((State(top.parent), top.input))
+        let path = std::iter::successors(Some(self.latest.1), |&class| {
+            (!self.is_basis(class)).then(|| self.parent(class))
+        });
+        let top = path.take_while(|&class| !self.is_basis(class)).last()?;
+        Some((State(self.parent(top)), self.classes[top].input))
     }
 
     /// Adds a test as it is.
@@ -120,20 +131,20 @@ impl<'a> Folded<'a> {
         Ok(())
     }
 
-    /// What [`Folded::require`] would add to the cost.
-    pub fn price(&mut self, class: Node, word: &[Input]) -> u64 {
+    /// What [`ConvergenceGraph::require`] would add to the cost.
+    pub fn price(&mut self, class: NodeId, word: &[Input]) -> u64 {
         let (class, missing) = self.follow(class, word);
-        if missing.is_empty() { 0 } else { self.approach(class).0 + missing.len() as u64 }
+        if missing.is_empty() { 0 } else { self.reach_cost(class).0 + missing.len() as u64 }
     }
 
     /// Tests `word` after some word of the class, in the cheapest way.
-    pub fn require(&mut self, class: Node, word: &[Input]) -> Result<(), Halt> {
+    pub fn require(&mut self, class: NodeId, word: &[Input]) -> Result<(), Halt> {
         self.budget.spend(1 + word.len() / 2)?;
         let (class, missing) = self.follow(class, word);
         if missing.is_empty() {
             return Ok(());
         }
-        let (price, from) = self.approach(class);
+        let (price, from) = self.reach_cost(class);
         self.cost += price + missing.len() as u64;
         let added = (price - from.map_or(self.reset_cost, |_| 0)) as usize + missing.len();
         self.admit(added)?;
@@ -147,11 +158,11 @@ impl<'a> Folded<'a> {
         let top = from.unwrap_or(self.spec.machine.initial.0);
         while at != top && (from.is_none() || !self.is_basis(at)) {
             inputs.push(self.classes[at].input);
-            at = self.classes[at].parent;
+            at = self.parent(at);
         }
         inputs[before..].reverse();
         if at != top {
-            inputs.splice(before..before, self.routes.inputs_to(State(at)));
+            inputs.splice(before..before, self.transfers.inputs_to(State(at)));
         }
         inputs.extend_from_slice(missing);
         self.tests[test as usize].word = inputs;
@@ -161,50 +172,43 @@ impl<'a> Folded<'a> {
         Ok(())
     }
 
-    fn descend(&mut self, class: Node, input: Input) -> Node {
+    fn descend(&mut self, class: NodeId, input: Input) -> NodeId {
         self.classes.child(class, input).unwrap_or_else(|| {
             let state = self.spec.machine.step(self.classes[class].state, input).target;
-            let child = self.classes.add(Class {
+            let child = self.classes.add(Convergent {
                 state,
                 parent: class,
                 input,
                 first_test: NONE,
                 identified: false,
             });
-            self.classes.link(class, input, child);
+            self.classes.link(class, Arc { input, output: (), target: child });
             child
         })
     }
 
     /// Records that a transition leads to the class of its target's basis word.
-    pub fn merge(&mut self, (source, input): (State, Input)) {
+    pub fn merge(&mut self, (source, input): (State, Input)) -> Result<(), Halt> {
         let target = self.spec.machine.step(source, input).target;
-        let mut pending =
-            Vec::from_iter(self.classes.child(source.0, input).map(|old| (old, target.0)));
-        self.classes.link(source.0, input, target.0);
-        self.routes.add(source, input, target);
-        let mut children = Vec::new();
-        while let Some((old, new)) = pending.pop() {
-            self.classes[new].identified |= self.classes[old].identified;
-            while self.classes[old].first_test != NONE {
-                let test = self.pop_end(old);
-                self.push_end(new, test);
+        self.transfers.add(source, input, target);
+        let (class, mut merged) = (self.descend(source.0, input), Vec::new());
+        // `grow` has paid for this, since a merge that stopped halfway would spoil the suite.
+        self.classes.merge_if(class, target.0, &Budget::new(u64::MAX), |kept, dropped| {
+            merged.push((kept, dropped));
+            true
+        })?;
+        for (kept, dropped) in merged {
+            self.classes[kept].identified |= self.classes[dropped].identified;
+            while self.classes[dropped].first_test != NONE {
+                let test = self.pop_end(dropped);
+                self.push_end(kept, test);
             }
-            children.extend(self.classes.children(old));
-            for (input, child) in children.drain(..) {
-                if let Some(known) = self.classes.child(new, input) {
-                    pending.push((child, known));
-                } else {
-                    self.classes.link(new, input, child);
-                    self.classes[child].parent = new;
-                }
-            }
-            self.classes.remove(old);
         }
+        Ok(())
     }
 
     pub fn finish(self) -> Result<Words, Limit> {
-        drop((self.classes, self.sieve, self.routes));
+        drop((self.classes, self.candidates, self.transfers));
         let mut tests = Vec::from_iter(self.tests.into_iter().map(|test| test.word));
         tests.sort_unstable();
         // Without inputs the empty test is all there is, as with the other methods.
@@ -214,37 +218,37 @@ impl<'a> Folded<'a> {
 
     /// The last class on the way of `word`, and the inputs that remain.
     #[inline]
-    pub fn follow<'w>(&self, mut class: Node, mut word: &'w [Input]) -> (Node, &'w [Input]) {
+    pub fn follow<'w>(&self, mut class: NodeId, mut word: &'w [Input]) -> (NodeId, &'w [Input]) {
         while let Some(child) = word.first().and_then(|&input| self.classes.child(class, input)) {
             (class, word) = (child, &word[1..]);
         }
         (class, word)
     }
 
-    /// The inputs on the way from `top` down to `class`, last first.
-    pub fn climb(&self, class: Node, top: Node) -> impl Iterator<Item = Input> {
-        let path = std::iter::successors(Some(class), |&class| Some(self.classes[class].parent));
-        path.take_while(move |&class| class != top).map(|class| self.classes[class].input)
+    #[inline]
+    fn parent(&self, class: NodeId) -> NodeId {
+        self.classes.leader(self.classes[class].parent)
     }
 
-    /// Whether the cheapest test for a class need not come through its parent.
+    /// Whether a test can get to the class without coming through its parent: one ends there, or
+    /// it is in the basis.
     #[inline]
-    pub fn is_stop(&self, class: Node) -> bool {
+    pub fn is_entry(&self, class: NodeId) -> bool {
         self.is_basis(class) || self.classes[class].first_test != NONE
     }
 
     /// The least cost of getting a test to `class`, and where that test ends now, unless it is new.
-    pub fn approach(&mut self, mut class: Node) -> (u64, Option<Node>) {
+    pub fn reach_cost(&mut self, mut class: NodeId) -> (u64, Option<NodeId>) {
         let mut climbed = 0;
-        while !self.is_stop(class) {
-            (class, climbed) = (self.classes[class].parent, climbed + 1);
+        while !self.is_entry(class) {
+            (class, climbed) = (self.parent(class), climbed + 1);
         }
         if !self.is_basis(class) {
             return (climbed, Some(class));
         }
-        match self.routes.to(State(class)) {
+        match self.transfers.to(State(class)) {
             Some(route) => (climbed + u64::from(route.length), Some(route.from.0)),
-            None => (climbed + self.routes.opening(State(class)), None),
+            None => (climbed + self.transfers.restart(State(class)), None),
         }
     }
 
@@ -254,31 +258,73 @@ impl<'a> Folded<'a> {
         self.budget.spend(inputs / 64 * 64)
     }
 
-    fn grow(&mut self, class: Node, word: &[Input]) -> Result<Node, Halt> {
-        // This also pays for folding the new classes away, which must not stop halfway.
+    fn grow(&mut self, class: NodeId, word: &[Input]) -> Result<NodeId, Halt> {
+        // This also pays for merging the new classes away.
         self.budget.spend(8 + 4 * word.len())?;
         self.classes.make_room(word.len())?;
         Ok(word.iter().fold(class, |class, &input| self.descend(class, input)))
     }
 
-    fn push_end(&mut self, class: Node, test: u32) {
+    fn push_end(&mut self, class: NodeId, test: u32) {
         if test == self.latest.0 {
             self.latest.1 = class;
         }
         self.tests[test as usize].next =
             std::mem::replace(&mut self.classes[class].first_test, test);
         if self.is_basis(class) {
-            *self.routes.ends_mut(State(class)) += 1;
-            self.credited.push(State(class));
+            *self.transfers.ends_mut(State(class)) += 1;
+            self.new_ends.push(State(class));
         }
     }
 
-    fn pop_end(&mut self, class: Node) -> u32 {
+    fn pop_end(&mut self, class: NodeId) -> u32 {
         let test = self.classes[class].first_test;
         self.classes[class].first_test = self.tests[test as usize].next;
         if self.is_basis(class) {
-            *self.routes.ends_mut(State(class)) -= 1;
+            *self.transfers.ends_mut(State(class)) -= 1;
         }
         test
+    }
+}
+
+/// Which classes the tests tell apart. Two are *confused* if their states differ, yet they answer
+/// alike all that is tested after both.
+impl ConvergenceGraph<'_> {
+    pub fn confuses(&mut self, a: NodeId, b: NodeId) -> Result<bool, Halt> {
+        let (tests, candidates, [a, b]) = self.apartness([a, b]);
+        candidates.confuses(tests, a, b)
+    }
+
+    /// The same for a basis word that [`ConvergenceGraph::drop_apart`] has left.
+    pub fn confuses_with(&mut self, class: NodeId, rival: State) -> Result<bool, Halt> {
+        let (tests, candidates, [class]) = self.apartness([class]);
+        candidates.confuses_with(tests, class, rival)
+    }
+
+    /// The states whose basis words the suite confuses with a class.
+    pub fn confused(&mut self, class: NodeId) -> Result<FixedBitSet, Halt> {
+        let (tests, candidates, [class]) = self.apartness([class]);
+        candidates.confused(tests, class)
+    }
+
+    /// All states but that of the class.
+    pub fn rivals(&self, class: NodeId) -> FixedBitSet {
+        self.candidates.all_but(self.classes[class].state)
+    }
+
+    /// Quickly drops most of the rivals whose basis words are apart from a class.
+    pub fn drop_apart(&mut self, class: NodeId, rivals: &mut FixedBitSet) -> Result<(), Halt> {
+        let (tests, candidates, [class]) = self.apartness([class]);
+        candidates.drop_apart(tests, class, rivals)
+    }
+
+    fn apartness<const N: usize>(
+        &mut self,
+        nodes: [NodeId; N],
+    ) -> (OnBasis<'_, Convergent>, &mut Candidates, [Class; N]) {
+        let expected = Expected::new(&self.classes, self.spec.machine);
+        let tests = OnBasis { expected, is_apart: self.basis_is_apart, budget: self.budget };
+        let classes = nodes.map(|node| Class { node, state: self.classes[node].state });
+        (tests, &mut self.candidates, classes)
     }
 }

@@ -1,4 +1,4 @@
-//! The search for a shortest word that solves a puzzle whose positions are sets of states.
+//! The search for a shortest word that solves a problem whose positions are sets of states.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -16,8 +16,8 @@ const REMEMBERED: Limit =
 /// What a position costs beyond its states, both in steps and in remembered numbers.
 const OVERHEAD: usize = 12;
 
-pub trait Puzzle: Clone {
-    /// What playing costs for each entry of the positions before and after.
+pub trait Problem: Clone {
+    /// What a move costs for each entry of the positions before and after.
     const STEPS_PER_ENTRY: usize;
 
     fn inputs(&self) -> Indices<Input>;
@@ -26,7 +26,7 @@ pub trait Puzzle: Clone {
 
     /// Fills the empty `next` with the position after `input`, in a canonical form. Returns false
     /// if no solution goes that way.
-    fn play(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool;
+    fn successor(&self, position: &[u32], input: Input, next: &mut Vec<u32>) -> bool;
 
     /// How much is left to do, by any measure that is zero for exactly the solved positions.
     fn gap(&self, position: &[u32]) -> u64;
@@ -40,23 +40,25 @@ pub trait Puzzle: Clone {
 /// Two searches share the work evenly. One goes breadth first, and so raises the lower bound. The
 /// other closes the gap greedily, and finds some solution long before. Either may run out of
 /// positions, which shows that there is none.
-pub fn shortest(puzzle: impl Puzzle, budget: &Budget) -> Optimum<Word> {
-    if puzzle.gap(&puzzle.start()) == 0 {
+pub fn shortest(problem: impl Problem, budget: &Budget) -> Optimum<Word> {
+    if problem.gap(&problem.start()) == 0 {
         return Optimum::Exact(Word::new());
     }
-    let mut thorough = Ok(Search::new(puzzle.clone(), Order::Depth));
-    let mut greedy = Some(Search::new(puzzle, Order::Gap));
+    let mut breadth_first = Ok(BestFirst::new(problem.clone(), Order::Depth));
+    let mut greedy = Some(BestFirst::new(problem, Order::Gap));
     let (mut best, mut lower) = (None::<Word>, 1);
     let halt = loop {
-        if let Ok(search) = &thorough {
+        if let Ok(search) = &breadth_first {
             lower = search.next_depth().map_or(lower, |depth| depth + 1);
         }
         if let Some(word) = best.take_if(|word| word.len() as u64 <= lower) {
             return Optimum::Exact(word);
         }
-        let (search, order) = match (&mut thorough, &mut greedy) {
-            (Ok(thorough), Some(greedy)) if greedy.spent < thorough.spent => (greedy, Order::Gap),
-            (Ok(thorough), _) => (thorough, Order::Depth),
+        let (search, order) = match (&mut breadth_first, &mut greedy) {
+            (Ok(breadth_first), Some(greedy)) if greedy.spent < breadth_first.spent => {
+                (greedy, Order::Gap)
+            }
+            (Ok(breadth_first), _) => (breadth_first, Order::Depth),
             (Err(_), Some(greedy)) => (greedy, Order::Gap),
             (Err(limit), None) => break Halt::TooLarge(*limit),
         };
@@ -65,7 +67,7 @@ pub fn shortest(puzzle: impl Puzzle, budget: &Budget) -> Optimum<Word> {
             (Ok(Progress::NoWayLeft), _) => return Optimum::Impossible,
             (Ok(Progress::Solved(word)), Order::Depth) => return Optimum::Exact(word),
             (Ok(Progress::Solved(word)), Order::Gap) => (best, greedy) = (Some(word), None),
-            (Err(Halt::TooLarge(limit)), Order::Depth) => thorough = Err(limit),
+            (Err(Halt::TooLarge(limit)), Order::Depth) => breadth_first = Err(limit),
             (Err(Halt::TooLarge(_)), Order::Gap) => greedy = None,
             (Err(halt), _) => break halt,
         }
@@ -85,8 +87,8 @@ enum Progress {
     NoWayLeft,
 }
 
-struct Search<P> {
-    puzzle: P,
+struct BestFirst<P> {
+    problem: P,
     order: Order,
     /// The positions of all nodes, end to end.
     positions: Vec<u32>,
@@ -107,14 +109,14 @@ struct Node {
     depth: u32,
 }
 
-impl<P: Puzzle> Search<P> {
-    fn new(puzzle: P, order: Order) -> Self {
-        let positions = puzzle.start();
+impl<P: Problem> BestFirst<P> {
+    fn new(problem: P, order: Order) -> Self {
+        let positions = problem.start();
         let end = positions.len() as u32;
         let nodes = vec![Node { start: 0, end, parent: NONE, input: Input::NONE, depth: 0 }];
         let open = BinaryHeap::from([Reverse((0, 0))]);
-        Search {
-            puzzle,
+        BestFirst {
+            problem,
             order,
             positions,
             nodes,
@@ -137,30 +139,31 @@ impl<P: Puzzle> Search<P> {
     fn expand(&mut self, budget: &Budget) -> Result<Progress, Halt> {
         let Some(Reverse((_, parent))) = self.open.pop() else { return Ok(Progress::NoWayLeft) };
         let (position, before) = (self.position(parent).to_vec(), budget.left());
-        // Positions never grow, so the larger ones that lie behind a bottleneck cannot come again.
+        // Positions never grow. If this is the only open one and is smaller than before, most of
+        // those seen so far cannot come again, and their memory is freed.
         if self.open.is_empty() && position.len() < self.forgot_at {
             (self.forgot_at, self.known) = (position.len(), HashTable::new());
             self.positions.clear();
         }
         let depth = self.nodes[parent as usize].depth + 1;
         let mut next = Vec::with_capacity(position.len());
-        for input in self.puzzle.inputs() {
+        for input in self.problem.inputs() {
             next.clear();
-            let alive = self.puzzle.play(&position, input, &mut next);
+            let alive = self.problem.successor(&position, input, &mut next);
             budget.spend(P::STEPS_PER_ENTRY * (2 + position.len() + next.len()))?;
             if !alive || next == position {
                 continue;
             }
-            let gap = self.puzzle.gap(&next);
+            let gap = self.problem.gap(&next);
             if gap == 0 {
                 return Ok(Progress::Solved(self.word(parent, input)));
             }
             budget.spend(OVERHEAD)?;
             let hash = FxBuildHasher.hash_one(&next) as u32;
-            let spread = |hash: u32| u64::from(hash) * 0x1_0000_0001;
+            let widen = |hash: u32| u64::from(hash) * 0x1_0000_0001;
             let same = |&(other, node): &(u32, u32)| other == hash && self.position(node) == next;
-            if self.known.find(spread(hash), same).is_some()
-                || self.puzzle.is_redundant(&next, budget)?
+            if self.known.find(widen(hash), same).is_some()
+                || self.problem.is_redundant(&next, budget)?
             {
                 continue;
             }
@@ -169,7 +172,7 @@ impl<P: Puzzle> Search<P> {
             self.positions.extend_from_slice(&next);
             let (start, end) = (start as u32, self.positions.len() as u32);
             self.nodes.push(Node { start, end, parent, input, depth });
-            self.known.insert_unique(spread(hash), (hash, node), |&(hash, _)| spread(hash));
+            self.known.insert_unique(widen(hash), (hash, node), |&(hash, _)| widen(hash));
             let rank = match self.order {
                 Order::Depth => depth.into(),
                 Order::Gap => gap,

@@ -1,24 +1,28 @@
-//! The words that the separation condition speaks of: an interior N, and its frontier
+//! The words that the separation condition speaks of: an *interior* N, and its *frontier*
 //! (N·I ∪ {ε}) \ N. Each frontier word must be apart from each interior word of another state.
+//!
+//! For k-A-completeness N is A·I^≤k. With A = {ε, a}, the inputs a and b and k = 0, the frontier is
+//! {b, a a, a b}. The condition is that of Vaandrager and Melse, "New Fault Domains for Conformance
+//! Testing of Finite State Machines" (2025).
 
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
-use super::Job;
-use super::layers::{Demand, Layers};
+use super::Generator;
+use super::layers::{Layers, Weight};
 use crate::machine::{Cover, Mealy};
 use crate::solve::{Budget, Halt, with_stack};
 use crate::words::{EDGES, Edge, NodeId, Words};
 use crate::{Input, State};
 
 /// Those of the words that the machine defines, and their prefixes, as a graph. Words share a class
-/// when nothing after them sets them apart.
-pub struct Skeleton<'a> {
+/// if they reach one state and have the same continuations, among these and among the tests to keep.
+pub struct Strata<'a> {
     pub machine: &'a Mealy,
     /// Children first, so the last is the empty word's.
     pub classes: Vec<Class>,
     /// The words of each class.
-    pub demands: Vec<Demand>,
+    pub weights: Vec<Weight>,
     /// A missing transition that some interior word takes.
     pub undefined: Option<(State, Input)>,
 }
@@ -37,25 +41,30 @@ pub enum Role {
     Interior,
     Frontier,
     /// A prefix of an interior word, and nothing more.
-    Passage,
+    Prefix,
 }
 
-impl<'a> Skeleton<'a> {
-    pub fn new(job: &Job<'a>, interior: &Words) -> Result<Self, Halt> {
-        let (machine, keep) = (job.spec.machine, &job.keep);
-        let mut skeleton =
-            Skeleton { machine, classes: Vec::new(), demands: Vec::new(), undefined: None };
-        let mut walk = Walk { interior, keep, known: FxHashMap::default(), budget: job.budget };
-        walk.class(&mut skeleton, (interior.root(), keep.root(), machine.initial), Role::Frontier)?;
+impl<'a> Strata<'a> {
+    pub fn new(generator: &Generator<'a>, interior: &Words) -> Result<Self, Halt> {
+        let (machine, keep) = (generator.spec.machine, &generator.keep);
+        let mut strata =
+            Strata { machine, classes: Vec::new(), weights: Vec::new(), undefined: None };
+        let mut product =
+            Product { interior, keep, known: FxHashMap::default(), budget: generator.budget };
+        product.class(
+            &mut strata,
+            (interior.root(), keep.root(), machine.initial),
+            Role::Frontier,
+        )?;
 
-        let mut demands = vec![Demand::default(); skeleton.classes.len()];
-        demands[skeleton.root()] = Demand { count: 1.0, opening: job.reset_cost.into() };
-        for (number, class) in skeleton.classes.iter().enumerate().rev() {
+        let mut weights = vec![Weight::default(); strata.classes.len()];
+        weights[strata.root()] = Weight { count: 1.0, restart: generator.reset_cost.into() };
+        for (number, class) in strata.classes.iter().enumerate().rev() {
             for child in class.children.iter().map(|edge| edge.target as usize) {
-                demands[child] = demands[child] + demands[number].deeper();
+                weights[child] = weights[child] + weights[number].deeper();
             }
         }
-        Ok(Skeleton { demands, ..skeleton })
+        Ok(Strata { weights, ..strata })
     }
 
     /// The number of interior words that the machine defines.
@@ -71,28 +80,29 @@ impl<'a> Skeleton<'a> {
 
     pub fn layers(&self) -> Layers {
         let states = self.machine.state_count();
-        let (mut hosts, mut arrivals) = (vec![Demand::default(); states], vec![Vec::new(); states]);
+        let (mut parents, mut transitions) =
+            (vec![Weight::default(); states], vec![Vec::new(); states]);
         let (mut words, mut nested) = (vec![0.0; states], Vec::new());
-        let classes = self.classes.iter().zip(self.demands.iter().copied());
-        for (class, demand) in classes.filter(|(class, _)| class.role == Role::Interior) {
-            let mut is_host = false;
+        let classes = self.classes.iter().zip(self.weights.iter().copied());
+        for (class, weight) in classes.filter(|(class, _)| class.role == Role::Interior) {
+            let mut is_parent = false;
             for edge in &class.children {
                 let child = &self.classes[edge.target as usize];
-                is_host |= child.role == Role::Frontier;
+                is_parent |= child.role == Role::Frontier;
                 let list = if child.role == Role::Frontier {
-                    &mut arrivals[child.state]
+                    &mut transitions[child.state]
                 } else {
                     &mut nested
                 };
                 list.push((class.state, edge.input));
             }
-            // A state without a host still has an interior word to pay for.
-            if is_host || words[class.state] == 0.0 {
-                hosts[class.state] = hosts[class.state] + demand;
+            // A state that is the parent of no frontier word still has an interior word to pay for.
+            if is_parent || words[class.state] == 0.0 {
+                parents[class.state] = parents[class.state] + weight;
             }
-            words[class.state] += demand.count;
+            words[class.state] += weight.count;
         }
-        for own in &mut arrivals {
+        for own in &mut transitions {
             own.sort_unstable();
             own.dedup();
         }
@@ -100,7 +110,7 @@ impl<'a> Skeleton<'a> {
             nested.clear();
         }
         let rivals = self.machine.states().filter(|&state| words[state] > 0.0).collect();
-        Layers { hosts, rivals, arrivals, nested }
+        Layers { parents, rivals, transitions, nested }
     }
 
     pub fn root(&self) -> usize {
@@ -146,48 +156,48 @@ impl<'a> Skeleton<'a> {
 }
 
 /// Where a word is in the interior's graph, in that of the tests to keep, and in the machine.
-type Place = (NodeId, NodeId, State);
+type Position = (NodeId, NodeId, State);
 
-struct Walk<'w> {
+struct Product<'w> {
     interior: &'w Words,
     keep: &'w Words,
-    known: FxHashMap<(Place, Role), u32>,
+    known: FxHashMap<(Position, Role), u32>,
     budget: &'w Budget<'w>,
 }
 
-impl Walk<'_> {
+impl Product<'_> {
     /// The class of a word, which has the role `otherwise` unless it is in the interior.
     fn class(
         &mut self,
-        skeleton: &mut Skeleton,
-        place: Place,
+        strata: &mut Strata,
+        position: Position,
         otherwise: Role,
     ) -> Result<u32, Halt> {
-        let ((node, kept, state), machine) = (place, skeleton.machine);
+        let ((node, kept, state), machine) = (position, strata.machine);
         let role = if self.interior.is_member(node) { Role::Interior } else { otherwise };
-        if let Some(&known) = self.known.get(&(place, role)) {
+        if let Some(&known) = self.known.get(&(position, role)) {
             return Ok(known);
         }
         self.budget.spend(8 + 2 * machine.input_count())?;
         EDGES.admit(self.known.len() * (machine.input_count() + 8))?;
-        let otherwise = if role == Role::Interior { Role::Frontier } else { Role::Passage };
+        let otherwise = if role == Role::Interior { Role::Frontier } else { Role::Prefix };
         let mut children = Vec::new();
         for input in machine.inputs() {
             let (inside, step) = (self.interior.child(node, input), machine.step(state, input));
             if !step.is_defined() {
-                skeleton.undefined = skeleton.undefined.or(inside.map(|_| (state, input)));
+                strata.undefined = strata.undefined.or(inside.map(|_| (state, input)));
             } else if inside.is_some() || role == Role::Interior {
                 let kept = self.keep.child(kept, input).unwrap_or(Words::EMPTY);
                 let next = (inside.unwrap_or(Words::EMPTY), kept, step.target);
                 children.push(Edge {
                     input,
-                    target: with_stack(|| self.class(skeleton, next, otherwise))?,
+                    target: with_stack(|| self.class(strata, next, otherwise))?,
                 });
             }
         }
-        let number = skeleton.classes.len() as u32;
-        skeleton.classes.push(Class { state, role, kept, children });
-        self.known.insert((place, role), number);
+        let number = strata.classes.len() as u32;
+        strata.classes.push(Class { state, role, kept, children });
+        self.known.insert((position, role), number);
         Ok(number)
     }
 }

@@ -1,4 +1,10 @@
-//! The methods that fix one identifier for each state beforehand.
+//! The methods that fix one identifier for each state beforehand: W, Wp, UIOv, HSI and the two with
+//! an adaptive distinguishing sequence.
+//!
+//! Each suite is a state cover, then every word of up to k + 1 inputs, and after each of those an
+//! identifier of the state reached. They differ only in the identifiers. Since what follows a word
+//! depends on nothing but its state and how many inputs are left, the suite is built as a graph with
+//! one node for each, and k hardly matters to the time.
 
 use rustc_hash::FxHashMap;
 
@@ -7,14 +13,14 @@ use crate::identification::{Ads, MissingUios, Separators, uios};
 use crate::machine::{Cover, Mealy};
 use crate::solve::{Budget, Halt, Limit, with_stack};
 use crate::words::{Builder, EDGES, Edge, NodeId, Words};
-use crate::{Input, State};
+use crate::{Error, Input, State};
 
 pub fn suite(
     machine: &Mealy,
     method: Method,
     extra: usize,
     budget: &Budget,
-) -> Result<Words, Obstacle> {
+) -> Result<Words, Error<Obstacle>> {
     EDGES.admit(extra.saturating_mul((machine.state_count() * machine.input_count()).max(1)))?;
     let mut builder = Builder::default();
     let separators = Separators::new(machine, &mut builder, budget)?;
@@ -24,7 +30,7 @@ pub fn suite(
         Method::Ads | Method::HybridAds => {
             let ads = Ads::new(machine, budget)?;
             if let (Method::Ads, Some(blocking)) = (method, ads.blocking()) {
-                return Err(Obstacle::WithoutAds(blocking.to_vec()));
+                return Err(Obstacle::WithoutAds(blocking.to_vec()).into());
             }
             for state in machine.states().filter(|&state| ads.confused_with(state)[0] == state) {
                 let (leaf, trace) = (ads.confused_with(state), ads.trace(state));
@@ -57,13 +63,13 @@ pub fn suite(
     traverse(machine, &mut builder, extra, &whole, last, budget)
 }
 
-impl From<MissingUios> for Obstacle {
+impl From<MissingUios> for Error<Obstacle> {
     fn from(missing: MissingUios) -> Self {
         match missing.halt {
             Some(halt) if missing.lacking.is_empty() || halt == Halt::Interrupted => {
-                Obstacle::Halted(halt)
+                Error::Halted(halt)
             }
-            _ => Obstacle::WithoutUio(missing.lacking),
+            _ => Obstacle::WithoutUio(missing.lacking).into(),
         }
     }
 }
@@ -77,21 +83,21 @@ fn traverse(
     inner: &[NodeId],
     last: &[NodeId],
     budget: &Budget,
-) -> Result<Words, Obstacle> {
+) -> Result<Words, Error<Obstacle>> {
     // `below` gives the words after a transition, and the suffixes that are among them.
     let mut branch = |state: State, below: &dyn Fn(Input, State) -> [NodeId; 2]| {
         budget.spend(machine.input_count())?;
         let below = |input| below(input, machine.step(state, input).target);
         let edges = machine.moves(state).map(|(input, _)| Edge { input, target: below(input)[0] });
         let node = builder.graft(edges.collect(), inner[state], |input| below(input)[1]);
-        Ok::<_, Obstacle>(node?)
+        Ok::<_, Halt>(node?)
     };
     let mut tails = Vec::from_iter(last.iter().map(|&last| [last; 2]));
     for _ in 0..extra {
         let longer = machine
             .states()
             .map(|state| Ok([branch(state, &|_, target| tails[target])?, inner[state]]));
-        tails = longer.collect::<Result<_, Obstacle>>()?;
+        tails = longer.collect::<Result<_, Halt>>()?;
     }
     let cover = Cover::of(machine);
     let mut covered = vec![Words::EMPTY; machine.state_count()];
