@@ -7,6 +7,7 @@ use tspec_core::extended::{self as theory, Action};
 use tspec_core::wording::counted;
 use tspec_core::{SymbolSet, ratio};
 
+use super::Call;
 use super::arguments::At;
 use super::entry::builtins;
 use super::timed::{self, on_own_grid, running, searching, tolerant};
@@ -14,7 +15,7 @@ use crate::narrate::{Account, spell};
 use crate::pairs;
 use crate::pairs::described::Described;
 use crate::source::Code;
-use crate::value::{self, EvalError, Value};
+use crate::value::{self, EvalError, Model, Pair, Stop, Value, unpack};
 
 builtins!(
     /// The step of a test that advances all clocks.
@@ -40,25 +41,7 @@ builtins!(
     /// The specification as a Mealy machine that has the ticks of the domain's grid as inputs too.
     /// Example: `size(unfold(Trips).inputs) == 2`
     fn unfold(call: &mut Call, pair: At<Pair>) -> Unfolded {
-        let Some(described) = Described::of(&pair, call.budget)? else {
-            return Err(pair
-                .error(
-                    Code::Inapplicable,
-                    format!("{} does not have one machine as its specification", pair.name),
-                )
-                .into());
-        };
-        let Described { setting, model } = &described;
-        let machine = match setting.instance() {
-            // Without the horizon it is total, and smaller. Clocks that never stop mattering need it.
-            Some(instance) => match instance.unfolded_to(None, call.budget) {
-                Err(_) if instance.horizon().is_some() => instance.unfolded(call.budget),
-                unfolded => unfolded,
-            }
-            .map_err(|why| described.stuck(why))?,
-            None => on_own_grid(model, call.budget)?.machine,
-        };
-        Ok(model.derived(machine.without_declaration(), format!("unfold({})", pair.name)))
+        Ok(Value::Machine(unfolded(call, &pair)?))
     }
 
     /// Every word of at most so many inputs, placed at multiples of the grid up to horizon + steps
@@ -149,4 +132,30 @@ builtins!(
 
 fn delay(action: Action) -> Value {
     Value::Symbol(action.spell(&SymbolSet::default()))
+}
+
+/// The specification of a pair, on the grid of its domain.
+pub(super) fn unfolded(call: &Call, pair: &At<Arc<Pair>>) -> Result<Model, Stop> {
+    let Some(described) = Described::of(&pair, call.budget)? else {
+        return Err(pair
+            .error(
+                Code::Inapplicable,
+                format!("{} does not have one machine as its specification", pair.name),
+            )
+            .into());
+    };
+    let Described { setting, model } = &described;
+    let machine = match setting.instance() {
+        // Without the horizon it is total, and smaller. Clocks that never stop mattering need it.
+        Some(instance) => match instance.unfolded_to(None, call.budget) {
+            Err(_) if instance.horizon().is_some() => instance.unfolded(call.budget),
+            unfolded => unfolded,
+        }
+        .map_err(|why| described.stuck(why))?,
+        None => on_own_grid(model, call.budget)?.machine,
+    };
+    Ok(unpack!(
+        model.derived(machine.without_declaration(), format!("unfold({})", pair.name)),
+        Machine
+    ))
 }

@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use num_traits::ToPrimitive;
-use tspec_core::completeness::escape;
-use tspec_core::generation::{self, Method, Promise, Request, generate};
+use tspec_core::Error;
+use tspec_core::generation::{self, Method, Obstacle, Table};
+use tspec_core::loose::Observable;
 use tspec_core::machine::Mealy;
-use tspec_core::pair::{self, Family, Verdict};
-use tspec_core::words::{WordSet, Words};
+use tspec_core::pair::Verdict;
+use tspec_core::words::Words;
 
 use super::Call;
+use super::complete_suite::{Options, rounded};
 use super::entry::builtins;
-use crate::narrate::{generation as narrate, machines};
+use crate::narrate::generation::{self as narrate, Subject};
+use crate::narrate::machines;
+use crate::pairs;
 use crate::pairs::suite::word_set;
-use crate::pairs::{self, tie};
 use crate::source::Code;
-use crate::value::{EvalError, MachineSuite, Model, Number, Outcome, Stop};
+use crate::value::{self, MachineSuite, Model, Outcome, Set};
 
 builtins!(
     /// The cheapest suite that tspec can make: `extra`-A-complete for the state cover, complete
@@ -23,58 +25,42 @@ builtins!(
     /// Example: `complete_suite(Gate, states: 3, keep: Smoke) is 3-complete`
     fn complete_suite(
         call: &mut Call,
-        machine: Deterministic,
+        machine: Machine,
         extra: Option<Count>,
         states: Option<Count>,
         access: Option<At<Words>>,
         keep: Option<At<Words>>,
         reset_cost: Option<ResetCost>,
     ) -> Suite {
-        let (model, table) = machine;
+        let keep = keep.map(|keep| (Set::Words(keep.value), keep.position));
+        let options = Options { extra, states, access, keep, reset_cost: rounded(reset_cost) };
+        options.for_machine(call, &Arc::new(value::Pair::of_machine(&machine)), &machine)
+    }
 
-        let access = access
-            .map(|access| Ok::<_, Stop>((access.over(&model)?, access.position)))
-            .transpose()?;
-        let promise = match (extra, states, &access) {
-            (Some(extra), None, None) => Promise::Extra(extra),
-            (Some(extra), None, Some((access, _))) => Promise::Near(access, extra),
-            (None, Some(states), None) => Promise::States(states),
-            (None, Some(_), Some((_, position))) => {
-                return Err(EvalError::new(
-                    Code::Arguments,
-                    "`access` goes with `extra`, not with `states`",
-                )
-                .at(*position)
-                .into());
-            }
-            _ => {
-                let error = EvalError::new(
-                    Code::Arguments,
-                    "`complete_suite` takes either `extra` or `states`",
-                );
-                return Err(error
-                    .help("`extra: k` makes it k-A-complete, and `states: m` makes it m-complete")
-                    .into());
-            }
-        };
-        let mut kept_tests = Arc::default();
-        if let Some(tests) = keep {
-            let misfit = |why| machines::undecided(why, &model, Some(tests.position));
-            let kept = pair::Suite::for_machine(&model.machine, &tests).map_err(misfit)?;
-            if is_enough(call, &kept, &table, promise)? {
-                return suite_for(&model, kept.tests.maximal()?);
-            }
-            kept_tests = kept.tests;
-        }
-        let minimal = table.minimize();
-        let request = Request { promise, keep: &kept_tests, reset_cost: rounded(reset_cost) };
-        let tests = generation::complete_suite(&minimal.machine, &request, call.budget);
-        suite_for(
-            &model,
-            tests.map_err(|obstacle| {
-                narrate::obstacle(obstacle, &model, &minimal, extra.unwrap_or(0))
-            })?,
-        )
+    /// The same for a pair, with its relation. Without `extra` or `states`, it is complete for the
+    /// pair's own candidates.
+    /// Example: `complete_suite(Trips) is complete`
+    fn complete_suite(
+        call: &mut Call,
+        pair: At<Pair>,
+        extra: Option<Count>,
+        states: Option<Count>,
+        access: Option<At<Words>>,
+        keep: Option<At<Tests>>,
+        reset_cost: Option<ResetCost>,
+    ) -> AnySuite {
+        let keep = keep.map(|keep| (keep.value, keep.position));
+        Options { extra, states, access, keep, reset_cost: rounded(reset_cost) }
+            .for_pair(call, &pair)
+    }
+
+    /// A `states`-complete suite of one test, for a device that cannot be reset. The bound can only
+    /// be the machine's own number of states, which is the default.
+    /// Example: `size(checking_sequence(Gate, states: 2)) == 1`
+    fn checking_sequence(call: &mut Call, machine: Machine, states: Option<Count>) -> Suite {
+        from_table(call, &machine, "checking_sequence", |table| {
+            table.checking_sequence(states.unwrap_or(0), call.budget)
+        })
     }
 
     /// The W method of Vasilevskii and Chow.
@@ -167,40 +153,22 @@ builtins!(
     }
 );
 
-fn method(
-    call: &Call,
-    (model, table): (Model, Arc<Mealy>),
-    extra: usize,
-    method: Method,
-) -> Outcome {
-    let minimal = table.minimize();
-    let tests = generate(&minimal.machine, method, extra, call.budget);
-    suite_for(
-        &model,
-        tests.map_err(|obstacle| narrate::obstacle(obstacle, &model, &minimal, extra))?,
-    )
+fn method(call: &Call, (model, _): (Model, Arc<Mealy>), extra: usize, method: Method) -> Outcome {
+    from_table(call, &model, "this method", |table| table.generate(method, extra, call.budget))
 }
 
-/// Whether the tests to keep are soon proved to need nothing more. The generator can tell that
-/// only if they are built on its own state cover.
-fn is_enough(
+/// The suite of a generator that needs a machine whose targets do not depend on its answers.
+fn from_table(
     call: &Call,
-    kept: &pair::Suite,
-    table: &Mealy,
-    promise: Promise,
-) -> Result<bool, Stop> {
-    let spelt = |words| WordSet::new(kept.pair.specification.inputs().clone(), words);
-    let domain = match promise {
-        Promise::Extra(extra) => pair::Domain::k_a(spelt(table.state_cover()?), extra),
-        Promise::Near(access, extra) => {
-            pair::Domain::Described(Family::Near(spelt(access.clone()), extra))
-        }
-        Promise::States(most) => pair::Domain::Described(Family::States(most)),
-    };
-    let steps = (20_000_000 + 1000 * kept.tests.node_count() as u64).min(call.budget.left() / 4);
-    let verdict =
-        call.budget.attempt(steps, || Ok(escape(&kept.under(domain), None, call.budget)))?;
-    Ok(matches!(verdict, Some(Ok(Verdict::Proved(_)))))
+    model: &Model,
+    generator: &str,
+    make: impl FnOnce(&Table) -> Result<Words, Error<Obstacle>>,
+) -> Outcome {
+    let specification = &Observable::of(&model.machine, call.budget)?;
+    let subject = Subject { model, specification };
+    let table =
+        Table::of(specification, call.budget)?.ok_or_else(|| subject.too_loose(generator))?;
+    suite_for(model, make(&table).map_err(|error| subject.obstacle(error))?)
 }
 
 pub(super) fn non_reducible(call: &mut Call, tied: &MachineSuite) -> Outcome {
@@ -214,11 +182,7 @@ pub(super) fn non_reducible(call: &mut Call, tied: &MachineSuite) -> Outcome {
     }
 }
 
-/// The price only steers a search, so a whole number will do for it.
-fn rounded(reset_cost: Option<Number>) -> u32 {
-    reset_cost.map_or(1, |price| price.to_ratio().round().to_u32().unwrap_or(u32::MAX))
-}
-
 fn suite_for(model: &Model, tests: Words) -> Outcome {
-    tie(model, &WordSet::new(model.machine.inputs().clone(), tests), None)
+    let pair = Arc::new(value::Pair::of_machine(model));
+    pairs::tie_to(&pair, word_set(&pair, tests), None)
 }

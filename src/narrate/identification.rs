@@ -68,7 +68,7 @@ pub fn without_uio(machine: &Machine, table: &Mealy, state: State) -> String {
         None => format!(
             "before a word tells state {} from all others, it takes another to the same state{}",
             spell::state(machine, state),
-            or_undefined(table)
+            or_undefined(table.is_total())
         ),
     }
 }
@@ -79,16 +79,16 @@ pub fn without_ads(machine: &Machine, table: &Mealy, blocking: &[State]) -> Stri
     by_class.sort_by_key(|&state| classes[state]);
     match by_class.windows(2).find(|pair| classes[pair[0]] == classes[pair[1]]) {
         Some(twins) => format!("states {} are equivalent", states(machine, twins)),
-        None => blocked(machine, table, blocking),
+        None => blocked(machine, table.is_total(), blocking),
     }
 }
 
 /// Why states that are not equivalent keep a machine from having an adaptive sequence.
-pub fn blocked(machine: &Machine, table: &Mealy, blocking: &[State]) -> String {
+pub fn blocked(machine: &Machine, is_total: bool, blocking: &[State]) -> String {
     format!(
         "before a word tells any of the states {} apart, it takes two of them to one state{}",
         states(machine, blocking),
-        or_undefined(table)
+        or_undefined(is_total)
     )
 }
 
@@ -96,8 +96,8 @@ pub fn inseparable(machine: &Machine, pair: &[State]) -> String {
     format!("no word that both define tells states {} apart", states(machine, pair))
 }
 
-fn or_undefined(table: &Mealy) -> &'static str {
-    if table.is_total() { "" } else { " or meets a missing transition" }
+fn or_undefined(is_total: bool) -> &'static str {
+    if is_total { "" } else { " or meets a missing transition" }
 }
 
 /// "a, b and c", with the end of a long list left out.

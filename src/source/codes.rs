@@ -71,6 +71,7 @@ codes! {
 
     Reading = "N0701",
     TooLargeToRun = "N0702",
+    BoundOnStates = "N0710",
 }
 
 impl Code {

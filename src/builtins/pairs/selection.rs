@@ -247,6 +247,19 @@ fn why_absent(pair: &Arc<value::Pair>, wishes: &Wishes, budget: &Budget) -> Resu
 }
 
 /// The cheapest suite by the pair's own costs. The objective is in their unit.
+/// The cheapest complete suite that the search finds for listed candidates, if there is one.
+pub fn cheapest_found(
+    pair: &Arc<value::Pair>,
+    keep: value::Set,
+    budget: &Budget,
+) -> Result<Option<value::Set>, Stop> {
+    match cheapest(pair, &Wishes { keep, ..Wishes::none() }, budget)? {
+        Optimum::Exact(tests) | Optimum::Open { best: Some(tests), .. } => Ok(Some(tests)),
+        Optimum::Open { halt, .. } => Err(open(halt)),
+        Optimum::Impossible => Ok(None),
+    }
+}
+
 fn cheapest(
     pair: &Arc<value::Pair>,
     wishes: &Wishes,

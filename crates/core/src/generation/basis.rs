@@ -31,12 +31,12 @@ impl<T> OnBasis<'_, T> {
 impl<T> Observations for &OnBasis<'_, T> {
     type Node = Class;
 
-    #[inline]
+    #[inline(always)]
     fn arcs(self, from: Class) -> impl ExactSizeIterator<Item = (Input, Output, Class)> {
         self.expected.arcs(from)
     }
 
-    #[inline]
+    #[inline(always)]
     fn arc(self, from: Class, input: Input) -> Option<(Output, Class)> {
         self.expected.arc(from, input)
     }
@@ -82,6 +82,18 @@ impl Candidates {
         rival: State,
     ) -> Result<bool, Halt> {
         Ok(!self.index.is_apart_now(&tests, class, rival.index(), tests.budget)?)
+    }
+
+    /// Whether the node's own state is its only candidate.
+    pub fn is_identified<T>(&mut self, tests: OnBasis<T>, class: Class) -> Result<bool, Halt> {
+        let mut rivals = self.all_but(class.state);
+        self.drop_apart(OnBasis { ..tests }, class, &mut rivals)?;
+        for rival in rivals.ones() {
+            if !self.index.is_apart_now(&tests, class, rival, tests.budget)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// The candidate set, without the node's own state.

@@ -107,6 +107,12 @@ impl<'a> ConvergenceGraph<'a> {
         self.classes.child(state.0, input).is_none_or(|child| !self.is_basis(child))
     }
 
+    /// How many of a state's transitions are not open.
+    pub fn verified_count(&self, state: State) -> usize {
+        let arcs = self.classes.arcs(state.0).iter();
+        arcs.filter(|arc| self.is_basis(self.classes.leader(arc.target))).count()
+    }
+
     pub fn open_transitions(&self) -> Vec<(State, Input)> {
         let transitions = self.spec.machine.transitions().map(|(state, input, _)| (state, input));
         transitions.filter(|&transition| self.is_open(transition)).collect()

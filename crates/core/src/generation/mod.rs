@@ -8,21 +8,32 @@
 //! | Entry | Makes | In |
 //! |---|---|---|
 //! | [`generate`] | the suite of a published [`Method`] | `fixed`, `incremental` |
-//! | [`complete_suite`] | the cheapest suite that tspec can | `smallest` |
+//! | [`complete_suite`] | the cheapest suite that tspec can, for a deterministic machine | `smallest` |
+//! | [`suite_for`] | the same for a loose specification | `choice`, `state_counting` |
+//! | [`suite_for_pair`] | the same for any fault domain | `domains`, `counterexamples` |
+//! | [`Table::checking_sequence`] | a complete suite of one test | `checking` |
 //! | [`transition_tour`] | the shortest tests that take every transition | `tour` |
 //! | [`trim`] | a suite without its spare tests | `trim` |
 //!
 //! The methods that fit each suffix to the tests so far work on a `convergence_graph`. `verification`
 //! says what one transition needs there, `separation` adds the cheapest separator, and `transfers`
-//! finds a test to extend. All but the tour and trimming want a minimal machine.
+//! finds a test to extend. These want a minimal Mealy machine, and a [`Table`] makes one of a
+//! specification that is nearly that.
 
 mod basis;
+mod checking;
+mod choice;
 mod convergence_graph;
+mod counterexamples;
+mod domains;
 mod fixed;
 mod incremental;
 mod separation;
+mod separator_tree;
 mod smallest;
 mod specification;
+mod state_counting;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tour;
@@ -30,15 +41,18 @@ mod transfers;
 mod trim;
 mod verification;
 
+pub use choice::{Looseness, Made, suite_for};
+pub use domains::suite_for_pair;
 use rustc_hash::FxHashMap;
 pub use smallest::{Promise, Request, complete_suite};
+pub use table::Table;
 pub use tour::transition_tour;
 pub use trim::{non_reducible, trim};
 
 use super::identification::Inseparable;
 use super::machine::{Mealy, Step};
 use super::words::Words;
-use super::{Input, Output, State};
+use super::{Output, State};
 use crate::solve::Budget;
 use crate::{Error, Idx};
 
@@ -88,8 +102,18 @@ pub enum Obstacle {
     /// Every word merges two of these states, or is undefined in one, before it tells any apart.
     WithoutAds(Vec<State>),
     /// An implementation may keep a state of its own behind each short word that the
-    /// specification leaves undefined, and there are too many. One goes through this transition.
-    Undefined(State, Input),
+    /// specification leaves undefined, and there are too many.
+    Undefined,
+    /// The suite would have more tests than could ever be run, for these reasons.
+    Huge(Vec<Looseness>),
+    /// No word leads from this state back to the initial one, as a checking sequence needs.
+    NoReturn(State),
+    /// No checking sequence was found, and these states block a distinguishing sequence.
+    NoCheckingSequence(Vec<State>),
+    /// No single test is complete for machines with more states than the specification.
+    SpareState,
+    /// The domain bounds neither the states of its machines nor their distance from given words.
+    Unbounded,
 }
 
 /// A suite that is complete for `extra` states more than the machine has.

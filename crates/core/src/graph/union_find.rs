@@ -31,6 +31,11 @@ impl<I: Idx> UnionFind<I> {
         node
     }
 
+    #[inline]
+    pub fn is_root(&self, node: I) -> bool {
+        self.parent(node) == node
+    }
+
     /// As [`Self::find`], but it shortens no path, so that unions can be undone.
     #[inline]
     pub fn root(&self, mut node: I) -> I {

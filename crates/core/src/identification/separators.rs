@@ -65,7 +65,7 @@ impl Separators {
     }
 
     /// The separator of two different states.
-    #[inline]
+    #[inline(always)]
     pub fn between(&self, a: State, b: State) -> Separator {
         match &self.index {
             Index::Pairs(separators) => separators[slot(a, b)],

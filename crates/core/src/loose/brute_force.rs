@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::Observable;
-use crate::machine::{Machine, Mealy, Step, Transition};
+use crate::machine::{ANY_OUTPUT, Machine, Mealy, Step, Transition};
 use crate::solve::Budget;
 use crate::words::{NodeId, Words};
 use crate::{Idx, Input, Output, State, random};
@@ -47,18 +47,21 @@ impl Loose {
                 }
             }
         }
-        let machine = Machine::new(
-            random::names('i', inputs),
-            random::names('o', outputs as usize + usize::from(any.is_some())),
-            random::names('s', states as usize),
-            State(0),
-            transitions,
-        );
+        let mut names = crate::SymbolSet::clone(&random::names('o', outputs as usize));
+        names.extend(any.map(|_| ANY_OUTPUT));
+        let (inputs, states) = (random::names('i', inputs), random::names('s', states as usize));
+        let machine = match shown.clone() {
+            Some(shown) => {
+                let arcs = transitions.iter().map(|t| (t.source, t.input, t.target));
+                Machine::moore(inputs, names.into(), states, State(0), shown, arcs)
+            }
+            None => Machine::new(inputs, names.into(), states, State(0), transitions),
+        };
         Loose { machine: machine.unwrap(), shown, any }
     }
 
     pub fn observable(&self) -> Observable {
-        Observable::new(&self.machine, self.shown.as_deref(), self.any, &Budget::default()).unwrap()
+        Observable::of(&self.machine, &Budget::default()).unwrap()
     }
 
     /// Every answer that matters, with one that the specification does not name.

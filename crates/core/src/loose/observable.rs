@@ -42,18 +42,12 @@ impl Observable {
     pub const INITIAL: State = State(0);
 
     pub fn of(machine: &Machine, budget: &Budget) -> Result<Observable, Halt> {
-        Observable::new(machine, None, None, budget)
-    }
-
-    /// `shown` has a Moore machine's outputs, and `any` stands for the answers that it does not name.
-    pub fn new(
-        machine: &Machine,
-        shown: Option<&[Output]>,
-        any: Option<Output>,
-        budget: &Budget,
-    ) -> Result<Observable, Halt> {
         let (inputs, named) = (machine.inputs().len(), machine.outputs().len());
+        let (shown, any) = (machine.state_outputs(), machine.any_output());
         let (outputs, other) = any.map_or((named + 1, Output::new(named)), |any| (named, any));
+        if let (None, Ok(table)) = (shown, machine.table()) {
+            return Ok(Observable { outputs, other, ..Observable::from(&*table) });
+        }
         let mut subsets = IndexSet::<_, FxBuildHasher>::from_iter([vec![machine.initial()]]);
         let (mut answers, mut members, mut entries) = (Lists::default(), Lists::default(), 0);
         // For each input, the members' steps and the number of members that define it.
@@ -152,6 +146,11 @@ impl Observable {
         let answers = self.answers(state, input);
         let position = answers.binary_search_by_key(&output, |step| step.output).ok()?;
         Some(answers[position].target)
+    }
+
+    /// Whether every state defines every input.
+    pub fn is_total(&self) -> bool {
+        self.answers.iter().all(|answers| !answers.is_empty())
     }
 
     /// The output that stands for every answer which the specification does not name.

@@ -187,7 +187,7 @@ impl Visitor for Inspection<'_> {
     fn separate(
         &mut self,
         own: (u32, State),
-        basis: &mut [(u32, State)],
+        basis: &[(u32, State)],
         earlier: &[(u32, State)],
     ) -> Result<(), Self::Stop> {
         for &rival in basis.iter().chain(earlier) {

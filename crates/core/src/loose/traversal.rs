@@ -58,7 +58,7 @@ pub trait Visitor {
     fn separate(
         &mut self,
         own: (u32, State),
-        basis: &mut [(u32, State)],
+        basis: &[(u32, State)],
         earlier: &[(u32, State)],
     ) -> Result<(), Self::Stop>;
 }
@@ -151,7 +151,7 @@ impl Traversal {
             self.visit_below(visitor, (node, start), &basis, &mut path)?;
         }
         for (done, &(node, start)) in basis.iter().enumerate() {
-            visitor.separate((node, start.state), &mut start.rivals(&basis[..done]), &[])?;
+            visitor.separate((node, start.state), &start.rivals(&basis[..done]), &[])?;
         }
         Ok(())
     }
@@ -168,7 +168,7 @@ impl Traversal {
             path.push((child, next));
             with_stack(|| self.visit_below(visitor, (child, next), basis, path))?;
             path.pop();
-            visitor.separate((child, next.state), &mut next.rivals(basis), &next.rivals(path))?;
+            visitor.separate((child, next.state), &next.rivals(basis), &next.rivals(path))?;
         }
         Ok(())
     }

@@ -32,6 +32,8 @@ pub const ROOT: NodeId = 0;
 pub struct TestingTree<T = State, O = ()> {
     nodes: Vec<(Arcs<O>, T)>,
     leaders: UnionFind,
+    /// Until then, no look at `leaders` is needed.
+    has_merged: bool,
     /// The arcs of the nodes that have several, in blocks whose sizes are powers of two.
     arcs: Vec<Arc<O>>,
     /// The starts of the blocks that were outgrown, by the logarithm of their size.
@@ -73,6 +75,7 @@ impl<T, O> Default for TestingTree<T, O> {
         TestingTree {
             nodes: Vec::new(),
             leaders: UnionFind::default(),
+            has_merged: false,
             arcs: Vec::new(),
             spare_blocks: Vec::new(),
             trail: None,
@@ -92,26 +95,29 @@ impl<T, O: Copy + Eq> TestingTree<T, O> {
         NodeId::range(self.node_count()).filter(|&node| self.leader(node) == node)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn leader(&self, node: NodeId) -> NodeId {
+        if !self.has_merged || self.leaders.is_root(node) {
+            return node;
+        }
         // A shortened path could skip a merge that is later undone.
         if self.trail.is_some() { self.leaders.root(node) } else { self.leaders.find(node) }
     }
 
     /// In the order of their inputs.
-    #[inline]
+    #[inline(always)]
     pub fn arcs(&self, node: NodeId) -> &[Arc<O>] {
         self.own_arcs(self.leader(node))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn arc(&self, node: NodeId, input: Input) -> Option<Arc<O>> {
         let arcs = self.arcs(node);
         position(arcs, input).ok().map(|at| arcs[at])
     }
 
     /// The leader of the node that `input` leads to.
-    #[inline]
+    #[inline(always)]
     pub fn child(&self, node: NodeId, input: Input) -> Option<NodeId> {
         self.arc(node, input).map(|arc| self.leader(arc.target))
     }
@@ -210,6 +216,7 @@ impl<T, O: Copy + Eq> TestingTree<T, O> {
                 }
             }
             self.leaders.union(kept, dropped);
+            self.has_merged = true;
             if let Some(trail) = &mut self.trail {
                 trail.push(Change::Merged(dropped));
             }
@@ -234,7 +241,7 @@ impl<T, O: Copy + Eq> TestingTree<T, O> {
         self.trail = Some(trail);
     }
 
-    #[inline]
+    #[inline(always)]
     fn own_arcs(&self, node: NodeId) -> &[Arc<O>] {
         match &self.nodes[node.index()].0 {
             Arcs::None => &[],

@@ -253,7 +253,7 @@ impl BeamSearch<'_> {
         next
     }
 
-    #[inline]
+    #[inline(always)]
     fn effect(&self, at: State, rival: Rival, input: Input) -> Effect {
         let (own, other) =
             (self.spec.machine.step(at, input), self.spec.machine.step(rival.at, input));

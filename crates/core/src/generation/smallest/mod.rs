@@ -27,7 +27,7 @@ use self::plan::Plan;
 use self::strata::Strata;
 use self::suite_graph::SuiteGraph;
 use super::specification::Specification;
-use super::{Method, Obstacle, generate, leaves_no_choice, with_outputs_in_order};
+use super::{Method, Obstacle, checking, generate, leaves_no_choice, with_outputs_in_order};
 use crate::Error;
 use crate::machine::{Cover, Mealy};
 use crate::solve::{Budget, Halt, Limit};
@@ -122,6 +122,7 @@ fn at_one_price(
             let suite =
                 generator.planned(&strata, |plan| generator.bounded(&strata, plan, extra))?;
             drop(strata);
+            let suite = generator.cheaper(suite, generator.without_resets(extra)?);
             Ok(generator.or_published(suite, &Method::ALL, extra)?)
         }
     }
@@ -166,31 +167,31 @@ impl Generator<'_> {
     /// For machines whose every state some word of `interior` reaches.
     fn near(&self, interior: &Words, cover_apart: bool) -> Result<Words, Error<Obstacle>> {
         let strata = Strata::new(self, interior)?;
-        let Some((state, input)) = strata.undefined else {
+        if !strata.is_cut_short {
             return self.planned(&strata, |mut plan| {
                 plan.improve(self.budget)?;
                 self.separated(&strata, &plan, cover_apart)
             });
-        };
+        }
         // Each undefined word may reach a state that no test finds there, and such states may
         // follow each other anywhere. So they count as extra states in the usual sense.
         let unseen = u8::try_from(interior.count() - strata.defined_words());
-        let unseen = usize::from(unseen.map_err(|_| Obstacle::Undefined(state, input))?);
+        let unseen = usize::from(unseen.map_err(|_| Obstacle::Undefined)?);
         let from_start = Words::all(self.spec.machine.input_count(), 0, unseen - 1)?;
         let deeper = self.after(interior, unseen)?.combine(Operation::Union, &from_start)?;
         let strata = Strata::new(self, &deeper)?;
         let suite = self.planned(&strata, |plan| self.harmonised(&strata, &plan))?;
         if suite.count() > MOST_DEEPENED_TESTS.into() {
-            return Err(Obstacle::Undefined(state, input).into());
+            return Err(Obstacle::Undefined.into());
         }
         Ok(suite)
     }
 
     /// For machines with at most `extra` states more than the specification.
     fn bounded(&self, strata: &Strata, mut plan: Plan, extra: usize) -> Result<Words, Halt> {
-        let unchained = |plan: &Plan| match strata.undefined {
-            None => self.separated(strata, plan, true),
-            Some(_) => {
+        let unchained = |plan: &Plan| match strata.is_cut_short {
+            false => self.separated(strata, plan, true),
+            true => {
                 self.harmonised(strata, &Plan::harmonised(self.spec, plan.layers, self.budget)?)
             }
         };
@@ -238,6 +239,19 @@ impl Generator<'_> {
         let mut suite = SuiteGraph::new(strata, &self.keep)?;
         suite.follow(plan)?;
         Ok(suite.finish()?)
+    }
+
+    /// Chaining takes a test for each leaf of the state cover. Where resets are dear, and the machine
+    /// allows, a checking sequence does without them.
+    fn without_resets(&self, extra: usize) -> Result<Option<Words>, Halt> {
+        if self.reset_cost <= 1 || extra > 0 {
+            return Ok(None);
+        }
+        let word = optional(self.budget, u64::MAX, || {
+            checking::if_distinguishable(self.spec.machine, self.budget)
+        })?;
+        let tests = |word| Words::from_words([word])?.combine(Operation::Overlay, &self.keep);
+        Ok(word.flatten().map(tests).transpose()?)
     }
 
     /// In a small suite a published method wins now and then, and is quick to try.

@@ -140,15 +140,18 @@ impl<'a> Selection<'a> {
             choice.basis_cost = choice.basis_cost.filter(|&basis_cost| basis_cost == 0)
         });
         for state in machine.states() {
-            let open =
-                machine.moves(state).filter(|&(input, _)| suite.is_open((state, input))).count();
+            let open = machine.moves(state).count() - suite.verified_count(state);
             let is_wanted = open as f64 * self.continuations > suite.transfers.ends(state).into();
             self.end_values[state] =
                 if is_wanted { suite.transfers.restart(state) as f64 } else { 0.0 };
         }
         // Ending a few inputs short of such a state is nearly as good.
-        for (state, _, step) in (0..LOOKAHEAD).flat_map(|_| machine.transitions()) {
-            self.end_values[state] = self.end_values[state].max(self.end_values[step.target] - 1.0);
+        for _ in 0..LOOKAHEAD {
+            for state in machine.states() {
+                let next = machine.moves(state).map(|(_, step)| self.end_values[step.target] - 1.0);
+                self.end_values[state] =
+                    next.fold(self.end_values[state], |a, b| if b > a { b } else { a });
+            }
         }
         Ok(())
     }

@@ -10,10 +10,10 @@ use rustc_hash::FxHashMap;
 
 use super::Generator;
 use super::layers::{Layers, Weight};
+use crate::State;
 use crate::machine::{Cover, Mealy};
 use crate::solve::{Budget, Halt, with_stack};
 use crate::words::{EDGES, Edge, NodeId, Words};
-use crate::{Input, State};
 
 /// Those of the words that the machine defines, and their prefixes, as a graph. Words share a class
 /// if they reach one state and have the same continuations, among these and among the tests to keep.
@@ -23,8 +23,8 @@ pub struct Strata<'a> {
     pub classes: Vec<Class>,
     /// The words of each class.
     pub weights: Vec<Weight>,
-    /// A missing transition that some interior word takes.
-    pub undefined: Option<(State, Input)>,
+    /// Whether the machine leaves some interior word undefined.
+    pub is_cut_short: bool,
 }
 
 pub struct Class {
@@ -48,7 +48,7 @@ impl<'a> Strata<'a> {
     pub fn new(generator: &Generator<'a>, interior: &Words) -> Result<Self, Halt> {
         let (machine, keep) = (generator.spec.machine, &generator.keep);
         let mut strata =
-            Strata { machine, classes: Vec::new(), weights: Vec::new(), undefined: None };
+            Strata { machine, classes: Vec::new(), weights: Vec::new(), is_cut_short: false };
         let mut product =
             Product { interior, keep, known: FxHashMap::default(), budget: generator.budget };
         product.class(
@@ -185,7 +185,7 @@ impl Product<'_> {
         for input in machine.inputs() {
             let (inside, step) = (self.interior.child(node, input), machine.step(state, input));
             if !step.is_defined() {
-                strata.undefined = strata.undefined.or(inside.map(|_| (state, input)));
+                strata.is_cut_short |= inside.is_some();
             } else if inside.is_some() || role == Role::Interior {
                 let kept = self.keep.child(kept, input).unwrap_or(Words::EMPTY);
                 let next = (inside.unwrap_or(Words::EMPTY), kept, step.target);

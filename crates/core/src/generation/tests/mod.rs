@@ -1,5 +1,8 @@
 //! Every generator against the exact decider, and the faults that other generators have had.
 
+mod loose;
+mod sequences;
+
 use fastrand::Rng;
 
 use super::*;
@@ -8,7 +11,7 @@ use crate::machine::Machine;
 use crate::pair::{Domain, Family, Suite, Verdict};
 use crate::solve::Halt;
 use crate::words::{Operation, WordSet};
-use crate::{Word, random};
+use crate::{Input, Word, random};
 
 use Method::*;
 
@@ -300,7 +303,7 @@ fn undefined_words_near_the_cover_count_as_extra_states() {
     assert!(matches!(escape(&shallow, None, &Budget::default()), Ok(Verdict::Refuted(_))));
     assert_eq!(
         case.complete(Promise::Extra(9), &Words::default()),
-        Err(Obstacle::Undefined(State(1), Input(1)).into())
+        Err(Obstacle::Undefined.into())
     );
 }
 
