@@ -246,10 +246,12 @@ impl Checker<'_, '_> {
             name_node,
             format!("a {owner} has no member `{name}`"),
         );
-        let error = if members.is_empty() {
-            error
-        } else {
-            error.help(format!("it has {}", list(&members, "and")))
+        let error = match (owner, self.item[of].text()) {
+            (Type::Symbol(_), Some(prefix)) => {
+                error.help(format!("a symbol with a dot goes in quotes: \"{prefix}.{name}\""))
+            }
+            _ if members.is_empty() => error,
+            _ => error.help(format!("it has {}", list(&members, "and"))),
         };
         self.fail(error.suggest(name, members))
     }

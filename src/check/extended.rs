@@ -35,7 +35,15 @@ impl<'c> BlockChecker<'_, 'c, '_> {
 
     /// Checks the range of a variable or a parameter, and gives the type of its values.
     fn range(&mut self, range: NodeId, holder: &str) -> Type {
-        let set = self.checker.expect(range, &Type::set(Type::Error));
+        let is_bool = matches!(&self.checker.item[range], Node::Name(name) if &**name == "Bool");
+        let set = if is_bool && self.checker.outer.scope.find("Bool").is_none() {
+            self.checker.note(range, || Meaning::Type);
+            let truths = [false, true]
+                .map(|truth| self.checker.add(Term::Constant(truth.into()), range, Type::Bool));
+            self.checker.add(Term::Set(truths.into()), range, Type::set(Type::Bool))
+        } else {
+            self.checker.expect(range, &Type::set(Type::Error))
+        };
         self.terms.push((range, set));
         let element = self.checker.type_of(set).element().unwrap_or(Type::Error);
         self.checker.scalar(range, holder, element)
@@ -125,7 +133,15 @@ impl<'c> BlockChecker<'_, 'c, '_> {
                 name.inspect(|&name| checker.note_symbol(name, None));
                 let expected = self.output.as_ref().filter(|_| name.is_none());
                 for &argument in arguments {
+                    let known = checker.diagnostics.len();
                     let term = checker.infer(argument, expected);
+                    for error in &mut checker.diagnostics[known..] {
+                        if matches!(error.code, Code::UnknownName | Code::UnknownSymbol) {
+                            error.help.get_or_insert(
+                                "in a computed output, a new symbol goes in quotes".into(),
+                            );
+                        }
+                    }
                     checker.scalar(argument, "an output", checker.type_of(term).clone());
                     self.terms.push((argument, term));
                 }

@@ -241,8 +241,9 @@ impl<'c, 'b> Block<'c, 'b> {
                     );
                     return self.compiler.error(Code::OutOfRange, start, message);
                 };
+                let slot = Slot::Variable(machine.variables.len(), range.clone());
                 machine.variables.push(Variable { name: item.text(name).clone(), range, start });
-                (name, Slot::Variable(machine.variables.len() - 1))
+                (name, slot)
             }
             Node::Clock(name) => {
                 machine.clocks.push(item.text(name).clone());
@@ -354,7 +355,9 @@ impl<'c, 'b> Block<'c, 'b> {
         let mut rule = Rule { source, input, guard, target, ..Rule::default() };
         for &[name, value] in &written.updates {
             match self.compiler.slot(item.text(name)) {
-                Slot::Variable(which) => rule.updates.push((which, self.compiler.compile(value)?)),
+                Slot::Variable(which, _) => {
+                    rule.updates.push((which, self.compiler.compile(value)?))
+                }
                 Slot::Clock(which) => rule.zeroed_clocks.push(which),
                 Slot::Counter(which) => rule.zeroed_counters.push(which),
             }
@@ -453,7 +456,7 @@ impl<'c, 'b> Block<'c, 'b> {
             Vec::from_iter(self.machine.variables.iter().map(|variable| variable.start as i64));
         let (first, at) = (&all[self.machine.initial], nodes[self.machine.initial]);
         let Ok((_, name)) = first.evaluate(&self.machine, &start) else {
-            let message = "at the start, this divides by 0 or needs more than 64 bits";
+            let message = "this has no value at the start";
             return self.compiler.error(Code::OutOfRange, at, message.into());
         };
         let initial = self.output(&name, at);

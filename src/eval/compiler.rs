@@ -1,7 +1,8 @@
 //! The expressions in a machine's block, compiled for the core to run.
 //!
 //! A part that reads no variable or clock is *closed*: it is evaluated here, with the whole language
-//! at hand. Only the rest becomes an [`Expression`], and is limited to its operators.
+//! at hand. The rest becomes an [`Expression`]. Where the core lacks an operator, such as a helper or
+//! `all`, that part is evaluated for all values of its variables, and becomes a decision tree.
 
 use std::sync::Arc;
 
@@ -16,15 +17,21 @@ use crate::check::{Clause, Place, Term, TermId};
 use crate::narrate::spell;
 use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::NodeId;
-use crate::value::{EvalError, Outcome, Set, Stop, Value};
+use crate::value::{EvalError, Number, Outcome, Set, Stop, Value};
 
 const DEPTH: Limit =
     Limit { counts: "operators inside one another in a guard or assignment", most: 200 };
 
+const TABLE: Limit = Limit {
+    counts: "values of the variables that one helper, quantifier or other call reads",
+    most: 100_000,
+};
+
 /// What a local stands for, and its position among its kind.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Slot {
-    Variable(usize),
+    /// With its range.
+    Variable(usize, Arc<[Scalar]>),
     Clock(usize),
     Counter(usize),
 }
@@ -64,6 +71,19 @@ fn scalar(value: &Value) -> Result<Scalar, Stop> {
     })
 }
 
+fn value_of(scalar: &Scalar) -> Outcome {
+    Ok(match scalar {
+        Scalar::Bool(truth) => (*truth).into(),
+        Scalar::Name(name) => Value::Symbol(name.clone()),
+        Scalar::Number(number) => {
+            Number::from(*number.numer()).divide(&(*number.denom()).into())?.into()
+        }
+        Scalar::Set(members) => {
+            Value::Set(Set::new(members.iter().map(value_of).collect::<Result<_, _>>()?)?)
+        }
+    })
+}
+
 impl Interpreter<'_> {
     /// `PUT(a, 1)`, spelt as a machine spells it.
     pub(super) fn compound_symbol(&mut self, name: &str, arguments: &[TermId]) -> Outcome {
@@ -88,7 +108,7 @@ impl<'c, 'b> Compiler<'c, 'b> {
     }
 
     pub fn slot(&self, name: &str) -> Slot {
-        self.slots.iter().find(|entry| *entry.0 == *name).expect("the name is checked").1
+        self.slots.iter().find(|entry| *entry.0 == *name).expect("the name is checked").1.clone()
     }
 
     /// Brings the slots into scope. Nothing reads their values, but they keep later locals in place.
@@ -135,7 +155,7 @@ impl<'c, 'b> Compiler<'c, 'b> {
 
     /// The values of a parameter, in the order of their set.
     pub fn members(&mut self, node: NodeId) -> Result<Vec<Value>, Stop> {
-        if self.is_open(self.term(node)) {
+        if !self.slots_in(self.term(node)).is_empty() {
             let message =
                 "the values of a parameter cannot depend on a variable, though a guard can";
             return self.error(Code::Misplaced, node, message.into());
@@ -164,12 +184,12 @@ impl<'c, 'b> Compiler<'c, 'b> {
         self.slots.get(local.checked_sub(self.first_slot)?)
     }
 
-    /// Whether a term uses a variable, clock or magnitude.
-    fn is_open(&self, id: TermId) -> bool {
-        let (body, mut pending) = (self.interpreter.frame.body(), vec![id]);
+    /// The variables, clocks and magnitudes that a term reads, as locals.
+    fn slots_in(&self, id: TermId) -> Vec<usize> {
+        let (body, mut pending, mut found) = (self.interpreter.frame.body(), vec![id], Vec::new());
         while let Some(id) = pending.pop() {
             match body.term(id) {
-                Term::Local(position) if self.slot_at(*position).is_some() => return true,
+                Term::Local(position) if self.slot_at(*position).is_some() => found.push(*position),
                 Term::Sequence(parts)
                 | Term::Set(parts)
                 | Term::Helper { arguments: parts, .. }
@@ -185,7 +205,9 @@ impl<'c, 'b> Compiler<'c, 'b> {
                 _ => {}
             }
         }
-        false
+        found.sort_unstable();
+        found.dedup();
+        found
     }
 
     fn expression(&mut self, id: TermId, depth: usize) -> Result<Expression, Stop> {
@@ -193,7 +215,8 @@ impl<'c, 'b> Compiler<'c, 'b> {
         let node = body.node(id);
         DEPTH.admit(depth)?;
         self.interpreter.budget.spend(10)?;
-        if !self.is_open(id) {
+        let slots = self.slots_in(id);
+        if slots.is_empty() {
             return self.constant(id).map(Expression::Constant);
         }
         let (operator, operands) = match body.term(id) {
@@ -205,16 +228,72 @@ impl<'c, 'b> Compiler<'c, 'b> {
             }
             _ => (None, Vec::new()),
         };
-        let Some(operator) = operator else {
-            let message = "variables and clocks go only with arithmetic, `abs`, comparisons, logic, `if`, and sets with their operators and `size`";
-            return self.error(Code::Misplaced, node, message.into());
+        // The core has no sequences to apply its operators to.
+        let is_sequence = |&operand: &TermId| {
+            matches!(
+                body.term(operand),
+                Term::Sequence(_) | Term::Comprehension { is_sequence: true, .. }
+            )
         };
-        with_stack(|| self.apply(operator, &operands, depth + 1))
+        match operator.filter(|_| !operands.iter().any(is_sequence)) {
+            Some(operator) => with_stack(|| self.apply(operator, &operands, depth + 1)),
+            None => self.tabulate(id, &slots),
+        }
+    }
+
+    fn tabulate(&mut self, id: TermId, slots: &[usize]) -> Result<Expression, Stop> {
+        let (node, mut variables) = (self.interpreter.frame.body().node(id), Vec::new());
+        for &local in slots {
+            self.read(local, node)?;
+            let Some((_, Slot::Variable(which, range))) = self.slot_at(local) else {
+                let message =
+                    "a clock goes only with arithmetic, `abs`, comparisons, logic, `if` and `in`";
+                return self.error(Code::Misplaced, node, message.into());
+            };
+            variables.push((local, *which, range.clone()));
+        }
+        if let Err(limit) =
+            TABLE.admit(variables.iter().fold(1, |count, each| each.2.len().saturating_mul(count)))
+        {
+            return self.error(Code::Limit, node, format!("this passes {limit}"));
+        }
+        self.decision_tree(id, &variables)
+    }
+
+    /// Halves the range of the first variable until one value is left, and then goes on to the next.
+    fn decision_tree(
+        &mut self,
+        id: TermId,
+        variables: &[(usize, usize, Arc<[Scalar]>)],
+    ) -> Result<Expression, Stop> {
+        let Some(((local, which, range), rest)) = variables.split_first() else {
+            // An error matters only if the machine gets there.
+            let known = self.interpreter.diagnostics.len();
+            let value = self.interpreter.value(id);
+            self.interpreter.diagnostics.truncate(known);
+            return match value {
+                Err(Stop::Failed) => Ok(Operator::Undefined.of([])),
+                value => self
+                    .scalar(&value?, self.interpreter.frame.body().node(id))
+                    .map(Expression::Constant),
+            };
+        };
+        if let [only] = &**range {
+            self.interpreter.locals[*local] = value_of(only)?;
+            return with_stack(|| self.decision_tree(id, rest));
+        }
+        let (low, high) = range.split_at(range.len() / 2);
+        let mut within = |half: &[Scalar]| {
+            self.decision_tree(id, &[&[(*local, *which, half.into())], rest].concat())
+        };
+        let (then, otherwise) = (within(low)?, within(high)?);
+        let is_low = Expression::Among(Expression::Variable(*which).into(), low.into());
+        Ok(if then == otherwise { then } else { Operator::If.of([is_low, then, otherwise]) })
     }
 
     fn read(&mut self, local: usize, node: NodeId) -> Result<Expression, Stop> {
         let message = match self.slot_at(local).expect("it is open") {
-            (_, Slot::Variable(which)) => return Ok(Expression::Variable(*which)),
+            (_, Slot::Variable(which, _)) => return Ok(Expression::Variable(*which)),
             (_, Slot::Clock(_)) if self.is_in_output => {
                 "an output cannot read a clock, though a guard can".into()
             }

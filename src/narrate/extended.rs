@@ -77,6 +77,11 @@ pub fn breakdown(Breakdown { state, trace, cause, .. }: &Breakdown) -> EvalError
         Cause::Arithmetic(Arithmetic::DivisionByZero) => {
             (Code::OutOfRange, "divides by 0".into(), None)
         }
+        Cause::Arithmetic(Arithmetic::Undefined) => (
+            Code::OutOfRange,
+            "uses an expression that has an error for the values there".into(),
+            None,
+        ),
         Cause::Arithmetic(Arithmetic::Overflow) => {
             (Code::OutOfRange, "computes a number that needs more than 64 bits".into(), None)
         }
@@ -287,6 +292,7 @@ fn expression(machine: &Extended, value: &Expression, needed: u8) -> String {
         ),
         Expression::Apply(Not, parts) => (3, format!("not {}", part(&parts[0], 8))),
         Expression::Apply(Abs, parts) => (8, format!("abs({})", part(&parts[0], 0))),
+        Expression::Apply(Undefined, _) => (6, "1 / 0".into()),
         Expression::Apply(Size, parts) => (8, format!("size({})", part(&parts[0], 0))),
         Expression::Apply(SetOf, parts) => (
             8,

@@ -57,9 +57,9 @@ pub fn initial_outputs(models: [&Model; 2]) -> Account {
         None => format!("{} is a Mealy machine and shows nothing", model.origin.name),
     });
     let account = Account::new("distinguishing trace", format!("at the start, {left} but {right}"));
-    Account {
-        help: Some("`as_mealy(…)` leaves out a Moore machine's initial output".into()),
-        ..account
+    match models.iter().all(|model| model.initial_output().is_some()) {
+        true => account,
+        false => account.help("`as_mealy(…)` leaves out a Moore machine's initial output"),
     }
 }
 

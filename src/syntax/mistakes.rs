@@ -104,6 +104,8 @@ pub fn describe(error: Mistake, source: &str, item_start: usize) -> Diagnostic<R
         mistake = mistake.suggest(text, keywords);
     } else if token == Token::Equals && expected.contains(&"==") {
         mistake = mistake.help("to compare, write `==`");
+    } else if token == Token::Is && expected.contains(&"==") {
+        mistake = mistake.help("inside an expression, a claim goes in parentheses");
     }
     mistake
 }

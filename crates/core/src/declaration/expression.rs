@@ -55,12 +55,15 @@ pub enum Operator {
     Size,
     /// The set of its operands.
     SetOf,
+    /// It has no operands and no value.
+    Undefined,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arithmetic {
     DivisionByZero,
     Overflow,
+    Undefined,
 }
 
 /// The values of the variables and clocks.
@@ -123,9 +126,12 @@ impl Expression {
         }
     }
 
-    /// How many nodes it has.
+    /// How many of its nodes one evaluation can visit.
     pub fn size(&self) -> usize {
         match self {
+            Expression::Apply(Operator::If, parts) => {
+                1 + parts[0].size() + parts[1].size().max(parts[2].size())
+            }
             Expression::Apply(_, operands) => 1 + operands.iter().map(Self::size).sum::<usize>(),
             Expression::Among(member, _) => 1 + member.size(),
             _ => 1,
@@ -215,6 +221,7 @@ impl Operator {
             (Operator::And, _) => Scalar::Bool(truth(0)? && truth(1)?),
             (Operator::Or, _) => Scalar::Bool(truth(0)? || truth(1)?),
             (Operator::Abs, _) => Scalar::Number(absolute(number(0)?)?),
+            (Operator::Undefined, _) => return Err(Arithmetic::Undefined),
             (Operator::SetOf, _) => {
                 Scalar::set((0..operands.len()).map(value).collect::<Result<_, _>>()?)
             }
