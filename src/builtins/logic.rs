@@ -2,10 +2,12 @@
 
 use std::cmp::Ordering;
 
-use super::Call;
+use tspec_core::pair::are_equivalent;
+
 use super::arguments::{At, Lazy};
 use super::entry::builtins;
 use super::numbers::compare;
+use super::{Call, timed};
 use crate::narrate::{Account, machines, spell};
 use crate::value::{Anchor, Key, Outcome, Stop, Value};
 
@@ -90,7 +92,13 @@ fn connective(call: &mut Call, left: Lazy, right: Lazy, decisive: bool) -> Outco
 fn equal(call: &mut Call, sides: [At<Value>; 2], wanted: bool) -> Outcome {
     let work = |side: &Value| side.as_set().map_or_else(|| side.volume(), |set| set.bulk());
     call.budget.spend(8 * sides.iter().map(|side| work(side)).sum::<usize>())?;
-    let is_equal = Key::of(&sides[0])? == Key::of(&sides[1])?;
+    let is_equal = match sides.each_ref().map(|side| &side.value) {
+        [Value::Machine(left), Value::Machine(right)] => {
+            let truth = are_equivalent(left, right, call.budget).map_err(timed::searching(left))?;
+            truth.ok_or_else(Key::incomparable)?
+        }
+        [left, right] => Key::of(left)? == Key::of(right)?,
+    };
     call.verdict(is_equal == wanted, || {
         if is_equal {
             Account::evaluated(format!("both sides are {}", spell::brief(&sides[0])))
@@ -107,6 +115,7 @@ fn difference(sides: &[At<Value>; 2]) -> Account {
             .unshared_input(&right.machine)
         {
             Some(input) => Some(format!("only one of them has the input {}", spell::symbol(input))),
+            None if left.is_timed() || right.is_timed() => None,
             None => match left.machine.divergence(&right.machine) {
                 Ok(Some(divergence)) => return machines::divergence(&divergence, [left, right]),
                 _ => None,

@@ -11,8 +11,8 @@ use crate::syntax::tree::{ItemKind, Node, NodeId, Side};
 use crate::value::{Shape, Vocabulary};
 
 impl Checker<'_, '_> {
-    /// `listed` are the alphabets of the signature, where they are written out. Evaluation holds the
-    /// block to any other.
+    /// `listed` are the alphabets of the signature, where they are written out. A computed alphabet
+    /// is checked during evaluation.
     pub(super) fn block(
         &mut self,
         machine: NodeId,

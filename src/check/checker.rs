@@ -16,7 +16,7 @@ use crate::source::{Code, Diagnostic};
 use crate::syntax::tree::{Item, NodeId};
 use crate::value::{Source, Type, Value};
 
-/// Without a bound, the suggestions for a file would take its mistakes times its names.
+/// Bounds the work of "did you mean" in one file, which would be its mistakes times its names.
 const COMPARISONS: usize = 100_000;
 
 /// One item, checked.
@@ -94,7 +94,7 @@ impl<'c, 'db> Checker<'c, 'db> {
         self.locals.push(local);
     }
 
-    /// The item as the home of the symbols that it lists.
+    /// The item, as the place where the symbols that it lists are declared.
     pub fn home(&self, name: NodeId) -> Source {
         Source::Declared {
             file: self.key.file.id(self.outer.db),
@@ -132,7 +132,7 @@ impl<'c, 'db> Checker<'c, 'db> {
         Place::Node(self.key, node)
     }
 
-    /// Reports an error, and gives a term that causes no other.
+    /// Reports an error, and gives a placeholder term that causes no follow-up errors.
     pub fn fail(&mut self, error: Diagnostic<Place>) -> TermId {
         self.diagnostics.push(error);
         self.poison()
@@ -162,7 +162,7 @@ pub(super) struct FileChecker<'db> {
     pub done: BySlot<Arc<Checked>>,
     /// Whether the file has been checked, and one item is only looked at again.
     pub is_revisit: bool,
-    /// How many items are being checked, each for the one before.
+    /// The depth of recursion through declarations that use one another.
     pub depth: usize,
     /// The items that `check_needs_first` has come across.
     pub surveyed: FxHashSet<Slot>,
@@ -199,7 +199,7 @@ impl<'db> FileChecker<'db> {
     }
 
     /// The names that a misspelt one is to be compared with: none, if they are many and the file
-    /// has had its share.
+    /// has used up its `COMPARISONS`.
     pub fn suspects<'n>(&self, names: impl Iterator<Item = &'n str>) -> Vec<&'n str> {
         const FEW: usize = 64;
         let left = self.comparisons.get();

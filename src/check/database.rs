@@ -21,7 +21,7 @@ struct Settings {
     redirections: u64,
 }
 
-/// Whoever waits for a check.
+/// Hears of a check's progress, and may interrupt it.
 pub trait Monitor: Watch + Send + Sync {
     /// `done` of the `total` items are finished.
     fn advanced(&self, _done: usize, _total: usize) {}

@@ -6,7 +6,7 @@ use tspec_core::{Alphabet, SymbolSet};
 
 use super::checker::{Checker, Declared};
 use super::vocabulary::{block_alphabets, lists_alphabets, symbols};
-use super::{Expectation, Guard, Meaning, Need, Term, TermId};
+use super::{Constraint, Expectation, Meaning, Need, Term, TermId};
 use crate::source::Code;
 use crate::syntax::tree::{Body, ItemKind, Node, NodeId, Parameter};
 use crate::value::{Set, Shape, Source, Type, Value, Vocabulary};
@@ -191,9 +191,9 @@ impl Checker<'_, '_> {
                 format!("there are two parameters `{name}`"),
             ));
         }
-        let (of_type, guard) = self.annotation(parameter.annotation);
+        let (of_type, constraint) = self.annotation(parameter.annotation);
         self.declare_local(parameter.name, of_type);
-        self.body.parameters.push(guard);
+        self.body.parameters.push(constraint);
     }
 
     /// The behaviour in angle brackets, which is `Machine` if none is written.
@@ -210,7 +210,7 @@ impl Checker<'_, '_> {
         behaviour
     }
 
-    fn annotation(&mut self, node: NodeId) -> (Type, Guard) {
+    fn annotation(&mut self, node: NodeId) -> (Type, Constraint) {
         let Node::Type { name, arguments } = &self.item[node] else {
             unreachable!("an annotation is a type")
         };
@@ -227,10 +227,11 @@ impl Checker<'_, '_> {
             (_, [], Some(key)) => {
                 let alphabet = self.infer(*name, None);
                 let element = self.type_of(alphabet).element().unwrap_or(Type::Error);
-                return (element, Guard::In(self.need(Need::Declaration(key, text.clone()))));
+                return (element, Constraint::In(self.need(Need::Declaration(key, text.clone()))));
             }
             ("Set" | "Seq", [element], _) => {
-                let (element, guard) = tspec_core::solve::with_stack(|| self.annotation(*element));
+                let (element, constraint) =
+                    tspec_core::solve::with_stack(|| self.annotation(*element));
                 let collection = self.collection(
                     node,
                     if &**text == "Set" { Type::set } else { Type::seq },
@@ -238,10 +239,14 @@ impl Checker<'_, '_> {
                 );
                 return (
                     collection,
-                    if guard == Guard::Nothing { guard } else { Guard::Each(Box::new(guard)) },
+                    if constraint == Constraint::Nothing {
+                        constraint
+                    } else {
+                        Constraint::Each(Box::new(constraint))
+                    },
                 );
             }
-            ("Int", [], _) => return (Type::Num, Guard::Whole),
+            ("Int", [], _) => return (Type::Num, Constraint::Whole),
             ("Num", [], _) => Type::Num,
             ("Bool", [], _) => Type::Bool,
             ("Symbol", [], _) => Type::Symbol(None),
@@ -283,6 +288,6 @@ impl Checker<'_, '_> {
                 Type::Error
             }
         };
-        (plain, Guard::Nothing)
+        (plain, Constraint::Nothing)
     }
 }

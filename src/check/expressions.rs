@@ -245,7 +245,7 @@ fn item_of(expected: Option<&Type>) -> Option<Type> {
 /// What to expect of the members of a set that is given where `expected` is.
 fn member_of(expected: Option<&Type>) -> Option<Type> {
     match expected? {
-        // Any set will do, which is not the same as a set after an error.
+        // `Set<Error>` here means that any set will do, so it says nothing of the members.
         Type::Set(element) if **element == Type::Error => None,
         expected => expected.element().or_else(|| expected.candidate()),
     }

@@ -73,8 +73,8 @@ impl FileChecker<'_> {
         self.done.insert(slot, Arc::new(checked));
     }
 
-    /// Checks the declarations that an item may use, the last of a chain first. What may be part of
-    /// a cycle is left, since the place of that error depends on the order.
+    /// Checks the declarations that an item may use, the last of a chain first. Those that may be in
+    /// a cycle are skipped, since where that error is reported depends on the order.
     fn check_needs_first(&mut self, slot: Slot) {
         let (file, items, scope) = (self.file, self.items, self.scope);
         let mentions = |slot: Slot| {

@@ -1,4 +1,13 @@
-//! The queries for files, names and types. Nothing is evaluated here.
+//! Name resolution and type checking, as salsa queries. Nothing is evaluated here.
+//!
+//! A file goes through `parse`, `items`, `scope` and `checked`. The result for each item is a [`Body`]:
+//! typed [`Term`]s in which names are resolved and overloads chosen, and the [`Need`]s that it takes
+//! from other declarations and from data files.
+//!
+//! Checking is bidirectional and local: an expected type flows down, and decides whether a bare name is
+//! a symbol and what a `load` reads. `Checker` has the state for one item, and most files here add its
+//! rules for one construct. A term with an error gets `Type::Error`, which fits everywhere, so one mistake
+//! gives one message. `annotate` reruns the same rules to tell an editor what each word means.
 //!
 //! Only `parse` and `loaded` have byte offsets in their results. Everything after them speaks of
 //! [`Place`]s, so an edit that only moves an item reruns nothing that costs.
@@ -44,5 +53,5 @@ pub use registry::{Access, File, Registry};
 pub use scopes::{imported_file, reach, scope};
 pub use slots::Slot;
 pub use spans::{broken_import, locate, spans_of};
-pub use term::{Answer, Body, Clause, Guard, Need, Term, TermId};
+pub use term::{Answer, Body, Clause, Constraint, Need, Term, TermId};
 pub use vocabulary::{Known, block_alphabets};

@@ -52,7 +52,7 @@ impl Checker<'_, '_> {
                 )
             }
             (Some(Type::Num | Type::Symbol(_) | Type::Error), None) => self.declaration(node, key),
-            // Neither: taking the declaration gives the more telling error.
+            // It is no symbol either, and a type error on the declaration says more than an unknown name.
             (_, None) if alphabet.is_none() && !self.outer.known().has_symbol(name) => {
                 self.declaration(node, key)
             }

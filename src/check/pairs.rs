@@ -69,7 +69,7 @@ impl Checker<'_, '_> {
         self.of_kind(domain, "a Domain or a set of machines or functions", Type::candidate)
     }
 
-    /// A term that `behaviour` must find the behaviour of.
+    /// The term and the kind of behaviour that it is over, or an error that names what was `wanted`.
     fn of_kind(
         &mut self,
         term: TermId,

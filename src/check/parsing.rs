@@ -1,3 +1,5 @@
+//! The queries that parse a file, and the keys by which its items are known across edits.
+
 use std::hash::BuildHasher;
 use std::ops::Index;
 use std::sync::Arc;

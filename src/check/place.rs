@@ -1,4 +1,4 @@
-//! Places that survive edits.
+//! Source locations as an item and a node, which stay valid when text before them is edited.
 
 use std::ops::Range;
 
@@ -30,7 +30,7 @@ pub enum Place {
     },
 }
 
-/// A fault in `file`, reported at the place that names the file.
+/// An error in `file`, reported at the place that names the file.
 pub fn unreadable(db: &dyn Db, file: File, error: &FormatError, at: Place) -> Diagnostic<Place> {
     let code = if error.is_io { Code::Unreadable } else { Code::Malformed };
     let mut diagnostic =

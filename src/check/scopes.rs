@@ -18,7 +18,7 @@ pub struct Scope {
     imported: Shared,
     /// Whether an import failed, so that any name may have been meant to come from there.
     pub has_holes: bool,
-    /// With the item that each is about.
+    /// Errors of duplicate names and broken imports, each with its item.
     pub errors: Vec<(Slot, Diagnostic<Place>)>,
 }
 
@@ -101,7 +101,7 @@ impl Scope {
         let (earlier, later) =
             (std::mem::take(&mut self.imported), with_stack(|| exports(db, imported)).clone());
         self.has_holes |= scope(db, imported).has_holes;
-        // The smaller is added to the larger.
+        // Union by size keeps a long chain of imports near linear.
         let is_swapped = earlier.names.size() < later.names.size();
         let (mut all, added) = if is_swapped { (later, earlier) } else { (earlier, later) };
         let mut clashes = Vec::new();

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Slot(u32);
 
-/// A table with a place for each slot of a file. Neighbours in the text mostly are so here too,
-/// which a hash table's are not.
+/// A map from a file's slots. It is a vector, so that items that are close in the text are mostly
+/// close in memory.
 #[derive(Debug, PartialEq, Eq)]
 pub struct BySlot<T>(Vec<Option<T>>);
 
@@ -32,10 +32,10 @@ impl<T> Default for BySlot<T> {
     }
 }
 
-/// For so many versions of the file, an item that comes back finds its results.
+/// A slot stays reserved for this many edits after its item is gone, so that undoing finds its results.
 const PATIENCE: u64 = 100;
 
-/// A digest, and how many items before have the same.
+/// A digest of the item, and a count that tells duplicates apart.
 type Identity = (u64, u32);
 
 #[derive(Default)]

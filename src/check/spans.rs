@@ -1,4 +1,4 @@
-//! The way from places back to spans.
+//! Turns places into byte ranges, for reporting.
 
 use tspec_core::wording::counted;
 use tspec_formats::aut;

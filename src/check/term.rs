@@ -20,7 +20,7 @@ pub struct Body {
     /// All that the item takes from outside itself. They are worked out before it is.
     pub needs: Vec<Need>,
     /// The parameters of a helper, which are its first locals.
-    pub parameters: Vec<Guard>,
+    pub parameters: Vec<Constraint>,
     /// The input alphabets in scope, if the item asks whether one domain includes another.
     pub input_alphabets: Arc<[Alphabet<Input>]>,
 }
@@ -150,12 +150,12 @@ pub enum Clause {
 
 /// What a parameter's annotation asks beyond its type.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Guard {
+pub enum Constraint {
     Nothing,
     Whole,
     /// A member of the alphabet that is this need.
     In(usize),
-    Each(Box<Guard>),
+    Each(Box<Constraint>),
 }
 
 impl Body {

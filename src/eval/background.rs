@@ -20,7 +20,7 @@ use crate::syntax::tree::NodeId;
 use crate::value::{Stop, Value};
 
 pub struct Background {
-    /// It only recalls: see [`Recall`].
+    /// It confirms cached results and computes none: see [`Recall`].
     db: Database,
     jobs: usize,
     round: Option<Round>,
@@ -40,9 +40,9 @@ struct Round {
     tally: Arc<Tally>,
 }
 
-/// What has come of a round since the last look.
+/// The progress of a round since it was last polled.
 #[derive(Default)]
-pub struct News {
+pub struct Progress {
     pub has_results: bool,
     /// If the round has ended: how many evaluations it started.
     pub ended_after: Option<usize>,
@@ -110,8 +110,8 @@ impl Background {
         self.round = Some(Round { results, tokens, tally });
     }
 
-    pub fn collect(&mut self) -> News {
-        let mut news = News::default();
+    pub fn collect(&mut self) -> Progress {
+        let mut news = Progress::default();
         while let Some(round) = &self.round {
             match round.results.try_recv() {
                 Ok((key, Some(is_noteworthy))) => {
@@ -149,7 +149,7 @@ impl Background {
         self.recall(key).and_then(|_| findings::finding(&self.db, key))
     }
 
-    /// Those of evaluation alone.
+    /// The diagnostics of evaluation, without those of parsing and checking.
     pub fn diagnostics(&self, key: ItemKey) -> impl Iterator<Item = Diagnostic> {
         let found = self.recall(key).into_iter().flat_map(|evaluated| &evaluated.diagnostics);
         found.map(|diagnostic| locate(&self.db, diagnostic.clone()))

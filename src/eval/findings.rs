@@ -54,7 +54,7 @@ pub struct Finding {
 pub enum Judgement {
     Assert {
         standing: Standing,
-        /// What is so: the claim, or its opposite if it is refuted.
+        /// The statement that holds: the claim, or its opposite if it is refuted.
         statement: String,
         method: String,
         witness: Option<Exhibit>,

@@ -79,7 +79,7 @@ impl Session {
 
     /// Decides the spec's claims of completeness for this very suite, and no others. Each that is
     /// proved gives a finding: its summary is what a program that passes the suite is known to do,
-    /// and its notes are the conditions. A claim that holds for a hollow reason gives its warning.
+    /// and its notes are the conditions. A claim that holds vacuously gives its warning.
     pub fn guarantees(&self, spec: &Path, suite: &Arc<Suite>) -> Report {
         let (file, suite) = (self.db.file(spec), suite.clone());
         let items = file.items(&self.db);

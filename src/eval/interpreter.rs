@@ -7,8 +7,8 @@ use tspec_core::Symbol;
 
 use tspec_core::solve::{Budget, Halt, with_stack};
 
+use super::constraints::admit;
 use super::frame::{Binding, Explanation, Frame};
-use super::guards::admit;
 use super::signature;
 use crate::builtins::{Call, Caller};
 use crate::check::{Clause, Place, Term, TermId};
@@ -226,10 +226,10 @@ impl<'b> Interpreter<'b> {
     fn call(&mut self, helper: &Arc<Frame>, id: TermId, arguments: &[TermId]) -> Outcome {
         self.budget.spend(STEPS_PER_CALL + STEPS_PER_TERM * arguments.len())?;
         let locals = arguments.iter().map(|&id| self.value(id)).collect::<Result<Vec<_>, _>>()?;
-        for ((value, guard), &argument) in
+        for ((value, constraint), &argument) in
             locals.iter().zip(&helper.body().parameters).zip(arguments)
         {
-            admit(helper, guard, value).map_err(|stop| self.report(stop, argument, &[]))?;
+            admit(helper, constraint, value).map_err(|stop| self.report(stop, argument, &[]))?;
         }
         let mut inner = Interpreter { locals, ..Interpreter::new(helper, self.budget) };
         let outcome = inner.evaluate(helper.body().root(), false);

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use crate::check::{Db, ItemKey, Need};
 
-/// The items and what they need, as far as that `is_followed`, each after its needs. Salsa follows a chain of needs by
-/// recursion, so it must never find a long one that is still to do.
+/// The items and those of their dependencies that `is_followed` admits, in topological order. Salsa
+/// recurses into dependencies, so evaluating in this order keeps its stack shallow.
 pub fn needs_first(
     db: &dyn Db,
     keys: impl IntoIterator<Item = ItemKey>,

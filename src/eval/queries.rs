@@ -1,3 +1,5 @@
+//! The query that evaluates one item, after the items and files that it needs.
+
 use std::io::{self, Read};
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
@@ -53,7 +55,7 @@ pub fn evaluate(db: &dyn Db, file: File, slot: Slot) -> Evaluated {
     let outcome = interpreter.item(is_claim);
     if budget.interrupted() {
         db.unwind_if_revision_cancelled();
-        // What a clock or a key cut short must not be remembered.
+        // A result cut short by a timeout or Ctrl-C must not be cached.
         db.report_untracked_read();
     }
     Evaluated {

@@ -15,7 +15,7 @@ pub struct Selection<'s> {
 
 impl Selection<'_> {
     /// The statements taken and all that they need. Without a filter, the declarations that no
-    /// statement needs are dealt out too, so that the parts add up to the whole. Nothing if no
+    /// statement needs are shared out too, so that the shards cover everything. Nothing if no
     /// statement passes the filter.
     pub(super) fn of(&self, db: &dyn Db, keys: &[ItemKey]) -> Option<FxHashSet<ItemKey>> {
         let mut candidates: Vec<ItemKey> = keys

@@ -1,3 +1,5 @@
+//! A check of whole files, which keeps its results for the next.
+
 use std::path::Path;
 use std::sync::Arc;
 
@@ -71,7 +73,7 @@ impl Session {
     }
 
     pub fn set_monitor(&mut self, monitor: Option<Arc<dyn Monitor>>) {
-        // What the last monitor cut short is worked out anew in the next revision.
+        // Results that the previous monitor interrupted are computed again.
         salsa::Database::synthetic_write(&mut self.db, salsa::Durability::LOW);
         self.db.monitor = monitor;
     }

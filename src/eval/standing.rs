@@ -1,3 +1,5 @@
+//! The overall verdict of a report.
+
 use super::{Report, Standing};
 use crate::source::Diagnostic;
 

@@ -57,7 +57,7 @@ pub fn completions(db: &dyn Db, file: File, cursor: usize) -> Option<Completions
     let draft = mend(&format!("{before} {STAND_IN}"), &after[..next_item(after)]);
     match item.zip(draft) {
         Some(((key, _), draft)) => menu.for_draft(key, &draft.item),
-        // An earlier mistake hides what the place is.
+        // After a syntax error, the parser cannot say what it expects.
         None if keywords.is_none() => menu.values(None, &[]),
         None => {}
     }

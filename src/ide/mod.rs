@@ -1,5 +1,8 @@
-//! Answers to an editor's questions, in files and byte offsets. No protocol is known here, and no
-//! answer waits for a solver.
+//! Answers to an editor's questions, in files and byte offsets. The protocol is in `lsp`.
+//!
+//! `words` gives each name, string and number its meaning, by rerunning the type checker on one item.
+//! Hover, definition, references, rename and highlighting are each one file over that. `problems` and
+//! `verdicts` show what background evaluation has finished, so no answer waits for a solver.
 
 mod completion;
 mod definition;

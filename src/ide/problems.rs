@@ -21,10 +21,12 @@ pub struct Problem {
 
 /// The mistakes in a file, and the results of evaluation that hold for it as it is now.
 pub fn problems(background: &Background, file: File) -> Vec<Problem> {
-    let (db, mut search) = (background.db(), Search { background, errors: FxHashMap::default() });
+    let (db, mut diagnoser) =
+        (background.db(), Diagnoser { background, errors: FxHashMap::default() });
     let mut problems = Vec::new();
     for (key, parsed) in items_in(db, file, 0..usize::MAX) {
-        problems.extend(search.diagnostics(key, &parsed.item.kind).into_iter().map(Problem::from));
+        problems
+            .extend(diagnoser.diagnostics(key, &parsed.item.kind).into_iter().map(Problem::from));
         if background.is_noteworthy(key) {
             problems.extend(background.finding(key).and_then(Problem::of_finding));
         } else if background.has_crashed(key) {
@@ -41,13 +43,13 @@ pub fn problems(background: &Background, file: File) -> Vec<Problem> {
     problems
 }
 
-struct Search<'b> {
+struct Diagnoser<'b> {
     background: &'b Background,
     /// Those in the declarations of each imported file.
     errors: FxHashMap<File, Vec<Diagnostic>>,
 }
 
-impl Search<'_> {
+impl Diagnoser<'_> {
     fn diagnostics(&mut self, key: ItemKey, kind: &ItemKind) -> Vec<Diagnostic> {
         let db: &dyn Db = self.background.db();
         let mut found = key.diagnostics(db);

@@ -28,7 +28,7 @@ pub fn references(
 }
 
 /// The files that a change to a word concerns. A spec joins the files that it imports, so all
-/// that use the word's spelling in one spec stand or fall together.
+/// of those that use the word's spelling must be changed together.
 pub(super) fn involved(db: &dyn Db, word: &Word, specs: &[File]) -> IndexSet<File> {
     let mut open: Vec<_> =
         [word.key.file].iter().chain(specs).map(|&spec| reach(db, spec)).collect();

@@ -59,7 +59,8 @@ pub fn rename(
             place(db, &other.span)
         ));
     }
-    // Symbols of one spelling are equal, so they part only if no value can carry one to the other.
+    // Symbols that are spelt alike are equal, so one can be renamed without the other only if each
+    // use is tied to its own alphabet.
     let is_untied = |other: &Word| matches!(other.meaning, Meaning::Symbol(None));
     let goes_by_spelling = matches!(word.meaning, Meaning::Symbol(_))
         && (uses.iter().any(is_untied)

@@ -1,4 +1,4 @@
-//! The result of each statement: a word beside it, and the whole story on demand.
+//! The result of each statement: an inlay hint beside it, and the full explanation on hover.
 
 use std::ops::Range;
 

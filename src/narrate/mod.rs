@@ -1,4 +1,9 @@
-//! Values and evidence put into words. No renderer is known here.
+//! Values and evidence put into words.
+//!
+//! The core returns proofs and witnesses as data. Each file here turns those of one subject into an
+//! [`Account`]: a one-line summary, labels on the source, notes, help, and the witness as an [`Exhibit`]
+//! for pictures and JSON. Errors that need a machine's names are worded here too. `spell` writes values as
+//! a user would type them. How an account is laid out is left to `report`.
 
 pub mod classes;
 pub mod completeness;

@@ -30,7 +30,7 @@ pub struct Arena<'text> {
     /// Where the statement of the last mistake ends. Errors before there follow from that mistake.
     quiet_until: usize,
     /// Whether the last item had a mistake, so that what follows may be the rest of it.
-    in_debris: bool,
+    follows_mistake: bool,
     /// Where the parser last stumbled, and the tokens that it could have taken there.
     pub last_expected: Option<(usize, Vec<String>)>,
 }
@@ -101,7 +101,7 @@ impl<'text> Arena<'text> {
 
     /// Notes that a new item starts here, though not with a keyword.
     pub fn restart(&mut self, at: usize) {
-        (self.done_to, self.quiet_until, self.in_debris) = (at, at, false);
+        (self.done_to, self.quiet_until, self.follows_mistake) = (at, at, false);
     }
 
     pub fn finish(&mut self, kind: ItemKind, span: Range<usize>) {
@@ -129,8 +129,8 @@ impl<'text> Arena<'text> {
                 name = name.or((position == 1 && declares).then_some(node));
             }
         }
-        // What is left of the item before, after a mistake that ended it early, is no new mistake.
-        if keyword.is_none() && self.in_debris {
+        // The rest of an item that a mistake ended early is not a second mistake.
+        if keyword.is_none() && self.follows_mistake {
             self.mistakes.clear();
             name = None;
         }
@@ -139,7 +139,7 @@ impl<'text> Arena<'text> {
 
     fn close(&mut self, kind: ItemKind, span: Range<usize>) {
         self.done_to = self.done_to.max(span.end);
-        self.in_debris = matches!(kind, ItemKind::Broken { .. });
+        self.follows_mistake = matches!(kind, ItemKind::Broken { .. });
         self.add(Node::Whole, span);
         // The buffers serve the next item, and this one takes no more room than it needs.
         let item = Arc::new(Item { kind, nodes: self.nodes.drain(..).collect() });

@@ -1,3 +1,5 @@
+//! The tokens, with the few that depend on their neighbours: soft keywords and those that start items.
+
 use std::ops::Range;
 
 use logos::Logos;

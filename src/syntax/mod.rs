@@ -1,4 +1,11 @@
-//! From text to items. Broken text is ordinary input: it gives items and mistakes.
+//! From text to syntax trees, and back.
+//!
+//! `lexer` makes tokens, and the LALR(1) parser generated from `grammar/tspec.lalrpop` builds one
+//! [`tree::Item`] for each declaration or statement, through `arena`. Broken text is ordinary input: the
+//! parser recovers at the next transition or item, and `mistakes` puts each error into words.
+//!
+//! Spans are kept beside a tree and not in it, so an item that only moves compares equal to its old self.
+//! `format` is the formatter; `classes` and `unfinished` serve highlighting and completion.
 
 mod arena;
 mod classes;

@@ -15,7 +15,7 @@ use tspec_core::solve::Budget;
 use tspec_core::words::Words;
 
 use super::listed::{Distinct, Listed};
-use super::{EvalError, Function, Number, Set, Stop, Value};
+use super::{EvalError, Function, Number, Set, Stop, Unknown, Value};
 use crate::source::Code;
 
 /// Two values are equal when their keys are: sets ignore order, suites their subject, machines and functions all
@@ -28,12 +28,21 @@ pub enum Key {
     Seq(Arc<[Key]>),
     Set(Members),
     Words(Box<[Symbol]>, Arc<Words>),
-    Machine(Behaving),
-    System(Bisimilar),
-    Function(Answering),
+    Machine(MachineKey),
+    System(SystemKey),
+    Function(FunctionKey),
 }
 
+/// The steps for comparing a timed machine in a set. A set's index is built once and shared by all
+/// its users, so it must not depend on what the first of them had left of its budget.
+const TIMED_STEPS: u64 = Budget::DEFAULT_STEPS;
+
 impl Key {
+    pub fn incomparable() -> Unknown {
+        let reason = "a machine's delays are beyond what `==` and sets can compare".into();
+        Unknown { reason, ..Unknown::default() }
+    }
+
     pub fn of(value: &Value) -> Result<Key, Stop> {
         Ok(match value {
             Value::Bool(truth) => Key::Bool(*truth),
@@ -50,11 +59,11 @@ impl Key {
             Value::Set(Set::Listed(listed)) => {
                 listed.distinct().map(|_| Key::Set(Members(listed.clone())))?
             }
-            Value::Machine(model) => Key::Machine(Behaving::of(&model.machine)?),
-            Value::System(system) => Key::System(Bisimilar(system.lts.clone())),
+            Value::Machine(model) => Key::Machine(MachineKey::of(&model.machine)?),
+            Value::System(system) => Key::System(SystemKey(system.lts.clone())),
             Value::Function(function) => {
                 function.admit_table()?;
-                Key::Function(Answering { digest: function.digest(), function: function.clone() })
+                Key::Function(FunctionKey { digest: function.digest(), function: function.clone() })
             }
             _ => {
                 return Err(EvalError::new(Code::Mismatch, "such values cannot be compared").into());
@@ -97,33 +106,29 @@ impl Hash for Members {
 }
 
 #[derive(Clone, Debug)]
-pub struct Behaving {
+pub struct MachineKey {
     /// Equal for equivalent machines.
     digest: u64,
     /// In observable form, so that comparing cannot pass a limit.
     machine: Machine,
 }
 
-impl Behaving {
-    fn of(machine: &Machine) -> Result<Behaving, Stop> {
-        if let Some(timed) = machine.extended().filter(|declared| declared.is_timed()) {
-            // Equal machines answer alike without delays. One whose grid is too large to compare it
+impl MachineKey {
+    fn of(machine: &Machine) -> Result<MachineKey, Stop> {
+        if let Some(timed) = machine.timed() {
+            // The digest is that of the behaviour without delays, which equal machines share. One whose grid is too large to compare it
             // with itself is refused, since it would seem to differ from all others.
-            let budget = tspec_core::solve::Budget::default();
+            let budget = Budget::new(TIMED_STEPS);
             let is_comparable =
                 matches!(equivalence([timed, timed], &budget), Ok(Equivalence::Equivalent(_)));
             let prompt = timed.unfold(&timed.inputs, None, &budget).ok().filter(|_| is_comparable);
-            let open = || super::Unknown {
-                reason: "a machine's delays are beyond what `==` and sets can compare".into(),
-                ..Default::default()
-            };
-            return Ok(Behaving {
+            return Ok(MachineKey {
                 machine: machine.clone(),
-                ..Behaving::of(&prompt.ok_or_else(open)?)?
+                ..MachineKey::of(&prompt.ok_or_else(Key::incomparable)?)?
             });
         }
         let machine = machine.observable()?;
-        let Ok(table) = machine.table() else { return Ok(Behaving { digest: 0, machine }) };
+        let Ok(table) = machine.table() else { return Ok(MachineKey { digest: 0, machine }) };
         // Visit the minimal form in an order that does not depend on how the file ordered things.
         let minimal = table.minimize().machine;
         let mut inputs: Vec<_> = minimal.inputs().collect();
@@ -141,41 +146,41 @@ impl Behaving {
             }
             next += 1;
         }
-        Ok(Behaving { digest: hasher.finish(), machine })
+        Ok(MachineKey { digest: hasher.finish(), machine })
     }
 }
 
-impl PartialEq for Behaving {
-    fn eq(&self, other: &Behaving) -> bool {
+impl PartialEq for MachineKey {
+    fn eq(&self, other: &MachineKey) -> bool {
         self.digest == other.digest
             && are_equivalent(&self.machine, &other.machine, &Budget::new(u64::MAX))
                 == Ok(Some(true))
     }
 }
 
-impl Eq for Behaving {}
+impl Eq for MachineKey {}
 
-impl Hash for Behaving {
+impl Hash for MachineKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.digest.hash(state);
     }
 }
 
 #[derive(Clone, Debug)]
-pub struct Answering {
+pub struct FunctionKey {
     digest: u64,
     function: Arc<Function>,
 }
 
-impl PartialEq for Answering {
-    fn eq(&self, other: &Answering) -> bool {
+impl PartialEq for FunctionKey {
+    fn eq(&self, other: &FunctionKey) -> bool {
         self.digest == other.digest && self.function.is_same(&other.function)
     }
 }
 
-impl Eq for Answering {}
+impl Eq for FunctionKey {}
 
-impl Hash for Answering {
+impl Hash for FunctionKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.digest.hash(state);
     }
@@ -183,17 +188,17 @@ impl Hash for Answering {
 
 /// Bisimilar systems are alike to every tester, so either can stand for the other in a set.
 #[derive(Clone, Debug)]
-pub struct Bisimilar(Lts);
+pub struct SystemKey(Lts);
 
-impl PartialEq for Bisimilar {
-    fn eq(&self, other: &Bisimilar) -> bool {
+impl PartialEq for SystemKey {
+    fn eq(&self, other: &SystemKey) -> bool {
         Rivals::new(&self.0, &other.0).are_bisimilar(&Budget::new(u64::MAX)) == Ok(true)
     }
 }
 
-impl Eq for Bisimilar {}
+impl Eq for SystemKey {}
 
-impl Hash for Bisimilar {
+impl Hash for SystemKey {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let first = self.0.initial().iter().flat_map(|&start| self.0.transitions_from(start));
         first.map(|step| self.0.label(step.action)).collect::<BTreeSet<_>>().hash(state);

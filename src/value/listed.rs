@@ -23,7 +23,8 @@ enum Index {
     Range(i64),
     /// The position of the first item with each key.
     Keyed(IndexMap<Key, usize, FxBuildHasher>),
-    /// The same positions among mutants of one machine, whose costly keys are seldom needed.
+    /// The positions of the distinct mutants of one machine, found by fingerprints. Their keys need a
+    /// minimisation each, so they are computed only for a look-up.
     Mutants(Vec<usize>, OnceLock<Keys>),
 }
 

@@ -1,4 +1,13 @@
 //! The language's types and values.
+//!
+//! A [`Value`] is immutable and cheap to clone. Evaluating gives an [`Outcome`]: a value, or a [`Stop`] for an
+//! error, a search that proved there is no result, or an unknown one. [`Type`] is what the checker knows.
+//!
+//! There are two equalities. `==` on values is structural, as salsa needs. The language's own is that of
+//! [`Key`], by which machines that behave alike are equal. A [`Set`] of words is held as a graph, and any
+//! other as a list that is indexed by key on first use.
+//!
+//! These files define one recursive type, since sets and pairs hold values, so they may import each other.
 
 mod domain;
 mod function;

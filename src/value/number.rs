@@ -1,3 +1,5 @@
+//! Exact rational numbers, with a fast path for small whole ones.
+
 use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;

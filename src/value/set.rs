@@ -1,3 +1,5 @@
+//! Finite sets: of words, as a graph, or of anything else, as a list.
+
 use std::sync::Arc;
 
 use num_bigint::BigUint;

@@ -1,4 +1,4 @@
-//! Finite sets whose members are numbered: the inputs or outputs of a function, or tests.
+//! The numbered inputs or outputs of a function.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;

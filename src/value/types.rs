@@ -1,3 +1,5 @@
+//! Static types, and subtyping.
+
 use std::fmt;
 use std::sync::Arc;
 
@@ -224,7 +226,7 @@ impl Type {
         )
     }
 
-    /// Writes a type over this behaviour. Machines go without saying.
+    /// Writes a type over this behaviour. `Machine` is the default, and is left out.
     fn write_within(&self, name: &str, formatter: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Type::Function(_) | Type::Lts(_) => write!(formatter, "{name}<{self}>"),

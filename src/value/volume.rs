@@ -1,4 +1,5 @@
-//! Values share their parts, so a few lines can describe one that nothing could go through.
+//! Limits on the size of values. They share their parts, so a few lines can describe one that is
+//! far too large to traverse.
 
 use tspec_core::solve::{Budget, Limit};
 

@@ -1,4 +1,5 @@
-//! Values as users write them.
+//! Values as users write them: symbols quoted only where they must be, machines as declarations that
+//! `import` reads back, domains as noun phrases, and long values cut short for messages.
 
 mod declarations;
 mod domains;

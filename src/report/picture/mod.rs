@@ -1,4 +1,8 @@
 //! Pictures in SVG: of machines, transition systems, trees, rate curves and witnesses.
+//!
+//! A `View` shows any kind of machine as states with labelled steps. Part or all of it becomes a `Diagram`,
+//! in which `labels` joins parallel transitions into one arrow. `layout` gives it coordinates, and `svg`
+//! measures and writes it. `witness` draws two machines side by side, with their differences marked.
 
 mod curve;
 mod diagram;

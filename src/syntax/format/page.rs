@@ -1,5 +1,5 @@
-//! Breaks a row of words into lines, after Oppen's "Prettyprinting". The words and groups are flat
-//! lists, so that each choice takes constant time and depth costs no stack.
+//! Line breaking, after Oppen, "Prettyprinting" (1980). Tokens and groups are flat lists, so that each
+//! choice takes constant time and nesting costs no stack.
 
 const WIDTH: usize = 100;
 const INDENT: usize = 4;
@@ -64,7 +64,7 @@ struct Group {
 #[derive(Clone, Copy)]
 struct Choice {
     is_broken: bool,
-    /// That of the line on which it starts.
+    /// The indentation of the line on which it starts.
     indent: usize,
 }
 

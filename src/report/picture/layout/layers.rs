@@ -51,7 +51,7 @@ impl Layers {
                 Some(from) => {
                     let layer = |steps| if from < to { from + steps } else { from - steps };
                     chain.push(add(Role::Label(number), layer(1)));
-                    // Past their labels, arrows to one target need not be told apart.
+                    // After their labels, long edges to one target are bundled into one.
                     chain.extend((2..from.abs_diff(to)).map(layer).map(|layer| {
                         let trunk = (link.target, layer, link.is_apart.then_some(number));
                         *trunks.entry(trunk).or_insert_with(|| add(Role::Waypoint, layer))

@@ -1,5 +1,9 @@
-//! A layered layout. Nodes and labels take turns in layers, a label is a box on its arrow's way,
-//! and arrows bend only between layers. So no box meets another, or another's arrow.
+//! Layered graph drawing, after Sugiyama, Tagawa and Toda, "Methods for Visual Understanding of
+//! Hierarchical System Structures" (1981): `layers` ranks the nodes and cuts long edges into pieces, `order`
+//! reduces crossings, `place` assigns coordinates, and `routes` draws the edges.
+//!
+//! Layers of nodes alternate with layers of labels. A label is a box on its edge's path, and edges bend
+//! only between layers, so no box overlaps another or is crossed by another's edge.
 
 mod geometry;
 mod layers;

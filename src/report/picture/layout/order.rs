@@ -3,7 +3,7 @@
 use super::layers::Layers;
 
 const SWEEPS: usize = 16;
-/// A graph gets one try for each time that its items fit into this, and at most `TRIES`.
+/// The number of restarts is this divided by the number of items, and at most `TRIES`.
 const ITEMS: usize = 1_000;
 const TRIES: usize = 8;
 
@@ -21,7 +21,8 @@ pub fn untangle(layers: &mut Layers) {
     layers.rows = best.1;
 }
 
-/// Sorts each layer by where its items' neighbours are, down and up in turn. Gives the fewest
+/// The barycentre heuristic: sorts each layer by the positions of its items' neighbours, sweeping
+/// down and up in turn. Gives the fewest
 /// crossings seen, with their rows.
 fn sweep(layers: &mut Layers) -> (usize, Vec<Vec<usize>>) {
     let mut positions = layers.positions();
@@ -84,7 +85,7 @@ fn crossings(layers: &Layers, positions: &[usize]) -> usize {
     layers.rows.iter().map(below).sum()
 }
 
-/// The crossings between the ties of items on the left and those of one on their right.
+/// The crossings between the edges of items on the left and those of one on their right.
 fn inversions(left: &[usize], right: &[usize], positions: &[usize]) -> usize {
     let past = |&b: &usize| left.iter().filter(|&&a| positions[a] > positions[b]).count();
     right.iter().map(past).sum()

@@ -86,7 +86,7 @@ impl Placement {
         self.centres[item] + self.ports.get(&(item, other)).unwrap_or(&0.0)
     }
 
-    /// Least squares first, which centres each item among its neighbours. Then the weights move
+    /// Iteratively reweighted least squares. Plain squares come first, which centres each item among its neighbours. Then the weights move
     /// towards least distances, which makes most pieces quite straight.
     fn spread(&mut self, layers: &Layers, reaches: &[[f64; 2]]) {
         let pulls = Vec::from_iter((0..layers.items.len()).map(|item| self.pulls(layers, item)));
@@ -97,7 +97,7 @@ impl Placement {
             for layer in (0..count).map(|at| if round % 2 == 0 { at } else { count - 1 - at }) {
                 let (row, packed) = (&layers.rows[layer], &packed[layer]);
                 let wishes = row.iter().zip(packed).map(|(&item, packed)| {
-                    // One with no ties stays where it is.
+                    // An item without edges stays where it is.
                     let (mut sum, mut total) = (1e-9 * self.centres[item], 1e-9);
                     for Pull { towards, offset, weight } in &pulls[item] {
                         let wish = self.centres[*towards] + offset;
@@ -221,7 +221,7 @@ fn pack(layers: &Layers, row: &[usize], reaches: &[[f64; 2]]) -> Vec<f64> {
     centres
 }
 
-/// The ascending sequence nearest to weighted values, by pooling neighbours that are out of order.
+/// Isotonic regression by pooling adjacent violators: the ascending sequence nearest to weighted values.
 fn ascending(values: impl Iterator<Item = (f64, f64)>) -> Vec<f64> {
     let mut pools: Vec<(f64, f64, usize)> = Vec::new();
     for (mut mean, mut weight) in values {

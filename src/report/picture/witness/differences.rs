@@ -4,13 +4,13 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashSet;
 use tspec_core::{Idx, State};
 
+use super::runs::TransitionId;
 use super::side::Side;
-use super::way::Place;
 use crate::narrate::Changes;
 use crate::report::picture::labels::Step;
 use crate::report::picture::view::View;
 
-/// So many states are compared besides those on the trace.
+/// At most this many states are compared, besides those on the trace.
 const SAMPLE: usize = 200;
 
 /// Sets each side's faults, and says whether states with one name stand for each other. Two learnt
@@ -28,9 +28,9 @@ pub fn find(sides: &mut [Side; 2], changes: Option<&Changes>) -> bool {
     }
     let found = [0, 1].map(|own| by_name(&sides[own], sides[1 - own].view));
     let starts = sides.each_ref().map(|side| &side.view.states()[side.view.initial()[0]]);
-    let are_akin = starts[0] == starts[1]
+    let share_states = starts[0] == starts[1]
         && found.iter().all(|found| 3 * found.faults.len() <= found.compared + 2);
-    if are_akin {
+    if share_states {
         for (side, found) in sides.iter_mut().zip(found) {
             side.faults.extend(found.faults);
             side.extra.extend(found.extra);
@@ -40,16 +40,16 @@ pub fn find(sides: &mut [Side; 2], changes: Option<&Changes>) -> bool {
         for (own, side) in sides.iter_mut().enumerate() {
             let theirs = FxHashSet::from_iter(last[1 - own].iter().map(|(_, answer)| answer));
             let only_own = last[own].iter().filter(|(_, answer)| !theirs.contains(answer));
-            side.faults.extend(only_own.map(|(place, _)| place));
+            side.faults.extend(only_own.map(|(transition, _)| transition));
         }
     }
-    are_akin
+    share_states
 }
 
 /// A machine's transitions for the last step of the trace, with their outputs.
-fn last_answers<'s>(side: &Side<'s>) -> Vec<(Place, &'s str)> {
+fn last_answers<'s>(side: &Side<'s>) -> Vec<(TransitionId, &'s str)> {
     let View::Table(machine) = side.view else { return Vec::new() };
-    let last = side.way.taken.iter().filter(|(_, taken)| taken.steps.contains(&side.trace_length));
+    let last = side.runs.taken.iter().filter(|(_, taken)| taken.steps.contains(&side.trace_length));
     let answer = |(&(state, position), _)| {
         let transition = machine.transitions_from(state).nth(position)?;
         Some(((state, position), &*machine.outputs()[transition.output]))
@@ -59,14 +59,15 @@ fn last_answers<'s>(side: &Side<'s>) -> Vec<(Place, &'s str)> {
 
 #[derive(Default)]
 struct Comparison {
-    faults: Vec<Place>,
+    faults: Vec<TransitionId>,
     extra: Vec<State>,
     compared: usize,
 }
 
 fn by_name(side: &Side, other: View) -> Comparison {
     let names = side.view.states();
-    let on_trace = side.way.taken.iter().flat_map(|(place, taken)| [place.0, taken.target]);
+    let on_trace =
+        side.runs.taken.iter().flat_map(|(transition, taken)| [transition.0, taken.target]);
     let states: IndexSet<State> = on_trace.chain(State::range(names.len().min(SAMPLE))).collect();
     let spelt =
         |view: View, step: Step| (step.trigger, step.answer, view.states()[step.target].clone());

@@ -1,8 +1,11 @@
 //! A witness beside its specification, with the trace and the differences marked.
+//!
+//! `runs` finds the transitions that the trace takes on each `Side`, and `differences` those in which the
+//! sides disagree. A large machine is cut down to the states around the first difference.
 
 mod differences;
+mod runs;
 mod side;
-mod way;
 
 use indexmap::IndexSet;
 use side::{Part, Side};
@@ -52,8 +55,8 @@ pub fn draw(Exhibit { machine, trace, contrast }: &Exhibit) -> Option<Figure> {
     };
     let marks = if machine.is_some() { [Mark::Expected, Mark::Fault] } else { [Mark::Differs; 2] };
     let mut sides = [0, 1].map(|side| Side::new(&subjects[side], trace, marks[side]));
-    let are_akin = differences::find(&mut sides, changes.as_ref());
-    Some(figure(names, &sides, are_akin))
+    let share_states = differences::find(&mut sides, changes.as_ref());
+    Some(figure(names, &sides, share_states))
 }
 
 /// A specification, with the transitions marked on which a program failed, and a trace to one.
@@ -69,46 +72,48 @@ pub fn draw_failures(machine: &Machine, failed: &[(State, Input)], trace: &[Symb
 }
 
 /// The whole machines if they are small, or else as much around the trace as stays readable.
-fn figure(names: &[String], sides: &[Side], are_akin: bool) -> Figure {
-    let attempt = |states: &[Vec<State>], are_akin: bool, has_context: bool, most_arrows: usize| {
-        let parts = Vec::from_iter(
-            states.iter().map(|states| Part { states: states.clone(), has_context }),
-        );
-        let diagrams =
-            Vec::from_iter(sides.iter().zip(&parts).map(|(side, part)| side.diagram(part)));
-        if diagrams.iter().any(|diagram| diagram.edges.len() > most_arrows) {
-            return None;
-        }
-        let together = if are_akin { sides.len() } else { 1 };
-        let drawings = diagrams.chunks(together).flat_map(|diagrams| svg::draw(diagrams, FRAME));
-        let panel = |(at, drawing): (usize, Drawing)| Panel {
-            name: names[at].clone(),
-            is_wide: drawing.size.width > WIDEST,
-            drawing,
-            omissions: sides[at].omissions(&parts[at]),
+fn figure(names: &[String], sides: &[Side], share_states: bool) -> Figure {
+    let attempt =
+        |states: &[Vec<State>], share_states: bool, has_context: bool, most_arrows: usize| {
+            let parts = Vec::from_iter(
+                states.iter().map(|states| Part { states: states.clone(), has_context }),
+            );
+            let diagrams =
+                Vec::from_iter(sides.iter().zip(&parts).map(|(side, part)| side.diagram(part)));
+            if diagrams.iter().any(|diagram| diagram.edges.len() > most_arrows) {
+                return None;
+            }
+            let together = if share_states { sides.len() } else { 1 };
+            let drawings =
+                diagrams.chunks(together).flat_map(|diagrams| svg::draw(diagrams, FRAME));
+            let panel = |(at, drawing): (usize, Drawing)| Panel {
+                name: names[at].clone(),
+                is_wide: drawing.size.width > WIDEST,
+                drawing,
+                omissions: sides[at].omissions(&parts[at]),
+            };
+            Some(Figure {
+                panels: drawings.enumerate().map(panel).collect(),
+                legend: legend(&diagrams),
+            })
         };
-        Some(Figure {
-            panels: drawings.enumerate().map(panel).collect(),
-            legend: legend(&diagrams),
-        })
-    };
     let fits = |figure: &Figure| figure.panels.iter().all(|panel| !panel.is_wide);
     let counts = sides.iter().map(|side| side.view.states().len());
     let all = (counts.clone().all(|count| count <= STATES))
         .then(|| Vec::from_iter(counts.map(|count| Vec::from_iter(State::range(count)))));
-    let around = states_to_show(sides, are_akin);
-    (all.and_then(|all| attempt(&all, are_akin, true, ARROWS)).filter(fits))
-        .or_else(|| attempt(&around, are_akin, true, ARROWS / 2).filter(fits))
-        .or_else(|| attempt(&around, are_akin, false, usize::MAX).filter(fits))
+    let around = states_to_show(sides, share_states);
+    (all.and_then(|all| attempt(&all, share_states, true, ARROWS)).filter(fits))
+        .or_else(|| attempt(&around, share_states, true, ARROWS / 2).filter(fits))
+        .or_else(|| attempt(&around, share_states, false, usize::MAX).filter(fits))
         // On a layout of its own, a side needs no room for the other's arrows.
         .or_else(|| attempt(&states_to_show(sides, false), false, false, usize::MAX))
         .expect("any number of arrows will do")
 }
 
 /// The ends of the steps nearest to the first difference, and to the end of the trace, where it
-/// shows. Sides that are akin show the same states.
-fn states_to_show(sides: &[Side], are_akin: bool) -> Vec<Vec<State>> {
-    let last = sides.iter().map(|side| side.way.followed).max().unwrap_or(0);
+/// shows. Sides whose states correspond by name show the same ones.
+fn states_to_show(sides: &[Side], share_states: bool) -> Vec<Vec<State>> {
+    let last = sides.iter().map(|side| side.runs.followed).max().unwrap_or(0);
     let fault = sides.iter().filter_map(Side::first_faulty_step).min();
     let mut steps = Vec::from_iter(1..=last);
     steps.sort_by_key(|&step| step.abs_diff(fault.unwrap_or(last)).min(last - step));
@@ -118,7 +123,7 @@ fn states_to_show(sides: &[Side], are_akin: bool) -> Vec<Vec<State>> {
     let others = if has_many && fault.is_some() { 0 } else { OTHER_FAULTS };
     let states =
         Vec::from_iter(sides.iter().map(|side| side.states_around(&steps, others, STATES)));
-    if !are_akin {
+    if !share_states {
         return states;
     }
     let names = sides

@@ -6,7 +6,7 @@ use indexmap::IndexSet;
 use tspec_core::wording::{counted, grouped, list};
 use tspec_core::{State, Symbol};
 
-use super::way::{Place, Way};
+use super::runs::{Runs, TransitionId};
 use crate::narrate::Subject;
 use crate::report::picture::diagram::{Diagram, Kind, Mark};
 use crate::report::picture::labels::Emphasis;
@@ -14,8 +14,8 @@ use crate::report::picture::view::View;
 
 pub struct Side<'s> {
     pub view: View<'s>,
-    pub way: Way,
-    pub faults: IndexSet<Place>,
+    pub runs: Runs,
+    pub faults: IndexSet<TransitionId>,
     /// How its faults are drawn.
     pub mark: Mark,
     /// States that the other side lacks.
@@ -33,28 +33,29 @@ pub struct Part {
 impl<'s> Side<'s> {
     pub fn new(subject: &'s Subject, trace: &[Symbol], mark: Mark) -> Side<'s> {
         let view = View::unfolded(subject);
-        let way = match view {
-            View::Declared(_) => Way::default(),
-            _ => Way::of(view, trace, matches!(subject, Subject::Queued(_))),
+        let runs = match view {
+            View::Declared(_) => Runs::default(),
+            _ => Runs::of(view, trace, matches!(subject, Subject::Queued(_))),
         };
         let (faults, extra) = Default::default();
-        Side { view, way, faults, mark, extra, trace_length: trace.len() }
+        Side { view, runs, faults, mark, extra, trace_length: trace.len() }
     }
 
     pub fn first_faulty_step(&self) -> Option<usize> {
         self.faults
             .iter()
-            .filter_map(|place| self.way.taken.get(place)?.steps.first().copied())
+            .filter_map(|transition| self.runs.taken.get(transition)?.steps.first().copied())
             .min()
     }
 
     /// The ends of these steps of the trace and of some faults, up to about `most` states.
     pub fn states_around(&self, steps: &[usize], faults: usize, most: usize) -> Vec<State> {
         let at_step = |step| {
-            let takes = self.way.taken.iter().filter(move |(_, taken)| taken.steps.contains(step));
-            takes.map(|(place, taken)| [place.0, taken.target])
+            let takes = self.runs.taken.iter().filter(move |(_, taken)| taken.steps.contains(step));
+            takes.map(|(transition, taken)| [transition.0, taken.target])
         };
-        let ends = |&(state, position): &Place| [state, self.view.steps(state)[position].target];
+        let ends =
+            |&(state, position): &TransitionId| [state, self.view.steps(state)[position].target];
         let mut states = IndexSet::<State>::new();
         for both in steps.iter().flat_map(at_step).chain(self.faults.iter().take(faults).map(ends))
         {
@@ -74,10 +75,12 @@ impl<'s> Side<'s> {
 
     pub fn diagram(&self, part: &Part) -> Diagram {
         let mut diagram = self.view.diagram(&part.states, |state, position| {
-            let place = (state, position);
-            let steps = self.way.taken.get(&place).into_iter().flat_map(|taken| &taken.steps);
-            self.shows(part, place)
-                .then(|| Emphasis { mark: self.mark_of(place), steps: steps.copied().collect() })
+            let transition = (state, position);
+            let steps = self.runs.taken.get(&transition).into_iter().flat_map(|taken| &taken.steps);
+            self.shows(part, transition).then(|| Emphasis {
+                mark: self.mark_of(transition),
+                steps: steps.copied().collect(),
+            })
         });
         for (node, state) in diagram.nodes.iter_mut().zip(&part.states) {
             node.kind = if self.extra.contains(state) { Kind::Extra } else { Kind::State };
@@ -93,13 +96,13 @@ impl<'s> Side<'s> {
             steps.map(move |(position, _)| (state, position))
         };
         let mut shown = Vec::from_iter(part.states.iter().flat_map(inner));
-        shown.retain(|&place| self.shows(part, place));
-        let faults = shown.iter().filter(|&place| self.faults.contains(place)).count();
-        let all_steps = self.way.steps_of(self.way.taken.keys()).len();
+        shown.retain(|&transition| self.shows(part, transition));
+        let faults = shown.iter().filter(|&transition| self.faults.contains(transition)).count();
+        let all_steps = self.runs.steps_of(self.runs.taken.keys()).len();
         let counts = [
             (part.states.len(), self.view.states().len(), "state"),
             (shown.len(), self.view.transition_count(), "transition"),
-            (self.way.steps_of(&shown).len(), all_steps, "trace step"),
+            (self.runs.steps_of(&shown).len(), all_steps, "trace step"),
             (faults, self.faults.len(), "known difference"),
         ];
         let missing = counts.iter().filter(|(shown, all, _)| shown < all);
@@ -113,7 +116,7 @@ impl<'s> Side<'s> {
 
     /// Why the marked trace is not the whole trace.
     fn shortfall(&self) -> Option<String> {
-        let Way { followed, is_cut_short, .. } = self.way;
+        let Runs { followed, is_cut_short, .. } = self.runs;
         (followed < self.trace_length).then(|| match self.view {
             View::Declared(_) => "The trace is not marked in a machine with delays.".into(),
             _ if is_cut_short => {
@@ -123,14 +126,14 @@ impl<'s> Side<'s> {
         })
     }
 
-    fn shows(&self, part: &Part, place: Place) -> bool {
-        part.has_context || self.mark_of(place) != Mark::Plain
+    fn shows(&self, part: &Part, transition: TransitionId) -> bool {
+        part.has_context || self.mark_of(transition) != Mark::Plain
     }
 
-    fn mark_of(&self, place: Place) -> Mark {
-        if self.faults.contains(&place) {
+    fn mark_of(&self, transition: TransitionId) -> Mark {
+        if self.faults.contains(&transition) {
             self.mark
-        } else if self.way.taken.contains_key(&place) {
+        } else if self.runs.taken.contains_key(&transition) {
             Mark::Trace
         } else {
             Mark::Plain

@@ -12,11 +12,11 @@ use crate::report::picture::view::View;
 const WORK: usize = 1_000_000;
 
 /// A transition, as its source and its position among that state's steps.
-pub type Place = (State, usize);
+pub type TransitionId = (State, usize);
 
 #[derive(Default)]
-pub struct Way {
-    pub taken: IndexMap<Place, Taken, FxBuildHasher>,
+pub struct Runs {
+    pub taken: IndexMap<TransitionId, Taken, FxBuildHasher>,
     /// The length of the longest start of the trace that some run has.
     pub followed: usize,
     pub is_cut_short: bool,
@@ -28,13 +28,13 @@ pub struct Taken {
     pub steps: BTreeSet<usize>,
 }
 
-impl Way {
+impl Runs {
     /// Follows every run, since no one of them is the witness. Behind queues, a system may give an
     /// output before it reads the inputs that were sent ahead of it.
-    pub fn of(view: View, trace: &[Symbol], is_queued: bool) -> Way {
+    pub fn of(view: View, trace: &[Symbol], is_queued: bool) -> Runs {
         let (early, in_turn): (Vec<usize>, Vec<usize>) =
             (0..trace.len()).partition(|&at| is_queued && trace[at].starts_with('!'));
-        let (mut way, mut rows, mut work) = (Way::default(), FxHashMap::default(), 0);
+        let (mut runs, mut rows, mut work) = (Runs::default(), FxHashMap::default(), 0);
         // A state, and how many steps of each kind have been taken.
         let starts = view.initial().into_iter().map(|state| (state, [0, 0]));
         let mut seen = IndexSet::<_, FxBuildHasher>::from_iter(starts);
@@ -42,11 +42,11 @@ impl Way {
             let Some(&(state, done)) = seen.get_index(next) else { break };
             let due = [in_turn.get(done[0]), early.get(done[1])];
             let first = due.into_iter().flatten().min();
-            way.followed = way.followed.max(*first.unwrap_or(&trace.len()));
+            runs.followed = runs.followed.max(*first.unwrap_or(&trace.len()));
             let row = rows.entry(state).or_insert_with(|| view.steps(state));
             work += 1 + row.len();
             if work > WORK {
-                return Way { is_cut_short: true, ..way };
+                return Runs { is_cut_short: true, ..runs };
             }
             let moves = [
                 (due[0].filter(|_| due[0] == first), [done[0] + 1, done[1]]),
@@ -57,18 +57,21 @@ impl Way {
                 let internal = (step.is_internal && first.is_some()).then_some((None, done));
                 for (at, done) in moves.into_iter().filter(|(at, _)| fits(at)).chain(internal) {
                     let unseen = Taken { target: step.target, steps: BTreeSet::new() };
-                    let taken = way.taken.entry((state, position)).or_insert(unseen);
+                    let taken = runs.taken.entry((state, position)).or_insert(unseen);
                     taken.steps.extend(at.map(|at| at + 1));
                     seen.insert((step.target, done));
                 }
             }
         }
-        way
+        runs
     }
 
     /// The steps of the trace that take any of these transitions.
-    pub fn steps_of<'p>(&self, places: impl IntoIterator<Item = &'p Place>) -> BTreeSet<usize> {
-        let taken = places.into_iter().filter_map(|place| self.taken.get(place));
+    pub fn steps_of<'p>(
+        &self,
+        transitions: impl IntoIterator<Item = &'p TransitionId>,
+    ) -> BTreeSet<usize> {
+        let taken = transitions.into_iter().filter_map(|transition| self.taken.get(transition));
         taken.flat_map(|taken| &taken.steps).copied().collect()
     }
 }

@@ -1,12 +1,12 @@
 //! What a helper asks of its arguments beyond their types.
 
 use super::frame::{Binding, Frame};
-use crate::check::{Guard, Need};
+use crate::check::{Constraint, Need};
 use crate::narrate::spell;
 use crate::source::Code;
 use crate::value::{EvalError, Set, Stop, Value};
 
-pub fn admit(helper: &Frame, guard: &Guard, value: &Value) -> Result<(), Stop> {
+pub fn admit(helper: &Frame, constraint: &Constraint, value: &Value) -> Result<(), Stop> {
     let refuse = |wanted: String| {
         Err(EvalError::new(
             Code::OutOfRange,
@@ -14,9 +14,11 @@ pub fn admit(helper: &Frame, guard: &Guard, value: &Value) -> Result<(), Stop> {
         )
         .into())
     };
-    match (guard, value) {
-        (Guard::Whole, Value::Num(number)) if !number.is_whole() => refuse("a whole number".into()),
-        (Guard::In(need), _) => match (&helper.needs[*need], &helper.body().needs[*need]) {
+    match (constraint, value) {
+        (Constraint::Whole, Value::Num(number)) if !number.is_whole() => {
+            refuse("a whole number".into())
+        }
+        (Constraint::In(need), _) => match (&helper.needs[*need], &helper.body().needs[*need]) {
             (Binding::Outcome(alphabet), Need::Declaration(_, name))
                 if !alphabet
                     .clone()?
@@ -28,10 +30,10 @@ pub fn admit(helper: &Frame, guard: &Guard, value: &Value) -> Result<(), Stop> {
             }
             _ => Ok(()),
         },
-        (Guard::Each(inner), Value::Seq(items)) => {
+        (Constraint::Each(inner), Value::Seq(items)) => {
             items.iter().try_for_each(|item| admit(helper, inner, item))
         }
-        (Guard::Each(inner), _) => match value.as_set().expect("the argument is a set") {
+        (Constraint::Each(inner), _) => match value.as_set().expect("the argument is a set") {
             // Checking the symbols is enough, and possible however many words there are.
             Set::Words(set) => set
                 .canonical()?
