@@ -1,24 +1,27 @@
 //! `tspec check`.
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::effort::Effort;
+use super::model::{self, ModelOptions, Tests};
+use super::progress::Progress;
 use super::shard::Shard;
 use super::status::Status;
 use super::streams::{has_colour, to_stdout};
 use super::{disk, output, watch};
-use crate::eval::{Report, Selection, Session};
+use crate::eval::{Report, Selection, Session, Standing};
 use crate::report::{Format, render, summary};
+use crate::run::refusal;
 
 #[derive(Args)]
 #[command(
     after_help = "Exit status: 0 all proved, 1 something refuted, 2 an error, 3 something unknown."
 )]
 pub struct Check {
-    /// Specs, or folders to search for .tspec files.
+    /// Specs, or folders to search for .tspec files. With `--suite`, one model file.
     #[arg(default_value = ".")]
     paths: Vec<PathBuf>,
     /// How to write the report [default: by the extension of the output file, or else pretty]
@@ -38,9 +41,22 @@ pub struct Check {
     watch: bool,
     #[command(flatten)]
     effort: Effort,
+    /// Judge the tests in this file against a model file, with no spec.
+    #[arg(long, value_name = "FILE", conflicts_with = "watch", help_heading = "For a model file")]
+    suite: Option<PathBuf>,
+    #[command(flatten)]
+    model: ModelOptions,
 }
 
 pub fn check(options: &Check) -> io::Result<Status> {
+    if let Some(suite) = &options.suite {
+        return options.judge(suite);
+    } else if let Some(model) = options.paths.iter().find(|path| path.is_file() && model::is_model(path)) {
+        let model = model.display();
+        let help = format!("name the tests to judge with `--suite FILE`, or make some with `tspec suite {model}`");
+        return Err(refusal(format!("{model} is not a spec"), Some(&help)));
+    }
+    options.model.refuse_for_spec()?;
     if options.watch {
         let check = |session: &Session, specs: &[PathBuf]| options.report(session, specs);
         let show = |session: &Session, report: &Report| options.show(session, report);
@@ -48,12 +64,37 @@ pub fn check(options: &Check) -> io::Result<Status> {
     }
     let (session, progress) = options.effort.start();
     let report = options.report(session, &disk::specs(&options.paths)?)?;
-    progress.finish();
-    options.show(session, &report)?;
-    Ok(if progress.was_cancelled() { Status::Interrupted } else { Status::of(&report) })
+    options.finish(session, &progress, &report)
 }
 
 impl Check {
+    /// Checks a file of tests against a model file.
+    fn judge(&self, suite: &Path) -> io::Result<Status> {
+        let Some(path) = self.paths.first().filter(|path| {
+            self.paths.len() == 1 && !path.is_dir() && !disk::has_extension(path, disk::SPEC)
+        }) else {
+            return Err(refusal("`--suite` goes with one model file", Some("a spec declares its own suites")));
+        };
+        let files = model::files();
+        let (session, progress) = self.effort.start_on(files.clone());
+        let bound = self.model.declare(path, Tests::Loaded(suite), session, &files)?.bound;
+        let mut report = self.report(session, &[model::SPEC.into()])?;
+        for finding in &mut report.findings {
+            if finding.standing() == Some(Standing::Refuted) {
+                let (model, suite) = (path.display(), suite.display());
+                let command = format!("tspec suite {model} --states {bound} --keep {suite}");
+                finding.help = Some(format!("`{command}` adds the tests that are missing"));
+            }
+        }
+        self.finish(session, &progress, &report)
+    }
+
+    fn finish(&self, session: &Session, progress: &Progress, report: &Report) -> io::Result<Status> {
+        progress.finish();
+        self.show(session, report)?;
+        Ok(if progress.was_cancelled() { Status::Interrupted } else { Status::of(report) })
+    }
+
     fn report(&self, session: &Session, specs: &[PathBuf]) -> io::Result<Report> {
         if self.filter.is_none() && self.shard.is_none() {
             return Ok(session.check(specs));

@@ -9,7 +9,7 @@ use tspec_core::solve::Budget;
 
 use super::progress::Progress;
 use crate::eval::Session;
-use crate::source::Disk;
+use crate::source::{Disk, Files};
 
 #[derive(Args)]
 pub struct Effort {
@@ -30,18 +30,27 @@ impl Effort {
         Effort { budget, timeout: None, jobs: None }
     }
 
-    /// The session is never dropped: the process ends sooner than its memory could be freed.
     pub fn start(&self) -> (&'static Session, Arc<Progress>) {
-        let (mut session, progress) = (self.session(), self.progress());
+        self.start_on(Arc::new(Disk))
+    }
+
+    /// The session is never dropped: the process ends sooner than its memory could be freed.
+    pub fn start_on(&self, files: Arc<dyn Files>) -> (&'static Session, Arc<Progress>) {
+        let (mut session, progress) = (self.session(files), self.progress());
         session.set_monitor(Some(progress.clone()));
         (Box::leak(Box::new(session)), progress)
     }
 
-    pub fn session(&self) -> Session {
-        let mut session = Session::new(Arc::new(Disk));
+    pub fn session(&self, files: Arc<dyn Files>) -> Session {
+        let mut session = Session::new(files);
         session.set_budget(self.budget);
         self.jobs.inspect(|jobs| session.set_jobs(jobs.get()));
         session
+    }
+
+    /// For work outside a session.
+    pub fn budget<'p>(&self, progress: &'p Progress) -> Budget<'p> {
+        Budget::watched(self.budget, progress)
     }
 
     /// Starts the clock for the timeout.

@@ -2,17 +2,19 @@
 //! below and gives a `Status`. They share:
 //!
 //! - options: `effort` (budget, timeout, threads), `shard` and `target` (the program under test);
-//! - input: `disk` finds specs, and `value` evaluates an argument;
+//! - input: `disk` finds specs, `model` makes one up for a model file, and `value` evaluates an argument;
 //! - output: `streams` for the terminal, `output` for files, and `progress`;
 //! - `signals`, for Ctrl-C and its like.
 
 mod check;
+mod diff;
 mod disk;
 mod effort;
 mod eval;
 mod explain;
 mod fmt;
 mod lsp;
+mod model;
 mod output;
 mod progress;
 mod run;
@@ -21,6 +23,7 @@ mod signals;
 mod simulate;
 mod status;
 mod streams;
+mod suite;
 mod syntax;
 mod talk;
 mod target;
@@ -47,6 +50,10 @@ struct Arguments {
 enum Command {
     /// Check specs and decide their assertions.
     Check(check::Check),
+    /// Print a complete suite for a model file, with its expected outputs.
+    Suite(suite::Generate),
+    /// Show where two machines answer differently.
+    Diff(diff::Diff),
     /// Compare each spec's report with the snapshot beside it.
     Test(test::Test),
     /// Print or export the value of an expression.
@@ -80,6 +87,8 @@ pub fn main() -> Status {
     }));
     let outcome = std::panic::catch_unwind(|| match command {
         Command::Check(options) => check::check(&options),
+        Command::Suite(options) => suite::suite(&options),
+        Command::Diff(options) => diff::diff(&options),
         Command::Test(options) => test::test(&options),
         Command::Eval(options) => eval::eval(&options),
         Command::Lsp(options) => lsp::lsp(options),

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 use std::num::NonZero;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,10 +11,12 @@ use indicatif::{ProgressBar, ProgressStyle};
 use num_bigint::BigUint;
 use num_traits::ToPrimitive;
 use tspec_core::solve::Budget;
-use tspec_core::wording::{counted, grouped};
+use tspec_core::wording::{counted, escape_hazards, grouped};
+use tspec_core::words::WordSet;
 use tspec_sul::{Error, Setup};
 
 use super::effort::{Effort, steps};
+use super::model::{self, ModelOptions, Tests};
 use super::output;
 use super::progress::Progress;
 use super::shard::Shard;
@@ -24,6 +26,7 @@ use super::streams::{has_colour, to_stdout};
 use super::target::{TargetOptions, positive};
 use super::value::evaluate;
 use crate::eval::Session;
+use crate::ide::Overlay;
 use crate::narrate::spell;
 use crate::report::run::{RunReport, TestResult, json, junit};
 use crate::report::{Style, html};
@@ -34,10 +37,11 @@ use crate::value::{Pair, Set, Suite, Value};
 #[command(after_help = "The program reads one input a line, and prints one output a line.\n\
     Exit status: 0 all tests passed, 1 one failed, 2 the suite or the program could not be run.")]
 pub struct Run {
-    /// The spec that declares the suite.
+    /// The spec that declares the suite, or a model file.
     file: PathBuf,
-    /// Its name, or any expression. With `--random` or `--only`, a machine will do.
-    suite: String,
+    /// The suite's name, or any expression; with `--random` or `--only`, a machine will do. For a
+    /// model file, a file of tests [default: a complete suite]
+    suite: Option<PathBuf>,
     #[command(flatten)]
     target: TargetOptions,
     /// Go on after a failure, and report each cause once.
@@ -73,6 +77,8 @@ pub struct Run {
     /// The steps of work for each declaration and assertion.
     #[arg(long, value_name = "STEPS", default_value_t = Budget::DEFAULT_STEPS, value_parser = steps)]
     budget: u64,
+    #[command(flatten)]
+    model: ModelOptions,
 }
 
 /// With a format for programs on standard output, the report for people goes to standard error.
@@ -91,10 +97,14 @@ enum Format {
 }
 
 pub fn run(options: &Run) -> io::Result<Status> {
-    let (session, progress) = Effort::with_budget(options.budget).start();
-    let title = format!("{}: {}", options.file.display(), options.suite);
+    let files = model::files();
+    let (session, progress) = Effort::with_budget(options.budget).start_on(files.clone());
+    let named = [Some(&options.file), options.suite.as_ref()].into_iter().flatten();
+    let title = Vec::from_iter(named.map(|name| name.display().to_string())).join(": ");
     let mut report = RunReport { title, ..RunReport::default() };
-    let outcome = options.perform(session, &progress, &mut report);
+    let outcome = options.subject(session, &files).and_then(|(spec, suite)| {
+        options.perform(session, &progress, (spec, &suite), &mut report)
+    });
     let outcome = if signals::is_stopped() { Ok(Status::Interrupted) } else { outcome };
     match &outcome {
         Ok(Status::Interrupted) => report.error = Some(Error::Interrupted.to_string()),
@@ -123,14 +133,29 @@ pub fn run(options: &Run) -> io::Result<Status> {
 }
 
 impl Run {
+    /// The spec, and the expression for the suite in it.
+    fn subject(&self, session: &Session, files: &Overlay) -> io::Result<(&Path, String)> {
+        if model::is_model(&self.file) {
+            let tests = self.suite.as_deref().map_or(Tests::Generated { keep: None }, Tests::Loaded);
+            self.model.declare(&self.file, tests, session, files)?;
+            return Ok((Path::new(model::SPEC), model::SUITE.into()));
+        }
+        self.model.refuse_for_spec()?;
+        let missing = || refusal("no suite is named", Some("write `tspec run FILE SUITE -- COMMAND`"));
+        Ok((&self.file, self.suite.as_ref().ok_or_else(missing)?.to_string_lossy().into()))
+    }
+
     fn perform(
         &self,
         session: &Session,
         progress: &Progress,
+        (spec, expression): (&Path, &str),
         report: &mut RunReport,
     ) -> io::Result<Status> {
-        let suite = self.suite(session, progress)?;
-        let setup = self.target.setup()?;
+        let value = evaluate(session, expression, Some(spec));
+        progress.finish();
+        let suite = self.suite(value?, expression)?;
+        let setup = self.target.setup(session, Some(spec))?;
         // Better now than after a long run.
         self.output
             .iter()
@@ -164,7 +189,7 @@ impl Run {
         let (failures, culprits): (Vec<_>, Vec<_>) =
             run::explain(&results, &plan, &settings).into_iter().unzip();
         (report.failures, report.places) =
-            (failures, session.point_at(&self.file, &self.suite, &culprits));
+            (failures, session.point_at(spec, expression, &culprits));
         report.specification = plan.specification().map(|model| model.machine.clone());
         self.count(&results, &plan, &settings, &share, report);
         report.error = results.error.as_ref().map(Error::to_string);
@@ -180,7 +205,7 @@ impl Run {
         }
 
         if shard.is_none() && self.only.is_none() && !suite.tests.is_empty() {
-            let mut guarantees = session.guarantees(&self.file, &suite);
+            let mut guarantees = session.guarantees(spec, &suite);
             progress.finish();
             if let Some(output) = plan.initial_output().filter(|_| !setup.shows_initial_output()) {
                 let assumption = format!(
@@ -198,13 +223,11 @@ impl Run {
         Ok(Status::Proved)
     }
 
-    fn suite(&self, session: &Session, progress: &Progress) -> io::Result<Arc<Suite>> {
-        let value = evaluate(session, &self.suite, Some(&self.file));
-        progress.finish();
-        let help = match value? {
+    fn suite(&self, value: Value, expression: &str) -> io::Result<Arc<Suite>> {
+        let help = match value {
             Value::Suite(suite) => return Ok(suite),
             Value::Machine(model) if self.random || self.only.is_some() => {
-                let words = tspec_core::words::WordSet::new(
+                let words = WordSet::new(
                     model.machine.inputs().clone(),
                     Default::default(),
                 );
@@ -214,11 +237,11 @@ impl Run {
                 }));
             }
             Value::Machine(_) => {
-                format!("try 'complete_suite({}, extra: 1)', or `--random`", self.suite)
+                format!("try 'complete_suite({expression}, extra: 1)', or `--random`")
             }
             _ => "a suite's tests have expected answers, as in `suite T for M = …;`".into(),
         };
-        Err(refusal(format!("`{}` is not a suite", self.suite), Some(&help)))
+        Err(refusal(format!("`{expression}` is not a suite"), Some(&help)))
     }
 
     /// Refuses options that do not go with the suite, or with each other.
@@ -227,12 +250,10 @@ impl Run {
             let message = "a suite with several correct candidates cannot be sharded, since one \
                            of them must explain the answers to all the tests";
             return Err(refusal(message, None));
-        } else if setup.reset_command.is_some() && self.jobs.get() > 1 {
-            let message = "the reset command of one job would disturb the tests of another";
-            return Err(refusal(
-                message,
-                Some("leave out `--jobs`, or give each device a `--shard`"),
-            ));
+        }
+        self.target.admit_jobs(self.jobs)?;
+        for warning in plan.unused_rules(setup) {
+            writeln!(io::stderr(), "warning: {}", escape_hazards(&warning))?;
         }
         plan.admit_lines(setup, self.random)
     }

@@ -3,6 +3,8 @@
 use std::ffi::OsString;
 use std::io;
 use std::net::ToSocketAddrs;
+use std::num::NonZero;
+use std::path::Path;
 use std::time::Duration;
 
 use clap::Args;
@@ -10,7 +12,10 @@ use tspec_sul::{Setup, Target};
 
 use super::effort::duration;
 use super::signals;
+use super::value::evaluate;
+use crate::eval::Session;
 use crate::run::refusal;
+use crate::value::Value;
 
 #[derive(Args)]
 pub struct TargetOptions {
@@ -20,6 +25,9 @@ pub struct TargetOptions {
     /// Talk to a server over TCP instead.
     #[arg(long, value_name = "HOST:PORT")]
     connect: Option<String>,
+    /// The `wire` of the spec that maps inputs to lines, and replies to outputs.
+    #[arg(long, value_name = "NAME")]
+    wire: Option<String>,
     /// Send this line between tests, instead of starting anew. It may be empty, and gets no answer.
     #[arg(long, value_name = "LINE", allow_hyphen_values = true, value_parser = one_line)]
     reset: Option<String>,
@@ -35,14 +43,29 @@ pub struct TargetOptions {
 }
 
 impl TargetOptions {
-    pub fn setup(&self) -> io::Result<Setup<'static>> {
+    /// `spec` declares the wire.
+    pub fn setup(&self, session: &Session, spec: Option<&Path>) -> io::Result<Setup<'static>> {
         let mut setup = Setup::new(self.target()?);
+        if let Some(name) = &self.wire {
+            let Value::Wire(wire) = evaluate(session, name, spec)? else {
+                return Err(refusal(format!("`{name}` is not a wire"), None));
+            };
+            setup.wire = Some(wire);
+        }
         setup.reset_line = self.reset.clone();
         setup.reset_command = self.reset_command.clone();
         setup.timeout = self.timeout;
         setup.ignores_exit_status = self.ignore_exit_status;
         setup.stop = Some(&signals::STOP);
         Ok(setup)
+    }
+
+    pub fn admit_jobs(&self, jobs: NonZero<usize>) -> io::Result<()> {
+        if self.reset_command.is_some() && jobs.get() > 1 {
+            let message = "the reset command of one job would disturb the tests of another";
+            return Err(refusal(message, Some("leave out `--jobs`")));
+        }
+        Ok(())
     }
 
     fn target(&self) -> io::Result<Target> {

@@ -14,6 +14,7 @@ use super::progress::Progress;
 use super::status::Status;
 use crate::check::{Monitor, Registry};
 use crate::eval::{Report, Session};
+use crate::source::Disk;
 
 /// Polling follows loaded files wherever they are, and sees through every editor's way of saving.
 const POLL: Duration = Duration::from_millis(100);
@@ -27,7 +28,7 @@ pub fn watch(
     // A wrong path ends the command at the start. Later it may come right again.
     disk::specs(paths)?;
 
-    let mut session = effort.session();
+    let mut session = effort.session(Arc::new(Disk));
     loop {
         let round = Arc::new(Round {
             progress: effort.progress(),

@@ -6,6 +6,7 @@
 //! and `picture` draws them. Users' text enters XML and HTML only through `markup`.
 
 pub mod diff;
+pub mod differences;
 mod entry;
 mod excerpt;
 pub mod export;

@@ -46,7 +46,7 @@ pub fn refusal(message: impl AsRef<str>, help: Option<&str>) -> io::Error {
     io::Error::other(escape_hazards(&format!("{}{help}", message.as_ref())))
 }
 
-fn stopped(stop: impl Into<Stop>) -> io::Error {
+pub fn stopped(stop: impl Into<Stop>) -> io::Error {
     match stop.into() {
         Stop::Error(error) => {
             let EvalError { message, help, .. } = *error;

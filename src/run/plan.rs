@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 use tspec_core::extended::{CONFIGURATIONS, Space};
 use tspec_core::machine::{Step, TRANSITIONS, Transition};
 use tspec_core::solve::Budget;
+use tspec_core::wording::closest;
 use tspec_core::words::{Edge, WordSet, Words};
 use tspec_core::{Idx, Input, Output, State, Symbol, SymbolSet};
 use tspec_sul::Setup;
@@ -91,6 +92,18 @@ impl TestPlan {
         }
         let outputs = self.oracles.iter().flat_map(Oracle::named_answers);
         outputs.filter(|_| setup.wire.is_none()).try_for_each(|output| admit_line("output", output))
+    }
+
+    /// A wire may serve several machines, so a rule for no input is suspect only if it is close to one.
+    pub fn unused_rules(&self, setup: &Setup) -> Vec<String> {
+        let inputs = &self.tests.alphabet;
+        let unused = setup.wire.iter().flat_map(|wire| wire.inputs()).filter(|input| !inputs.contains(input));
+        let unmapped = || inputs.iter().map(|input| &**input).filter(|input| setup.encode(input) == *input);
+        let warn = |input| {
+            let meant = closest(input, unmapped())?;
+            Some(format!("the wire sends `{input}`, which is no input; did you mean `{meant}`?"))
+        };
+        unused.filter_map(warn).collect()
     }
 
     /// Whether there is one correct candidate, so that each test can be judged on its own.

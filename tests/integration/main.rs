@@ -16,6 +16,7 @@ mod library;
 mod limits;
 mod lsp;
 mod manual;
+mod model_files;
 mod pairs;
 mod pictures;
 mod pipelines;
@@ -29,3 +30,5 @@ mod snapshot_tests;
 mod snippets;
 mod sufficient;
 mod systems;
+#[cfg(unix)]
+mod wires;

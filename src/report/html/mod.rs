@@ -1,6 +1,7 @@
 //! The report as one page, which needs no script and asks for nothing else.
 
 mod cards;
+pub mod differences;
 pub mod run;
 mod source;
 
