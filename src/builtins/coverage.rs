@@ -36,6 +36,7 @@ builtins!(
             ("m", largest("m", extent.m)),
             ("k", largest("k", extent.k)),
             ("coverage", Ok(coverage.into())),
+            ("untaken", Ok(Value::Set(value::Set::new(extent.untaken.iter().map(place).collect())?))),
             ("unverified", unverified),
         ];
         Ok(Value::Report(Arc::new(value::Report {
@@ -65,6 +66,13 @@ builtins!(
     #[member]
     fn coverage(call: &mut Call, report: Report) -> Num {
         part(&report, "coverage")
+    }
+
+    /// Each reachable `[state, input]` that no test takes.
+    /// Example: `completeness(Smoke).untaken == { [Open, coin] }`
+    #[member]
+    fn untaken(call: &mut Call, report: Report) -> Set<Seq<Symbol>> {
+        part(&report, "untaken")
     }
 
     /// Each `[state, input]` that is not verified for the next m.

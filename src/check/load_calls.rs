@@ -32,6 +32,7 @@ pub(super) fn load_arguments(item: &Item, arguments: &[Argument]) -> Option<(Nod
                 let known = Outputs::SPELLINGS.iter().find(|(spelling, _)| **spelling == **value);
                 options.outputs = Some(known?.1);
             }
+            "unknown" if &**value == "cut" => options.cuts_unknown = true,
             "dont_care" => {
                 options.dont_care = Some(["0", "1"].iter().position(|bit| **bit == **value)? == 1);
             }
@@ -77,7 +78,7 @@ impl Checker<'_, '_> {
         if let Err(error) = self.arrange(
             node,
             "load",
-            [("path", false), ("initial", true), ("outputs", true), ("dont_care", true)]
+            [("path", false), ("initial", true), ("outputs", true), ("dont_care", true), ("unknown", true)]
                 .into_iter(),
             arguments,
         ) {
@@ -86,7 +87,7 @@ impl Checker<'_, '_> {
         let Some((path, options)) = load_arguments(self.item, arguments) else {
             let error =
                 self.error(Code::Misplaced, node, "the arguments of `load` must be written out");
-            return self.fail(error.help("write `load(\"model.dot\")`; `initial:` takes a state, `outputs:` one of edges, labels, accepting and names, and `dont_care:` 0 or 1"));
+            return self.fail(error.help("write `load(\"model.dot\")`; `initial:` takes a state, `outputs:` one of edges, labels, accepting and names, `dont_care:` 0 or 1, and `unknown:` only cut"));
         };
         let (db, words) = (self.outer.db, Type::set(Type::machine().test()));
         let file = self.key.file.relative(db, self.item.text(path));
@@ -102,6 +103,13 @@ impl Checker<'_, '_> {
             {
                 let message = "only a machine is loaded with `initial:` or `outputs:`";
                 return self.fail(self.error(Code::Misplaced, node, message));
+            }
+            Some(expected @ Type::Set(_)) if options.cuts_unknown && words.fits(expected) && self.subject.is_some() => {
+                (Need::Words { file, subject: self.subject, at: node, is_log: true }, words)
+            }
+            Some(other) if options.cuts_unknown && other.innermost().0 != &Type::Error => {
+                let error = self.error(Code::Misplaced, node, "`unknown: cut` is for a machine's suite");
+                return self.fail(error.help("write `suite T for M = load(…, unknown: cut);`"));
             }
             Some(Type::Machine(_)) => match loaded_machine(db, file, options.clone()) {
                 Err(error) => return self.fail(unreadable(db, file, error, self.place(node))),
@@ -154,12 +162,12 @@ impl Checker<'_, '_> {
             },
             Some(expected) if expected.innermost().0 == &Type::Error => return self.poison(),
             Some(expected @ Type::Set(_)) if words.fits(expected) => {
-                (Need::Words { file, subject: self.subject, at: node }, words)
+                (Need::Words { file, subject: self.subject, at: node, is_log: false }, words)
             }
             Some(expected @ Type::Set(test))
                 if self.subject.is_some() && test.fits(&Type::Symbol(None)) =>
             {
-                (Need::Words { file, subject: self.subject, at: node }, expected.clone())
+                (Need::Words { file, subject: self.subject, at: node, is_log: false }, expected.clone())
             }
             _ => {
                 let error = self.error(Code::Misplaced, node, "it is not clear what to load here");

@@ -39,6 +39,7 @@ pub enum Need {
         file: File,
         subject: Option<ItemKey>,
         at: NodeId,
+        is_log: bool,
     },
 }
 

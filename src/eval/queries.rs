@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tspec_core::solve::{Budget, Watch, with_stack};
 use tspec_core::words::WordSet;
 use tspec_formats::FormatError;
+use tspec_formats::suite::{LoadedLog, read_log};
 
 use super::frame::{Binding, Explanation, Frame};
 use super::interpreter::Interpreter;
@@ -15,7 +16,7 @@ use crate::check::{
     unreadable,
 };
 use crate::pairs;
-use crate::source::Diagnostic;
+use crate::source::{Code, Diagnostic};
 use crate::value::{Model, Set, Source, Stop, Value};
 
 /// One item, evaluated.
@@ -99,7 +100,26 @@ fn supply(
             Ok(matrix) => pairs::of_matrix(file.name(db).into(), matrix),
             Err(_) => Err(Stop::Failed),
         },
-        Need::Words { file, subject, at } => {
+        Need::Words { file, subject: Some(subject), at, is_log: true } => {
+            let at = Place::Node(user, at);
+            match loaded_log(db, file, subject) {
+                Ok(log) => {
+                    let cuts = log.cuts.iter().map(|note| (Code::Reading, note));
+                    for (code, note) in cuts.chain(log.deviations.iter().map(|note| (Code::Deviates, note))) {
+                        let message = format!("{}: {}", db.display(file), note.message);
+                        let places = note.places.iter().map(|bytes| Place::Bytes(file, bytes.clone()));
+                        let remark = Diagnostic::new(code, message, at.clone());
+                        diagnostics.push(places.fold(remark, |remark, place| remark.also(place, "here")));
+                    }
+                    Ok(Value::Set(Set::Words(log.tests.clone())))
+                }
+                Err(error) => {
+                    diagnostics.push(unreadable(db, file, error, at));
+                    Err(Stop::Failed)
+                }
+            }
+        }
+        Need::Words { file, subject, at, .. } => {
             loaded_tests(db, file, subject).clone().map(Value::Set).map_err(|error| {
                 diagnostics.push(unreadable(db, file, &error, Place::Node(user, at)));
                 Stop::Failed
@@ -108,15 +128,33 @@ fn supply(
     })
 }
 
+/// The behaviour whose inputs a subject has. Nothing if it has an error or is unknown, which is
+/// then what its suite reports.
+fn example_of(db: &dyn Db, subject: ItemKey) -> Option<&Value> {
+    match binding(db, subject.file, subject.slot) {
+        Binding::Outcome(Ok(Value::Pair(pair))) => Some(&pair.example),
+        Binding::Outcome(Ok(machine)) => Some(machine),
+        _ => None,
+    }
+}
+
+#[salsa::tracked]
+fn loaded_log(db: &dyn Db, file: File, subject: ItemKey) -> Result<LoadedLog, FormatError> {
+    match example_of(db, subject) {
+        Some(Value::Machine(Model { machine, .. })) if !machine.is_timed() => {
+            read_log(Cancellable(db, db.open(file)?), &file.extension(db), machine)
+        }
+        Some(_) => Err(FormatError::new("`unknown: cut` needs a machine without delays")),
+        None => Ok(LoadedLog::default()),
+    }
+}
+
 #[salsa::tracked]
 fn loaded_tests(db: &dyn Db, file: File, subject: Option<ItemKey>) -> Result<Set, FormatError> {
-    let example = match subject.map(|key| binding(db, key.file, key.slot)) {
-        None => None,
-        Some(Binding::Outcome(Ok(Value::Pair(pair)))) => Some(&pair.example),
-        Some(Binding::Outcome(Ok(machine))) => Some(machine),
-        // The subject's own error, or its being unknown, is what the suite reports.
-        Some(_) => return Ok(Set::Words(WordSet::default())),
-    };
+    let example = subject.and_then(|subject| example_of(db, subject));
+    if subject.is_some() && example.is_none() {
+        return Ok(Set::Words(WordSet::default()));
+    }
     db.monitor().inspect(|monitor| monitor.will_work());
     QueryWatch(db).stage("reading a suite");
     let (source, extension) = (Cancellable(db, db.open(file)?), file.extension(db));

@@ -68,6 +68,7 @@ codes! {
     NotCandidates = "W0603",
     Miscounted = "W0604",
     Untrimmed = "W0610",
+    Deviates = "W0620",
 
     Reading = "N0701",
     TooLargeToRun = "N0702",

@@ -49,6 +49,8 @@ pub struct Options {
     pub outputs: Option<Outputs>,
     /// The value of the output bits that a KISS2 table leaves open.
     pub dont_care: Option<bool>,
+    /// For tests: whether they are a log, whose sessions are cut at their first unknown input.
+    pub cuts_unknown: bool,
 }
 
 /// Where a drawing has its outputs.

@@ -8,6 +8,7 @@ use tspec_core::wording::{clip, closest};
 use tspec_core::words::{Bulk, WordSet};
 use tspec_core::{Input, Output, State, SymbolSet, Word};
 
+use super::log::{LoadedLog, Log};
 use crate::{FormatError, cells, spelling};
 
 /// Takes a file's tests input by input, and checks each against the machine as it comes.
@@ -20,6 +21,8 @@ pub struct Collector<'m> {
     state: State,
     last_output: Output,
     has_tests: bool,
+    /// It takes the place of the subject, and reports what that would refuse.
+    pub log: Option<Log<'m>>,
 }
 
 impl<'m> Collector<'m> {
@@ -36,11 +39,17 @@ impl<'m> Collector<'m> {
             word: Vec::new(),
             last_output: Output(0),
             has_tests: false,
+            log: None,
         }
     }
 
+    pub fn for_log(machine: &'m Machine) -> Self {
+        let alphabet = SymbolSet::clone(machine.inputs());
+        Collector { alphabet, log: Some(Log::new(machine)), ..Collector::new(None) }
+    }
+
     pub fn has_subject(&self) -> bool {
-        self.subject.is_some()
+        self.subject.is_some() || self.log.is_some()
     }
 
     pub fn knows(&self, input: &str) -> bool {
@@ -79,11 +88,19 @@ impl<'m> Collector<'m> {
         } else {
             Some(self.alphabet.intern(name))
         };
+        if let (Some(log), None) = (&mut self.log, input) {
+            log.push(name, None, place);
+            return Ok(());
+        }
         self.step(input.ok_or_else(|| self.unknown(name, place.clone()))?, place)
     }
 
     #[inline]
     pub fn step(&mut self, input: Input, place: Range<usize>) -> Result<(), FormatError> {
+        if let Some(log) = &mut self.log {
+            log.push(&self.alphabet[input], Some(input), place);
+            return Ok(());
+        }
         self.word.push(input);
         let Some((machine, table)) = &self.subject else { return Ok(()) };
         let step = table.step(self.state, input);
@@ -99,7 +116,11 @@ impl<'m> Collector<'m> {
     }
 
     /// Checks the output that the file lists for the last input.
-    pub fn expect(&self, listed: &str, place: Range<usize>) -> Result<(), FormatError> {
+    pub fn expect(&mut self, listed: &str, place: Range<usize>) -> Result<(), FormatError> {
+        if let Some(log) = &mut self.log {
+            log.expect(listed, place);
+            return Ok(());
+        }
         let Some((machine, _)) = &self.subject else { return Ok(()) };
         let actual = &machine.outputs()[self.last_output];
         if spelling::are_alike(listed, actual) {
@@ -116,7 +137,9 @@ impl<'m> Collector<'m> {
     }
 
     pub fn end_test(&mut self, keep_empty: bool) -> Result<(), FormatError> {
-        if keep_empty || !self.word.is_empty() {
+        if let Some(log) = &mut self.log {
+            log.leave();
+        } else if keep_empty || !self.word.is_empty() {
             self.bulk.insert(&self.word)?;
             self.has_tests = true;
         }
@@ -127,6 +150,12 @@ impl<'m> Collector<'m> {
 
     pub fn finish(self) -> Result<WordSet, FormatError> {
         Ok(WordSet::new(self.alphabet.into(), self.bulk.finish()?))
+    }
+
+    pub fn finish_log(mut self) -> Result<LoadedLog, FormatError> {
+        let Some(log) = self.log.take() else { return Ok(LoadedLog::default()) };
+        log.words().try_for_each(|word| self.bulk.insert(word))?;
+        Ok(log.finish(self.finish()?))
     }
 
     #[cold]

@@ -111,12 +111,17 @@ fn match_inputs(
     match ways[pieces.len()].0 {
         1 => {}
         0 => {
-            let stuck = pieces[ways.iter().rposition(|way| way.0 > 0).unwrap_or(0)].start;
+            let known = ways.iter().rposition(|way| way.0 > 0).unwrap_or(0);
+            let stuck = pieces[known].start;
             let name = outside_brackets(&line[stuck..]).next().unwrap_or(0..0);
-            return Err(tests.unknown(
-                &line[stuck..][name.clone()],
-                start + stuck + name.start..start + stuck + name.end,
-            ));
+            let name = stuck + name.start..stuck + name.end;
+            if tests.log.is_none() {
+                return Err(tests.unknown(&line[name.clone()], start + name.start..start + name.end));
+            }
+            // The session is cut at this name.
+            let mut inputs = match_inputs(&line[..stuck], start, widest, tests)?;
+            inputs.push(name);
+            return Ok(inputs);
         }
         _ => {
             let error = FormatError::at(

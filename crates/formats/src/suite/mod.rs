@@ -5,6 +5,7 @@
 
 mod collector;
 mod lines;
+mod log;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use std::cell::Cell;
 use std::io::{self, BufReader, Cursor, Read};
 
 use collector::Collector;
+pub use log::LoadedLog;
 use serde::de::{self, DeserializeSeed, Deserializer, SeqAccess, Visitor};
 pub use write::{write_arrays, write_lines, write_rows, write_steps};
 
@@ -30,32 +32,46 @@ const STEP_COLUMNS: [Column; 3] = [
     Column::required("output expectedoutput expected expectedresult response reply action"),
 ];
 
+/// A log need not have outputs.
+const LOG_COLUMNS: [Column; 3] = [
+    Column::required("session sessionid test testcase testid case caseid trace traceid connection scenario"),
+    Column::required("input event trigger stimulus command request activity action"),
+    Column::optional("output response reply answer result status expected"),
+];
+
 /// How much of a file is looked at to tell its separator and header.
 const SAMPLE_BYTES: u64 = 16 << 10;
 const BUFFER_BYTES: usize = 256 << 10;
 
 /// Reads tests, by the layout that a file's extension and header give. With a `subject`, each
 /// test must stay inside that machine, and any output listed must be the machine's.
-pub fn read(
-    mut source: impl Read,
-    extension: &str,
-    subject: Option<&Machine>,
-) -> Result<WordSet, FormatError> {
+pub fn read(source: impl Read, extension: &str, subject: Option<&Machine>) -> Result<WordSet, FormatError> {
+    let mut tests = Collector::new(subject);
+    collect(source, extension, &STEP_COLUMNS, &mut tests)?;
+    tests.finish()
+}
+
+/// Reads recorded sessions, in the same layouts. Each is kept as far as the machine defines it.
+pub fn read_log(source: impl Read, extension: &str, machine: &Machine) -> Result<LoadedLog, FormatError> {
+    let mut tests = Collector::for_log(machine);
+    collect(source, extension, &LOG_COLUMNS, &mut tests)?;
+    tests.finish_log()
+}
+
+fn collect(mut source: impl Read, extension: &str, columns: &'static [Column; 3], tests: &mut Collector) -> Result<(), FormatError> {
     let sample = text::sample(&mut source, SAMPLE_BYTES)?;
     let source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(sample.clone()).chain(source));
-    let mut tests = Collector::new(subject);
     // In a machine with these very inputs, such a row is a test.
-    let header = Header::find(&sample, &STEP_COLUMNS).filter(|header| {
+    let header = Header::find(&sample, columns).filter(|header| {
         let is_exported = extension == "csv" && header.headings == ["test", "input", "output"];
         is_exported || !header.headings.iter().all(|name| tests.knows(name))
     });
     match (extension, header) {
-        ("json", _) => read_json(source, &mut tests)?,
-        (_, Some(header)) => tables::read_steps(source, &header, &mut tests)?,
-        ("csv", None) => tables::read_rows(source, &sample, &mut tests)?,
-        _ => lines::read(source, extension == "tsv", &mut tests)?,
+        ("json", _) => read_json(source, tests),
+        (_, Some(header)) => tables::read_steps(source, &header, tests),
+        ("csv", None) => tables::read_rows(source, &sample, tests),
+        _ => lines::read(source, extension == "tsv", tests),
     }
-    tests.finish()
 }
 
 fn read_json(source: impl Read, tests: &mut Collector) -> Result<(), FormatError> {

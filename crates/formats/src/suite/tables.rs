@@ -35,7 +35,8 @@ pub fn is_balanced(cell: &str) -> bool {
     cell.matches('(').count() == cell.matches(')').count()
 }
 
-/// A test's steps are consecutive rows with its name, or with none after the first.
+/// A test's steps are consecutive rows with its name, or with none after the first. In a log,
+/// the rows of sessions may alternate.
 pub fn read_steps(
     source: impl Read,
     header: &Header<3>,
@@ -46,7 +47,10 @@ pub fn read_steps(
     header.for_each_row(source, |row, _, bytes| {
         let [name, input, output] = row.map(cells::restore);
         let name = name.trim();
-        if !name.is_empty() && name != current {
+        if let Some(log) = tests.log.as_mut().filter(|_| !name.is_empty() && name != current) {
+            log.enter(name);
+            name.clone_into(&mut current);
+        } else if !name.is_empty() && name != current {
             if !finished.insert(name) {
                 let error = FormatError::at(
                     bytes,

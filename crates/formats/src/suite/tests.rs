@@ -85,3 +85,37 @@ fn a_line_that_splits_in_two_ways_is_refused() {
     fault(read(&b"a\na b\n"[..], "txt", Some(&machine)), "a\na b\n", "a b", "more than one way");
     assert_eq!(tests("a b\ta\n", "txt", Some(&machine)), ["a b|a"]);
 }
+
+#[test]
+fn a_log_is_cut_and_compared_in_every_layout() {
+    let dot = r#"digraph { __start0 -> s; s -> t [label="a/0"]; s -> u [label="a/1"];
+        t -> s [label="b c/0"]; t -> t [label="a/0"]; u -> u [label="a/1"]; }"#;
+    let machine = crate::read_machine(dot.as_bytes(), None, &Default::default()).unwrap().machine;
+    let read = |extension, text: &str| {
+        let log = super::read_log(text.as_bytes(), extension, &machine).unwrap();
+        let words = log.tests.words.iter().map(|word| log.tests.alphabet.spell(&word).join("."));
+        let notes = log.cuts.into_iter().chain(log.deviations).map(|note| note.message);
+        (Vec::from_iter(words), Vec::from_iter(notes))
+    };
+    let rows = "time;Session;event;reply\r\n1;x;a;0\r\n2;y;a;1\r\n3;x;b c;7\r\n4;y;b c;0\r\n5;x;new;0\r\n6;x;a;9\r\n7;z;new;\r\n";
+    let (words, notes) = read("csv", rows);
+    assert_eq!(words, ["a", "a.b c"]);
+    assert_eq!(
+        notes,
+        [
+            "session `y` is cut where state `u` has no transition for `b c`",
+            "sessions `x` and `z` are cut where `new` is not an input of the machine",
+            "session `x` differs from the machine: in state `t`, `b c` is answered with `7` instead of `0`",
+        ]
+    );
+    for (extension, text) in [
+        ("txt", "a\na a new a\n"),
+        ("tsv", "a\na/0\ta\tnew/1\ta\n"),
+        ("csv", "session,input\n1,a\n2,a\n2,a\n2,new\n2,a\n"),
+        ("json", r#"[["a"], ["a", "a", "new", "a"]]"#),
+    ] {
+        let (words, notes) = read(extension, text);
+        assert_eq!(words, ["a", "a.a"], "{extension}");
+        assert!(matches!(&notes[..], [cut] if cut.starts_with("session `2` is cut")), "{notes:?}");
+    }
+}
