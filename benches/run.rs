@@ -19,7 +19,15 @@ machine Large = load(\"large.dot\");
 suite Huge = wp_method(Large, extra: 1);
 machine Echo { initial state s { a / a -> s; b / b -> s; } }
 suite Short for Echo = exactly(Echo.inputs, 12);
-suite Long for Echo = exactly(Echo.inputs, 17);";
+suite Long for Echo = exactly(Echo.inputs, 17);
+suite Middling for Echo = exactly(Echo.inputs, 13);
+wire Mapped {
+    line_end = \"\\r\\n\";
+    send a => \"250 a 4711\";
+    send b => \"503 b 4712\";
+    skip \"^[0-9]{3}-\";
+    receive \"^[0-9]{3} ([a-z]+)\" => \"$1\";
+}";
 
 fn main() {
     let folder = tempfile::tempdir().unwrap();
@@ -34,14 +42,15 @@ fn main() {
     let simulator = ["--", TSPEC, "simulate", "small.tspec", "Small"];
     let address = echo_server();
     let server = ["--connect", &*address];
-    let cases: [(&str, &str, &[&str], &[&str]); 8] = [
+    let cases: [(&str, &str, &[&str], &[&str]); 9] = [
         ("restart", "Few", &[], &simulator),
         ("--reset", "Many", &["--reset", ""], &simulator),
         ("--reset --jobs 2", "Many", &["--reset", "", "--jobs", "2"], &simulator),
         ("--reset --pipeline", "Millions", &["--reset", "", "--pipeline"], &simulator),
         ("the same, --jobs 2", "Millions", &["--reset", "", "--pipeline", "-j2"], &simulator),
         ("TCP, a connection a test", "Short", &[], &server),
-        ("TCP, --reset", "Short", &["--reset", ""], &server),
+        ("TCP, --reset", "Middling", &["--reset", ""], &server),
+        ("TCP, --reset --wire", "Middling", &["--reset", "", "--wire", "Mapped"], &server),
         ("TCP, --reset --pipeline", "Long", &["--reset", "", "--pipeline"], &server),
     ];
     let set_up = start_up(folder, "Few").0;

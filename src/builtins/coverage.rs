@@ -36,7 +36,10 @@ builtins!(
             ("m", largest("m", extent.m)),
             ("k", largest("k", extent.k)),
             ("coverage", Ok(coverage.into())),
-            ("untaken", Ok(Value::Set(value::Set::new(extent.untaken.iter().map(place).collect())?))),
+            (
+                "untaken",
+                Ok(Value::Set(value::Set::new(extent.untaken.iter().map(place).collect())?)),
+            ),
             ("unverified", unverified),
         ];
         Ok(Value::Report(Arc::new(value::Report {

@@ -78,8 +78,14 @@ impl Checker<'_, '_> {
         if let Err(error) = self.arrange(
             node,
             "load",
-            [("path", false), ("initial", true), ("outputs", true), ("dont_care", true), ("unknown", true)]
-                .into_iter(),
+            [
+                ("path", false),
+                ("initial", true),
+                ("outputs", true),
+                ("dont_care", true),
+                ("unknown", true),
+            ]
+            .into_iter(),
             arguments,
         ) {
             return self.fail(error);
@@ -104,11 +110,14 @@ impl Checker<'_, '_> {
                 let message = "only a machine is loaded with `initial:` or `outputs:`";
                 return self.fail(self.error(Code::Misplaced, node, message));
             }
-            Some(expected @ Type::Set(_)) if options.cuts_unknown && words.fits(expected) && self.subject.is_some() => {
+            Some(expected @ Type::Set(_))
+                if options.cuts_unknown && words.fits(expected) && self.subject.is_some() =>
+            {
                 (Need::Words { file, subject: self.subject, at: node, is_log: true }, words)
             }
             Some(other) if options.cuts_unknown && other.innermost().0 != &Type::Error => {
-                let error = self.error(Code::Misplaced, node, "`unknown: cut` is for a machine's suite");
+                let error =
+                    self.error(Code::Misplaced, node, "`unknown: cut` is for a machine's suite");
                 return self.fail(error.help("write `suite T for M = load(…, unknown: cut);`"));
             }
             Some(Type::Machine(_)) => match loaded_machine(db, file, options.clone()) {
@@ -167,7 +176,10 @@ impl Checker<'_, '_> {
             Some(expected @ Type::Set(test))
                 if self.subject.is_some() && test.fits(&Type::Symbol(None)) =>
             {
-                (Need::Words { file, subject: self.subject, at: node, is_log: false }, expected.clone())
+                (
+                    Need::Words { file, subject: self.subject, at: node, is_log: false },
+                    expected.clone(),
+                )
             }
             _ => {
                 let error = self.error(Code::Misplaced, node, "it is not clear what to load here");

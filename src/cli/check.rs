@@ -51,9 +51,13 @@ pub struct Check {
 pub fn check(options: &Check) -> io::Result<Status> {
     if let Some(suite) = &options.suite {
         return options.judge(suite);
-    } else if let Some(model) = options.paths.iter().find(|path| path.is_file() && model::is_model(path)) {
+    } else if let Some(model) =
+        options.paths.iter().find(|path| path.is_file() && model::is_model(path))
+    {
         let model = model.display();
-        let help = format!("name the tests to judge with `--suite FILE`, or make some with `tspec suite {model}`");
+        let help = format!(
+            "name the tests to judge with `--suite FILE`, or make some with `tspec suite {model}`"
+        );
         return Err(refusal(format!("{model} is not a spec"), Some(&help)));
     }
     options.model.refuse_for_spec()?;
@@ -73,7 +77,10 @@ impl Check {
         let Some(path) = self.paths.first().filter(|path| {
             self.paths.len() == 1 && !path.is_dir() && !disk::has_extension(path, disk::SPEC)
         }) else {
-            return Err(refusal("`--suite` goes with one model file", Some("a spec declares its own suites")));
+            return Err(refusal(
+                "`--suite` goes with one model file",
+                Some("a spec declares its own suites"),
+            ));
         };
         let files = model::files();
         let (session, progress) = self.effort.start_on(files.clone());
@@ -89,7 +96,12 @@ impl Check {
         self.finish(session, &progress, &report)
     }
 
-    fn finish(&self, session: &Session, progress: &Progress, report: &Report) -> io::Result<Status> {
+    fn finish(
+        &self,
+        session: &Session,
+        progress: &Progress,
+        report: &Report,
+    ) -> io::Result<Status> {
         progress.finish();
         self.show(session, report)?;
         Ok(if progress.was_cancelled() { Status::Interrupted } else { Status::of(report) })

@@ -58,8 +58,12 @@ pub fn diff(Diff { old, new, context, format, output, effort }: &Diff) -> io::Re
             context => evaluate(session, argument, context)?,
         };
         match value {
-            Value::Machine(model) if !model.machine.is_timed() => Ok(Model::new(model.machine, argument, None)),
-            Value::Machine(_) => Err(refusal(format!("`{argument}` has delays"), Some("`unfold` a pair of it"))),
+            Value::Machine(model) if !model.machine.is_timed() => {
+                Ok(Model::new(model.machine, argument, None))
+            }
+            Value::Machine(_) => {
+                Err(refusal(format!("`{argument}` has delays"), Some("`unfold` a pair of it")))
+            }
             _ => Err(refusal(format!("`{argument}` is not a machine"), None)),
         }
     };

@@ -41,7 +41,9 @@ pub struct ModelOptions {
 #[derive(Clone, Copy)]
 pub enum Tests<'t> {
     /// They are generated, and include those of a file.
-    Generated { keep: Option<&'t Path> },
+    Generated {
+        keep: Option<&'t Path>,
+    },
     Loaded(&'t Path),
 }
 
@@ -74,12 +76,21 @@ pub fn load_expression(path: &Path) -> String {
 
 impl ModelOptions {
     /// Writes [`SPEC`] into `files`, which must be those of the session.
-    pub fn declare(&self, model: &Path, tests: Tests, session: &Session, files: &Overlay) -> io::Result<Subject> {
-        let initial = self.initial.as_ref().map(|state| format!(", initial: {}", spell::quoted(state)));
+    pub fn declare(
+        &self,
+        model: &Path,
+        tests: Tests,
+        session: &Session,
+        files: &Overlay,
+    ) -> io::Result<Subject> {
+        let initial =
+            self.initial.as_ref().map(|state| format!(", initial: {}", spell::quoted(state)));
         let loading = format!("{}{})", load(model), initial.unwrap_or_default());
         // The notes on how the file was read come with the spec, so only an error is reported here.
         let value = session.evaluate(&loading, None).value;
-        let Value::Machine(machine) = value.map_or_else(|| evaluate(session, &loading, None), Ok)? else {
+        let Value::Machine(machine) =
+            value.map_or_else(|| evaluate(session, &loading, None), Ok)?
+        else {
             return Err(io::Error::other(format!("{} is not a state machine", model.display())));
         };
         let minimal = Observable::of(&machine.machine, &Budget::new(u64::MAX));
@@ -87,14 +98,18 @@ impl ModelOptions {
         let extra = self.extra.unwrap_or(matches!(tests, Tests::Generated { .. }).into());
         let bound = self.states.unwrap_or(states + extra as usize);
         if bound < states {
-            let message = format!("the model has {states} states, so `--states` must be at least that");
+            let message =
+                format!("the model has {states} states, so `--states` must be at least that");
             return Err(io::Error::other(message));
         }
 
         let mut spec = format!("machine Model = {loading};\n");
-        let mut size = self.states.map_or(format!("extra: {extra}"), |states| format!("states: {states}"));
+        let mut size =
+            self.states.map_or(format!("extra: {extra}"), |states| format!("states: {states}"));
         match tests {
-            Tests::Loaded(path) => spec += &format!("suite {SUITE} for Model = {};\n", load_expression(path)),
+            Tests::Loaded(path) => {
+                spec += &format!("suite {SUITE} for Model = {};\n", load_expression(path))
+            }
             Tests::Generated { keep } => {
                 if let Some(path) = keep {
                     spec += &format!("suite Kept for Model = {};\n", load_expression(path));
@@ -110,7 +125,9 @@ impl ModelOptions {
 
     pub fn refuse_for_spec(&self) -> io::Result<()> {
         if *self != ModelOptions::default() {
-            return Err(io::Error::other("`--extra`, `--states` and `--initial` are for a model file, not a spec"));
+            return Err(io::Error::other(
+                "`--extra`, `--states` and `--initial` are for a model file, not a spec",
+            ));
         }
         Ok(())
     }

@@ -102,9 +102,9 @@ pub fn run(options: &Run) -> io::Result<Status> {
     let named = [Some(&options.file), options.suite.as_ref()].into_iter().flatten();
     let title = Vec::from_iter(named.map(|name| name.display().to_string())).join(": ");
     let mut report = RunReport { title, ..RunReport::default() };
-    let outcome = options.subject(session, &files).and_then(|(spec, suite)| {
-        options.perform(session, &progress, (spec, &suite), &mut report)
-    });
+    let outcome = options
+        .subject(session, &files)
+        .and_then(|(spec, suite)| options.perform(session, &progress, (spec, &suite), &mut report));
     let outcome = if signals::is_stopped() { Ok(Status::Interrupted) } else { outcome };
     match &outcome {
         Ok(Status::Interrupted) => report.error = Some(Error::Interrupted.to_string()),
@@ -136,12 +136,14 @@ impl Run {
     /// The spec, and the expression for the suite in it.
     fn subject(&self, session: &Session, files: &Overlay) -> io::Result<(&Path, String)> {
         if model::is_model(&self.file) {
-            let tests = self.suite.as_deref().map_or(Tests::Generated { keep: None }, Tests::Loaded);
+            let tests =
+                self.suite.as_deref().map_or(Tests::Generated { keep: None }, Tests::Loaded);
             self.model.declare(&self.file, tests, session, files)?;
             return Ok((Path::new(model::SPEC), model::SUITE.into()));
         }
         self.model.refuse_for_spec()?;
-        let missing = || refusal("no suite is named", Some("write `tspec run FILE SUITE -- COMMAND`"));
+        let missing =
+            || refusal("no suite is named", Some("write `tspec run FILE SUITE -- COMMAND`"));
         Ok((&self.file, self.suite.as_ref().ok_or_else(missing)?.to_string_lossy().into()))
     }
 
@@ -227,10 +229,7 @@ impl Run {
         let help = match value {
             Value::Suite(suite) => return Ok(suite),
             Value::Machine(model) if self.random || self.only.is_some() => {
-                let words = WordSet::new(
-                    model.machine.inputs().clone(),
-                    Default::default(),
-                );
+                let words = WordSet::new(model.machine.inputs().clone(), Default::default());
                 return Ok(Arc::new(Suite {
                     pair: Arc::new(Pair::of_machine(&model)),
                     tests: Set::Words(words),

@@ -40,10 +40,13 @@ pub struct Generate {
     options: ModelOptions,
 }
 
-pub fn suite(Generate { model, keep, format, output, effort, options }: &Generate) -> io::Result<Status> {
+pub fn suite(
+    Generate { model, keep, format, output, effort, options }: &Generate,
+) -> io::Result<Status> {
     let files = model::files();
     let (session, progress) = effort.start_on(files.clone());
-    let subject = options.declare(model, Tests::Generated { keep: keep.as_deref() }, session, &files)?;
+    let subject =
+        options.declare(model, Tests::Generated { keep: keep.as_deref() }, session, &files)?;
     let mut report = session.check(&[model::SPEC]);
     progress.finish();
     let status = Status::of(&report);
@@ -60,7 +63,8 @@ pub fn suite(Generate { model, keep, format, output, effort, options }: &Generat
 
     let format = format.or(output.as_deref().and_then(output::format_of)).unwrap_or(Export::Csv);
     let value = Value::Suite(suite.clone());
-    let write = |out: &mut dyn Write| export::write(&value, model::SUITE, format, &mut progress.guard(out));
+    let write =
+        |out: &mut dyn Write| export::write(&value, model::SUITE, format, &mut progress.guard(out));
     match output {
         Some(path) => {
             output::protect(path, session.registry(), Access::Read)?;

@@ -59,10 +59,11 @@ pub fn evaluate(db: &dyn Db, file: File, slot: Slot) -> Evaluated {
         // A result cut short by a timeout or Ctrl-C must not be cached.
         db.report_untracked_read();
     }
+    diagnostics.append(&mut interpreter.diagnostics);
     Evaluated {
         binding: Binding::Outcome(outcome),
         explanation: interpreter.explanation,
-        diagnostics: interpreter.diagnostics,
+        diagnostics,
     }
 }
 
@@ -105,11 +106,15 @@ fn supply(
             match loaded_log(db, file, subject) {
                 Ok(log) => {
                     let cuts = log.cuts.iter().map(|note| (Code::Reading, note));
-                    for (code, note) in cuts.chain(log.deviations.iter().map(|note| (Code::Deviates, note))) {
+                    for (code, note) in
+                        cuts.chain(log.deviations.iter().map(|note| (Code::Deviates, note)))
+                    {
                         let message = format!("{}: {}", db.display(file), note.message);
-                        let places = note.places.iter().map(|bytes| Place::Bytes(file, bytes.clone()));
+                        let places =
+                            note.places.iter().map(|bytes| Place::Bytes(file, bytes.clone()));
                         let remark = Diagnostic::new(code, message, at.clone());
-                        diagnostics.push(places.fold(remark, |remark, place| remark.also(place, "here")));
+                        diagnostics
+                            .push(places.fold(remark, |remark, place| remark.also(place, "here")));
                     }
                     Ok(Value::Set(Set::Words(log.tests.clone())))
                 }

@@ -33,7 +33,9 @@ impl Differences {
     pub fn row(Divergence { inputs, last, .. }: &Divergence) -> [String; 3] {
         let [old, new] = last.each_ref().map(|answers| match &answers[..] {
             [] => "(undefined)".into(),
-            answers => list(&Vec::from_iter(answers.iter().map(|answer| spell::symbol(answer))), "or"),
+            answers => {
+                list(&Vec::from_iter(answers.iter().map(|answer| spell::symbol(answer))), "or")
+            }
         });
         [if inputs.is_empty() { "(at the start)".into() } else { spell::word(inputs) }, old, new]
     }

@@ -97,8 +97,13 @@ impl TestPlan {
     /// A wire may serve several machines, so a rule for no input is suspect only if it is close to one.
     pub fn unused_rules(&self, setup: &Setup) -> Vec<String> {
         let inputs = &self.tests.alphabet;
-        let unused = setup.wire.iter().flat_map(|wire| wire.inputs()).filter(|input| !inputs.contains(input));
-        let unmapped = || inputs.iter().map(|input| &**input).filter(|input| setup.encode(input) == *input);
+        let unused = setup
+            .wire
+            .iter()
+            .flat_map(|wire| wire.inputs())
+            .filter(|input| !inputs.contains(input));
+        let unmapped =
+            || inputs.iter().map(|input| &**input).filter(|input| setup.encode(input) == *input);
         let warn = |input| {
             let meant = closest(input, unmapped())?;
             Some(format!("the wire sends `{input}`, which is no input; did you mean `{meant}`?"))

@@ -17,12 +17,15 @@ fn folder() -> Folder {
 fn a_printed_suite_has_its_outputs_and_is_judged_complete() {
     let folder = folder();
     let output = folder.command(&["suite", "old.dot"]).output().unwrap();
-    let (tests, told) = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    let (tests, told) =
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
     assert!(tests.starts_with("test,input,output\n") && tests.contains(",go,ok\n"), "{tests}");
     assert!(output.status.success() && told.contains("proved 4-complete"), "{told}");
 
     folder.write("tests.txt", tests);
-    let check = |model, more: &[&str]| folder.run(&[&["check", model, "--suite", "tests.txt"], more].concat()).0;
+    let check = |model, more: &[&str]| {
+        folder.run(&[&["check", model, "--suite", "tests.txt"], more].concat()).0
+    };
     assert_eq!([check("old.dot", &[]), check("old.dot", &["--extra", "1"])], [0, 0]);
     assert_eq!(check("old.dot", &["--states", "6"]), 1);
     // Its outputs are not those of the other model.
@@ -92,5 +95,8 @@ fn diff_lists_and_draws_each_difference() {
     assert_eq!(folder.run(&["diff", "minimize(Old)", "old.dot", "--in", "a.tspec"]).0, 0);
     let (_, json) = folder.run(&["diff", "Old", "new.dot", "--in", "a.tspec", "--format", "json"]);
     let json: serde_json::Value = serde_json::from_str(&json).unwrap();
-    assert_eq!(json["differences"][0], serde_json::json!({ "trace": ["stop"], "shared": [], "old": ["err"], "new": ["ok"] }));
+    assert_eq!(
+        json["differences"][0],
+        serde_json::json!({ "trace": ["stop"], "shared": [], "old": ["err"], "new": ["ok"] })
+    );
 }

@@ -40,14 +40,23 @@ fn a_program_on_a_wire_passes_however_it_is_run() {
 #[test]
 fn a_failure_on_a_wire_comes_with_its_transcript() {
     let (folder, wire) = (spec(MAIL), ["--wire", "Smtp"]);
-    let phrases = ["answers [HELO, MAIL] with 451 instead of 250", "> HELO example.org", "< 250-hello"];
+    let phrases =
+        ["answers [HELO, MAIL] with 451 instead of 250", "> HELO example.org", "< 250-hello"];
     says(run(&folder, "T", &wire, &SERVER.replace("mail=250", "mail=451")), 1, &phrases);
     says(run(&folder, "T", &wire, &SERVER.replace("exit", "exit 3")), 1, &["with status 3"]);
-    says(run(&folder, "T", &wire, &SERVER.replace("mail=250;", "exit;")), 1, &["with closed instead of 250"]);
+    says(
+        run(&folder, "T", &wire, &SERVER.replace("mail=250;", "exit;")),
+        1,
+        &["with closed instead of 250"],
+    );
     says(run(&folder, "T", &wire, "echo 554 go away"), 2, &["no greeting", "< 554 go away"]);
     says(run(&folder, "T", &["--wire", "Mail"], SERVER), 2, &["not a wire"]);
     let misspelt = spec(&MAIL.replace("send HELO", "send HELLO"));
-    says(run(&misspelt, "T", &["--wire", "Smtp", "--timeout", "1"], "echo 220 ok"), 1, &["did you mean `HELO`"]);
+    says(
+        run(&misspelt, "T", &["--wire", "Smtp", "--timeout", "1"], "echo 220 ok"),
+        1,
+        &["did you mean `HELO`"],
+    );
 }
 
 #[test]
@@ -55,7 +64,8 @@ fn talk_shows_the_raw_reply_and_its_output() {
     let folder = spec(MAIL);
     folder.write("typed", "QUIT\nMAIL\n");
     let typed = std::fs::File::open(folder.path().join("typed")).unwrap();
-    let mut command = folder.command(&["talk", "a.tspec", "--wire", "Smtp", "--", "sh", "-c", SERVER]);
+    let mut command =
+        folder.command(&["talk", "a.tspec", "--wire", "Smtp", "--", "sh", "-c", SERVER]);
     let shown = String::from_utf8(command.stdin(typed).output().unwrap().stdout).unwrap();
     let expected = "< 220-welcome\n< 220 ready\n= 220\n> QUIT\n< 221 bye\n= 221\n> MAIL\n  (closed)\n= closed\n";
     assert_eq!(shown, expected);
@@ -72,7 +82,14 @@ fn an_initial_output_is_read_from_the_greeting_or_else_assumed() {
     );
     let assumption = "has the initial output dark";
     says(against(&folder, "T", &[], "Flash"), 0, &[assumption]);
-    let greeting = |machine| run(&folder, "T", &["--wire", "Shown"], &format!("exec '{TSPEC}' simulate a.tspec {machine} --greet"));
+    let greeting = |machine| {
+        run(
+            &folder,
+            "T",
+            &["--wire", "Shown"],
+            &format!("exec '{TSPEC}' simulate a.tspec {machine} --greet"),
+        )
+    };
     assert!(!says(greeting("Lamp"), 0, &["established"]).contains(assumption));
     says(greeting("Flash"), 1, &["starts with lit instead of dark"]);
 }
@@ -84,14 +101,19 @@ fn the_answer_that_comes_decides_what_is_allowed_next() {
             initial state s { ask / yes -> t; ask / no -> over; say / _ -> s; }
             state t { ask / {yes, maybe} -> s; }
             state over { }
-        }
-        suite T for S = { [say, ask, ask, say] };",
+        }",
     );
-    let script = |answers| format!("for answer in {answers}; do read line; echo $answer; done; cat");
-    for options in [&[][..], &["--pipeline"]] {
-        says(run(&folder, "T", options, &script("what yes maybe no")), 0, &["passed"]);
+    let script =
+        |answers| format!("for answer in {answers}; do read line; echo $answer; done; cat");
+    let only = ["--only", "say ask ask say", "--pipeline"];
+    for options in [&only[..2], &only] {
+        says(run(&folder, "S", options, &script("what yes maybe no")), 0, &["passed"]);
         // Any further input would come back as an extra line.
-        says(run(&folder, "T", options, &script("yes no")), 0, &["passed"]);
-        says(run(&folder, "T", options, &script("yes yes no")), 1, &["with no instead of yes or maybe"]);
+        says(run(&folder, "S", options, &script("yes no")), 0, &["passed"]);
+        says(
+            run(&folder, "S", options, &script("yes yes no")),
+            1,
+            &["with no instead of yes or maybe"],
+        );
     }
 }

@@ -13,7 +13,8 @@ use crate::report::picture::witness;
 const PICTURES: usize = 50;
 
 pub fn write(differences: &Differences, out: &mut dyn Write) -> io::Result<()> {
-    let (summary, [old, new]) = (Text(&differences.summary()).to_string(), differences.names().map(Text));
+    let (summary, [old, new]) =
+        (Text(&differences.summary()).to_string(), differences.names().map(Text));
     head(&summary, out)?;
     writeln!(out, "<header><h1>tspec diff <span>{summary}</span></h1></header>\n<main>")?;
     for (position, divergence) in differences.found.iter().enumerate() {
@@ -25,7 +26,8 @@ pub fn write(differences: &Differences, out: &mut dyn Write) -> io::Result<()> {
 <p>{old} answers <code>{before}</code>, and {new} answers <code>{after}</code>.</p>"#
         )?;
         if position < PICTURES {
-            let exhibit = Exhibit::between(differences.models.each_ref(), divergence.inputs.clone());
+            let exhibit =
+                Exhibit::between(differences.models.each_ref(), divergence.inputs.clone());
             witness::draw(&exhibit).map_or(Ok(()), |drawn| figure(drawn, out))?;
         }
         writeln!(out, "</article>")?;

@@ -116,7 +116,9 @@ fn match_inputs(
             let name = outside_brackets(&line[stuck..]).next().unwrap_or(0..0);
             let name = stuck + name.start..stuck + name.end;
             if tests.log.is_none() {
-                return Err(tests.unknown(&line[name.clone()], start + name.start..start + name.end));
+                return Err(
+                    tests.unknown(&line[name.clone()], start + name.start..start + name.end)
+                );
             }
             // The session is cut at this name.
             let mut inputs = match_inputs(&line[..stuck], start, widest, tests)?;

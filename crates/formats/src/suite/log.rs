@@ -76,7 +76,8 @@ impl<'m> Log<'m> {
 
     /// `input` is missing if the machine has none of this name.
     pub fn push(&mut self, name: &str, input: Option<Input>, place: Range<usize>) {
-        let position = self.current.unwrap_or_else(|| self.enter(&(self.sessions.len() + 1).to_string()));
+        let position =
+            self.current.unwrap_or_else(|| self.enter(&(self.sessions.len() + 1).to_string()));
         let (machine, session) = (self.machine, &mut self.sessions[position]);
         if session.is_cut {
             return;
@@ -86,16 +87,20 @@ impl<'m> Log<'m> {
         sources.dedup();
         let steps_from = |&state: &State| {
             let all = machine.transitions_from(state);
-            all.filter(|transition| Some(transition.input) == input).map(|transition| transition.step())
+            all.filter(|transition| Some(transition.input) == input)
+                .map(|transition| transition.step())
         };
-        let (stuck, name) = (sources.iter().find(|state| steps_from(state).next().is_none()), clip(name, 60));
+        let (stuck, name) =
+            (sources.iter().find(|state| steps_from(state).next().is_none()), clip(name, 60));
         let reason = match (input, stuck) {
             (Some(input), None) => {
                 session.steps = sources.iter().flat_map(steps_from).collect();
                 session.sources = sources;
                 return session.word.push(input);
             }
-            (Some(_), Some(&state)) => format!("state `{}` has no transition for `{name}`", machine.states()[state]),
+            (Some(_), Some(&state)) => {
+                format!("state `{}` has no transition for `{name}`", machine.states()[state])
+            }
             (None, _) => format!("`{name}` is not an input of the machine"),
         };
         session.is_cut = true;
@@ -109,13 +114,19 @@ impl<'m> Log<'m> {
         let Some(&input) = session.word.last().filter(|_| !session.is_cut) else { return };
         let is_logged = |output: Output| spelling::are_alike(logged, &machine.outputs()[output]);
         let is_named = || machine.outputs().numbers().any(is_logged);
-        let fits = |step: &Step| is_logged(step.output) || (machine.any_output() == Some(step.output) && !is_named());
+        let fits = |step: &Step| {
+            is_logged(step.output) || (machine.any_output() == Some(step.output) && !is_named())
+        };
         if session.steps.iter().any(fits) {
             session.steps.retain(fits);
         } else if !std::mem::replace(&mut session.has_deviated, true) {
             let quoted = |symbol: &str| format!("`{}`", clip(symbol, 60));
-            let states = Vec::from_iter(session.sources.iter().map(|&state| quoted(&machine.states()[state])));
-            let allowed = Vec::from_iter(session.steps.iter().map(|step| quoted(&machine.outputs()[step.output])));
+            let states = Vec::from_iter(
+                session.sources.iter().map(|&state| quoted(&machine.states()[state])),
+            );
+            let allowed = Vec::from_iter(
+                session.steps.iter().map(|step| quoted(&machine.outputs()[step.output])),
+            );
             let remark = format!(
                 "in state {}, {} is answered with {} instead of {}",
                 list(&states, "or"),
@@ -134,7 +145,9 @@ impl<'m> Log<'m> {
     pub fn finish(self, tests: WordSet) -> LoadedLog {
         let names = Vec::from_iter(self.sessions.into_keys());
         let cuts = self.cuts.notes(&names, ["is cut where", "are cut where"]);
-        let deviations = self.deviations.notes(&names, ["differs from the machine:", "differ from the machine:"]);
+        let deviations = self
+            .deviations
+            .notes(&names, ["differs from the machine:", "differ from the machine:"]);
         LoadedLog { tests, cuts, deviations }
     }
 }
@@ -152,11 +165,22 @@ impl Remarks {
             self.0.insert(remark, rest.into_values().flatten().collect());
         }
         let note = |(remark, cases): (String, Vec<(usize, Range<usize>)>)| {
-            let named = cases.iter().take(NAMED).map(|(session, _)| format!("`{}`", clip(&names[*session], 60)));
-            let more = (cases.len() > NAMED).then(|| format!("{} more", grouped(cases.len() - NAMED)));
-            let (noun, verb) = if cases.len() == 1 { ("session", verbs[0]) } else { ("sessions", verbs[1]) };
-            let message = format!("{noun} {} {verb} {remark}", list(&Vec::from_iter(named.chain(more)), "and"));
-            Note { message, places: cases.into_iter().take(PLACES).map(|(_, place)| place).collect() }
+            let named = cases
+                .iter()
+                .take(NAMED)
+                .map(|(session, _)| format!("`{}`", clip(&names[*session], 60)));
+            let more =
+                (cases.len() > NAMED).then(|| format!("{} more", grouped(cases.len() - NAMED)));
+            let (noun, verb) =
+                if cases.len() == 1 { ("session", verbs[0]) } else { ("sessions", verbs[1]) };
+            let message = format!(
+                "{noun} {} {verb} {remark}",
+                list(&Vec::from_iter(named.chain(more)), "and")
+            );
+            Note {
+                message,
+                places: cases.into_iter().take(PLACES).map(|(_, place)| place).collect(),
+            }
         };
         self.0.into_iter().map(note).collect()
     }

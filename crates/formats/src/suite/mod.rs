@@ -34,7 +34,9 @@ const STEP_COLUMNS: [Column; 3] = [
 
 /// A log need not have outputs.
 const LOG_COLUMNS: [Column; 3] = [
-    Column::required("session sessionid test testcase testid case caseid trace traceid connection scenario"),
+    Column::required(
+        "session sessionid test testcase testid case caseid trace traceid connection scenario",
+    ),
     Column::required("input event trigger stimulus command request activity action"),
     Column::optional("output response reply answer result status expected"),
 ];
@@ -45,20 +47,33 @@ const BUFFER_BYTES: usize = 256 << 10;
 
 /// Reads tests, by the layout that a file's extension and header give. With a `subject`, each
 /// test must stay inside that machine, and any output listed must be the machine's.
-pub fn read(source: impl Read, extension: &str, subject: Option<&Machine>) -> Result<WordSet, FormatError> {
+pub fn read(
+    source: impl Read,
+    extension: &str,
+    subject: Option<&Machine>,
+) -> Result<WordSet, FormatError> {
     let mut tests = Collector::new(subject);
     collect(source, extension, &STEP_COLUMNS, &mut tests)?;
     tests.finish()
 }
 
 /// Reads recorded sessions, in the same layouts. Each is kept as far as the machine defines it.
-pub fn read_log(source: impl Read, extension: &str, machine: &Machine) -> Result<LoadedLog, FormatError> {
+pub fn read_log(
+    source: impl Read,
+    extension: &str,
+    machine: &Machine,
+) -> Result<LoadedLog, FormatError> {
     let mut tests = Collector::for_log(machine);
     collect(source, extension, &LOG_COLUMNS, &mut tests)?;
     tests.finish_log()
 }
 
-fn collect(mut source: impl Read, extension: &str, columns: &'static [Column; 3], tests: &mut Collector) -> Result<(), FormatError> {
+fn collect(
+    mut source: impl Read,
+    extension: &str,
+    columns: &'static [Column; 3],
+    tests: &mut Collector,
+) -> Result<(), FormatError> {
     let sample = text::sample(&mut source, SAMPLE_BYTES)?;
     let source = BufReader::with_capacity(BUFFER_BYTES, Cursor::new(sample.clone()).chain(source));
     // In a machine with these very inputs, such a row is a test.
