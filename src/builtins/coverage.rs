@@ -27,6 +27,9 @@ builtins!(
             Value::word([&subject.machine.states()[state], &subject.machine.inputs()[input]])
         };
         let unverified = match &extent.unverified {
+            None if subject.machine.table().is_err() => Err(Stop::Absent(
+                "transitions are verified one by one only for a deterministic specification".into(),
+            )),
             None if extent.m.proved != Some(usize::MAX) => Err(Halt::Exhausted.into()),
             known => Ok(Value::Set(value::Set::new(
                 known.iter().flat_map(|known| &known.1).map(place).collect(),

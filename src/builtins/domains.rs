@@ -6,6 +6,7 @@ use super::entry::builtins;
 use super::inclusion::included;
 use crate::narrate::{Account, inclusions, spell};
 use crate::pairs::membership::admitted;
+use crate::source::Code;
 use crate::value::{self, Outcome, Value};
 
 builtins!(
@@ -32,6 +33,18 @@ builtins!(
     /// Example: `transition_tour(Gate) is complete under output_faults()`
     fn output_faults(call: &mut Call) -> Domain {
         Ok(Family::OutputFaults.into())
+    }
+
+    /// The specification, but for the outputs and targets of these transitions. Each is a
+    /// `[state, input]`, as `changed` gives them.
+    /// Example: `Smoke is complete under faults_in({})`
+    fn faults_in(call: &mut Call, transitions: At<Set<Seq<Symbol>>>) -> Domain {
+        let listed = transitions.as_words().expect("it is a set of sequences of symbols");
+        let spelt = |word: Vec<_>| <[_; 2]>::try_from(listed.alphabet.spell(&word)).ok();
+        let places = listed.words.iter().map(spelt).collect::<Option<_>>();
+        let malformed =
+            || transitions.error(Code::OutOfRange, "each transition must be a `[state, input]`");
+        Ok(Family::FaultsIn(places.ok_or_else(malformed)?).into())
     }
 
     /// Union.

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use tspec_core::completeness::first_failure;
-use tspec_core::machine::{self, ANY_OUTPUT, Cover};
+use tspec_core::loose::Observable;
+use tspec_core::machine::{ANY_OUTPUT, Cover};
+use tspec_core::testing::{Allowed, allowed_along, first_failure};
 use tspec_core::wording::counted;
 use tspec_core::words::WordSet;
 use tspec_core::{Alphabet, Idx, State};
 
 use super::entry::builtins;
 use super::{Call, modelling, timed};
-use crate::narrate::{Account, Exhibit, machines, spell};
+use crate::narrate::{Account, Exhibit, machines, spell, witness};
 use crate::pairs::numbering::share_inputs;
 use crate::pairs::open;
 use crate::source::Code;
@@ -149,7 +150,7 @@ builtins!(
         Ok(Value::word(steps.iter().map(|step| &machine.outputs()[step.output])))
     }
 
-    /// Whether the machine answers every test as the suite's subject does, or could if each input
+    /// Whether the machine answers every test as the suite's subject allows, or could if each input
     /// moved by less than the tolerance.
     /// Example: `any(mutants(Gate), |mutant| passes(mutant, Smoke))`
     fn passes(
@@ -174,12 +175,17 @@ builtins!(
         {
             return call.verdict(false, || machines::initial_outputs([&subject, &machine]));
         }
-        let (Ok((table, outputs)), Ok(specification)) =
-            (machine.table_like(&subject.machine), subject.machine.table())
-        else {
-            unreachable!("both are deterministic")
+        let (table, outputs) = machine.table_like(&subject.machine).expect("it is deterministic");
+        let deterministic = subject.machine.table();
+        let observable;
+        let specification: &dyn Allowed = match &deterministic {
+            Ok(table) => &**table,
+            Err(_) => {
+                observable = Observable::of(&subject.machine, call.budget)?;
+                &observable
+            }
         };
-        let failure = first_failure(&table, &specification, &tied.suite.tests, call.budget)?;
+        let failure = first_failure(&table, specification, &tied.suite.tests, call.budget)?;
         call.verdict(failure.is_none(), || {
             let Some(word) = failure else {
                 return Account::evaluated(format!(
@@ -187,18 +193,18 @@ builtins!(
                     counted(tied.suite.tests.count(), "test")
                 ));
             };
-            let answers = |table: &machine::Mealy| {
-                let defined = table
-                    .run(table.initial, &word)
-                    .map(|step| spell::symbol(&outputs[step.output]).into_owned());
-                defined.chain(["(undefined)".into()]).take(word.len()).collect()
-            };
+            let allowed = allowed_along(&table, specification, &word);
+            let expected =
+                allowed.iter().map(|allowed| witness::alternatives(&subject.machine, allowed));
+            let steps = table.run(table.initial, &word);
+            let actual = steps.map(|step| spell::symbol(&outputs[step.output]).into_owned());
+            let actual = actual.chain(["(undefined)".into()]).take(word.len());
             let trace = subject.machine.inputs().spell(&word);
             let inputs = trace.iter().map(|input| spell::symbol(input).into_owned()).collect();
             let exchange = spell::table(&[
                 ("input", inputs),
-                ("expected", answers(&specification)),
-                ("actual", answers(&table)),
+                ("expected", expected.collect()),
+                ("actual", actual.collect()),
             ]);
             let account = Account::evaluated(format!(
                 "it fails the tests that start with {}",

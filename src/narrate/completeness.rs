@@ -23,7 +23,11 @@ fn method(argument: Argument) -> &'static str {
         Argument::AllTransitions { .. } => "transition coverage",
         Argument::Listed { .. } => "enumeration",
         Argument::Separation { .. } | Argument::SeparationOnBasis { .. } => "separation",
-        Argument::Landings { .. } | Argument::Cases { .. } => "case analysis",
+        Argument::FrontierCases { .. }
+        | Argument::TransitionCases { .. }
+        | Argument::FreeTransitions => "case analysis",
+        Argument::StateCounting { .. } | Argument::HiddenStates { .. } => "state counting",
+        Argument::AllStates { .. } => "state coverage",
         Argument::Convergence { .. } => "convergence",
         Argument::Folding { folded: 0 } | Argument::TooManyApart { .. } => "apartness",
         Argument::Folding { .. } => "folding",
@@ -44,18 +48,22 @@ fn reason(argument: Argument) -> String {
         Argument::AllTransitions { transitions } => {
             format!("the tests take every reachable transition, {} in all", grouped(transitions))
         }
-        Argument::Listed { machines } => {
+        Argument::AllStates { states } => format!("the tests visit every reachable state, {} in all", grouped(states)),
+Argument::FreeTransitions => "if a transition that may be faulty gave a wrong answer or led to a wrong state, some test would fail".into(),
+Argument::StateCounting { states } => format!("to fail only beyond the tests, a machine would need more than {}", counted(states, "state")),
+Argument::HiddenStates { hidden } => format!("unspecified words near the access words can hide {}, and to fail only beyond the tests, a machine would need more", counted(hidden, "state")),
+Argument::Listed { machines } => {
             format!("of {}, no faulty one passes", counted(machines, "listed machine"))
         }
         Argument::Separation { extra } => beyond(extra, "the access words"),
         Argument::SeparationOnBasis { states, extra } => {
             beyond(extra, &format!("a basis of {}", counted(states, "word")))
         }
-        Argument::Landings { extra } => format!(
+        Argument::FrontierCases { extra } => format!(
             "if a word {} beyond the access words reached another state, some test would fail",
             counted(extra.saturating_add(1), "input")
         ),
-        Argument::Cases { states } => format!(
+        Argument::TransitionCases { states } => format!(
             "a basis of {} leaves no state to spare, and if a transition led to a wrong one, some test would fail",
             counted(states, "word")
         ),
@@ -92,6 +100,9 @@ pub fn caveat(caveat: Caveat) -> (Code, String) {
         Caveat::ExcludesSpecification => {
             (Code::ExcludesSpecification, "the hypothesis excludes the specification itself".into())
         }
+        Caveat::NoCorrectCandidate => {
+            (Code::Vacuous, "this holds only because no correct candidate is left".into())
+        }
         Caveat::Unfit(count) => (
             Code::NotCandidates,
             format!("{} left out as nondeterministic or partial", counted(count, "listed machine")),
@@ -104,7 +115,7 @@ pub fn progress(progress: &Progress) -> Unknown {
         Obstacle::Halted(halt) => Unknown::from(halt),
         Obstacle::Filtered => Unknown {
             reason: "the faulty machine that was found is ruled out by a predicate or an exclusion, and the search cannot steer around those".into(),
-            help: Some("describe the domain with `fsms`, `near`, `merging` and `output_faults`, or list its machines".into()),
+            help: Some("describe the domain with `fsms`, `near`, `merging`, `output_faults` and `faults_in`, or list its machines".into()),
             ..Unknown::default()
         },
     };

@@ -13,7 +13,7 @@ use crate::value::{Anchor, Model};
 const LISTED: usize = 12;
 
 pub fn extent(extent: &Extent, subject: &Model) -> String {
-    let Extent { states, m, k, transitions, untaken, unverified } = extent;
+    let Extent { states, m, k, transitions, untaken, unreachable, unverified } = extent;
     let (machine, name) = (&subject.machine, &subject.origin.name);
     let size = format!("the minimal form of {name} has {}", counted(states, "state"));
     let mut lines = vec![
@@ -26,6 +26,13 @@ pub fn extent(extent: &Extent, subject: &Model) -> String {
         ),
     ];
     lines.extend(places(machine, untaken).map(|places| format!("not taken: {places}")));
+    if !unreachable.is_empty() {
+        let names = unreachable.iter().map(|&state| spell::state(machine, state).into_owned());
+        lines.push(format!(
+            "unreachable, and so not counted: {}",
+            some_of(names, unreachable.len())
+        ));
+    }
     if let Some((bound, open)) = unverified {
         lines.extend(places(machine, open).map(|places| {
             format!(
@@ -82,7 +89,9 @@ pub fn shortfall(
     let word = |word: &Word| spell::inputs(machine, word);
     let (suite, basis) = (Anchor::Declaration(0), Anchor::Argument(2));
     let (anchor, summary, candidates): (_, _, &[Candidates]) = match shortfall {
-        Shortfall::Partial => (suite, "the condition is only for total specifications".into(), &[]),
+        Shortfall::Loose => {
+            (suite, "the condition is only for total, deterministic specifications".into(), &[])
+        }
         Shortfall::BasisSize { states } => (
             basis,
             format!(
@@ -122,7 +131,7 @@ pub fn shortfall(
         .label(anchor, summary);
     if !matches!(
         shortfall,
-        Shortfall::Partial | Shortfall::BasisSize { .. } | Shortfall::MissingPrefix(_)
+        Shortfall::Loose | Shortfall::BasisSize { .. } | Shortfall::MissingPrefix(_)
     ) {
         let size = usize::try_from(access.count()).unwrap_or(usize::MAX);
         account = account

@@ -114,6 +114,10 @@ pub fn error(error: Error, name: &str) -> Stop {
                 let message = format!("`{symbol}` is not an input of `{name}`");
                 at(&symbol, EvalError::new(Code::UnknownSymbol, message))
             }
+            Misfit::ForeignState(symbol) => {
+                let message = format!("`{symbol}` is not a state of `{name}`");
+                at(&symbol, EvalError::new(Code::UnknownSymbol, message))
+            }
             Misfit::ForeignAction(symbol) => {
                 let message = format!("`{symbol}` is neither an input nor a delay of `{name}`");
                 at(&symbol, EvalError::new(Code::UnknownSymbol, message))

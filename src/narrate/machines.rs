@@ -162,6 +162,9 @@ pub fn undecided(error: Error, model: &Model, argument: Option<usize>) -> Stop {
         Error::Misfit(Misfit::ForeignInput(input)) => {
             foreign(model, "an input", &input, model.machine.inputs())
         }
+        Error::Misfit(Misfit::ForeignState(state)) => {
+            foreign(model, "a state", &state, model.machine.states())
+        }
         Error::Misfit(Misfit::Nondeterministic(clash)) => nondeterministic(model, clash),
         Error::Misfit(Misfit::Undefined(word)) => undefined(model, &word),
         Error::Halted(halt) => return halt.into(),

@@ -1,9 +1,9 @@
 //! A faulty machine, told as its difference from the specification.
 
 use tspec_core::completeness::{Change, Findings, Origin, Witness};
-use tspec_core::machine::{Cover, Machine, Mealy};
+use tspec_core::machine::{Machine, Mealy};
 use tspec_core::wording::{counted, grouped, list};
-use tspec_core::{Input, State, Word};
+use tspec_core::{Input, Output, State, Word};
 
 use super::{Account, Changes, Exhibit, Subject, spell};
 use crate::value::{Anchor, MachineSuite, Model};
@@ -15,11 +15,8 @@ pub(super) const FAULTY: &str = "The faulty machine";
 /// The suite is the call's first argument. `remedy` is a call that would repair it.
 pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) -> Account {
     let subject = suite.subject();
-    let (Ok(specification), Ok(faulty)) = (subject.machine.table(), witness.machine.table()) else {
-        unreachable!("both were replayed")
-    };
-    let story =
-        Story { witness, subject: &subject, specification: &specification, faulty: &faulty };
+    let faulty = witness.machine.table().expect("it was replayed");
+    let story = Story { witness, subject: &subject, faulty: &faulty };
     let tests = suite.suite.tests.count();
     let passes = match u8::try_from(&tests) {
         Ok(0) => "the empty suite".into(),
@@ -28,16 +25,16 @@ pub fn account(witness: &Witness, suite: &MachineSuite, remedy: Option<String>) 
     };
     let (method, kind) = match witness.origin {
         Origin::Listed(_) => ("enumeration", "listed machine".into()),
-        Origin::Merged(_) => ("folding", story.size()),
+        Origin::Merged(..) => ("folding", story.size()),
         Origin::Local => ("local witness", story.size()),
         Origin::Sat => ("SAT", story.size()),
     };
     let mut account =
         Account::new(method, format!("{} {kind} passes {passes} and is wrong", article(&kind)))
             .label(Anchor::Declaration(0), story.gap())
-            .note(story.difference())
-            .note(story.exchange());
-    if let Some((_, change)) = witness.changes.first() {
+            .note(story.difference());
+    account.notes.extend((!witness.trace.is_empty()).then(|| story.exchange()));
+    if let Some((_, change)) = witness.changes.first().filter(|_| !witness.trace.is_empty()) {
         account = account.label(
             subject.anchor(witness.like[change.source], change.input),
             format!("in the faulty machine, this {}", story.effect(change)),
@@ -88,6 +85,18 @@ fn other_gaps(findings: Findings) -> Option<String> {
     })
 }
 
+/// Answers that a specification allows, as they would be written there.
+pub fn alternatives(specification: &Machine, outputs: &[Output]) -> String {
+    let spelt = Vec::from_iter(
+        outputs.iter().map(|&output| spell::symbol(&specification.outputs()[output])),
+    );
+    match &spelt[..] {
+        _ if specification.any_output().is_some_and(|any| outputs.contains(&any)) => "_".into(),
+        [only] => only.to_string(),
+        _ => format!("{{ {} }}", spelt.join(", ")),
+    }
+}
+
 fn article(phrase: &str) -> &'static str {
     if phrase.starts_with('8')
         || ["11-", "18-", "11,", "18,"].iter().any(|start| phrase.starts_with(start))
@@ -101,7 +110,7 @@ fn article(phrase: &str) -> &'static str {
 struct Story<'w> {
     witness: &'w Witness,
     subject: &'w Model,
-    specification: &'w Mealy,
+
     faulty: &'w Mealy,
 }
 
@@ -114,14 +123,6 @@ impl Story<'_> {
         spell::inputs(&self.subject.machine, word)
     }
 
-    fn located(&self, word: &[Input]) -> String {
-        let state = self.specification.after(self.specification.initial, word);
-        self.word(word)
-            + &state
-                .map(|state| format!(" ({})", spell::state(&self.subject.machine, state)))
-                .unwrap_or_default()
-    }
-
     fn output(&self, output: tspec_core::Output) -> String {
         spell::symbol(&self.witness.machine.outputs()[output]).into_owned()
     }
@@ -129,34 +130,24 @@ impl Story<'_> {
     /// What the suite lacks. If the trace meets a state that stands for two of the specification's,
     /// no test tells the two ways there apart. If not, its last step is simply untested.
     fn gap(&self) -> String {
-        let classes = self.specification.equivalence_classes();
-        let class = |word: &[Input]| {
-            self.specification.after(self.specification.initial, word).map(|state| classes[state])
+        let located = |(word, state): &(Word, State)| {
+            format!("{} ({})", self.word(word), spell::state(&self.subject.machine, *state))
         };
-        let (cover, trace) = (Cover::of(self.faulty), &self.witness.trace);
-        let confused = |(end, state): (usize, State)| -> Option<[Word; 2]> {
-            let other = cover.word(state);
-            (class(&other)? != class(&trace[..end])?).then(|| [trace[..end].to_vec(), other])
-        };
-        const LONGEST_WALK: usize = 2_000;
-        let states =
-            self.faulty.run(self.faulty.initial, &trace[..trace.len() - 1]).map(|step| step.target);
-        match (1..LONGEST_WALK).zip(states).find_map(confused) {
-            Some([word, other]) => {
-                format!("no test tells {} from {}", self.located(&word), self.located(&other))
-            }
-            None => format!("no test starts with {}", self.word(trace)),
+        match &self.witness.confused {
+            Some([a, b]) => format!("no test tells {} from {}", located(a), located(b)),
+            None if self.witness.trace.is_empty() => "no test sees the initial output".into(),
+            None => format!("no test starts with {}", self.word(&self.witness.trace)),
         }
     }
 
     fn effect(&self, change: &Change) -> String {
-        let Change { actual, usual, .. } = *change;
+        let Change { actual, usual, ref allowed, .. } = *change;
         let mut effects = Vec::new();
         if actual.output != usual.output {
             effects.push(format!(
                 "answers {} instead of {}",
                 self.output(actual.output),
-                self.output(usual.output)
+                alternatives(&self.subject.machine, allowed)
             ));
         }
         if self.witness.like[actual.target] != usual.target || effects.is_empty() {
@@ -172,6 +163,18 @@ impl Story<'_> {
     fn difference(&self) -> String {
         let Witness { machine, changes, copies, .. } = self.witness;
         let name = &self.subject.origin.name;
+        if let Some((actual, usual)) =
+            machine.initial_output().zip(self.subject.machine.initial_output())
+            && actual != usual
+        {
+            return format!(
+                "At the start it shows {}, where {name} shows {}.",
+                self.output(actual),
+                self.output(usual)
+            );
+        }
+        // A machine is one behaviour, and such a specification allows many.
+        let is = if self.subject.machine.table().is_ok() { "is" } else { "conforms to" };
         let input = |change: &Change| spell::symbol(&machine.inputs()[change.input]);
         let Some((access, first)) = changes.first() else {
             return format!("It is {name} with other states.");
@@ -182,7 +185,7 @@ impl Story<'_> {
             format!("after {}", self.word(access))
         };
         let mut text =
-            format!("It is {name}, except that {when}, {} {}.", input(first), self.effect(first));
+            format!("It {is} {name}, except that {when}, {} {}.", input(first), self.effect(first));
         if changes.len() > 1 || !copies.is_empty() {
             text += &format!("\n{}:\n", copies_and_changes(machine, copies, changes.len()));
             let row = |(_, change): &(Word, Change)| {
@@ -211,31 +214,31 @@ impl Story<'_> {
 
     fn exchange(&self) -> String {
         let trace = &self.witness.trace;
-        let answers = |machine: &Mealy| {
-            machine.run(machine.initial, trace).map(|step| self.output(step.output)).collect()
-        };
+        let expected =
+            self.witness.allowed.iter().map(|allowed| alternatives(&self.subject.machine, allowed));
+        let actual =
+            self.faulty.run(self.faulty.initial, trace).map(|step| self.output(step.output));
         let inputs = trace
             .iter()
             .map(|&input| spell::symbol(&self.subject.machine.inputs()[input]).into_owned())
             .collect();
         let table = spell::table(&[
             ("input", inputs),
-            ("expected", answers(self.specification)),
-            ("actual", answers(self.faulty)),
+            ("expected", expected.collect()),
+            ("actual", actual.collect()),
         ]);
         format!("The shortest test that exposes it:\n{table}")
     }
 
     /// If the specification itself merges two access words, more tests will not help.
     fn hopeless_merge(&self) -> Option<String> {
-        let Origin::Merged(words) = &self.witness.origin else { return None };
-        let classes = self.specification.equivalence_classes();
-        let [a, b] =
-            words.each_ref().map(|word| self.specification.after(self.specification.initial, word));
-        (classes[a?] == classes[b?]).then(|| {
-            let (first, second, state) = (self.word(&words[0]), self.word(&words[1]), spell::state(&self.subject.machine, a.unwrap_or(State(0))));
-            format!("the access words {first} and {second} both reach {state}, so as a rule no finite suite is complete where they may merge; claim `complete under near(A, k)` instead")
-        })
+        let Origin::Merged(words, Some(state)) = &self.witness.origin else { return None };
+        let [first, second] = words.each_ref().map(|word| self.word(word));
+        let state = spell::state(&self.subject.machine, *state);
+        Some(format!(
+            "the access words {first} and {second} both reach {state}, so as a rule no finite suite is \
+             complete where they may merge; claim `complete under near(A, k)` instead"
+        ))
     }
 }
 

@@ -18,6 +18,8 @@ pub enum Error<Cause = Misfit> {
 pub enum Misfit {
     /// The machine lacks this input.
     ForeignInput(Symbol),
+    /// The machine lacks this state.
+    ForeignState(Symbol),
     /// This is neither an input of the machine nor a delay.
     ForeignAction(Symbol),
     /// A listed machine and the specification do not both have this input.

@@ -111,6 +111,9 @@ fn family_condition(family: &Family) -> Option<String> {
         }
         Family::Merging(access) => format!("that merge two of {}", words(access)),
         Family::OutputFaults => "with output faults only".into(),
+        Family::FaultsIn(transitions) => {
+            format!("with faults in {} only", counted(transitions.len(), "given transition"))
+        }
         Family::LateFaults(repeated, last) => {
             format!(
                 "with one wrong answer, to {} after repeats of {}",

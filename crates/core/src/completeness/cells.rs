@@ -1,10 +1,12 @@
-//! A domain as a union of *cells*, each an intersection of families.
+//! A domain in disjunctive normal form: a union of *cells*, each an intersection of families.
 
 use std::sync::Arc;
 
-use crate::machine::{Machine, Mealy};
-use crate::pair::{Domain, Family, Undecided, is_near, is_output_variant, merging_words};
-use crate::solve::{Budget, Limit};
+use super::Question;
+use crate::Error;
+use crate::machine::Machine;
+use crate::pair::{Condition, Domain, Family, MutationMachine};
+use crate::solve::Limit;
 use crate::words::Words;
 
 const CELLS: Limit = Limit { counts: "intersections when a domain is multiplied out", most: 4_096 };
@@ -16,19 +18,22 @@ pub const MOST_COPIES: usize = 32;
 pub struct Cell<'d> {
     /// If present, the cell holds only machines of this list.
     pub listed: Option<&'d [Machine]>,
+    /// The families that searches can steer by, and what they ask of a table.
+    families: Vec<&'d Family>,
+    pub conditions: Vec<Condition>,
+    /// The same conditions by their kind.
     pub states: Option<usize>,
     pub near: Vec<(Arc<Words>, usize)>,
     pub merging: Vec<Arc<Words>>,
-    pub output_faults: bool,
+    pub mutations: Vec<Arc<MutationMachine>>,
     /// Domains that a member must be in, or not be in, and that no search can steer by.
     pub filters: Vec<(&'d Domain, bool)>,
 }
 
 impl<'d> Cell<'d> {
-    pub fn split(domain: &'d Domain, specification: &Machine) -> Result<Vec<Cell<'d>>, Undecided> {
-        let everything = Cell::default();
+    pub fn split(domain: &'d Domain, specification: &Machine) -> Result<Vec<Cell<'d>>, Error> {
         let mut cells = Vec::new();
-        everything.narrow(domain, specification, &mut cells)?;
+        Cell::default().narrow(domain, specification, &mut cells)?;
         Ok(cells)
     }
 
@@ -38,7 +43,7 @@ impl<'d> Cell<'d> {
         domain: &'d Domain,
         specification: &Machine,
         cells: &mut Vec<Cell<'d>>,
-    ) -> Result<(), Undecided> {
+    ) -> Result<(), Error> {
         match domain {
             Domain::Union(parts) => {
                 return parts
@@ -57,33 +62,38 @@ impl<'d> Cell<'d> {
                 return self.narrow(&parts[0], specification, cells);
             }
             Domain::Listed(machines) if self.listed.is_none() => self.listed = Some(machines),
-            Domain::Listed(_) | Domain::Conforming(..) | Domain::Satisfying(_) => {
-                self.filters.push((domain, true))
-            }
-            Domain::Described(
-                Family::LateFaults(..)
-                | Family::Clocks { .. }
-                | Family::Magnitudes { .. }
-                | Family::Timeouts(_)
-                | Family::Intervals { .. },
-            ) => self.filters.push((domain, true)),
             Domain::Everything | Domain::Described(Family::All | Family::Nondeterministic) => {}
-            Domain::Described(Family::Variables(size)) => {
-                self.states = Some(self.states.unwrap_or(usize::MAX).min(size.most_states()))
+            Domain::Described(family)
+                if let Some(condition) = family.condition(specification)? =>
+            {
+                self.families.push(family);
+                self.require(condition);
             }
-            Domain::Described(Family::States(most)) => {
-                self.states = Some(self.states.map_or(*most, |old| old.min(*most)))
-            }
-            Domain::Described(Family::Near(access, extra)) => {
-                self.near.push((access.over(specification.inputs())?, *extra))
-            }
-            Domain::Described(Family::Merging(access)) => {
-                self.merging.push(access.over(specification.inputs())?)
-            }
-            Domain::Described(Family::OutputFaults) => self.output_faults = true,
+            Domain::Described(_)
+            | Domain::Listed(_)
+            | Domain::Conforming(..)
+            | Domain::Satisfying(_) => self.filters.push((domain, true)),
         }
         cells.push(self);
         Ok(CELLS.admit(cells.len())?)
+    }
+
+    fn require(&mut self, condition: Condition) {
+        self.conditions.push(condition.clone());
+        match condition {
+            Condition::States(most) => self.states = Some(most.min(self.states.unwrap_or(most))),
+            Condition::Near(access, extra) => self.near.push((access, extra)),
+            Condition::Merging(access) => self.merging.push(access),
+            Condition::Mutant(mutation) => self.mutations.push(mutation),
+        }
+    }
+
+    /// The arguments of `near`, if that is its only family.
+    pub fn only_near(&self) -> Option<(&Words, usize)> {
+        match &self.conditions[..] {
+            [Condition::Near(access, extra)] => Some((access, *extra)),
+            _ => None,
+        }
     }
 
     /// Whether no machine at all meets the families.
@@ -94,54 +104,40 @@ impl<'d> Cell<'d> {
     }
 
     /// The most states that a minimal machine of the cell can have.
-    pub fn most_states(&self, declared: &Mealy) -> Option<usize> {
+    pub fn most_states(&self, inputs: usize) -> Option<usize> {
         let near = self.near.iter().map(|(access, extra)| {
             // With two inputs, 64 more steps already make more words than any limit allows.
-            let extra = if declared.input_count() > 1 { 64.min(*extra) } else { *extra };
-            interior(access, declared.input_count(), extra)
+            let extra = if inputs > 1 { 64.min(*extra) } else { *extra };
+            interior(access, inputs, extra)
                 .ok()
                 .and_then(|words| words.count().try_into().ok())
                 .unwrap_or(usize::MAX)
         });
-        near.chain(self.states).chain(self.output_faults.then(|| declared.state_count())).min()
+        let mutants = self.mutations.iter().map(|mutation| mutation.states.len());
+        near.chain(self.states).chain(mutants).min()
     }
 
     /// The longest chain of copied states that is worth trying, for a specification of this size.
     pub fn most_copies(&self, states: usize) -> usize {
         let distances = self.near.iter().map(|(_, distance)| *distance);
         let spare = self.states.map(|most| most.saturating_sub(states));
-        distances.chain(spare).chain(self.output_faults.then_some(0)).fold(MOST_COPIES, usize::min)
+        let in_mutants = self.mutations.iter().map(|_| 0);
+        distances.chain(spare).chain(in_mutants).fold(MOST_COPIES, usize::min)
     }
 
-    /// The steps that `families_admit` takes.
-    pub fn cost_of_admitting(&self, machine: &Mealy) -> usize {
-        let minimizes = self.states.is_some_and(|most| machine.state_count() > most)
-            || !self.merging.is_empty();
-        let passes =
-            self.near.len() + 4 * usize::from(self.output_faults) + 8 * usize::from(minimizes);
-        1 + passes * machine.state_count() * (4 + machine.input_count())
+    /// Whether a machine is in the families and past the filters.
+    pub fn admits(&self, machine: &Machine, question: &Question) -> Result<bool, Error> {
+        for family in &self.families {
+            if family.contains(machine, Some(question.subject), question.budget)? != Some(true) {
+                return Ok(false);
+            }
+        }
+        self.filters_admit(machine, question)
     }
 
-    /// Whether a total machine is in every family. `declared` is the specification as written.
-    pub fn families_admit(&self, machine: &Mealy, declared: &Mealy) -> bool {
-        let few_enough = self.states.is_none_or(|most| machine.state_count() <= most);
-        self.near.iter().all(|(access, extra)| is_near(machine, access, *extra))
-            && (!self.output_faults || is_output_variant(machine, declared))
-            && ((few_enough && self.merging.is_empty()) || {
-                let minimal = machine.minimize().machine;
-                self.states.is_none_or(|most| minimal.state_count() <= most)
-                    && self.merging.iter().all(|access| merging_words(&minimal, access).is_some())
-            })
-    }
-
-    pub fn filters_admit(
-        &self,
-        machine: &Machine,
-        specification: &Machine,
-        budget: &Budget,
-    ) -> Result<bool, Undecided> {
+    pub fn filters_admit(&self, machine: &Machine, question: &Question) -> Result<bool, Error> {
         for &(domain, wanted) in &self.filters {
-            if domain.contains(machine, Some(specification), budget)? != Some(wanted) {
+            if domain.contains(machine, Some(question.subject), question.budget)? != Some(wanted) {
                 return Ok(false);
             }
         }
@@ -149,7 +145,7 @@ impl<'d> Cell<'d> {
     }
 }
 
-/// A·I^≤k.
+/// A·I^≤k: the words of A, each followed by up to k inputs.
 pub fn interior(access: &Words, inputs: usize, extra: usize) -> Result<Words, Limit> {
     access.concat(&Words::all(inputs, 0, extra)?)
 }

@@ -17,18 +17,26 @@ pub enum Argument {
     Exhaustive,
     /// Every reachable transition is taken, which finds any output fault.
     AllTransitions { transitions: usize },
+    /// Every reachable state of a Moore machine is visited, which does the same.
+    AllStates { states: usize },
+    /// No changed transition can lead to a wrong state.
+    FreeTransitions,
     /// Each listed machine was run.
     Listed { machines: usize },
     /// Each word just beyond the access words and `extra` inputs is told from all words within.
     Separation { extra: usize },
     /// The same, on a basis found in the suite.
     SeparationOnBasis { states: usize, extra: usize },
-    /// Where separation fails, no word just beyond can land on a word of another state.
-    Landings { extra: usize },
+    /// Where separation fails, no word just beyond can reach the state of a word within that it should not.
+    FrontierCases { extra: usize },
     /// With no state but those of a basis, no transition can lead to a wrong one.
-    Cases { states: usize },
+    TransitionCases { states: usize },
     /// Every transition converges with a basis found in the suite.
     Convergence { states: usize, extra: usize, transitions: usize },
+    /// A way to a failure would need more than this many states.
+    StateCounting { states: usize },
+    /// The same, for this many states that no specified word near the access words reaches.
+    HiddenStates { hidden: usize },
     /// No two of the words can reach one state in a faulty machine. `folded` pairs were not apart
     /// outright, and took folding to rule out.
     Folding { folded: usize },
@@ -43,6 +51,8 @@ pub enum Argument {
 pub enum Caveat {
     NoFaultyCandidate,
     ExcludesSpecification,
+    /// The same for a specification that many behaviours meet: nothing passes the suite.
+    NoCorrectCandidate,
     /// This many listed machines are nondeterministic or partial, and so not candidates.
     Unfit(usize),
 }

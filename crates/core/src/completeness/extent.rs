@@ -1,17 +1,17 @@
 //! How far a suite gets: the largest bounds for which it is complete, and what keeps it there.
 
-use std::sync::Arc;
-
-use super::apartness::Observed;
-use super::basis::{Bases, Basis};
-use super::convergence::Convergence;
-use super::occurrences::coverage;
-use super::tree::Folded;
+use super::coverage::{Coverage, coverage};
+use super::prove::basis::{Bases, Basis};
+use super::prove::convergence::Convergence;
+use super::refute::local::untested_wrong_path;
+use super::strategy::MODERATE;
 use super::{Question, any_escape};
-use crate::pair::{Domain, Family, Suite, Undecided, Verdict};
+use crate::machine::Cover;
+use crate::pair::{Domain, Family, Suite, Verdict};
 use crate::solve::{Budget, Halt};
-use crate::words::WordSet;
-use crate::{Input, State};
+use crate::testing::TestingTree;
+use crate::words::{WordSet, Words};
+use crate::{Error, Input, State};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Extent {
@@ -24,8 +24,11 @@ pub struct Extent {
     /// The reachable transitions of the declared specification.
     pub transitions: usize,
     pub untaken: Vec<(State, Input)>,
+    /// The declared states that no word reaches. Nothing here counts their transitions.
+    pub unreachable: Vec<State>,
     /// For the least bound from `states` on that is not proved, the transitions of the minimal
-    /// specification, in declared states, that are not known to lead where they should.
+    /// specification, in declared states, that are not known to lead where they should. A
+    /// nondeterministic specification has no such list.
     pub unverified: Option<(usize, Vec<(State, Input)>)>,
 }
 
@@ -49,8 +52,8 @@ impl Threshold {
     fn search(
         start: usize,
         mut low: usize,
-        mut holds: impl FnMut(usize) -> Result<Option<bool>, Undecided>,
-    ) -> Result<Threshold, Undecided> {
+        mut holds: impl FnMut(usize) -> Result<Option<bool>, Error>,
+    ) -> Result<Threshold, Error> {
         let (mut refuted, mut high) = (None, usize::MAX / 4);
         let (mut bound, mut stride) = (start.max(low), 0);
         while low < high {
@@ -68,10 +71,10 @@ impl Threshold {
     }
 }
 
-pub fn extent(suite: &Suite, budget: &Budget) -> Result<Extent, Undecided> {
+pub fn extent(suite: &Suite, budget: &Budget) -> Result<Extent, Error> {
     let question = Question::new(suite, budget)?;
-    let Question { declared, specification, .. } = &question;
-    let holds = |domain: Domain| -> Result<Option<bool>, Undecided> {
+    let Question { subject, specification, alternatives, .. } = &question;
+    let holds = |domain: Domain| -> Result<Option<bool>, Error> {
         // No one claim may use up what the others need.
         let verdict = budget
             .attempt(budget.left() / 4, || Ok(any_escape(&suite.under(domain), None, budget)))?;
@@ -83,38 +86,41 @@ pub fn extent(suite: &Suite, budget: &Budget) -> Result<Extent, Undecided> {
     };
     let (states, always) =
         (specification.state_count(), Threshold { proved: Some(usize::MAX), refuted: None });
-    let cover = WordSet {
-        alphabet: question.subject.inputs().clone(),
-        words: Arc::new(declared.state_cover()?),
+    let cover = match alternatives {
+        None => Cover::of(specification).words()?,
+        Some(loose) => Words::from_words(loose.observable.access(budget)?.into_iter().flatten())?,
     };
-    let bases = bases(&question)?;
+    let cover = WordSet::new(subject.inputs().clone(), cover);
+    let bases = if alternatives.is_none() { bases(&question)? } else { Vec::new() };
     // A machine with fewer states than a basis has words cannot pass.
     let apart = bases.iter().map(|basis| basis.size).max().unwrap_or(0);
-    let (m, k) = match question.untested_word()? {
-        None => (always, always),
-        Some(_) => (
+    let sees_start = subject.initial_output().is_none() || !suite.tests.is_empty();
+    let (m, k) = match sees_start && untested_wrong_path(&question)?.is_none() {
+        true => (always, always),
+        false => (
             Threshold::search(states, apart, |m| holds(Domain::Described(Family::States(m))))?,
             Threshold::search(0, 0, |k| holds(Domain::k_a(cover.clone(), k)))?,
         ),
     };
 
-    let (transitions, untaken) =
-        coverage(Observed { graph: question.tests, specification: declared }, budget)?;
+    let Coverage { transitions, untaken, .. } = coverage(subject, &suite.tests, budget)?;
+    let reached = subject.cover();
+    let unreachable = subject.states().numbers().filter(|&state| !reached.reaches(state)).collect();
     let next =
         m.proved.map_or(Some(states), |proved| proved.checked_add(1)).map(|next| next.max(states));
-    let unverified = match next {
+    let unverified = match next.filter(|_| alternatives.is_none()) {
         Some(bound) => budget
-            .attempt(budget.left() / 2, || unverified(&question, &bases, bound - states))?
+            .attempt(budget.left() / 2, || unverified(&question, &bases, bound))?
             .map(|list| (bound, list)),
         None => None,
     };
-    Ok(Extent { states, m, k, transitions, untaken, unverified })
+    Ok(Extent { states, m, k, transitions, untaken, unreachable, unverified })
 }
 
 /// The bases that a moderate search finds, and a brief one once it has a word for each state.
 fn bases(question: &Question) -> Result<Vec<Basis>, Halt> {
-    let (mut search, mut found) = (Bases::new(question.observed()), Vec::<Basis>::new());
-    let Question { specification, budget, .. } = question;
+    let (mut search, mut found) = (Bases::new(question.expected()), Vec::<Basis>::new());
+    let budget = question.budget;
     let mut steps = budget.left() / 4;
     loop {
         let before = budget.left();
@@ -122,8 +128,8 @@ fn bases(question: &Question) -> Result<Vec<Basis>, Halt> {
             return Ok(found);
         };
         steps -= before - budget.left();
-        if basis.size == specification.state_count() {
-            steps = steps.min(question.allowance(50));
+        if basis.is_full {
+            steps = steps.min(question.allowance(MODERATE));
         }
         found.push(basis);
     }
@@ -132,14 +138,14 @@ fn bases(question: &Question) -> Result<Vec<Basis>, Halt> {
 fn unverified(
     question: &Question,
     bases: &[Basis],
-    extra: usize,
+    bound: usize,
 ) -> Result<Vec<(State, Input)>, Halt> {
     let Question { specification, budget, .. } = question;
-    let mut folded = Folded::new(question.tests, specification, budget)?;
+    let mut tree = TestingTree::unfold(&question.tests, specification, budget)?;
     let mut fewest: Vec<(State, Input)> =
         specification.transitions().map(|(state, input, _)| (state, input)).collect();
-    for basis in bases.iter().filter(|basis| basis.size == specification.state_count()) {
-        let outcome = Convergence::on(basis, &mut folded, specification, extra, budget)?;
+    for basis in bases.iter().filter(|basis| basis.is_full) {
+        let outcome = Convergence::on(basis, &mut tree, question, bound - basis.size)?;
         fewest = std::cmp::min_by_key(fewest, outcome.unverified, Vec::len);
     }
     Ok(fewest.into_iter().map(|(state, input)| (question.originals[state], input)).collect())

@@ -1,70 +1,71 @@
-//! Exact completeness of a suite for a Mealy machine.
+//! Exact completeness of a suite for a Mealy or Moore machine.
+//!
+//! There is one question: does a faulty machine of the domain pass the suite, and fail a rival
+//! suite if there is one? Such a machine *escapes*. If none does, the suite is complete, or at
+//! least as strong as its rival. The specification may be partial and nondeterministic; the
+//! candidates are deterministic and total.
+//!
+//! The question is coNP-complete, but most suites are either complete by a wide margin or have a
+//! simple gap. So [`escape`] splits the domain into cells, each an intersection of families, and
+//! for each cell tries cheap sufficient conditions and cheap searches before an exact method.
+//!
+//! | Folder | Job |
+//! |---|---|
+//! | `strategy/` | the order in which the methods are tried, and the share of the budget that each gets |
+//! | `prove/` | arguments that nothing escapes: separation, convergence, counting, case analyses |
+//! | `refute/` | searches for an escaping machine that is close to the specification, or listed |
+//! | `sat/` | the exact last resort, for every kind of specification and cell |
+//! | `witness/` | shrinks an escaping machine, replays it, and tells how it differs |
+//!
+//! A failed argument never refutes, and a failed search never proves. Only the replay makes a
+//! [`Witness`], so a bug in a search cannot become a refutation.
+//!
+//! Three other questions are built on these: how far a suite gets ([`extent`]), whether it meets a
+//! published sufficient condition ([`shortfall`]), and whether a test is needed ([`EditableSuite`]).
 
-mod apartness;
-mod basis;
-mod cases;
 mod cells;
-mod chains;
-mod changes;
-mod colouring;
-mod confusions;
-mod convergence;
+mod coverage;
+mod editable;
 mod evidence;
 mod extent;
-mod guides;
-mod landing;
-mod listed;
-mod local;
-mod members;
-mod merging;
-mod occurrences;
+mod prove;
 mod question;
-mod quotient;
-mod refinement;
-mod roster;
-mod search;
-mod separation;
-#[cfg(test)]
-mod shortcut_tests;
-mod shrink;
-mod sieve;
-mod sketch;
+mod refute;
+mod sat;
+mod strategy;
 mod sufficient;
 #[cfg(test)]
 mod tests;
-mod tree;
-mod walker;
 mod witness;
-mod wrongness;
 
 use cells::Cell;
-pub use changes::Change;
+pub use editable::{EditableSuite, Test};
 pub use evidence::{Argument, Caveat, Findings, Obstacle, Progress, Proof};
 pub use extent::{Extent, Threshold, extent};
 use question::Question;
-pub use roster::{Roster, Test};
-use search::Decision;
+use refute::listed;
+use strategy::Decision;
 pub use sufficient::{Candidates, Shortfall, shortfall};
-pub use walker::first_failure;
-pub use witness::{Origin, Witness};
+pub use witness::{Change, Origin, Witness};
 
-use crate::machine::Machine;
-use crate::pair::{Domain, Suite, Undecided, Verdict, merging_words};
+use crate::Error;
+use crate::machine::{Machine, Mealy};
+use crate::pair::{Domain, Suite, Verdict};
 use crate::solve::{Budget, Halt};
 use crate::words::Words;
 
 pub type Completeness = Verdict<Proof, Box<Witness>, Progress>;
 
 /// Finds a faulty candidate that passes `suite`, and that fails `rival` if one is given, or argues
-/// that there is none. So *proved* means complete, or at least as strong as the rival, whose tests
-/// must be numbered like the suite's and stay inside the specification.
+/// that there is none. The rival's tests must be numbered like the suite's, and be tests of the
+/// specification too.
 ///
 /// An error says that the domain does not fit the specification; it is never `Halted`.
 pub fn escape(
     suite: &Suite,
     rival: Option<&Words>,
     budget: &Budget,
-) -> Result<Completeness, Undecided> {
+) -> Result<Completeness, Error> {
     Inquiry { is_for_a_reader: true, ..Inquiry::default() }.answer(suite, rival, budget)
 }
 
@@ -73,7 +74,7 @@ pub fn any_escape(
     suite: &Suite,
     rival: Option<&Words>,
     budget: &Budget,
-) -> Result<Completeness, Undecided> {
+) -> Result<Completeness, Error> {
     Inquiry::default().answer(suite, rival, budget)
 }
 
@@ -86,7 +87,7 @@ struct Inquiry {
     obstacle: Option<Obstacle>,
     findings: Findings,
     /// Whether some settled cell may hold a faulty machine.
-    at_stake: bool,
+    may_have_faults: bool,
 }
 
 impl Inquiry {
@@ -95,12 +96,12 @@ impl Inquiry {
         suite: &Suite,
         rival: Option<&Words>,
         budget: &Budget,
-    ) -> Result<Completeness, Undecided> {
+    ) -> Result<Completeness, Error> {
         let obstacle = match self.run(suite, rival, budget) {
             Ok(Some(witness)) => return Ok(Verdict::Refuted(Box::new(witness))),
             Ok(None) => self.obstacle,
-            Err(Undecided::Halted(halt)) => Some(Obstacle::Halted(halt)),
-            Err(misuse) => return Err(misuse),
+            Err(Error::Halted(halt)) => Some(Obstacle::Halted(halt)),
+            Err(misfit) => return Err(misfit),
         };
         Ok(match obstacle {
             None => Verdict::Proved(self.proof),
@@ -117,12 +118,10 @@ impl Inquiry {
         suite: &Suite,
         rival: Option<&Words>,
         budget: &Budget,
-    ) -> Result<Option<Witness>, Undecided> {
+    ) -> Result<Option<Witness>, Error> {
         let mut question = Question::new(suite, budget)?;
         question.is_for_a_reader = self.is_for_a_reader;
-        if let Some(rival) = rival {
-            question.caught_by(rival)?;
-        }
+        question.set_rival(rival)?;
         let domain = &suite.pair.candidates;
         let mut cells = Cell::split(domain, question.subject)?;
         // Cells that never need SAT come first, since one witness ends the inquiry.
@@ -131,33 +130,24 @@ impl Inquiry {
         });
         for (position, cell) in cells.iter().enumerate() {
             // A hard cell must leave some of the budget to the cells after it.
-            let share = if position + 1 < cells.len() {
-                budget.left() - budget.left() / 4
-            } else {
-                u64::MAX
+            let is_last = position + 1 == cells.len();
+            let share = budget.left() - if is_last { 0 } else { budget.left() / 4 };
+            let decide = || match cell.listed {
+                Some(machines) => Ok(self.listed(&question, domain, cell, machines)),
+                None => Ok(self.described(&question, domain, cell)),
             };
-            let mut outcome = Ok(None);
-            let _ = budget.attempt(share, || {
-                outcome = match cell.listed {
-                    Some(machines) => self.listed(&question, domain, cell, machines),
-                    None => self.described(&question, domain, cell),
-                };
-                Ok(())
-            });
-            match outcome {
+            match budget.attempt(share, decide)?.expect("its halts are in its result") {
                 Ok(None) => {}
-                Err(Undecided::Halted(halt)) if halt != Halt::Interrupted => {
+                Err(Error::Halted(halt)) if halt != Halt::Interrupted => {
                     self.obstacle = Some(Obstacle::Halted(halt))
                 }
                 decided => return decided,
             }
         }
-        if !self.at_stake {
+        if !self.may_have_faults {
             self.proof.caveats.push(Caveat::NoFaultyCandidate);
-        } else if question.specification.is_total()
-            && !cells.iter().any(|cell| keeps_specification(&question, cell))
-        {
-            self.proof.caveats.push(Caveat::ExcludesSpecification);
+        } else if self.obstacle.is_none() && self.is_for_a_reader {
+            self.proof.caveats.extend(self.lack_of_correct_machines(&question, &cells)?);
         }
         Ok(None)
     }
@@ -174,21 +164,16 @@ impl Inquiry {
         domain: &Domain,
         cell: &Cell,
         machines: &[Machine],
-    ) -> Result<Option<Witness>, Undecided> {
+    ) -> Result<Option<Witness>, Error> {
         question.budget.stage("running the listed machines");
         let screening = listed::screen(question, cell, machines)?;
-        if let Some(escaped) = screening.escaped {
-            let table = listed::candidate(escaped, question.subject, &question.specification)
-                .expect("it was screened");
-            let machine = Witness::name(
-                question,
-                &table.minimize().machine,
-                &escaped.table_like(question.subject)?.1,
-            )?;
-            return Witness::replay(question, domain, machine, Origin::Listed(escaped.clone()))
-                .map(Some);
+        if let Some((escaped, table)) = screening.escaped {
+            let outputs = escaped.table_like(question.subject)?.1;
+            let machine = witness::name(question, &table.table, table.initial_output, &outputs)?;
+            let origin = Origin::Listed(escaped.clone());
+            return Witness::replay(question, domain, machine, origin).map(Some);
         }
-        self.at_stake |= screening.any_faulty;
+        self.may_have_faults |= screening.any_faulty;
         self.proof.caveats.extend((screening.unfit > 0).then_some(Caveat::Unfit(screening.unfit)));
         self.settle(Argument::Listed { machines: machines.len() - screening.unfit });
         Ok(None)
@@ -199,28 +184,33 @@ impl Inquiry {
         question: &Question,
         domain: &Domain,
         cell: &Cell,
-    ) -> Result<Option<Witness>, Undecided> {
-        let (found, mut origin) = match search::decide(question, cell, &mut self.findings)? {
-            Decision::Escapes(machine, origin) => (machine, origin),
+    ) -> Result<Option<Witness>, Error> {
+        let mut initial_output = question.initial_output();
+        let (tables, origin) = match strategy::decide(question, cell, &mut self.findings)? {
             Decision::Complete(argument) => {
-                self.at_stake |= argument != Argument::Empty;
+                self.may_have_faults |= argument != Argument::Empty;
                 self.settle(argument);
                 return Ok(None);
             }
+            Decision::StartsWrong(output) => {
+                initial_output = Some(output);
+                let mut constant = Mealy::new(1, question.total.input_count());
+                constant.complete(output);
+                (vec![constant], Origin::Local)
+            }
+            Decision::Escapes(found, origin) => {
+                // Shrinking ignores the filters, so the machine as found is the second choice.
+                let shrunk = (self.is_for_a_reader || !cell.filters.is_empty())
+                    .then(|| witness::shrink(question, cell, &found));
+                (shrunk.into_iter().chain([found]).collect(), origin)
+            }
         };
-        // Shrinking ignores the filters, so the machine as found is the second choice.
-        let shrunk = (self.is_for_a_reader || !cell.filters.is_empty())
-            .then(|| shrink::shrink(question, cell, &found));
-        for table in shrunk.into_iter().chain(std::iter::once_with(|| found.minimize().machine)) {
-            let machine = Witness::name(question, &table, question.subject.outputs())?;
-            if cell.filters.is_empty()
-                || cell.filters_admit(&machine, question.subject, question.budget)?
-            {
-                if let Some(words) =
-                    cell.merging.first().and_then(|access| merging_words(&table, access))
-                {
-                    origin = Origin::Merged(words);
-                }
+        for table in tables {
+            let machine =
+                witness::name(question, &table, initial_output, question.subject.outputs())?;
+            if cell.filters_admit(&machine, question)? {
+                let origin =
+                    witness::merge_in(question, cell, &*machine.table()?).unwrap_or(origin);
                 let mut witness = Witness::replay(question, domain, machine, origin)?;
                 witness.findings = self.findings;
                 return Ok(Some(witness));
@@ -229,12 +219,40 @@ impl Inquiry {
         self.obstacle = Some(Obstacle::Filtered);
         Ok(None)
     }
+
+    /// The caveat for a proof about a domain in which no machine is correct, if that is quick to
+    /// tell. A list of faulty machines is meant to have none.
+    fn lack_of_correct_machines(
+        &self,
+        question: &Question,
+        cells: &[Cell],
+    ) -> Result<Option<Caveat>, Halt> {
+        let search = || {
+            for cell in cells {
+                if cell.listed.is_some() || strategy::may_hold_correct_machine(question, cell)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        let is_counted_out = |argument: &Argument| {
+            use Argument::*;
+            matches!(argument, Empty | TooManyApart { .. } | Folding { folded: 0 })
+        };
+        let has_none = self.proof.arguments.iter().all(is_counted_out)
+            || match question.budget.attempt(question.allowance(CAVEAT_RUNS), search) {
+                Err(Halt::Exhausted) => false,
+                outcome => outcome? == Some(true),
+            };
+        let has_one_behaviour =
+            question.alternatives.is_none() && question.specification.is_total();
+        Ok(has_none.then_some(match has_one_behaviour {
+            true => Caveat::ExcludesSpecification,
+            false => Caveat::NoCorrectCandidate,
+        }))
+    }
 }
 
-/// Whether the cell holds the specification, as far as that is quick to tell. A list of faulty
-/// machines is not meant to.
-fn keeps_specification(question: &Question, cell: &Cell) -> bool {
-    cell.listed.is_some()
-        || (cell.families_admit(&question.specification, &question.declared)
-            && cell.filters_admit(question.subject, question.subject, question.budget) != Ok(false))
-}
+/// What looking for a correct machine may cost, in runs of the suite. For a specification of a few
+/// states that is enough for SAT.
+const CAVEAT_RUNS: u64 = 200;

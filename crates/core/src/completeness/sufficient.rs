@@ -1,5 +1,5 @@
 //! The sufficient condition for k-A-completeness of Vaandrager and Melse, "New Fault Domains for
-//! Conformance Testing of Finite State Machines".
+//! Conformance Testing of Finite State Machines" (2025).
 //!
 //! A is a basis with a word for each state, and the strata F⁰, F¹, … are the words 1, 2, … inputs
 //! beyond it. The condition asks that all up to Fᵏ is tested, that each word of Fᵏ is apart from
@@ -10,22 +10,21 @@
 use fixedbitset::FixedBitSet;
 
 use super::Question;
-use super::apartness::Class;
-use super::confusions::Confusions;
-use super::guides::Guides;
-use super::members::{Members, is_prefix_closed};
-use super::separation::{Gap, Layers};
-use super::sieve::Sieve;
-use crate::Word;
-use crate::pair::{Suite, Undecided};
+use super::prove::likely_suffixes::LikelySuffixes;
+use super::prove::separation::{Gap, Layers};
+use super::prove::unseparated::Unseparated;
+use super::prove::word_list::{WordList, is_prefix_closed};
+use crate::pair::Suite;
 use crate::solve::{Budget, Halt};
+use crate::testing::{ApartnessIndex, Class, Observations};
 use crate::words::Words;
+use crate::{Error, Word};
 
 /// The first thing found that keeps a suite from meeting the condition.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Shortfall {
-    /// The condition is for total specifications.
-    Partial,
+    /// The condition is for total, deterministic specifications.
+    Loose,
     /// The basis needs a word for each of the minimal specification's states.
     BasisSize {
         states: usize,
@@ -54,41 +53,41 @@ pub fn shortfall(
     extra: usize,
     access: &Words,
     budget: &Budget,
-) -> Result<Option<Shortfall>, Undecided> {
+) -> Result<Option<Shortfall>, Error> {
     let question = Question::new(suite, budget)?;
-    let (observed, states) = (question.observed(), question.specification.state_count());
-    let basis = Members::new(observed, access, states + 1, budget)?;
-    if !question.specification.is_total() {
-        return Ok(Some(Shortfall::Partial));
+    let (expected, states) = (question.expected(), question.specification.state_count());
+    let basis = WordList::new(expected, access, states + 1, budget)?;
+    if !question.specification.is_total() || question.alternatives.is_some() {
+        return Ok(Some(Shortfall::Loose));
     } else if basis.count() != states {
         return Ok(Some(Shortfall::BasisSize { states }));
     } else if !is_prefix_closed(access) {
         let mut parents = access.iter().filter_map(|mut word| word.pop().map(|_| word));
         return Ok(parents.find(|parent| !access.contains(parent)).map(Shortfall::MissingPrefix));
     }
-    let layers = Layers::new(observed, access, extra, budget)?;
+    let layers = Layers::new(expected, access, extra, budget)?;
     if let Some(Gap::Untested(word)) = layers.first_untested() {
         return Ok(Some(Shortfall::Untested(word.clone())));
     }
-    let class = |word: &Word| observed.follow(observed.root(), word).expect("the word is tested");
+    let class = |word: &Word| expected.follow(expected.root(), word).expect("the word is tested");
     let classes = basis.classes();
-    let mut confusions = Confusions::new(observed, classes.clone(), budget)?;
+    let mut unseparated = Unseparated::new(expected, classes.clone(), budget)?;
     for position in 0..states {
-        if let Some(other) = confusions.before(position, budget)?.minimum() {
+        if let Some(other) = unseparated.before(position, budget)?.minimum() {
             return Ok(Some(Shortfall::BasisNotApart([basis.word(other), basis.word(position)])));
         }
     }
 
-    let (mut guides, mut sieve) =
-        (Guides::new(observed, budget)?, Sieve::new(classes.iter().copied()));
+    let (mut likely, mut index) =
+        (LikelySuffixes::new(expected, budget)?, ApartnessIndex::new(classes.iter().copied()));
     let mut position_of = vec![0; states];
     classes.iter().enumerate().for_each(|(position, class)| position_of[class.state] = position);
     // The candidates besides its own state's.
     let mut rivals = |class: Class| -> Result<FixedBitSet, Halt> {
-        let mut rivals = sieve.everyone();
+        let mut rivals = index.all();
         rivals.remove(position_of[class.state]);
-        guides.sift(&mut sieve, class, &mut rivals, budget)?;
-        sieve.sift(guides.observed(), class, &mut rivals, budget)?;
+        likely.remove_some_apart(&mut index, class, &mut rivals, budget)?;
+        index.remove_apart(likely.expected(), class, &mut rivals, budget)?;
         Ok(rivals)
     };
     let describe = |word: Word, mut rivals: FixedBitSet| {
@@ -101,7 +100,7 @@ pub fn shortfall(
         }
     };
     if let Some(Gap::NotApart(last, earlier)) =
-        layers.gaps(observed, budget)?.kept.into_iter().next()
+        layers.gaps(expected, budget)?.kept.into_iter().next()
     {
         let [own, others] = [rivals(class(&last))?, rivals(class(&earlier))?];
         let is_identified = own.is_clear();

@@ -7,7 +7,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use crate::completeness::{Completeness, Progress, Roster, Test, any_escape};
+use crate::completeness::{Completeness, EditableSuite, Progress, Test, any_escape};
 use crate::machine::Mealy;
 use crate::pair::{Suite, Verdict};
 use crate::solve::{Budget, Halt};
@@ -38,10 +38,10 @@ pub type Irreducibility = Verdict<(), Word, (Word, Progress)>;
 pub fn trim(suite: &Suite, reset_cost: u32, budget: &Budget) -> Result<Trimmed, Error> {
     let suite = &Suite { pair: suite.pair.clone(), tests: Arc::new(suite.tests.maximal()?) };
     let in_order = |arrange: fn(&mut [Test])| {
-        Roster::with(suite, budget, |roster| {
-            let mut order = roster.longest_first();
+        EditableSuite::with(suite, budget, |editable| {
+            let mut order = editable.longest_first();
             arrange(&mut order);
-            Trimmer::new(suite, roster, budget).trim(order)
+            Trimmer::new(suite, editable, budget).trim(order)
         })
     };
     let before = budget.left();
@@ -68,13 +68,15 @@ pub fn non_reducible(suite: &Suite, budget: &Budget) -> Result<Irreducibility, E
     if let Some(prefix) = prefixes.iter().next() {
         return Ok(Verdict::Refuted(prefix));
     }
-    Roster::with(suite, budget, |roster| Trimmer::new(suite, roster, budget).find_spare())
+    EditableSuite::with(suite, budget, |editable| {
+        Trimmer::new(suite, editable, budget).find_spare()
+    })
 }
 
 struct Trimmer<'t, 'q> {
     /// Without the tests that are gone for good.
     suite: Suite,
-    roster: &'t mut Roster<'q>,
+    editable: &'t mut EditableSuite<'q>,
     /// The steps that one question may take in this round.
     share: u64,
     /// What the last question took.
@@ -95,13 +97,13 @@ struct Batch {
 }
 
 impl<'t, 'q> Trimmer<'t, 'q> {
-    fn new(suite: &Suite, roster: &'t mut Roster<'q>, budget: &'t Budget<'t>) -> Self {
-        let (price, share) = (roster.run_cost(), FIRST_RUNS * roster.run_cost());
-        Trimmer { suite: suite.clone(), roster, share, price, credit: share, budget }
+    fn new(suite: &Suite, editable: &'t mut EditableSuite<'q>, budget: &'t Budget<'t>) -> Self {
+        let (price, share) = (editable.run_cost(), FIRST_RUNS * editable.run_cost());
+        Trimmer { suite: suite.clone(), editable, share, price, credit: share, budget }
     }
 
     fn find_spare(mut self) -> Result<Irreducibility, Error> {
-        let mut pending = self.roster.longest_first();
+        let mut pending = self.editable.longest_first();
         loop {
             let (mut undecided, mut verdict) = (Vec::new(), Verdict::Proved(()));
             for test in pending {
@@ -109,11 +111,11 @@ impl<'t, 'q> Trimmer<'t, 'q> {
                     continue;
                 }
                 match self.without(&[test])?.1 {
-                    Verdict::Proved(_) => return Ok(Verdict::Refuted(self.roster.word(test))),
+                    Verdict::Proved(_) => return Ok(Verdict::Refuted(self.editable.word(test))),
                     Verdict::Refuted(_) => {}
                     Verdict::Unknown(progress) => {
                         undecided.push(test);
-                        verdict = Verdict::Unknown((self.roster.word(test), progress));
+                        verdict = Verdict::Unknown((self.editable.word(test), progress));
                         if self.budget.left() == 0 {
                             return Ok(verdict);
                         }
@@ -153,7 +155,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
                 && let Some(test) = pending.pop_front()
             {
                 if !self.is_plainly_needed(test)? {
-                    self.roster.take_out(test);
+                    self.editable.take_out(test);
                     batch.out.push(test);
                 } else if batch.out.is_empty() {
                     continue;
@@ -167,7 +169,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
                 size = (2 * batch.out.len()).max(1);
                 self.in_doubt(batch)?
             } else {
-                batch.out.iter().for_each(|&test| self.roster.put_back(test));
+                batch.out.iter().for_each(|&test| self.editable.put_back(test));
                 size = tried.div_ceil(4);
                 if tried == 1 {
                     undecided.push(examined.remove(0));
@@ -194,10 +196,10 @@ impl<'t, 'q> Trimmer<'t, 'q> {
                 (_, Verdict::Unknown(_)) => return Ok(false),
             };
             let mut catchers = batch.out.clone();
-            catchers.retain(|&test| fails(&escaped, &specification, &self.roster.word(test)));
+            catchers.retain(|&test| fails(&escaped, &specification, &self.editable.word(test)));
             let last = catchers.pop().expect("the witness fails a test that is out");
             batch.out.retain(|&test| test != last);
-            self.roster.put_back(last);
+            self.editable.put_back(last);
             batch.put_back.push((last, catchers));
         }
         Ok(true)
@@ -211,7 +213,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
                 doubted.push(test);
             }
         }
-        let is_caught = |others: &[Test]| others.iter().any(|&other| self.roster.is_in(other));
+        let is_caught = |others: &[Test]| others.iter().any(|&other| self.editable.is_in(other));
         doubted.extend(batch.put_back.iter().filter(|kept| is_caught(&kept.1)).map(|kept| kept.0));
         Ok(doubted)
     }
@@ -219,13 +221,13 @@ impl<'t, 'q> Trimmer<'t, 'q> {
     /// Whether the local search finds a machine that only this test catches, of those that are in.
     fn is_plainly_needed(&mut self, test: Test) -> Result<bool, Halt> {
         let (before, steps) =
-            (self.budget.left(), self.credit.min(self.price.max(self.roster.run_cost())));
+            (self.budget.left(), self.credit.min(self.price.max(self.editable.run_cost())));
         if steps == 0 {
             return Ok(false);
         }
-        self.roster.take_out(test);
-        let found = self.budget.attempt(steps, || self.roster.is_missed(test));
-        self.roster.put_back(test);
+        self.editable.take_out(test);
+        let found = self.budget.attempt(steps, || self.editable.is_missed(test));
+        self.editable.put_back(test);
         self.credit -= before - self.budget.left();
         match found {
             Ok(Some(true)) => self.credit = self.credit.saturating_add(self.price),
@@ -239,7 +241,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
     fn without(&mut self, dropped: &[Test]) -> Result<(Suite, Completeness), Error> {
         let (budget, before) = (self.budget, self.budget.left());
         let mut inputs = 0;
-        let words = dropped.iter().map(|&test| self.roster.word(test));
+        let words = dropped.iter().map(|&test| self.editable.word(test));
         let dropped = Words::from_words(words.inspect(|word| inputs += word.len()))?;
         let tests = Arc::new(self.suite.tests.combine(Operation::Difference, &dropped)?);
         if budget.spend(16 * tests.node_count() + 8 * inputs) == Err(Halt::Interrupted) {

@@ -7,6 +7,7 @@ use crate::graph::{Lists, UnionFind};
 use crate::identification::Separators;
 use crate::machine::{Machine, Mealy, Step, Trace};
 use crate::solve::{Budget, Halt, Limit};
+use crate::testing::Allowed;
 use crate::words::{Builder, Words};
 use crate::{Error, Idx, Indices, Input, Output, State, Word};
 
@@ -266,6 +267,20 @@ impl Observable {
                 separators => separators.is_ok(),
             };
         Ok(serves.then_some(Deterministic { table, is_exact }))
+    }
+}
+
+impl Allowed for Observable {
+    fn initial(&self) -> State {
+        Observable::INITIAL
+    }
+
+    fn answers(&self, state: State, input: Input) -> &[Step] {
+        Observable::answers(self, state, input)
+    }
+
+    fn after_answer(&self, state: State, input: Input, output: Output) -> Option<State> {
+        self.after(state, input, output)
     }
 }
 

@@ -21,6 +21,9 @@ pub enum Family {
     Merging(WordSet),
     /// The specification with any of its outputs changed.
     OutputFaults,
+    /// The specification, but for the outputs and targets of these transitions. Each is a state and
+    /// an input.
+    FaultsIn(Vec<[Symbol; 2]>),
     /// The specification with one wrong answer, to the second input after the first is repeated.
     LateFaults(Symbol, Symbol),
     /// Extended finite state machines of this size.
@@ -122,7 +125,8 @@ impl Family {
         use Family::*;
         match self {
             Clocks { .. } | Magnitudes { .. } | Timeouts(_) | Intervals { .. } => true,
-            All | States(_) | Near(..) | Merging(_) | OutputFaults | LateFaults(..) => false,
+            All | States(_) | Near(..) | Merging(_) | OutputFaults | FaultsIn(_)
+            | LateFaults(..) => false,
             Variables(_) | Nondeterministic => false,
         }
     }
@@ -153,7 +157,9 @@ impl Family {
     pub fn is_searchable(&self) -> bool {
         use Family::*;
         match self {
-            All | States(_) | Near(..) | Merging(_) | OutputFaults | Variables(_) => true,
+            All | States(_) | Near(..) | Merging(_) | OutputFaults | FaultsIn(_) | Variables(_) => {
+                true
+            }
             LateFaults(..) | Nondeterministic => false,
             Clocks { .. } | Magnitudes { .. } | Timeouts(_) | Intervals { .. } => false,
         }
@@ -167,7 +173,7 @@ impl Family {
         match self {
             States(most) => Some((*most).into()),
             Variables(size) => Some(size.unfolded()),
-            OutputFaults => own.map(BigUint::from),
+            OutputFaults | FaultsIn(_) => own.map(BigUint::from),
             Near(access, 0) => Some(access.words.count()),
             Near(access, extra) => {
                 let named = access.canonical().ok()?;

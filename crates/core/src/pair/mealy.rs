@@ -1,16 +1,103 @@
-//! The conditions of the Mealy families, on total tables. Searches ask them of many machines.
+//! The conditions of the families of finite machines, on total tables. The membership test asks
+//! them of one machine, and searches ask them of many.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 
-use crate::machine::Mealy;
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Family, MutationMachine};
+use crate::machine::{Machine, Mealy, Step};
+use crate::solve::{Budget, Halt};
 use crate::words::Words;
-use crate::{Idx, Output, Word};
+use crate::{Error, Idx, Input, Misfit, Output, State, Symbol, Word};
 
-/// Whether each state of the minimal form is at most `extra` inputs past a word of `access`.
-pub fn is_near(machine: &Mealy, access: &Words, extra: usize) -> bool {
-    let holds = |table: &Mealy| table.eccentricity(access).is_ok_and(|(needed, _)| needed <= extra);
-    // Merging states brings none farther away, so most machines need no minimising.
-    holds(machine) || holds(&machine.minimize().machine)
+/// A [`Family`] in the numbers of one machine's inputs.
+#[derive(Clone, Debug)]
+pub enum Condition {
+    States(usize),
+    Near(Arc<Words>, usize),
+    Merging(Arc<Words>),
+    Mutant(Arc<MutationMachine>),
+}
+
+impl Family {
+    /// What it asks of a table that is numbered like `machine`, besides being total. A family that
+    /// is defined by a specification takes `machine` for that. Timed and late faults have none.
+    pub fn condition(&self, machine: &Machine) -> Result<Option<Condition>, Error> {
+        use Family::*;
+        Ok(Some(match self {
+            States(most) => Condition::States(*most),
+            Variables(size) => Condition::States(size.most_states()),
+            Near(access, extra) => Condition::Near(access.over(machine.inputs())?, *extra),
+            Merging(access) => Condition::Merging(access.over(machine.inputs())?),
+            OutputFaults => Condition::Mutant(MutationMachine::of_output_faults(machine)?.into()),
+            FaultsIn(transitions) => {
+                let number = |[state, input]: &[Symbol; 2]| {
+                    let (states, inputs) = (machine.states(), machine.inputs());
+                    Ok((
+                        states.find(state).ok_or_else(|| Misfit::ForeignState(state.clone()))?,
+                        inputs.find(input).ok_or_else(|| Misfit::ForeignInput(input.clone()))?,
+                    ))
+                };
+                let free: Vec<_> = transitions.iter().map(number).collect::<Result<_, Misfit>>()?;
+                Condition::Mutant(MutationMachine::of_faults_in(machine, &free).into())
+            }
+            All | Nondeterministic | LateFaults(..) => return Ok(None),
+            Clocks { .. } | Magnitudes { .. } | Timeouts(_) | Intervals { .. } => return Ok(None),
+        }))
+    }
+}
+
+impl Condition {
+    /// Whether the minimal form of a total table meets it. A Moore machine must be given with the
+    /// probe of `Mealy::with_probe`.
+    pub fn holds(&self, machine: &Mealy, budget: &Budget) -> Result<bool, Halt> {
+        if self.holds_as_written(machine, budget)? {
+            return Ok(true);
+        }
+        budget.spend(8 * size(machine))?;
+        let minimal = machine.minimize().machine;
+        Ok(minimal.state_count() < machine.state_count()
+            && self.holds_as_written(&minimal, budget)?)
+    }
+
+    /// Sufficient for [`Self::holds`], since what holds of a table holds once its states are merged.
+    pub fn holds_as_written(&self, machine: &Mealy, budget: &Budget) -> Result<bool, Halt> {
+        budget.spend(if let Condition::States(_) = self { 1 } else { size(machine) })?;
+        Ok(match self {
+            Condition::States(most) => machine.state_count() <= *most,
+            Condition::Near(access, extra) => {
+                machine.eccentricity(access).is_ok_and(|(needed, _)| needed <= *extra)
+            }
+            Condition::Merging(access) => merging_words(machine, access).is_some(),
+            Condition::Mutant(mutation) => mutation.has_image(machine, budget)?,
+        })
+    }
+}
+
+impl Mealy {
+    /// The Moore machine that starts with this output and then shows each answer, with one more
+    /// input: a *probe* that stays in the state and answers with its output. Two states of that
+    /// table are equivalent exactly when they are so as states of a Moore machine.
+    pub(crate) fn with_probe(&self, initial_output: Output) -> Mealy {
+        let mut states = IndexSet::<_, FxBuildHasher>::from_iter([(self.initial, initial_output)]);
+        let mut probed = Mealy::new(0, self.input_count() + 1);
+        while let Some(&(original, output)) = states.get_index(probed.state_count()) {
+            let state = probed.add_state();
+            for (input, step) in self.moves(original) {
+                let target = State::new(states.insert_full((step.target, step.output)).0);
+                probed.set(state, input, Step { target, ..step });
+            }
+            probed.set(state, Input::new(self.input_count()), Step { output, target: state });
+        }
+        probed
+    }
+}
+
+/// The steps of one pass over a table.
+fn size(machine: &Mealy) -> usize {
+    machine.state_count() * (4 + machine.input_count())
 }
 
 /// Two words of `access` that reach one state of a total machine.
@@ -29,23 +116,4 @@ pub fn merging_words(machine: &Mealy, access: &Words) -> Option<[Word; 2]> {
         }
     }
     None
-}
-
-/// Whether a total machine answers as `original` would with other outputs. A missing transition
-/// of `original` counts as a self-loop.
-pub fn is_output_variant(machine: &Mealy, original: &Mealy) -> bool {
-    let mut outputs = vec![Output::NONE; original.state_count() * original.input_count()];
-    let mut seen = FxHashSet::default();
-    let mut pending = vec![(original.initial, machine.initial)];
-    while let Some((state, own)) = pending.pop() {
-        for (input, step) in machine.moves(own) {
-            let output = &mut outputs[state.index() * original.input_count() + input.index()];
-            if ![Output::NONE, step.output].contains(&std::mem::replace(output, step.output)) {
-                return false;
-            }
-            let next = (original.after(state, &[input]).unwrap_or(state), step.target);
-            pending.extend(seen.insert(next).then_some(next));
-        }
-    }
-    true
 }

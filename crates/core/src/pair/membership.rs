@@ -1,9 +1,9 @@
 //! The one membership test. It judges what a machine does, never how it is written, and has three
 //! answers: for some timed machines no rule tells.
 
-use super::{Domain, Family, is_near, is_output_variant, merging_words, nonconformance, timed};
+use super::{Domain, Family, nonconformance, timed};
 use crate::extended::{Equivalence, Extended, equivalence, first_difference};
-use crate::machine::{Machine, Mealy};
+use crate::machine::Machine;
 use crate::solve::Budget;
 use crate::{Error, Input, Misfit, Symbol};
 
@@ -88,39 +88,43 @@ impl Family {
                 other => Ok(other.truth()),
             };
         }
-        let original = || specification.ok_or(Error::Misfit(Misfit::NoSpecification));
-        let as_mealy = |holds: &dyn Fn(&Machine, &Mealy) -> Result<bool, Error>| {
-            let Some(total) = as_total(machine, specification, budget)? else {
-                return Ok(Some(false));
-            };
-            holds(&total, &*total.table()?).map(Some)
-        };
-        let inputs = machine.inputs();
         match self {
             Nondeterministic => Ok(Some(true)),
-            All => as_mealy(&|_, _| Ok(true)),
-            States(most) => as_mealy(&|_, minimal| Ok(minimal.state_count() <= *most)),
-            Variables(size) => {
-                as_mealy(&|_, minimal| Ok(minimal.state_count() <= size.most_states()))
-            }
-            Near(access, extra) => {
-                as_mealy(&|_, minimal| Ok(is_near(minimal, &*access.over(inputs)?, *extra)))
-            }
-            Merging(access) => {
-                as_mealy(&|_, minimal| Ok(merging_words(minimal, &*access.over(inputs)?).is_some()))
-            }
-            OutputFaults => as_mealy(&|total, _| {
-                let original = original()?;
-                Ok(total.unshared_input(original).is_none()
-                    && is_output_variant(&total.table_like(original)?.0, &*original.table()?))
-            }),
-            LateFaults(repeated, last) => {
-                as_mealy(&|total, _| is_late_fault(total, original()?, [repeated, last], budget))
-            }
+            All | States(_) | Variables(_) | Near(..) | Merging(_) | OutputFaults | FaultsIn(_)
+            | LateFaults(..) => match as_total(machine, specification, budget)? {
+                Some(total) => self.contains_total(&total, specification, budget).map(Some),
+                None => Ok(Some(false)),
+            },
             Clocks { .. } | Magnitudes { .. } | Timeouts(_) | Intervals { .. } => {
                 self.contains_timed(&machine.to_extended(), specification, budget)
             }
         }
+    }
+
+    /// For a family without delays. Beside a specification, a machine is read as one of its kind.
+    fn contains_total(
+        &self,
+        machine: &Machine,
+        specification: Option<&Machine>,
+        budget: &Budget,
+    ) -> Result<bool, Error> {
+        let original = || specification.ok_or(Misfit::NoSpecification);
+        let fits = |other: &&Machine| machine.unshared_input(other).is_none();
+        let like = match self {
+            Family::LateFaults(repeated, last) => {
+                return is_late_fault(machine, original()?, [repeated, last], budget);
+            }
+            Family::OutputFaults | Family::FaultsIn(_) if !fits(&original()?) => return Ok(false),
+            _ => specification.filter(fits).unwrap_or(machine),
+        };
+        let Some(condition) = self.condition(like)? else { return Ok(true) };
+        let (mut table, outputs) = machine.table_like(like)?;
+        if let Some(usual) = like.initial_output() {
+            let own =
+                machine.initial_output().and_then(|own| outputs.find(&machine.outputs()[own]));
+            table = table.with_probe(own.unwrap_or(usual));
+        }
+        Ok(condition.holds(&table, budget)?)
     }
 }
 
@@ -145,7 +149,7 @@ fn as_total(
         }
         machine = machine.completed(&machine.outputs().unused("other", '_'))?;
     }
-    Ok(Some(machine.minimized(&machine.table()?.minimize())?))
+    Ok(Some(machine.minimized(&machine.minimal()?)?))
 }
 
 /// Whether the only wrong answer of a total machine is that to one word `repeated`ⁿ `last`.

@@ -13,6 +13,7 @@ mod domain;
 mod family;
 mod mealy;
 mod membership;
+mod mutation;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timed;
@@ -22,9 +23,10 @@ use std::sync::Arc;
 pub use conformance::{first_undefined, nonconformance};
 pub use domain::{Domain, Predicate};
 pub use family::{Family, Size, Thresholds};
-pub use mealy::{is_near, is_output_variant, merging_words};
+pub use mealy::{Condition, merging_words};
 pub use membership::are_equivalent;
 pub(crate) use membership::late_inputs;
+pub use mutation::MutationMachine;
 pub use timed::aligned;
 
 use crate::extended::{Action, Extended, Space};

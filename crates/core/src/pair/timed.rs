@@ -41,7 +41,8 @@ impl Family {
                     count => count == 0,
                 }))
             }
-            All | States(_) | Near(..) | Merging(_) | OutputFaults | LateFaults(..) => Ok(None),
+            All | States(_) | Near(..) | Merging(_) | OutputFaults | FaultsIn(_)
+            | LateFaults(..) => Ok(None),
             Variables(_) | Nondeterministic => Ok(None),
         }
     }

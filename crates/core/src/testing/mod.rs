@@ -34,5 +34,5 @@ pub use apartness::Apartness;
 pub use index::ApartnessIndex;
 pub use observations::{CLASSES, Class, ClassSet, Expected, InputGraph, Observations};
 pub use queue::VISITS;
-pub use run::{Runner, first_failure};
+pub use run::{Allowed, Runner, allowed_along, first_failure};
 pub use tree::{Arc, Checkpoint, ROOT, TestingTree, unfolded_size};

@@ -1,0 +1,14 @@
+//! Searches for a faulty machine that passes. None of them proves anything by failing, except that
+//! `listed` tries every candidate there is.
+//!
+//! | File | Tries |
+//! |---|---|
+//! | `listed` | each machine of a list, such as the mutants of the specification |
+//! | `local` | machines that differ from the specification along one path, where an argument fell short |
+//! | `chains` | for `local`: each way to leave at one transition, pass a few copied states and go wrong |
+//! | `occurrences` | for all three: where the tests first take each transition, so that a machine runs only from there |
+
+pub mod chains;
+pub mod listed;
+pub mod local;
+pub mod occurrences;

@@ -1,0 +1,240 @@
+//! Each shortcut on its own, against brute force or a method that does without it.
+
+use fastrand::Rng;
+
+use super::deterministic::{Shape, can_escape, instance, random_shape, spelt, structures};
+use super::mixed;
+use crate::completeness::prove::basis::Bases;
+use crate::completeness::prove::counting::hidden_states;
+use crate::completeness::prove::unseparated::Unseparated;
+use crate::completeness::prove::word_list::WordList;
+use crate::completeness::prove::{Outcome, transition_cases};
+use crate::completeness::sat::{Colouring, Graph};
+use crate::completeness::*;
+use crate::generation::{Method, generate, non_reducible, trim};
+use crate::loose::{Observable, Separability};
+use crate::machine::{Mealy, Step};
+use crate::pair::Family;
+use crate::testing::TestingTree;
+use crate::{Idx, Input, State, Word, random};
+
+fn suite_of(table: &Mealy, tests: &[Word]) -> Suite {
+    let machine = random::named(table);
+    Suite::for_machine(&machine, &spelt(&machine, tests)).unwrap()
+}
+
+/// A minimal machine, and its W suite without one test in `gaps` or so.
+fn thinned(rng: &mut Rng, states: usize, gaps: usize) -> (Mealy, Vec<Word>) {
+    let table = random::machine(rng, states, 2, 2, false).minimize().machine;
+    let whole = generate(&table, Method::W, 0, &Budget::default()).unwrap();
+    let tests = whole.iter().filter(|_| rng.usize(..gaps) > 0).collect();
+    (table, tests)
+}
+
+fn are_apart(table: &Mealy, tests: &Words, a: &Word, b: &Word) -> bool {
+    let Some((x, y)) = tests.follow(a).zip(tests.follow(b)) else { return false };
+    let last = |word: &Word| table.run(table.initial, word).last().map(|step| step.output);
+    tests.edges(x).iter().filter(|edge| tests.child(y, edge.input).is_some()).any(|edge| {
+        let [a, b] = [a, b].map(|word| [&word[..], &[edge.input]].concat());
+        last(&a) != last(&b) || are_apart(table, tests, &a, &b)
+    })
+}
+
+#[test]
+fn unseparated_pairs_are_the_pairs_that_are_not_apart() {
+    let (budget, mut confused) = (Budget::new(u64::MAX), 0);
+    for mut rng in random::seeds(300) {
+        let (table, tests) = thinned(&mut rng, 12, 30);
+        let suite = suite_of(&table, &tests);
+        let question = Question::new(&suite, &budget).unwrap();
+        let extras = (0..rng.usize(..3)).map(|_| random::word(&mut rng, 2, 4));
+        let set = Words::from_words(table.state_cover().unwrap().iter().chain(extras)).unwrap();
+        let words: Vec<Word> = set.iter().collect();
+        let members = WordList::new(question.expected(), &set, usize::MAX, &budget).unwrap();
+        let mut unseparated =
+            Unseparated::new(question.expected(), members.classes(), &budget).unwrap();
+
+        for (position, word) in words.iter().enumerate() {
+            assert_eq!(members.word(position), *word);
+            let is_alike = |&other: &usize| {
+                other != position && !are_apart(&table, &suite.tests, word, &words[other])
+            };
+            let found = unseparated.before(position, &budget).unwrap();
+            assert!(found.ones().eq((0..position).filter(is_alike)));
+            confused += found.count_ones(..);
+        }
+    }
+    assert!(confused > 100);
+}
+
+#[test]
+fn the_words_of_a_large_basis_are_pairwise_apart() {
+    let (budget, mut large) = (Budget::new(u64::MAX), 0);
+    for mut rng in random::seeds(3) {
+        let (table, tests) = thinned(&mut rng, 160, 12);
+        let suite = suite_of(&table, &tests);
+        let question = Question::new(&suite, &budget).unwrap();
+        let mut bases = Bases::new(question.expected());
+        while let Some(basis) = bases.next(&budget).unwrap() {
+            let words: Vec<Word> = basis.words.iter().collect();
+            assert_eq!(words.len(), basis.size);
+            for (position, word) in words.iter().enumerate() {
+                let is_apart = |other| are_apart(&table, &suite.tests, word, other);
+                assert!(words[..position].iter().all(is_apart));
+            }
+            large += usize::from(basis.size > 80);
+        }
+    }
+    assert!(large > 0);
+}
+
+#[test]
+fn case_analysis_agrees_with_plain_sat() {
+    let (budget, mut proved, mut refuted) = (Budget::new(u64::MAX), 0, 0);
+    for mut rng in random::seeds(400) {
+        let (table, mut tests) = thinned(&mut rng, 7, 5);
+        tests.extend((0..4).map(|_| random::word(&mut rng, 2, 12)));
+        let states = table.state_count();
+        let suite = suite_of(&table, &tests).under(Domain::Described(Family::States(states)));
+        let question = Question::new(&suite, &budget).unwrap();
+        let cell = &Cell::split(&suite.pair.candidates, question.subject).unwrap()[0];
+        let mut bases = Bases::new(question.expected());
+        let mut bases = std::iter::from_fn(|| bases.next(&budget).unwrap());
+        let Some(basis) = bases.find(|basis| basis.size == states) else { continue };
+        let sat_escapes = |tree: &TestingTree| {
+            let graph = Graph::of_tree(&question, cell, tree, &basis.words, states).unwrap();
+            Colouring::new(&question, cell, &graph).unwrap().solve().unwrap().is_some()
+        };
+        let mut tree = TestingTree::unfold(&suite.tests, &table, &budget).unwrap();
+        let escapes = sat_escapes(&tree);
+        let steps = if rng.bool() { 1 << 30 } else { rng.u64(..4_000) };
+        match transition_cases::on_basis(&question, cell, &mut tree, &basis, steps).unwrap() {
+            Outcome::Impossible if !escapes => proved += 1,
+            Outcome::Escapes(_) if escapes => refuted += 1,
+            // What it merged on the way must lose no faulty machine.
+            Outcome::Open => assert_eq!(sat_escapes(&tree), escapes),
+            _ => panic!("{table:?}\n{tests:?}"),
+        }
+    }
+    assert!(proved > 30 && refuted > 30, "{proved} {refuted}");
+}
+
+#[test]
+fn a_test_that_is_missed_is_needed_by_enumeration() {
+    let (structures, mut missed) = (structures(), 0);
+    for mut rng in random::seeds(150) {
+        let partial = rng.u8(..4) == 0;
+        let (machine, tests) = instance(&mut rng, partial);
+        let table = machine.table().unwrap();
+        let shapes = [random_shape(&mut rng, &table), Shape::States(4)];
+        let suite = Suite::for_machine(&machine, &spelt(&machine, &tests)).unwrap();
+        let suite = shapes.iter().fold(suite, |suite, shape| suite.under(shape.domain(&machine)));
+        let check = |editable: &mut EditableSuite| {
+            let mut all = editable.longest_first();
+            rng.shuffle(&mut all);
+            for &test in &all {
+                editable.take_out(test);
+                if editable.is_missed(test)? {
+                    let others = all.iter().filter(|&&other| editable.is_in(other));
+                    let others: Vec<Word> = others.map(|&other| editable.word(other)).collect();
+                    assert!(structures.iter().any(|structure| {
+                        can_escape(structure, &table, &others, Some(&[editable.word(test)]))
+                            && shapes.iter().all(|shape| shape.admits(structure, &table))
+                    }));
+                    missed += 1;
+                    editable.put_back(test);
+                }
+            }
+            Ok(())
+        };
+        EditableSuite::with(&suite, &Budget::default(), check).unwrap();
+    }
+    assert!(missed > 200, "{missed}");
+}
+
+#[test]
+fn trimming_in_batches_keeps_just_what_single_questions_would() {
+    let budget = Budget::new(u64::MAX);
+    for mut rng in random::seeds(40) {
+        let (table, tests) = thinned(&mut rng, 6, 40);
+        let machine = random::named(&table);
+        let domain = match rng.u8(..3) {
+            0 => Shape::States(table.state_count()).domain(&machine),
+            1 => Shape::Near(table.state_cover().unwrap().iter().collect(), 0).domain(&machine),
+            _ => Domain::Listed(machine.mutants().unwrap().into()),
+        };
+        let within = |tests: &[Word]| suite_of(&table, tests).under(domain.clone());
+        let covers = |tests: &[Word], rival: &[Word]| match escape(
+            &within(tests),
+            Some(&Words::from_words(rival).unwrap()),
+            &budget,
+        ) {
+            Ok(Verdict::Proved(_)) => true,
+            Ok(Verdict::Refuted(_)) => false,
+            open => panic!("{open:?}"),
+        };
+        let trimmed = trim(&within(&tests), 1, &budget).unwrap();
+        let kept: Vec<Word> = trimmed.tests.iter().collect();
+        assert!(trimmed.undecided == 0 && covers(&kept, &tests));
+        for position in 0..kept.len() {
+            assert!(!covers(&[&kept[..position], &kept[position + 1..]].concat(), &kept));
+        }
+        assert_eq!(non_reducible(&within(&kept), &budget), Ok(Verdict::Proved(())));
+    }
+}
+
+/// SAT over the whole suite, with no help from any argument.
+fn escapes_by_plain_sat(suite: &Suite, colours: usize) -> bool {
+    let budget = Budget::default();
+    let question = Question::new(suite, &budget).unwrap();
+    let cell = &Cell::split(&suite.pair.candidates, question.subject).unwrap()[0];
+    let graph = strategy::unanchored_graph(&question, cell, colours).unwrap();
+    Colouring::new(&question, cell, &graph).unwrap().solve().unwrap().is_some()
+}
+
+#[test]
+fn counting_hidden_states_agrees_with_plain_sat() {
+    let (budget, mut proved) = (Budget::default(), [0; 2]);
+    for mut rng in random::seeds(1_500) {
+        let machine = mixed::specification(&mut rng);
+        let tests = spelt(&machine, &mixed::suite(&mut rng, &machine));
+        let access = Vec::from_iter((0..rng.usize(1..5)).map(|_| random::word(&mut rng, 2, 2)));
+        let suite = Suite::for_machine(&machine, &tests).unwrap();
+        let suite = suite.under(Shape::Near(access.clone(), 0).domain(&machine));
+        let observable = Observable::of(&machine, &budget).unwrap();
+        let separability = Separability::of(&observable, &budget).unwrap();
+        let interior = Words::from_words(access).unwrap();
+        let hidden = hidden_states(&separability, &observable, &suite.tests, &interior, &budget);
+        if let Some(hidden) = hidden.unwrap() {
+            let colours = interior.iter().count();
+            assert!(!escapes_by_plain_sat(&suite, colours), "{machine:?}\n{tests:?}\n{interior:?}");
+            proved[usize::from(hidden > 0)] += 1;
+        }
+    }
+    assert!(proved.iter().all(|&count| count > 20), "{proved:?}");
+}
+
+#[test]
+fn convergence_without_a_terminal_state_agrees_with_plain_sat() {
+    let (budget, mut converged) = (Budget::default(), 0);
+    for mut rng in random::seeds(60) {
+        let mut table = random::machine(&mut rng, 3, 2, 3, false).minimize().machine;
+        let (extra, source) = (rng.usize(..2), State::new(rng.usize(..table.state_count())));
+        let bound = table.state_count() + extra;
+        let generated = generate(&table, Method::Spy, extra + rng.usize(..2), &budget).unwrap();
+        let target = table.add_state();
+        table.set(source, Input(0), Step { target, ..table.step(source, Input(0)) });
+        let defined = |test: Word| test[..table.run(table.initial, &test).count()].to_vec();
+        let tests = Vec::from_iter(generated.iter().filter(|_| rng.u8(..30) > 0).map(defined));
+        let suite = suite_of(&table, &tests).under(Domain::Described(Family::States(bound)));
+        match (escape(&suite, None, &budget).unwrap(), escapes_by_plain_sat(&suite, bound)) {
+            (Verdict::Proved(proof), false) => {
+                converged +=
+                    usize::from(matches!(proof.arguments[0], Argument::Convergence { .. }));
+            }
+            (Verdict::Refuted(_), true) => {}
+            other => panic!("{other:?}\n{table:?}\n{tests:?}"),
+        }
+    }
+    assert!(converged > 5, "{converged}");
+}
