@@ -138,10 +138,10 @@ impl Suite {
     pub fn check(&self, faults: Faults) -> Result<Verdict, Error> {
         let suite = ("suite", self.tied.clone());
         let (property, arguments) = match faults {
-            Faults::States(states) => ("{m}-complete", vec![suite, ("m", number(states))]),
+            Faults::States(states) => ("{m}-complete", vec![suite, ("states", number(states))]),
             Faults::Extra(extra) => {
                 let cover = self.machine.apply("state_cover", None)?;
-                ("{k}-{A}-complete", vec![suite, ("k", number(extra)), ("A", cover)])
+                ("{k}-{A}-complete", vec![suite, ("extra", number(extra)), ("access", cover)])
             }
         };
         let mut direct = Direct::default();
