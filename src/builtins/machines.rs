@@ -254,7 +254,8 @@ builtins!(
     /// The least k with the machine in `near(access, k)`. Absent if there is none.
     /// Example: `eccentricity(Gate, { [] }) == 1`
     fn eccentricity(call: &mut Call, machine: Deterministic, access: At<Words>) -> Num {
-        let (model, table) = (machine.0, machine.1.minimize());
+        let (model, _) = machine;
+        let table = model.minimal().expect("it is deterministic");
         let unreached = |state: tspec_core::State| {
             Stop::Absent(
                 format!(

@@ -94,17 +94,19 @@ impl Checker<'_, '_> {
     /// Holds a block to one kind of machine: Mealy, Moore or timed. Only the first misfit is reported.
     fn kind(&mut self, members: &[NodeId]) {
         let item = self.item;
-        let find = |is_it: &dyn Fn(&Node) -> bool| {
-            item.nodes.iter().position(is_it).map(|position| NodeId(position as u32))
-        };
-        let state = |shows: bool| {
-            find(&|node| matches!(node, Node::State { output, .. } if output.is_some() == shows))
-        };
-        let transition = |answers: bool| {
-            find(&|node| matches!(node, Node::Transition(it) if it.output.is_some() == answers))
-        };
-        let delay = find(&|node| matches!(node, Node::Clock(_) | Node::Magnitude(_)));
-        let any = find(&|node| *node == Node::AnyOutput);
+        // The first state and the first transition, each without an output and with one.
+        let (mut states, mut transitions, mut delay, mut any) = ([None; 2], [None; 2], None, None);
+        for (id, node) in (0..).map(NodeId).zip(&item.nodes) {
+            let first = match node {
+                Node::State { output, .. } => &mut states[usize::from(output.is_some())],
+                Node::Transition(it) => &mut transitions[usize::from(it.output.is_some())],
+                Node::Clock(_) | Node::Magnitude(_) => &mut delay,
+                Node::AnyOutput => &mut any,
+                _ => continue,
+            };
+            first.get_or_insert(id);
+        }
+        let ([blank, moore], [silent, answering]) = (states, transitions);
         let shared = Vec::from_iter(
             members.iter().filter(|&&member| matches!(item[member], Node::EveryState(_))),
         );
@@ -113,10 +115,10 @@ impl Checker<'_, '_> {
             self.error(Code::Duplicate, second, "`state _` is declared twice")
                 .label("again here")
                 .also(self.place(first), "first here")
-        } else if let Some(moore) = state(true) {
+        } else if let Some(moore) = moore {
             let misfits = [
-                (state(false), "each state of a Moore machine needs an output"),
-                (transition(true), "a transition of a Moore machine has no output of its own"),
+                (blank, "each state of a Moore machine needs an output"),
+                (answering, "a transition of a Moore machine has no output of its own"),
                 (delay, "a Moore machine cannot have clocks or magnitudes"),
             ];
             let Some(error) =
@@ -125,7 +127,7 @@ impl Checker<'_, '_> {
                 return;
             };
             error.also(self.place(moore), "this output makes it a Moore machine")
-        } else if let Some(silent) = transition(false) {
+        } else if let Some(silent) = silent {
             error(silent, "this transition has no output").help("write `input / output -> target;`, or give each state an output: `state idle / dark { … }`")
         } else if let Some((any, _)) = any.zip(delay) {
             error(any, "a machine with clocks or magnitudes cannot allow just any output")

@@ -192,14 +192,15 @@ impl Checker<'_, '_> {
         let mut block =
             BlockChecker { checker: self, declared: Vec::new(), output, terms: Vec::new() };
         members.iter().for_each(|&member| block.declare(&item[member]));
-        for node in &item.nodes {
-            if let Node::Trigger { magnitude, threshold, .. } = *node {
+        let entries = || members.iter().flat_map(|&member| item[member].entries());
+        for &entry in entries() {
+            if let Node::Trigger { magnitude, threshold, .. } = item[entry] {
                 block.trigger(magnitude, threshold);
             }
         }
         block.checker.locals.extend(block.variables());
-        for node in &item.nodes {
-            match node {
+        for &node in members.iter().chain(entries()) {
+            match &item[node] {
                 Node::State { output: Some(output), .. } => block.output(*output),
                 Node::Transition(transition) => block.transition(transition),
                 _ => {}

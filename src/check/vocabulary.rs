@@ -280,9 +280,11 @@ pub(super) fn symbols(item: &Item, nodes: &[NodeId]) -> SymbolSet {
 
 /// For the inputs, outputs and states, whether [`block_alphabets`] has them all.
 pub(super) fn lists_alphabets(item: &Item) -> [bool; 3] {
-    let has_parameters = item.nodes.iter().any(|node| matches!(node, Node::InputParameter { .. }));
-    let computes = item.nodes.iter().any(|node| matches!(node, Node::Computed { .. }));
-    [!has_parameters, !computes, true]
+    item.nodes.iter().fold([true; 3], |[inputs, outputs, states], node| match node {
+        Node::InputParameter { .. } => [false, outputs, states],
+        Node::Computed { .. } => [inputs, false, states],
+        _ => [inputs, outputs, states],
+    })
 }
 
 /// The inputs, outputs and states that the block of a machine or system names, each in the order of appearance.

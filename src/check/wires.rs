@@ -33,12 +33,18 @@ impl<'c> Checker<'c, '_> {
         self.add(Term::Constant(Value::Wire(Arc::new(wire))), name, Type::Wire)
     }
 
+    fn note_wire_word(&mut self, word: NodeId) {
+        self.note(word, || Meaning::Type);
+        let words = FORMS.into_iter().map(|form| form.0).chain(Wire::keys());
+        self.expecting(word, |_| Expectation::OneOf(words.collect()));
+    }
+
     fn wire_rule(&mut self, node: NodeId) -> Result<Rule<'c>, Diagnostic<Place>> {
         let item = self.item;
         let (verb, subject, text) = match item[node] {
             Node::WireRule { verb, subject, text } => (verb, subject, text),
             Node::Setting { name, value } => {
-                self.note(name, || Meaning::Type);
+                self.note_wire_word(name);
                 return match &item[value] {
                     Node::Quoted(text) => Ok(Rule::Text(item.text(name), text)),
                     Node::Number(digits) if let Ok(time) = digits.parse() => {
@@ -53,8 +59,7 @@ impl<'c> Checker<'c, '_> {
             }
             _ => unreachable!("a wire has settings and rules"),
         };
-        self.note(verb, || Meaning::Type);
-        self.expecting(verb, |_| Expectation::OneOf(FORMS.map(|form| form.0).into()));
+        self.note_wire_word(verb);
         let word = &**item.text(verb);
         match (word, &item[subject], text.map(|text| item.text(text))) {
             ("send", _, Some(text)) => {

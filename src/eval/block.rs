@@ -292,6 +292,11 @@ impl<'c, 'b> Block<'c, 'b> {
             let Node::Transition(written) = &item[entry] else { continue };
             row.others.extend(written.pattern.is_empty().then_some((entry, &**written)));
             for &word in &written.pattern {
+                if written.parameters.is_empty() {
+                    let input = self.input(item.text(word), word);
+                    row.named.push(Instance { entry, written, input, arguments: Vec::new() });
+                    continue;
+                }
                 for arguments in self.arguments(&written.parameters)? {
                     let scalars = arguments.iter().map(|value| self.compiler.scalar(value, word));
                     let scalars: Vec<Scalar> = scalars.collect::<Result<_, _>>()?;
@@ -366,10 +371,14 @@ impl<'c, 'b> Block<'c, 'b> {
             self.push(rule.clone(), entry);
         }
         for &node in item.alternatives(&written.output) {
-            let computed = self.computed(node)?;
-            match self.fixed(&computed, node) {
-                Some(output) => rule.output = output,
-                None => drop(self.computed.insert(self.entries.len(), computed)),
+            if let Some(symbol) = item[node].text() {
+                rule.output = self.output(symbol, node);
+            } else {
+                let computed = self.computed(node)?;
+                match self.fixed(&computed, node) {
+                    Some(output) => rule.output = output,
+                    None => drop(self.computed.insert(self.entries.len(), computed)),
+                }
             }
             self.push(rule.clone(), entry);
         }

@@ -17,6 +17,7 @@ mod limits;
 mod lsp;
 mod manual;
 mod model_files;
+mod modelling;
 mod pairs;
 mod pictures;
 mod pipelines;

@@ -57,6 +57,11 @@ impl Wire {
     /// The answer once the connection is closed, or the program has ended.
     pub const CLOSED: &str = "closed";
 
+    /// The keys of the settings.
+    pub fn keys() -> impl Iterator<Item = &'static str> {
+        TEXT_KEYS.into_iter().chain(TIME_KEYS)
+    }
+
     pub fn add(&mut self, rule: Rule) -> Result<(), WireError> {
         match rule {
             Rule::Text("line_end", "") => Err(error("`line_end` cannot be empty", None)),

@@ -196,3 +196,20 @@ fn formatting_leaves_broken_text_alone() {
     editor.set("let  é=;");
     assert_eq!(editor.client.ask("formatting", MAIN, options), Ok(Value::Null));
 }
+
+#[test]
+fn a_rename_follows_templates_parameters_and_their_symbols() {
+    let spec = |[top, put, x, done]: [&str; 4]| {
+        format!(
+            "machine M({top}: Int) {{ state _ {{ quit / bye -> {done}; }} state {done} {{}}\n\
+             initial state s {{ {put}({x}: 0..={top}) [{x} > 0] / {{ ok, is0({x}) }}; other(x: 0..=1) / (x); }} }}\n\
+             show reach(M({top}: 1), [{put}(1)]);"
+        )
+    };
+    let mut editor = Editor::open(&spec(["top", "put", "x", "done"]), &[]);
+    for (needle, name) in [("M(‸top", "most"), ("[‸put", "set"), ("[‸x", "y"), ("-> ‸done", "over")]
+    {
+        editor.rename(needle, name).unwrap();
+    }
+    assert_eq!(editor.text(MAIN), spec(["most", "set", "y", "over"]));
+}
