@@ -7,10 +7,12 @@ use rustc_hash::FxBuildHasher;
 
 use super::cells::Cell;
 use crate::loose::Observable;
-use crate::machine::{Machine, Mealy, Minimal, Step, TRANSITIONS, Trace};
+use crate::machine::{Machine, Mealy, Minimal, ProductSearch, Step, TRANSITIONS};
 use crate::pair::{Condition, Suite};
 use crate::solve::{Budget, Halt};
-use crate::testing::{Allowed, Class, ClassSet, Expected, Observations, Runner, first_failure};
+use crate::testing::{
+    Allowed, CLASSES, Class, ClassSet, Expected, Observations, Runner, first_failure,
+};
 use crate::words::{Builder, Edge, NodeId, Words};
 use crate::{Error, Idx, Input, NONE, Output, State, Word};
 
@@ -259,20 +261,17 @@ impl<'q> Question<'q> {
 
     /// For a deterministic specification: a shortest word of the goal that no test starts with.
     pub fn untested_word(&self) -> Result<Option<Word>, Halt> {
-        let mut search = Trace::new((self.tests.root(), self.goal().initial));
-        let mut seen = ClassSet::default();
-        let mut index = 0;
-        while let Some((node, state)) = search.get(index) {
+        let mut search = ProductSearch::new((self.tests.root(), self.goal().initial));
+
+        while let Some((node, state)) = search.pop() {
             self.budget.spend(3 * self.total.input_count())?;
             for (input, step) in self.goal().moves(state) {
                 let Some(child) = self.tests.child(node, input) else {
-                    return Ok(Some(search.word_then(index, input)));
+                    return Ok(Some(search.word_then(input)));
                 };
-                if seen.insert(Class { node: child, state: step.target })? {
-                    search.push(index, input, (child, step.target));
-                }
+                search.push(input, (child, step.target));
             }
-            index += 1;
+            CLASSES.admit(search.count())?;
         }
         Ok(None)
     }

@@ -1,9 +1,7 @@
 //! Running extended machines, and comparing two.
 
-use rustc_hash::FxHashSet;
-
 use super::{Action, CONFIGURATIONS, Extended, Space};
-use crate::machine::{Divergence, Trace};
+use crate::machine::{Divergence, ProductSearch};
 use crate::solve::Budget;
 use crate::words::{WordSet, Words};
 use crate::{Alphabet, Error, Idx, Input, Symbol, SymbolSet, Word};
@@ -161,10 +159,9 @@ fn search(
 ) -> Result<Option<Word>, Error> {
     let mut left = Space::new(machines[0], alphabet, horizon, budget)?;
     let mut right = Space::new(machines[1], alphabet, None, budget)?;
-    let mut search = Trace::new((tests.map_or(0, Words::root), Space::START, Space::START));
-    let mut seen = FxHashSet::from_iter(search.get(0));
-    let mut index = 0;
-    while let Some((node, own, theirs)) = search.get(index) {
+    let mut search = ProductSearch::new((tests.map_or(0, Words::root), Space::START, Space::START));
+
+    while let Some((node, own, theirs)) = search.pop() {
         for action in Input::range(alphabet.len()) {
             let Some(child) = tests.map_or(Some(0), |tests| tests.child(node, action)) else {
                 continue;
@@ -178,15 +175,13 @@ fn search(
                 || (actual.is_defined()
                     && left.outputs[expected.output] != right.outputs[actual.output])
             {
-                return Ok(Some(search.word_then(index, action)));
+                return Ok(Some(search.word_then(action)));
             }
-            let next = (child, expected.target, actual.target);
-            if actual.is_defined() && seen.insert(next) {
-                CONFIGURATIONS.admit(search.push(index, action, next) / 4)?;
+            if actual.is_defined() && search.push(action, (child, expected.target, actual.target)) {
+                CONFIGURATIONS.admit(search.count() / 4)?;
             }
         }
         budget.spend(alphabet.len())?;
-        index += 1;
     }
     Ok(None)
 }

@@ -1,11 +1,11 @@
 //! The minimal observable form of a specification: a subset construction, and then minimisation.
 
 use indexmap::IndexSet;
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::FxBuildHasher;
 
 use crate::graph::{Lists, UnionFind};
 use crate::identification::Separators;
-use crate::machine::{Machine, Mealy, Step, Trace};
+use crate::machine::{Machine, Mealy, ProductSearch, Step};
 use crate::solve::{Budget, Halt, Limit};
 use crate::testing::Allowed;
 use crate::words::{Builder, Words};
@@ -194,20 +194,16 @@ impl Observable {
     /// A shortest word whose last input `machine` answers in a way that is not allowed, or not at
     /// all. The machine must be numbered like the specification. An initial output is not compared.
     pub fn violation(&self, machine: &Mealy) -> Option<Word> {
-        let mut search = Trace::new((Observable::INITIAL, machine.initial));
-        let mut seen = FxHashSet::default();
-        for index in 0.. {
-            let (state, own) = search.get(index)?;
+        let mut search = ProductSearch::new((Observable::INITIAL, machine.initial));
+        while let Some((state, own)) = search.pop() {
             for input in self.inputs().filter(|&input| !self.answers(state, input).is_empty()) {
                 let step = machine.step(own, input);
                 let Some(next) =
                     self.after(state, input, step.output).filter(|_| step.is_defined())
                 else {
-                    return Some(search.word_then(index, input));
+                    return Some(search.word_then(input));
                 };
-                if seen.insert((next, step.target)) {
-                    search.push(index, input, (next, step.target));
-                }
+                search.push(input, (next, step.target));
             }
         }
         None
@@ -215,9 +211,9 @@ impl Observable {
 
     /// A shortest start of a test that no allowed answers keep defined.
     pub fn first_undefined(&self, tests: &Words, budget: &Budget) -> Result<Option<Word>, Halt> {
-        let mut search = Trace::new((tests.root(), vec![Observable::INITIAL]));
-        let (mut seen, mut index) = (FxHashSet::default(), 0);
-        while let Some((node, states)) = search.get(index) {
+        let mut search = ProductSearch::new((tests.root(), vec![Observable::INITIAL]));
+
+        while let Some((node, states)) = search.pop() {
             for edge in tests.edges(node) {
                 budget.spend(8 + 4 * states.len())?;
                 let steps = states.iter().flat_map(|&state| self.answers(state, edge.input));
@@ -225,12 +221,12 @@ impl Observable {
                 next.sort_unstable();
                 next.dedup();
                 if next.is_empty() {
-                    return Ok(Some(search.word_then(index, edge.input)));
-                } else if edge.target != Words::LEAF && seen.insert((edge.target, next.clone())) {
-                    ENTRIES.admit(search.push(index, edge.input, (edge.target, next)))?;
+                    return Ok(Some(search.word_then(edge.input)));
+                } else if edge.target != Words::LEAF && search.push(edge.input, (edge.target, next))
+                {
+                    ENTRIES.admit(search.count())?;
                 }
             }
-            index += 1;
         }
         Ok(None)
     }

@@ -6,11 +6,9 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use rustc_hash::FxHashSet;
-
 use super::Observable;
 use crate::graph::Lists;
-use crate::machine::Trace;
+use crate::machine::ProductSearch;
 use crate::solve::{Budget, Halt};
 use crate::{Idx, Input, State, Word};
 
@@ -24,12 +22,11 @@ impl Observable {
     /// For each *d-reachable* state, a shortest word that reaches it whatever the answers.
     pub fn access(&self, budget: &Budget) -> Result<Vec<Option<Word>>, Halt> {
         let mut words = vec![None; self.state_count()];
-        let mut search = Trace::new(vec![Observable::INITIAL]);
-        let mut seen = FxHashSet::from_iter([vec![Observable::INITIAL]]);
-        let (mut index, mut sets, mut missing) = (0, 0, words.len());
-        while let Some(states) = search.get(index).filter(|_| missing > 0) {
+        let mut search = ProductSearch::new(vec![Observable::INITIAL]);
+        let (mut sets, mut missing) = (0, words.len());
+        while let Some(states) = search.pop().filter(|_| missing > 0) {
             if let [state] = states[..] {
-                budget.spend(words[state].insert(search.word(index)).len())?;
+                budget.spend(words[state].insert(search.word()).len())?;
                 missing -= 1;
             }
             for input in self.inputs() {
@@ -41,12 +38,11 @@ impl Observable {
                 let mut next = Vec::from_iter(rows.flatten().map(|step| step.target));
                 next.sort_unstable();
                 next.dedup();
-                if (next.len() == 1 || sets < MOST_SETS) && seen.insert(next.clone()) {
-                    sets += usize::from(next.len() > 1);
-                    search.push(index, input, next);
+                let is_set = next.len() > 1;
+                if (!is_set || sets < MOST_SETS) && search.push(input, next) {
+                    sets += usize::from(is_set);
                 }
             }
-            index += 1;
         }
         Ok(words)
     }

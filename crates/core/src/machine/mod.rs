@@ -23,4 +23,4 @@ pub(crate) use incoming::Incoming;
 pub use mealy::{Mealy, Step};
 pub use minimize::Minimal;
 pub use reach::Cover;
-pub use trace::Trace;
+pub use trace::{ProductSearch, Trace};

@@ -1,10 +1,8 @@
 //! Running tests on a machine, without listing them.
 
-use rustc_hash::FxHashSet;
-
 use super::queue::SearchQueue;
 use super::{Class, Expected, InputGraph, Observations, VISITS};
-use crate::machine::{Mealy, Step, Trace};
+use crate::machine::{Mealy, ProductSearch, Step};
 use crate::solve::{Budget, Halt};
 use crate::words::{Edge, Words};
 use crate::{Idx, Input, Output, State, Word};
@@ -78,25 +76,24 @@ pub fn first_failure(
     tests: &Words,
     budget: &Budget,
 ) -> Result<Option<Word>, Halt> {
-    let mut search = Trace::new((tests.root(), specification.initial(), machine.initial));
-    let (mut seen, mut index) = (FxHashSet::default(), 0);
-    while let Some((node, state, own)) = search.get(index) {
+    let mut search = ProductSearch::new((tests.root(), specification.initial(), machine.initial));
+
+    while let Some((node, state, own)) = search.pop() {
         budget.spend(2 + 3 * tests.edges(node).len())?;
         for &Edge { input, target } in tests.edges(node) {
             let step = machine.step(own, input);
             match specification.after_answer(state, input, step.output).zip(step.target.some()) {
                 Some((state, own))
-                    if target != Words::LEAF && seen.insert((target, state, own)) =>
+                    if target != Words::LEAF && search.push(input, (target, state, own)) =>
                 {
-                    VISITS.admit(search.push(index, input, (target, state, own)))?;
+                    VISITS.admit(search.count())?;
                 }
                 None if !specification.answers(state, input).is_empty() => {
-                    return Ok(Some(search.word_then(index, input)));
+                    return Ok(Some(search.word_then(input)));
                 }
                 _ => {}
             }
         }
-        index += 1;
     }
     Ok(None)
 }

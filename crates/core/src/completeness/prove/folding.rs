@@ -7,12 +7,12 @@
 //! construction, so the suite is never unfolded.
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::unseparated::Unseparated;
 use super::word_list::WordList;
 use crate::completeness::Question;
-use crate::machine::{Mealy, Step, TRANSITIONS, Trace};
+use crate::machine::{Mealy, ProductSearch, Step, TRANSITIONS};
 use crate::solve::{Halt, Limit};
 use crate::testing::{Apartness, Arc, CLASSES, Class, Observations, ROOT, Runner, TestingTree};
 use crate::words::{NodeId, Words};
@@ -184,21 +184,18 @@ impl<'q> MostGeneral<'q> {
     /// A shortest word on which the output is missing or wrong, with the output answer last.
     fn unforced_word(&self) -> Result<Option<(Word, Output)>, Halt> {
         let goal = self.question.goal();
-        let mut search = Trace::new((GeneralState::OnPaths(ROOT), goal.initial));
-        let mut seen = FxHashSet::default();
-        let (mut index, mut held) = (0, 0);
-        while let Some((place, state)) = search.get(index) {
+        let mut search = ProductSearch::new((GeneralState::OnPaths(ROOT), goal.initial));
+        let mut held = 0;
+        while let Some((place, state)) = search.pop() {
             for (input, answer) in goal.moves(state) {
                 let (output, next) = self.step(&place, input)?;
                 if output != Some(answer.output) {
-                    return Ok(Some((search.word_then(index, input), answer.output)));
-                } else if seen.insert((next.clone(), answer.target)) {
+                    return Ok(Some((search.word_then(input), answer.output)));
+                } else if search.push(input, (next.clone(), answer.target)) {
                     held += next.weight();
                     CLASSES.admit(held)?;
-                    search.push(index, input, (next, answer.target));
                 }
             }
-            index += 1;
         }
         Ok(None)
     }
