@@ -11,7 +11,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("{states} states, 10 inputs");
         let (model, spec) = (folder.path().join("m.csv"), folder.path().join("m.tspec"));
         let (mut rng, mut table) =
-            (fastrand::Rng::with_seed(1), "source,input,output,target\n".to_owned());
+            (fastrand::Rng::with_seed(1), "source,input,output,target\n,,,s0\n".to_owned());
         for (state, input) in (0..states).flat_map(|state| (0..10).map(move |input| (state, input)))
         {
             writeln!(table, "s{state},i{input},o{},s{}", rng.u8(..4), rng.usize(..states))?;

@@ -103,7 +103,8 @@ fn cpu_of_children() -> f64 {
 }
 
 fn dot(states: usize, inputs: usize) -> String {
-    let (mut rng, mut text) = (fastrand::Rng::with_seed(1), String::from("digraph {\n"));
+    let (mut rng, mut text) =
+        (fastrand::Rng::with_seed(1), String::from("digraph {\n__start -> s0;\n"));
     for (state, input) in (0..states).flat_map(|state| (0..inputs).map(move |input| (state, input)))
     {
         let (target, output) = (rng.usize(..states), rng.usize(..3));

@@ -3,45 +3,18 @@
 use std::sync::Arc;
 
 use tspec_core::SymbolSet;
+use tspec_formats::Note;
 use tspec_formats::aut::LoadedSystem;
-use tspec_formats::{Note, Options, Outputs};
 
 use super::checker::Checker;
+use super::loads::load_arguments;
 use super::{
     File, Meaning, Need, Place, Term, TermId, loaded_machine, loaded_matrix, loaded_system,
     unreadable,
 };
 use crate::source::{Code, Diagnostic};
-use crate::syntax::tree::{Argument, Item, Node, NodeId};
+use crate::syntax::tree::{Argument, Node, NodeId};
 use crate::value::{Function, Shape, Source, Type, Vocabulary};
-
-/// The path and the options of a `load`, if they are written out. The file is read before anything
-/// is evaluated, since it gives names their meaning.
-pub(super) fn load_arguments(item: &Item, arguments: &[Argument]) -> Option<(NodeId, Options)> {
-    let name = |argument: &Argument| argument.name.map(|name| &**item.text(name));
-    let (path, rest) = arguments.split_first()?;
-    let mut options = Options::default();
-    for argument in rest {
-        let (Node::Name(value) | Node::Quoted(value) | Node::Number(value)) = &item[argument.value]
-        else {
-            return None;
-        };
-        match name(argument)? {
-            "initial" => options.initial = Some(value.clone()),
-            "outputs" => {
-                let known = Outputs::SPELLINGS.iter().find(|(spelling, _)| **spelling == **value);
-                options.outputs = Some(known?.1);
-            }
-            "unknown" if &**value == "cut" => options.cuts_unknown = true,
-            "dont_care" => {
-                options.dont_care = Some(["0", "1"].iter().position(|bit| **bit == **value)? == 1);
-            }
-            _ => return None,
-        }
-    }
-    (matches!(item[path.value], Node::Quoted(_)) && matches!(name(path), None | Some("path")))
-        .then_some((path.value, options))
-}
 
 impl Checker<'_, '_> {
     /// If `node` is a `load`, the behaviour that its file seems to hold.
@@ -82,6 +55,7 @@ impl Checker<'_, '_> {
                 ("path", false),
                 ("initial", true),
                 ("outputs", true),
+                ("diagram", true),
                 ("dont_care", true),
                 ("unknown", true),
             ]
@@ -93,7 +67,7 @@ impl Checker<'_, '_> {
         let Some((path, options)) = load_arguments(self.item, arguments) else {
             let error =
                 self.error(Code::Misplaced, node, "the arguments of `load` must be written out");
-            return self.fail(error.help("write `load(\"model.dot\")`; `initial:` takes a state, `outputs:` one of edges, labels, accepting and names, `dont_care:` 0 or 1, and `unknown:` only cut"));
+            return self.fail(error.help("write `load(\"model.dot\")`; `initial:` takes a state, `outputs:` one of edges, labels, accepting and names, `diagram:` a number, `dont_care:` 0 or 1, and `unknown:` only cut"));
         };
         let (db, words) = (self.outer.db, Type::set(Type::machine().test()));
         let file = self.key.file.relative(db, self.item.text(path));
@@ -105,9 +79,11 @@ impl Checker<'_, '_> {
         let (need, of_type) = match expected {
             Some(other)
                 if !matches!(other, Type::Machine(_))
-                    && (options.initial.is_some() || options.outputs.is_some()) =>
+                    && (options.initial.is_some()
+                        || options.outputs.is_some()
+                        || options.diagram.is_some()) =>
             {
-                let message = "only a machine is loaded with `initial:` or `outputs:`";
+                let message = "only a machine is loaded with `initial:`, `outputs:` or `diagram:`";
                 return self.fail(self.error(Code::Misplaced, node, message));
             }
             Some(expected @ Type::Set(_))

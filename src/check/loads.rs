@@ -7,9 +7,41 @@ use std::sync::Arc;
 use tspec_core::machine::Machine;
 use tspec_formats::aut::{self, LoadedSystem};
 use tspec_formats::matrix::{self, KillMatrix, TestMap};
-use tspec_formats::{Format, FormatError, LoadedMachine, Options, read_machine, read_text};
+use tspec_formats::{
+    Format, FormatError, LoadedMachine, Options, Outputs, read_machine, read_text,
+};
 
 use super::{Db, File};
+use crate::syntax::tree::{Argument, Item, Node, NodeId};
+
+/// The path and the options of a `load`, if they are written out. The file is read before anything
+/// is evaluated, since it gives names their meaning.
+pub(super) fn load_arguments(item: &Item, arguments: &[Argument]) -> Option<(NodeId, Options)> {
+    let name = |argument: &Argument| argument.name.map(|name| &**item.text(name));
+    let (path, rest) = arguments.split_first()?;
+    let mut options = Options::default();
+    for argument in rest {
+        let (Node::Name(value) | Node::Quoted(value) | Node::Number(value)) = &item[argument.value]
+        else {
+            return None;
+        };
+        match name(argument)? {
+            "initial" => options.initial = Some(value.clone()),
+            "outputs" => {
+                let known = Outputs::SPELLINGS.iter().find(|(spelling, _)| **spelling == **value);
+                options.outputs = Some(known?.1);
+            }
+            "diagram" => options.diagram = Some(value.parse().ok()?),
+            "unknown" if &**value == "cut" => options.cuts_unknown = true,
+            "dont_care" => {
+                options.dont_care = Some(["0", "1"].iter().position(|bit| **bit == **value)? == 1);
+            }
+            _ => return None,
+        }
+    }
+    (matches!(item[path.value], Node::Quoted(_)) && matches!(name(path), None | Some("path")))
+        .then_some((path.value, options))
+}
 
 /// A file that is read whole.
 pub fn open_text(db: &dyn Db, file: File) -> Result<String, FormatError> {

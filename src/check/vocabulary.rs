@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tspec_core::{Alphabet, Input, SymbolSet};
 use tspec_formats::Options;
 
-use super::load_calls::load_arguments;
+use super::loads::load_arguments;
 use super::{Db, File, loaded_machine, loaded_matrix, loaded_system, reach};
 use crate::builtins::{self, Form, Sig};
 use crate::syntax::tree::{Argument, Body, Item, ItemKind, Node, NodeId, Side};

@@ -15,7 +15,7 @@ use crate::value::{Type, Value};
 use crate::{builtins, pairs};
 
 pub(super) const LOAD: [&str; 2] = [
-    "load(path: String, initial?: Symbol, outputs?: Symbol, dont_care?: Num, unknown?: Symbol)",
+    "load(path: String, initial?: Symbol, outputs?: Symbol, diagram?: Num, dont_care?: Num, unknown?: Symbol)",
     "Reads a machine, a transition system, a suite or a kill matrix, as its place expects. The path is relative to this file.",
 ];
 

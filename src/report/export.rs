@@ -6,7 +6,7 @@ use num_traits::ToPrimitive;
 use tspec_core::solve::Limit;
 use tspec_core::words::WordSet;
 use tspec_formats::json::Json;
-use tspec_formats::{aut, dot, implies_alphabets, suite, transition_list};
+use tspec_formats::{aut, dot, implies_alphabets, mermaid, suite, transition_list};
 
 use super::excerpt::sanitize;
 use crate::narrate::{spell, systems};
@@ -33,6 +33,9 @@ pub enum Export {
     Csv,
     /// A machine or a transition system, for Graphviz.
     Dot,
+    /// A machine as a state diagram, for a README or a pull request.
+    #[value(alias = "mmd")]
+    Mermaid,
     /// A transition system, in the Aldebaran format.
     Aut,
     /// A picture of a machine, a transition system, a tree or a rate curve.
@@ -54,6 +57,9 @@ pub fn write(value: &Value, name: &str, format: Export, out: &mut dyn Write) -> 
         }
         (Value::Machine(model), ..) => machine(model, name_or("Exported"), format, out),
         (_, _, Export::Aut) => Err(not_a_system()),
+        (_, _, Export::Mermaid) => {
+            Err(io::Error::other("only a machine can be written as Mermaid"))
+        }
         (_, _, Export::Dot) => {
             Err(io::Error::other("only a machine or a transition system can be written as DOT"))
         }
@@ -138,6 +144,7 @@ fn machine(
         Export::Tsv => transition_list::write(machine, b'\t', out),
         Export::Csv => transition_list::write(machine, b',', out),
         Export::Dot => dot::write(machine, out),
+        Export::Mermaid => mermaid::write(machine, out),
         Export::Aut => Err(not_a_system()),
         Export::Svg => unreachable!("every kind of picture is drawn in one place"),
     }

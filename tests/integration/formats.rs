@@ -16,7 +16,7 @@ const PIECES: &[&str] = &[
     "a", "B", "é", "日本", "0", "01", "0.5", "1/2", " ", "\t", "\n", "\r", "\"", "'", "\\", "\\n", ",", ";", "/",
     " / ", "|", "#", "# ", "=", "-", "+", "@", "(", ")", "<", ">", "&amp;", "{", "_", ":", "->", "state",
     "node", "__start", "sep=", "test", "input", "output", "\u{a0}", "\u{202e}", "\u{feff}", "\u{1b}[2J", "\u{9b}",
-    "\0", "-1", "tau", "?", "!", "&beta;", "tspec_state(",
+    "\0", "-1", "tau", "?", "!", "&beta;", "tspec_state(", "*", "others", "[", "]", "%%", "label", "<br>", "entry",
 ];
 
 fn names(rng: &mut Rng) -> Vec<String> {
@@ -63,27 +63,37 @@ fn round_trips(
 
 #[test]
 fn machines_come_back_as_they_were() {
-    round_trips(&[Kind::Machine], "m.json", &[Export::Csv, Export::Dot], |rng, files| {
-        let total = rng.bool();
-        files.write("m.json", random_machine(rng, total));
-    });
+    round_trips(
+        &[Kind::Machine],
+        "m.json",
+        &[Export::Csv, Export::Dot, Export::Mermaid],
+        |rng, files| {
+            let total = rng.bool();
+            files.write("m.json", random_machine(rng, total));
+        },
+    );
 }
 
 #[test]
 fn moore_machines_come_back_as_moore_machines() {
-    round_trips(&[Kind::Machine], "m.json", &[Export::Csv, Export::Dot], |rng, files| {
-        let total = rng.bool();
-        let mut machine: Json = serde_json::from_str(&random_machine(rng, total)).unwrap();
-        let [states, outputs] =
-            ["states", "outputs"].map(|list| machine[list].as_array().unwrap().clone());
-        let shown =
-            Vec::from_iter(states.iter().map(|state| [state, rng.choice(&outputs).unwrap()]));
-        for row in machine["transitions"].as_array_mut().unwrap() {
-            row[2] = shown.iter().find(|[state, _]| **state == row[3]).unwrap()[1].clone();
-        }
-        machine["state_outputs"] = serde_json::json!(shown);
-        files.write("m.json", machine.to_string());
-    });
+    round_trips(
+        &[Kind::Machine],
+        "m.json",
+        &[Export::Csv, Export::Dot, Export::Mermaid],
+        |rng, files| {
+            let total = rng.bool();
+            let mut machine: Json = serde_json::from_str(&random_machine(rng, total)).unwrap();
+            let [states, outputs] =
+                ["states", "outputs"].map(|list| machine[list].as_array().unwrap().clone());
+            let shown =
+                Vec::from_iter(states.iter().map(|state| [state, rng.choice(&outputs).unwrap()]));
+            for row in machine["transitions"].as_array_mut().unwrap() {
+                row[2] = shown.iter().find(|[state, _]| **state == row[3]).unwrap()[1].clone();
+            }
+            machine["state_outputs"] = serde_json::json!(shown);
+            files.write("m.json", machine.to_string());
+        },
+    );
 }
 
 #[test]
@@ -97,6 +107,17 @@ fn the_options_of_load_choose_what_a_file_leaves_open() {
         machine Odd = load("m.dot", outputs: colours); //= E0304"#,
         &[("m.dot", dfa)],
     );
+}
+
+#[test]
+fn a_witness_points_at_the_lines_of_a_diagram() {
+    let readme = "# Lamp\n\n```mermaid\nstateDiagram-v2\n[*] --> off\noff --> on : press\nstate on {\n  [*] --> dim\n}\non --> off : press\n```\n";
+    let spec = r#"machine Lamp = load("README.md");
+        suite T for Lamp = { [press] };
+        assert T is 2-complete;"#;
+    let report = crate::common::check(spec, &[("README.md", readme)]);
+    let text = crate::common::rendered(&report, tspec::Format::Pretty);
+    assert!(text.contains("[ README.md:") && text.contains(" : press\n"), "{text}");
 }
 
 #[test]

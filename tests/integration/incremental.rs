@@ -14,7 +14,7 @@ suite Coins for Gate = load("coins.txt");
 assert suite Flips is 2-complete;
 assert suite Coins is 2-complete;
 "#;
-const GATE: &str = "digraph { __start -> s; s -> s [label=\"coin/open\"] }";
+const GATE: &str = "digraph { s -> s [label=\"coin/open\"]; __start -> s }";
 
 struct Editor {
     files: Arc<MemoryFiles>,

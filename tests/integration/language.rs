@@ -118,5 +118,5 @@ fn an_unknown_verdict_says_what_was_established() {
 #[test]
 fn labels_stay_in_place_and_text_stays_text() {
     let source = "let größe = \"\u{1B}[31m\"; machine M = load(\"ü.dot\");";
-    insta::assert_snapshot!(story(source, &[("ü.dot", "digraph {\n  \"Бизи Мудову\" -> \"\u{1B}[2J\" [label=\"ä\"]; a -> a [label=\"/ü\"]\n}")], Format::Pretty).replace('\u{1B}', "<ESC>"));
+    insta::assert_snapshot!(story(source, &[("ü.dot", "digraph {\n  \"Бизи Мудову\" -> \"\u{1B}[2J\" [label=\"/ä\"]; a -> a [label=\"ö/ü\"]\n}")], Format::Pretty).replace('\u{1B}', "<ESC>"));
 }

@@ -112,6 +112,10 @@ impl Notes {
         }
     }
 
+    pub fn append(&mut self, other: Notes) {
+        self.0.extend(other.0);
+    }
+
     pub fn finish(self) -> Vec<Note> {
         let with_count = |Entry { count, mut note, .. }| {
             if count > 1 {

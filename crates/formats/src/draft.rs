@@ -150,8 +150,10 @@ impl Draft {
         let arcs = self.transitions.iter().map(|step| (step.source, step.target));
         let graph = Successors::new(self.states.len(), arcs);
         let (initial, note) = match &options.initial {
-            Some(name) => (initial::chosen(&self.states, name)?, None),
-            None => self.start.settle(&self.states, &graph)?,
+            Some(name) if !matches!(self.start, Start::Chosen(_)) => {
+                (initial::chosen(&self.states, name)?, None)
+            }
+            _ => self.start.settle(&self.states, &graph, None)?,
         };
         if let Some(note) = note {
             self.notes.at(self.place_of(initial), note);

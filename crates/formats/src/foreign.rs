@@ -6,7 +6,8 @@ use crate::FormatError;
 /// Texts that all stand near the start of such a file, what the file is, and what to do.
 type Signature = (&'static [&'static str], &'static str, &'static str);
 
-const CONVERT: &str = "export or redraw it as DOT, or list its transitions in a CSV file";
+const CONVERT: &str =
+    "export or redraw it as DOT, Mermaid or SCXML, or list its transitions in a CSV file";
 
 const MACHINES: &[Signature] = &[
     (&["des (", ","], "a transition system", "write `lts L = load(…);`"),
@@ -31,6 +32,7 @@ const MACHINES: &[Signature] = &[
         "the source of an XState machine",
         "save `JSON.stringify(machine.config)` as a .json file",
     ),
+    (&["initial:", "states:", "on:"], "an XState machine in JavaScript or YAML", "save it as JSON"),
     (
         &["HOA:", "States:"],
         "an omega-automaton in the HOA format",
@@ -103,7 +105,9 @@ pub fn matrix(sample: &[u8]) -> Option<FormatError> {
 fn recognize(signatures: &[Signature], bytes: &[u8]) -> Option<FormatError> {
     let start = String::from_utf8_lossy(&bytes[..bytes.len().min(4096)]);
     // The words of a signature may well occur in a label or a name.
-    let is_ours = ["digraph", "<mutations", "\"mutants\""].iter().any(|word| start.contains(word));
+    let is_ours = ["digraph", "stateDiagram", "@startuml", "<scxml", "<mutations", "\"mutants\""]
+        .iter()
+        .any(|word| start.contains(word));
     let matches = |(words, ..): &&Signature| words.iter().all(|word| start.contains(word));
     let (_, format, help) = signatures.iter().find(matches).filter(|_| !is_ours)?;
     Some(FormatError::new(format!("it is {format}")).help(*help))

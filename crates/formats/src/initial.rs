@@ -12,12 +12,12 @@ use tspec_core::{Idx, State, SymbolSet};
 use crate::FormatError;
 use crate::diagnostics::quoted;
 
-pub const CHOOSE: &str = "`load(…, initial: s)` chooses another";
-
 /// What a file says about its initial state.
 #[derive(Debug)]
 pub enum Start {
     Marked(State),
+    /// The reader has taken the user's choice into account already.
+    Chosen(State),
     /// By the convention of the tool that wrote the file, with the reason in words.
     Conventional(State, &'static str),
     /// The states to try in turn, each with the reason in words. The first of all is tried last.
@@ -33,14 +33,25 @@ impl Default for Start {
 }
 
 impl Start {
-    /// The initial state and, if the file does not mark it, a note on why it was taken.
+    /// The initial state and, if the file does not mark it, a note on why it was taken. The
+    /// states are those of a whole file, or those in a `composite` state.
     pub fn settle(
         &self,
         names: &SymbolSet<State>,
         graph: &Successors,
+        composite: Option<&str>,
     ) -> Result<(State, Option<String>), FormatError> {
+        let subject = composite.map_or("it".into(), quoted);
+        let no_root = |problem: String| {
+            let help = if composite.is_some() {
+                "give it an arrow from a start mark"
+            } else {
+                "choose one with `load(…, initial: s)`"
+            };
+            FormatError::new(format!("{subject} marks no initial state, and {problem}")).help(help)
+        };
         let (state, reason) = match self {
-            Start::Marked(state) => return Ok((*state, None)),
+            Start::Marked(state) | Start::Chosen(state) => return Ok((*state, None)),
             Start::Several(place) => {
                 return Err(FormatError::at(place.clone(), "this marks a second initial state")
                     .help("a machine has one; choose it with `load(…, initial: s)`"));
@@ -50,16 +61,19 @@ impl Start {
                 let mut candidates = candidates.iter().copied().chain([(State(0), FIRST_NAMED)]);
                 match candidates.find(|&(state, _)| graph.reaches_all(state)) {
                     Some(found) => found,
-                    None => {
-                        (only_root(names, graph)?, "the only state that reaches all the others")
-                    }
+                    None => (
+                        only_root(names, graph).map_err(no_root)?,
+                        "the only state that reaches all the others",
+                    ),
                 }
             }
         };
         let name = quoted(&names[state]);
+        let choice =
+            if composite.is_some() { "" } else { "; `load(…, initial: s)` chooses another" };
         Ok((
             state,
-            Some(format!("it marks no initial state, so {name} is taken, {reason}; {CHOOSE}")),
+            Some(format!("{subject} marks no initial state, so {name} is taken, {reason}{choice}")),
         ))
     }
 }
@@ -79,7 +93,7 @@ pub fn chosen(names: &SymbolSet<State>, name: &str) -> Result<State, FormatError
 
 /// If any state reaches all, the last one from which a search had to start anew does. Its
 /// predecessors then do too.
-fn only_root(names: &SymbolSet<State>, graph: &Successors) -> Result<State, FormatError> {
+fn only_root(names: &SymbolSet<State>, graph: &Successors) -> Result<State, String> {
     let mut reached = vec![false; names.len()];
     let mut root = State(0);
     for state in names.numbers() {
@@ -89,17 +103,26 @@ fn only_root(names: &SymbolSet<State>, graph: &Successors) -> Result<State, Form
         }
     }
     let rival = names.numbers().find(|&s| s != root && graph.of(s).contains(&root));
-    let problem = match (graph.reaches_all(root), rival) {
-        (true, None) => return Ok(root),
-        (true, Some(rival)) => format!(
+    match (graph.reaches_all(root), rival) {
+        (true, None) => Ok(root),
+        (true, Some(rival)) => Err(format!(
             "the first state named does not reach all the others, while both {} and {} do",
             quoted(&names[root]),
             quoted(&names[rival])
-        ),
-        (false, _) => "no state reaches all the others".into(),
-    };
-    Err(FormatError::new(format!("it marks no initial state, and {problem}"))
-        .help("choose one with `load(…, initial: s)`"))
+        )),
+        (false, _) => Err("no state reaches all the others".into()),
+    }
+}
+
+/// The names as states. A repeated one gets its position after it.
+pub fn distinct<'n>(names: impl Iterator<Item = &'n str>) -> SymbolSet<State> {
+    let mut states = SymbolSet::default();
+    for (position, name) in names.enumerate() {
+        let numbered =
+            states.contains(name).then(|| states.unused(&format!("{name} #{position}"), '\''));
+        states.intern(numbered.as_deref().unwrap_or(name));
+    }
+    states
 }
 
 /// The targets of each state's transitions.
@@ -155,7 +178,7 @@ mod tests {
             let names = (0..count).map(|state| state.to_string()).collect();
             let graph =
                 Successors::new(count, arcs.iter().map(|&(s, t)| (State::new(s), State::new(t))));
-            let found = Start::default().settle(&names, &graph).ok();
+            let found = Start::default().settle(&names, &graph, None).ok();
             assert_eq!(found.map(|(state, _)| state.index()), expected.copied(), "{arcs:?}");
         }
     }

@@ -14,7 +14,7 @@
 //!
 //! | to read | call | to write |
 //! |---|---|---|
-//! | a machine | [`read_machine`] | [`dot::write`], [`json::Json`], [`transition_list::write`] |
+//! | a machine | [`read_machine`] | [`dot::write`], [`mermaid::write`], [`json::Json`], [`transition_list::write`] |
 //! | a transition system | [`aut::read`] | [`aut::write`], [`dot::write_system`] |
 //! | a suite | [`suite::read`] | [`suite::write_lines`] and its siblings |
 //! | a kill matrix | [`matrix::read`] | |
@@ -24,10 +24,12 @@
 //! read back as it is.
 //!
 //! Each machine reader fills a `Draft`, which settles what all formats share: the initial state,
-//! wildcard inputs, and the notes on unreachable states and misspelt names.
+//! wildcard inputs, and the notes on unreachable states and misspelt names. A state chart is
+//! flattened on its way there; see `chart`.
 
 pub mod aut;
 mod cells;
+mod chart;
 #[cfg(test)]
 mod checks;
 mod diagnostics;
@@ -39,6 +41,7 @@ mod format;
 mod fsm;
 mod initial;
 pub mod json;
+mod json_tree;
 mod kiss2;
 mod labels;
 mod lines;
@@ -49,6 +52,7 @@ pub mod suite;
 mod text;
 pub mod transition_list;
 
+pub use chart::mermaid;
 pub use diagnostics::{FormatError, Note};
 pub use draft::LoadedMachine;
 pub use format::{Format, Options, Outputs, read_machine};

@@ -39,6 +39,11 @@ pub fn utf8(bytes: &[u8], offset: usize) -> Result<&str, FormatError> {
     str::from_utf8(bytes).map_err(|error| not_utf8(error, offset))
 }
 
+/// The lines without the white space around them, whichever line ends the text has.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().flat_map(|line| line.split('\r')).map(str::trim)
+}
+
 /// The bytes of `text` that `part`, a slice of it, takes up.
 pub fn place_in(text: &str, part: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - text.as_ptr().addr();

@@ -98,7 +98,14 @@ impl Kind {
 
     fn formats(self) -> &'static [Export] {
         match self {
-            Kind::Machine => &[Export::Tspec, Export::Json, Export::Tsv, Export::Csv, Export::Dot],
+            Kind::Machine => &[
+                Export::Tspec,
+                Export::Json,
+                Export::Tsv,
+                Export::Csv,
+                Export::Dot,
+                Export::Mermaid,
+            ],
             Kind::System => &[Export::Tspec, Export::Aut],
             Kind::Words | Kind::Suite(_) => {
                 &[Export::Tspec, Export::Json, Export::Tsv, Export::Csv]

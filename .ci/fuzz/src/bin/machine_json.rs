@@ -1,3 +1,5 @@
+//! tspec's own JSON, XState's and GraphWalker's.
+
 #![no_main]
 
 use tspec_fuzz::{Kind, load};

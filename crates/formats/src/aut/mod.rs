@@ -169,7 +169,7 @@ const HEADER: &str = "an Aldebaran file starts with `des (initial state, transit
 const TRANSITION: &str = "each line after the header is `(source, label, target)`";
 
 fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty())
+    crate::text::lines(text).filter(|line| !line.is_empty())
 }
 
 /// If the states are numbers below the header's count, all numbers up to that count are states, even

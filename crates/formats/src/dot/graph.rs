@@ -17,6 +17,20 @@ pub struct Graph<'t> {
     pub labels: IndexSet<Text<'t>, FxBuildHasher>,
     pub edges: Vec<Edge>,
     pub attributes: Vec<(Cow<'t, str>, Cow<'t, str>)>,
+    /// Each comes after its parent.
+    pub clusters: Vec<Cluster<'t>>,
+    pub cluster_names: FxHashMap<Cow<'t, str>, usize>,
+    /// The `ltail` and `lhead` of the edges in a statement, by its first byte, as positions in `labels`.
+    pub clipped: FxHashMap<u32, [Option<u32>; 2]>,
+}
+
+/// A subgraph that is drawn as a box, since its name starts with `cluster`.
+pub struct Cluster<'t> {
+    pub name: Cow<'t, str>,
+    pub parent: Option<usize>,
+    /// Also those of the clusters in it.
+    pub nodes: IndexSet<u32, FxBuildHasher>,
+    pub place: Range<usize>,
 }
 
 /// An identifier or string without its delimiters. Backslashes are still in it.
@@ -39,6 +53,8 @@ pub struct Attributes {
     pub label: Option<Option<u32>>,
     /// A label beside the edge or at one of its ends.
     pub outer_label: Option<u32>,
+    /// `ltail` and `lhead`, as positions in `labels`.
+    pub clips: [Option<u32>; 2],
     pub shape: Option<Shape>,
     pub is_invisible: Option<bool>,
     pub is_initial: Option<bool>,
@@ -58,6 +74,7 @@ impl Attributes {
         Attributes {
             label: self.label.or(earlier.label),
             outer_label: self.outer_label.or(earlier.outer_label),
+            clips: self.clips,
             shape: self.shape.or(earlier.shape),
             is_invisible: self.is_invisible.or(earlier.is_invisible),
             is_initial: self.is_initial.or(earlier.is_initial),
@@ -96,6 +113,10 @@ impl<'t> Graph<'t> {
 
     pub fn label_of(&self, node: &Node) -> Option<&Text<'t>> {
         self.labels.get_index(node.attributes.label?? as usize)
+    }
+
+    pub fn find_cluster(&self, label: u32) -> Option<usize> {
+        self.cluster_names.get(&self.labels[label as usize].raw).copied()
     }
 
     pub fn attribute(&self, name: &str) -> Option<&str> {

@@ -2,6 +2,7 @@
 
 use super::START_MARK;
 use super::graph::{Edge, Graph, Node, Shape};
+use crate::labels::says_start;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -78,11 +79,6 @@ pub fn is_for_layout(graph: &Graph, edge: &Edge) -> bool {
         && graph.nodes.get_index(edge.source as usize).is_some_and(|(name, node)| {
             !name.starts_with(START_MARK) && !(says_start(name) && is_blank(node))
         })
-}
-
-pub fn says_start(text: &str) -> bool {
-    let word = text.trim().trim_matches('_').to_lowercase();
-    matches!(&*word, "start" | "init" | "initial" | "begin" | "entry" | "in" | "[*]")
 }
 
 fn is_blank(node: &Node) -> bool {

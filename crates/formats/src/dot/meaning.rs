@@ -8,11 +8,10 @@ use super::graph::{Edge, Graph, Node, Shape, Text};
 use super::marks::{self, Role};
 use super::outputs::{self, Caption};
 use super::{ALPHABET_ATTRIBUTES, EXPORT_NAME, START_MARK, text};
-use crate::diagnostics::{Notes, quoted};
 use crate::draft::{Draft, TRANSITIONS};
 use crate::entities::decode;
 use crate::initial::Start;
-use crate::labels::{Dialect, Label, Labels, Reading, Slash, Step};
+use crate::labels::{Dialect, Label, Labels, Reading, Slash, Step, note_mark, note_state_action};
 use crate::{FormatError, Options, Outputs};
 
 pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
@@ -105,10 +104,8 @@ impl<'g> Reader<'g> {
                 (source, _) => {
                     let Some(label) = edge.label else { continue };
                     let label = text::lines(&self.graph.labels[label as usize]).join(" ");
-                    if !marks::says_start(&label) {
-                        let mark = if source == Role::Start { "from a start" } else { "to an end" };
-                        note_mark(&decode(&label), mark, edge.place(), &mut self.draft.notes);
-                    }
+                    let mark = if source == Role::Start { "from a start" } else { "to an end" };
+                    note_mark(&label, mark, edge.place(), &mut self.draft.notes);
                 }
             }
         }
@@ -312,10 +309,11 @@ impl<'g> Reader<'g> {
     fn note_dropped_captions(&mut self) {
         for (state, (node, caption)) in State::enumerate(self.nodes.iter().zip(&self.captions)) {
             if !matches!(caption, Caption::Nothing) && !self.is_export {
-                self.draft.notes.group("state action", node.place.clone(), || {
-                    let name = quoted(&self.draft.states[state]);
-                    format!("the actions or outputs in the label of {name} are dropped")
-                });
+                note_state_action(
+                    &self.draft.states[state],
+                    node.place.clone(),
+                    &mut self.draft.notes,
+                );
             }
         }
     }
@@ -329,12 +327,6 @@ const DFA: &str = "it has double circles, so it is taken for a DFA, whose output
     elsewhere; `load(…, outputs: names)` makes each state show its name instead";
 const SHARED_LABELS: &str = "some states share a label, so the labels are taken for their outputs; \
     `load(…, outputs: names)` makes each state show its name instead";
-
-pub fn note_mark(label: &str, mark: &str, place: std::ops::Range<usize>, notes: &mut Notes) {
-    notes.group("mark", place, || {
-        format!("an arrow {mark} mark is no transition, so its label {} is dropped", quoted(label))
-    });
-}
 
 /// The HTML label `<a | b<br/>output>`.
 fn is_input_above_output(label: Option<&Text>, lines: &[String]) -> bool {

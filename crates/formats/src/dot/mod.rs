@@ -1,10 +1,12 @@
 //! Graphviz DOT, which describes drawings and not machines.
 //!
 //! `parser` reads the grammar into a `Graph`. `marks` tells states from the dots and arrows that mark
-//! a start or an end, `outputs` tells where the outputs are, and `meaning` makes the machine.
+//! a start or an end, `outputs` tells where the outputs are, and `meaning` makes the machine. If its
+//! `clusters` are composite states, the graph is flattened as a state chart instead.
 //! Between them they know the habits of LearnLib and AutomataLib, AALpy, libalf, FSMlib, fsmlib-cpp,
 //! Ragel, pytransitions, python-statemachine and Stateless.
 
+mod clusters;
 mod graph;
 mod lexer;
 mod marks;
@@ -34,5 +36,10 @@ pub fn read(text: &str) -> Result<LoadedMachine, FormatError> {
 }
 
 pub(crate) fn draft(text: &str, options: &Options) -> Result<Draft, FormatError> {
-    meaning::draft(&parser::parse(text)?, options)
+    let graph = parser::parse(text)?;
+    if clusters::are_states(&graph) {
+        clusters::draft(&graph, options)
+    } else {
+        meaning::draft(&graph, options)
+    }
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::graph::{Graph, Node};
 use super::text::lines;
 use crate::entities::decode;
+use crate::labels::is_state_action;
 
 /// What a state's label says besides the state's name.
 pub enum Caption {
@@ -30,7 +31,7 @@ pub fn caption(graph: &Graph, id: &str, node: &Node, is_export: bool) -> Caption
     }
     let is_html_table =
         label.html && lines.len() > 1 && lines[1..].iter().any(|l| l.contains(" / "));
-    if is_html_table || lines.iter().flat_map(|line| line.split('|')).any(is_action) {
+    if is_html_table || lines.iter().flat_map(|line| line.split('|')).any(is_state_action) {
         return Caption::Actions;
     }
     let is_own = |name: &str| {
@@ -58,13 +59,6 @@ pub fn caption(graph: &Graph, id: &str, node: &Node, is_export: bool) -> Caption
     let first = [bar, spaced].into_iter().flatten().min_by_key(|(name, _)| name.len());
     let found = after_own_name.or(first).or(slash).filter(|_| decode(text) != id);
     found.map_or(Caption::Nothing, |(name, shown)| output(name, shown))
-}
-
-fn is_action(line: &str) -> bool {
-    let line = line.trim_start_matches(['-', '{', ' ']).to_lowercase();
-    ["entry", "enter", "exit", "do"].iter().any(|word| {
-        line.strip_prefix(word).is_some_and(|rest| rest.trim_start().starts_with(['/', ':']))
-    })
 }
 
 /// A state's whole label.

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use tspec_core::solve::Limit;
 
-use super::graph::{Attributes, Edge, Graph, Node, Shape, Text};
+use super::graph::{Attributes, Cluster, Edge, Graph, Node, Shape, Text};
 use super::lexer::{Token, Tokens};
 use super::plain;
 use crate::FormatError;
@@ -25,7 +25,13 @@ pub fn parse(text: &str) -> Result<Graph<'_>, FormatError> {
         named: FxHashMap::default(),
         open: Vec::new(),
     };
-    parser.graph().map(|()| parser.graph)
+    parser.graph()?;
+    for Subgraph { nodes, cluster, .. } in parser.subgraphs {
+        if let Some(cluster) = cluster {
+            parser.graph.clusters[cluster].nodes = nodes;
+        }
+    }
+    Ok(parser.graph)
 }
 
 struct Parser<'t> {
@@ -44,6 +50,8 @@ struct Subgraph {
     node_defaults: Attributes,
     edge_defaults: Attributes,
     nodes: IndexSet<u32, FxBuildHasher>,
+    /// Its position among the graph's clusters.
+    cluster: Option<usize>,
 }
 
 /// What stands on one side of an arrow.
@@ -61,7 +69,7 @@ impl<'t> Parser<'t> {
         }
         if !self.tokens.keyword("digraph") {
             return Err(self.tokens.expected("`digraph`").help(
-                "a machine is read as DOT unless its file ends in .csv, .tsv, .json, .kiss2 or .fsm",
+                "a machine is read as DOT unless its file ends in .csv, .tsv, .json, .kiss2, .fsm, .mmd, .md, .puml or .scxml",
             ));
         }
         self.graph.name = self.name()?;
@@ -131,6 +139,9 @@ impl<'t> Parser<'t> {
                 *attributes = own.or(*attributes);
             }
         }
+        if own.clips != [None; 2] {
+            self.graph.clipped.insert(start as u32, own.clips);
+        }
         let all = own.or(self.inherited(|outer| outer.edge_defaults));
         for added in earlier.into_iter().chain(last) {
             for edge in &mut self.graph.edges[added] {
@@ -166,11 +177,16 @@ impl<'t> Parser<'t> {
     /// Nothing if the statement was `name = value`.
     fn ends(&mut self, within: usize) -> Result<Option<Ends>, FormatError> {
         if self.tokens.current == Token::OpenBrace || self.tokens.keyword("subgraph") {
-            let new = self.subgraphs.len();
+            let (new, place) = (self.subgraphs.len(), self.tokens.place());
             let name = self.name()?;
             let subgraph =
-                name.map_or(new, |name| *self.named.entry((within, name)).or_insert(new));
-            self.subgraphs.extend((subgraph == new).then(Subgraph::default));
+                name.clone().map_or(new, |name| *self.named.entry((within, name)).or_insert(new));
+            if subgraph == new {
+                let cluster = name
+                    .filter(|name| name.starts_with("cluster"))
+                    .map(|name| self.add_cluster(name, place));
+                self.subgraphs.push(Subgraph { cluster, ..Subgraph::default() });
+            }
             return self.body(subgraph).map(|()| Some(Ends::Subgraph(subgraph)));
         }
         let Some(first) = self.node()? else { return Ok(None) };
@@ -179,6 +195,14 @@ impl<'t> Parser<'t> {
             others.push(self.node()?.ok_or_else(|| self.tokens.expected("a node"))?);
         }
         Ok(Some(Ends::Nodes(first, others)))
+    }
+
+    fn add_cluster(&mut self, name: Cow<'t, str>, place: Range<usize>) -> usize {
+        let parent = self.open.iter().rev().find_map(|&outer| self.subgraphs[outer].cluster);
+        let position = self.graph.clusters.len();
+        self.graph.cluster_names.insert(name.clone(), position);
+        self.graph.clusters.push(Cluster { name, parent, nodes: IndexSet::default(), place });
+        position
     }
 
     fn node(&mut self) -> Result<Option<u32>, FormatError> {
@@ -213,6 +237,8 @@ impl<'t> Parser<'t> {
             "xlabel" | "headlabel" | "taillabel" => {
                 set.outer_label = graph.label(value).or(set.outer_label);
             }
+            "ltail" => set.clips[0] = graph.label(value),
+            "lhead" => set.clips[1] = graph.label(value),
             "shape" => set.shape = Some(shape(&value.raw)),
             "style" => set.is_invisible = Some(value.raw.contains("invis")),
             "initial" | "start" | "root" => {

@@ -14,16 +14,15 @@
 
 mod scan;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use scan::{Cut, cut, split};
-
-pub use scan::guarded;
+use scan::{Cut, cut, guarded, split};
 
 use crate::FormatError;
 use crate::diagnostics::{Notes, quoted};
-use crate::entities::decode;
+use crate::entities::{decode, encode};
 
 /// The output of a Mealy machine's transition whose label gives none.
 pub const NO_OUTPUT: &str = "-";
@@ -78,14 +77,19 @@ pub struct Reading {
 }
 
 impl Label {
-    /// For an arrow that has none.
-    pub fn missing(target: &str, place: Range<usize>, notes: &mut Notes) -> Label {
+    /// The input of an arrow that has no label.
+    pub fn unlabelled(target: &str, place: Range<usize>, notes: &mut Notes) -> String {
         let input = format!("to {target}");
-        notes.group("no label", place.clone(), || {
+        notes.group("no label", place, || {
             format!("an arrow without a label is taken for the input {}", quoted(&input))
         });
-        let line = crate::entities::encode(&input, |rest| rest.starts_with(['/', ',', '|', '[']));
-        Label { lines: vec![line], place }
+        input
+    }
+
+    /// The label that stands for that input.
+    pub fn missing(target: &str, place: Range<usize>, notes: &mut Notes) -> Label {
+        let input = Label::unlabelled(target, place.clone(), notes);
+        Label { lines: vec![encode(&input, |rest| rest.starts_with(['/', ',', '|', '[']))], place }
     }
 
     pub fn has_output(&self) -> bool {
@@ -190,6 +194,69 @@ fn members<'t>(text: &'t str, known: &FxHashSet<&str>) -> Option<Vec<&'t str>> {
 
 fn several_inputs(text: &str, count: usize) -> String {
     format!("{} is taken for {count} inputs", quoted(&decode(text)))
+}
+
+/// The lines of a label in Mermaid or PlantUML, which breaks at `\n` and `<br>` and may be in quotes.
+pub fn lines(text: &str) -> Vec<String> {
+    let text = text.trim();
+    let inner = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    let mut text = Cow::from(inner.filter(|inner| !inner.contains('"')).unwrap_or(text));
+    if text.contains(['\\', '<']) {
+        for line_break in ["\\n", "\\l", "<br>", "<br/>", "<br />", "<BR>", "<BR/>"] {
+            text = text.replace(line_break, "\n").into();
+        }
+    }
+    text.lines().map(str::trim).filter(|line| !line.is_empty()).map(String::from).collect()
+}
+
+/// The label of a way through a choice: `pay / check` and then `ok / ship` are `pay [ok] / check+ship`.
+pub fn joined(before: &[String], after: &[String]) -> Vec<String> {
+    if after.is_empty() {
+        return before.to_vec();
+    }
+    let (before, after) = (before.join(" "), after.join(" "));
+    let [(events, first), (condition, second)] = [&before, &after]
+        .map(|text| cut(text).map_or((&**text, ""), |cut| (cut.input, cut.output)));
+    let condition = match guarded(condition) {
+        None if !condition.is_empty() && !events.is_empty() => format!("[{condition}]"),
+        _ => condition.into(),
+    };
+    let inputs = split(events, " | ").into_iter().map(|event| format!("{event} {condition}"));
+    let inputs = Vec::from_iter(inputs).join(" | ");
+    let outputs = Vec::from_iter([first, second].into_iter().filter(|output| !output.is_empty()));
+    let slash = if outputs.is_empty() { "" } else { " / " };
+    vec![format!("{}{slash}{}", inputs.trim(), outputs.join("+"))]
+}
+
+/// Whether a line in a state's box is like `entry / StartTimer`.
+pub fn is_state_action(line: &str) -> bool {
+    let line = line.trim_start_matches(['-', '{', ' ']).to_lowercase();
+    ["entry", "enter", "exit", "do"].iter().any(|word| {
+        line.strip_prefix(word).is_some_and(|rest| rest.trim_start().starts_with(['/', ':']))
+    })
+}
+
+pub fn note_state_action(state: &str, place: Range<usize>, notes: &mut Notes) {
+    notes.group("state action", place, || {
+        format!("the actions or outputs in the label of {} are dropped", quoted(state))
+    });
+}
+
+/// `mark` is "from a start" or "to an end".
+pub fn note_mark(label: &str, mark: &str, place: Range<usize>, notes: &mut Notes) {
+    if !label.is_empty() && !says_start(label) {
+        notes.group("mark", place, || {
+            format!(
+                "an arrow {mark} mark is no transition, so its label {} is dropped",
+                quoted(&decode(label))
+            )
+        });
+    }
+}
+
+pub fn says_start(text: &str) -> bool {
+    let word = text.trim().trim_matches('_').to_lowercase();
+    matches!(&*word, "start" | "init" | "initial" | "begin" | "entry" | "in" | "[*]")
 }
 
 pub fn note_guard(input: &str, place: Range<usize>, notes: &mut Notes) {

@@ -18,7 +18,9 @@ pub fn read_names(
         let entries: Vec<&serde_json::value::RawValue> = crate::json::parse(&text, &text)?;
         entries.into_iter().map(|entry| entry.get()).collect()
     } else {
-        let is_blank = |line: &&str| line.trim_matches([' ', '\t', ',', ';']).is_empty();
+        let is_blank = |line: &&str| {
+            line.trim_matches([' ', '\t', ',', ';']).is_empty() && !known.contains(line)
+        };
         let heads = usize::from(cells::declared_delimiter(text.as_bytes()).is_some());
         lines(&text, extension == "csv").skip(heads).filter(|line| !is_blank(line)).collect()
     };
