@@ -11,7 +11,7 @@ use tspec_core::{self as ids, Word};
 
 use super::arguments::At;
 use super::entry::builtins;
-use super::{Call, optimum};
+use super::{Call, observed, optimum};
 use crate::narrate::{Account, identification as narrate, spell};
 use crate::value::{self, Model, Number, Outcome, Stop, Value, unpack};
 
@@ -19,8 +19,11 @@ builtins!(
     /// A shortest word that the state answers unlike every other. Absent if there is none.
     /// Example: `uio(Gate, Shut) == [push]`
     fn uio(call: &mut Call, machine: Deterministic, state: At<State>) -> Word {
-        let (model, table) = machine;
-        let state = state.state_of(&model)?;
+        let state = state.state_of(&machine.0)?;
+        if observed::is_evident(&machine.0, state) {
+            return Ok(Value::word([]));
+        }
+        let (model, table) = observed::with_source_outputs(machine)?;
         let found = theory::shortest_uio(&table, state, call.budget);
         optimal_word(found, &model, || narrate::without_uio(&model.machine, &table, state))
     }
@@ -28,7 +31,10 @@ builtins!(
     /// A shortest word that no two states answer alike. Absent if there is none.
     /// Example: `pds(Gate) == [push]`
     fn pds(call: &mut Call, machine: Deterministic) -> Word {
-        let (model, table) = machine;
+        if observed::are_all_evident(&machine.0) {
+            return Ok(Value::word([]));
+        }
+        let (model, table) = observed::with_source_outputs(machine)?;
         optimal_word(theory::shortest_pds(&table, call.budget), &model, || {
             match Ads::new(&table, call.budget).as_ref().ok().and_then(Ads::blocking) {
                 Some(blocking) => narrate::without_ads(&model.machine, &table, blocking),
@@ -40,7 +46,7 @@ builtins!(
     /// An adaptive distinguishing sequence, after Lee and Yannakakis. Absent if there is none.
     /// Example: `exists(ads(Gate))`
     fn ads(call: &mut Call, machine: Deterministic) -> Tree {
-        let (model, table) = machine;
+        let (model, table) = observed::with_look(machine)?;
         let ads = Ads::new(&table, call.budget)?;
         if let Some(blocking) = ads.blocking() {
             return Err(Stop::Absent(
@@ -69,7 +75,10 @@ builtins!(
     /// Words whose prefixes hold a shortest separator for any two states that are not equivalent.
     /// Example: `characterizing_set(Gate) == { [push] }`
     fn characterizing_set(call: &mut Call, machine: Deterministic) -> Words {
-        let (model, table) = machine;
+        if observed::are_all_evident(&machine.0) {
+            return Ok(Value::Set(value::Set::new(vec![Value::word([])])?));
+        }
+        let (model, table) = observed::with_source_outputs(machine)?;
         match theory::characterizing_set(&table, call.budget) {
             Ok(words) => Ok(word_set(&model, words)),
             Err(Error::Halted(halt)) => Err(halt.into()),
@@ -91,7 +100,11 @@ builtins!(
         let (state, word) = walk(call, &model, &state, &word)?;
         let name = |state| spell::state(&model.machine, state);
         let flaw = leaves(&model, &table, state, &word).or_else(|| {
-            let other = theory::lookalike(&table, state, &word)?;
+            let shows_alike = |other: ids::State| {
+                model.state_outputs().is_none_or(|shown| shown[other] == shown[state])
+            };
+            let other =
+                theory::lookalikes(&table, state, &word).find(|&other| shows_alike(other))?;
             Some(format!("the word does not tell {} from {}", name(state), name(other)))
         });
         judge(call, flaw, "every other state answers the word differently")

@@ -24,6 +24,7 @@ mod machines;
 mod modelling;
 mod notation;
 mod numbers;
+mod observed;
 pub mod pairs;
 mod sets;
 mod signature;

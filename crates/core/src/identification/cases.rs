@@ -4,7 +4,7 @@ use fastrand::Rng;
 use rustc_hash::FxHashSet;
 
 use super::longest::Walk;
-use super::{first_uninvertible, joiner, lookalike};
+use super::{first_uninvertible, joiner, lookalikes};
 use crate::machine::Mealy;
 use crate::solve::{Budget, Optimum};
 use crate::{Idx, Input, State, Word, random};
@@ -22,7 +22,7 @@ pub fn machines(count: u64, most: usize) -> impl Iterator<Item = Mealy> {
 }
 
 pub fn identifies(machine: &Mealy, state: State, word: &[Input]) -> bool {
-    machine.after(state, word).is_some() && lookalike(machine, state, word).is_none()
+    machine.after(state, word).is_some() && lookalikes(machine, state, word).next().is_none()
 }
 
 pub fn invertible(machine: &Mealy, state: State, word: &[Input]) -> bool {

@@ -43,4 +43,4 @@ pub use preset::{reaching_invertible, shortest_pds};
 pub use separator::Inseparable;
 pub use separators::Separators;
 pub use spanning::{Stranded, spanning_invertible};
-pub use uio::{lookalike, shortest_uio};
+pub use uio::{lookalikes, shortest_uio};

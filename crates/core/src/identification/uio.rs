@@ -23,13 +23,13 @@ pub(super) fn shortest_arrival(
     word_search::shortest(Rivals::new(machine, state, Some(distances)), budget)
 }
 
-/// Another state that the word does not tell from `state`. Without one, it is a UIO.
-pub fn lookalike(machine: &Mealy, state: State, word: &[Input]) -> Option<State> {
-    let differs = |other| {
+/// The other states that the word does not tell from `state`. Without any, it is a UIO.
+pub fn lookalikes(machine: &Mealy, state: State, word: &[Input]) -> impl Iterator<Item = State> {
+    let differs = move |other| {
         let mut steps = machine.run(state, word).zip(machine.run(other, word));
         steps.any(|(own, others)| own.output != others.output)
     };
-    machine.states().find(|&other| other != state && !differs(other))
+    machine.states().filter(move |&other| other != state && !differs(other))
 }
 
 /// A position is where the state has got to, and then, in order, where its rivals have: the
