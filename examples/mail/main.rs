@@ -10,6 +10,7 @@ struct Session {
     recipients: Vec<String>,
 }
 
+const BYE: u16 = 221;
 const DONE: u16 = 250;
 const QUEUED: u16 = 354;
 const UNKNOWN: u16 = 500;
@@ -30,6 +31,7 @@ impl Session {
                 return QUEUED;
             }
             "RSET" => self.sender = None,
+            "QUIT" => return BYE,
             "MAIL" | "RCPT" | "DATA" => return OUT_OF_ORDER,
             _ => return UNKNOWN,
         }
