@@ -143,6 +143,16 @@ fn nothing_is_established_from_a_bound_that_the_specification_exceeds() {
 }
 
 #[test]
+fn nor_is_it_for_a_partial_specification() {
+    let folder = spec(
+        "machine M { initial state s { a / 0 -> t; } state t { a / 1 -> s; b / 0 -> t; } }
+        suite T for M = { [a, a] };
+        assert T is 1-complete;",
+    );
+    assert!(!says(against(&folder, "T", &[], "M"), 0, &["passed"]).contains("established"));
+}
+
+#[test]
 fn held_back_output_is_a_hang_unless_the_whole_test_is_sent() {
     let (folder, buffered) =
         (spec(LAMP), format!("answers=$({}); echo \"$answers\"", lamp("", "")));

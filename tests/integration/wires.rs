@@ -67,7 +67,7 @@ fn talk_shows_the_raw_reply_and_its_output() {
     let mut command =
         folder.command(&["talk", "a.tspec", "--wire", "Smtp", "--", "sh", "-c", SERVER]);
     let shown = String::from_utf8(command.stdin(typed).output().unwrap().stdout).unwrap();
-    let expected = "< 220-welcome\n< 220 ready\n= 220\n> QUIT\n< 221 bye\n= 221\n> MAIL\n  (closed)\n= closed\n";
+    let expected = "< 220-welcome\n< 220 ready\n= 220\n> QUIT\n< 221 bye\n= 221\n> MAIL\n  (closed, with status 0)\n= closed\n";
     assert_eq!(shown, expected);
 }
 
@@ -116,4 +116,18 @@ fn the_answer_that_comes_decides_what_is_allowed_next() {
             &["with no instead of yes or maybe"],
         );
     }
+}
+
+#[test]
+fn a_complete_suite_for_a_loose_specification_passes_each_choice_and_finds_a_fault() {
+    let folder = spec(
+        "machine S { initial state s { ask / yes -> t; ask / no -> s; } state t { ask / done -> s; stop / _ -> t; } }
+        machine Wrong { initial state s { ask / yes -> t; stop / no; } state t { ask / done -> u; stop / no; } state u { ask / done; stop / no; } }
+        suite T = complete_suite(S, states: 3);",
+    );
+    for seed in 0..4 {
+        let script = format!("exec '{TSPEC}' simulate a.tspec S --seed {seed}");
+        says(run(&folder, "T", &["--reset", ""], &script), 0, &["passed"]);
+    }
+    says(against(&folder, "T", &["--reset", ""], "Wrong"), 1, &["done instead of yes or no"]);
 }

@@ -63,8 +63,9 @@ impl Sul for Program<'_> {
         if self.health != Health::Closed {
             self.send(input)?;
             match self.read_reply() {
-                Err(Error::Violation(Violation::Ended(_))) if self.setup.wire.is_some() => {
-                    self.transcript.event("(closed)");
+                Err(Error::Violation(Violation::Ended(exit))) if self.setup.wire.is_some() => {
+                    let how = exit.map(|exit| format!(", with {exit}")).unwrap_or_default();
+                    self.transcript.event(&format!("(closed{how})"));
                     if std::mem::replace(&mut self.health, Health::Closed) == Health::Unconfirmed {
                         self.finish()?;
                         self.start()?;
