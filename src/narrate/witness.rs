@@ -150,7 +150,10 @@ impl Story<'_> {
                 alternatives(&self.subject.machine, allowed)
             ));
         }
-        if self.witness.like[actual.target] != usual.target || effects.is_empty() {
+        // After a wrong answer, no one of several alternatives is the right target.
+        let has_wrong_target =
+            self.witness.like[actual.target] != usual.target && allowed.len() == 1;
+        if has_wrong_target || effects.is_empty() {
             effects.push(format!(
                 "leads to {} instead of {}",
                 spell::state(&self.witness.machine, actual.target),

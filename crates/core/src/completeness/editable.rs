@@ -57,7 +57,7 @@ impl<'q> EditableSuite<'q> {
     }
 
     fn new(question: &'q Question<'q>, cells: Vec<Cell<'q>>) -> Result<Self, Halt> {
-        let (tests, Question { total, budget, .. }) = (question.whole_suite(), question);
+        let Question { tests, total, budget, .. } = question;
         NODES.admit(unfolded_size(tests))?;
         // Only `total` defines all the tests of a nondeterministic specification.
         let tree = TestingTree::unfold(tests, total, budget)?;

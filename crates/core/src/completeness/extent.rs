@@ -88,7 +88,7 @@ pub fn extent(suite: &Suite, budget: &Budget) -> Result<Extent, Error> {
         (specification.state_count(), Threshold { proved: Some(usize::MAX), refuted: None });
     let cover = match alternatives {
         None => Cover::of(specification).words()?,
-        Some(loose) => Words::from_words(loose.observable.access(budget)?.into_iter().flatten())?,
+        Some(observable) => Words::from_words(observable.access(budget)?.into_iter().flatten())?,
     };
     let cover = WordSet::new(subject.inputs().clone(), cover);
     let bases = if alternatives.is_none() { bases(&question)? } else { Vec::new() };

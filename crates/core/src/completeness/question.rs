@@ -10,16 +10,13 @@ use crate::loose::Observable;
 use crate::machine::{Machine, Mealy, Minimal, ProductSearch, Step, TRANSITIONS};
 use crate::pair::{Condition, Suite};
 use crate::solve::{Budget, Halt};
-use crate::testing::{
-    Allowed, CLASSES, Class, ClassSet, Expected, Observations, Runner, first_failure,
-};
-use crate::words::{Builder, Edge, NodeId, Words};
+use crate::testing::{Allowed, CLASSES, Class, Expected, Observations, Runner, first_failure};
+use crate::words::Words;
 use crate::{Error, Idx, Input, NONE, Output, State, Word};
 
 /// The least that a run of the suite is taken to cost, so that small suites get thorough searches.
 const LEAST_RUN_COST: usize = 100_000;
 
-#[derive(Clone)]
 pub struct Question<'q> {
     pub subject: &'q Machine,
     /// The minimal form of `subject`. Where that allows several answers, this takes the first.
@@ -30,11 +27,10 @@ pub struct Question<'q> {
     pub originals: Vec<State>,
     /// `specification`, with self-loops where it is undefined: a correct candidate.
     pub total: Mealy,
-    /// The tests, as far as `specification` defines them.
     pub tests: Arc<Words>,
-    /// Present if the subject is nondeterministic. A machine that passes `tests` then passes the
-    /// suite, but not conversely. So `specification` may guide a search, but not a proof.
-    pub alternatives: Option<Alternatives>,
+    /// All that the subject allows, if it is nondeterministic. `specification` has the same states,
+    /// and then serves only to build machines from.
+    pub alternatives: Option<Observable>,
     /// Whether `specification` only stands in for a nondeterministic subject.
     pub is_stand_in: bool,
     /// The tests of another suite, if that one must catch the witness.
@@ -46,18 +42,10 @@ pub struct Question<'q> {
     pub budget: &'q Budget<'q>,
 }
 
-/// All that a nondeterministic specification allows, and the whole suite.
-#[derive(Clone)]
-pub struct Alternatives {
-    /// It numbers the states as [`Question::specification`] does.
-    pub observable: Observable,
-    pub tests: Arc<Words>,
-}
-
 impl<'q> Question<'q> {
     pub fn new(suite: &'q Suite, budget: &'q Budget<'q>) -> Result<Self, Error> {
         let subject = &suite.pair.specification;
-        let (mut tests, mut state_outputs, mut alternatives) = (suite.tests.clone(), None, None);
+        let (mut state_outputs, mut alternatives) = (None, None);
         let Minimal { machine: specification, originals } = match subject.table() {
             Ok(table) if subject.state_outputs().is_none() => {
                 budget.spend(8 * table.state_count() * table.input_count())?;
@@ -67,10 +55,7 @@ impl<'q> Question<'q> {
                 let observable = Observable::of(subject, budget)?;
                 let (first, has_alternatives) = first_answers(&observable);
                 state_outputs = observable.states().map(|state| observable.shown(state)).collect();
-                if has_alternatives {
-                    tests = Arc::new(defined_part(&tests, &first.machine, budget)?);
-                    alternatives = Some(Alternatives { observable, tests: suite.tests.clone() });
-                }
+                alternatives = has_alternatives.then_some(observable);
                 first
             }
         };
@@ -80,7 +65,7 @@ impl<'q> Question<'q> {
             specification,
             state_outputs,
             originals,
-            tests,
+            tests: suite.tests.clone(),
             alternatives,
             is_stand_in: false,
             rival: None,
@@ -90,18 +75,26 @@ impl<'q> Question<'q> {
         })
     }
 
-    /// The same tests for a deterministic table that has the same states and defines them all.
-    pub fn for_table(&self, table: Mealy, rival: Option<&'q Words>) -> Result<Self, Halt> {
-        let mut question = Question {
-            total: completed(&table, self.state_outputs.as_deref()),
+    /// A question about a deterministic table, which must define the tests. Its witnesses are only
+    /// tables: they cannot be named or replayed.
+    pub fn for_table(
+        &self,
+        table: Mealy,
+        state_outputs: Option<Vec<Output>>,
+        tests: Arc<Words>,
+    ) -> Self {
+        Question {
+            total: completed(&table, state_outputs.as_deref()),
             specification: table,
-            tests: self.whole_suite().clone(),
+            state_outputs,
+            originals: Vec::new(),
+            tests,
             alternatives: None,
             is_stand_in: true,
-            ..self.clone()
-        };
-        question.set_rival(rival)?;
-        Ok(question)
+            rival: None,
+            rival_table: None,
+            ..*self
+        }
     }
 
     /// Asks only for machines that fail one of these tests.
@@ -124,17 +117,15 @@ impl<'q> Question<'q> {
         Ok(())
     }
 
-    pub fn whole_suite(&self) -> &Arc<Words> {
-        self.alternatives.as_ref().map_or(&self.tests, |alternatives| &alternatives.tests)
-    }
-
     /// For a deterministic specification: a witness must answer some word of this table differently.
     pub fn goal(&self) -> &Mealy {
         debug_assert!(self.alternatives.is_none());
         self.rival_table.as_ref().unwrap_or(&self.specification)
     }
 
+    /// For a deterministic specification.
     pub fn expected(&self) -> Expected<'_> {
+        debug_assert!(self.alternatives.is_none());
         Expected {
             graph: &self.tests,
             specification: &self.specification,
@@ -152,7 +143,7 @@ impl<'q> Question<'q> {
     }
 
     pub fn allowed(&self) -> &dyn Allowed {
-        self.alternatives.as_ref().map_or(&self.specification, |loose| &loose.observable)
+        self.alternatives.as_ref().map_or(&self.specification, |observable| observable)
     }
 
     /// The allowed answers with their targets. An undefined input has none.
@@ -200,7 +191,7 @@ impl<'q> Question<'q> {
     /// About what it costs to run the suite.
     pub fn run_cost(&self) -> u64 {
         let transitions = self.total.state_count() * self.total.input_count();
-        (8 * self.whole_suite().node_count() + 4 * transitions + LEAST_RUN_COST) as u64
+        (8 * self.tests.node_count() + 4 * transitions + LEAST_RUN_COST) as u64
     }
 
     /// A share of the budget for optional work: enough to run the suite about `runs` times.
@@ -233,10 +224,8 @@ impl<'q> Question<'q> {
     }
 
     pub fn passes(&self, machine: &Mealy) -> Result<bool, Halt> {
-        if let Some(alternatives) = &self.alternatives {
-            return Ok(
-                first_failure(machine, self.allowed(), &alternatives.tests, self.budget)?.is_none()
-            );
+        if let Some(observable) = &self.alternatives {
+            return Ok(first_failure(machine, observable, &self.tests, self.budget)?.is_none());
         }
         let expected = self.expected();
         Runner::default().passes(expected, expected.root(), machine, machine.initial, self.budget)
@@ -245,7 +234,7 @@ impl<'q> Question<'q> {
     /// A shortest word whose last answer is wrong, whether or not the rival has it.
     pub fn violation(&self, machine: &Mealy) -> Option<Word> {
         match &self.alternatives {
-            Some(alternatives) => alternatives.observable.violation(machine),
+            Some(observable) => observable.violation(machine),
             None => self.specification.disagreement(machine),
         }
     }
@@ -303,33 +292,4 @@ pub fn completed(table: &Mealy, state_outputs: Option<&[Output]>) -> Mealy {
         }
     }
     total
-}
-
-/// The tests, each up to the first input that the table does not define.
-fn defined_part(tests: &Words, table: &Mealy, budget: &Budget) -> Result<Words, Halt> {
-    let arcs = |from: Class| {
-        tests.edges(from.node).iter().filter_map(move |edge| {
-            let state = table.after(from.state, &[edge.input])?;
-            Some((edge.input, Class { node: edge.target, state }))
-        })
-    };
-    let root = Class { node: tests.root(), state: table.initial };
-    let (mut classes, mut seen, mut next) = (vec![root], ClassSet::default(), 0);
-    while let Some(&class) = classes.get(next) {
-        budget.spend(8 + 8 * tests.edges(class.node).len())?;
-        for (_, child) in arcs(class) {
-            classes.extend(seen.insert(child)?.then_some(child));
-        }
-        next += 1;
-    }
-    // A node comes after those that it leads to, so this order builds the children first.
-    classes.sort_unstable();
-    let (mut builder, mut parts) = (Builder::default(), Vec::<NodeId>::new());
-    for &class in &classes {
-        let part = |child| parts[classes.partition_point(|&other| other < child)];
-        let edges = arcs(class).map(|(input, child)| Edge { input, target: part(child) });
-        let is_end = class.node != Words::EMPTY && arcs(class).next().is_none();
-        parts.push(builder.node(is_end, edges)?);
-    }
-    Ok(builder.finish(parts[classes.len() - 1]))
 }

@@ -94,7 +94,7 @@ fn paths_along(question: &Question, word: &[Input]) -> Result<BTreeMap<State, Pa
 /// A shortest path of the goal that no test has, with a wrong answer at its end. If there is none,
 /// no faulty machine passes. If there is one, a machine that takes it through new states does.
 pub fn untested_wrong_path(question: &Question) -> Result<Option<Path>, Halt> {
-    let tests = question.whole_suite();
+    let tests = &*question.tests;
     let mut search = Trace::new((Some(tests.root()), question.goal_root()));
     // For each entry of the search, its parent and the step that led to it.
     let mut steps = vec![None];

@@ -109,7 +109,7 @@ impl Graph {
         anchors: &Words,
         colours: usize,
     ) -> Result<Graph, Halt> {
-        let (tests, budget) = (question.whole_suite(), question.budget);
+        let (tests, budget) = (&*question.tests, question.budget);
         let mut nodes = vec![Node { states: vec![question.total.initial], ..Node::default() }];
         // For each node, its node in the suite's shared graph.
         let (mut shared, mut next) = (vec![tests.root()], 0);

@@ -51,7 +51,7 @@ impl<'q> Colouring<'q> {
                 .collect(),
         };
         // A colour fixes those of all that follows it in a test.
-        let longest = question.whole_suite().longest().min(graph.nodes.len());
+        let longest = question.tests.longest().min(graph.nodes.len());
         this.sat.expect_reach(longest * graph.colours);
         for node in &graph.nodes {
             let colours = this.choice(node.colours.iter().copied())?;

@@ -62,7 +62,7 @@ pub fn decide(question: &Question, cell: &Cell, findings: &mut Findings) -> Resu
     }
     match &question.alternatives {
         None => deterministic::decide(question, cell, findings),
-        Some(alternatives) => nondeterministic::decide(question, alternatives, cell, findings),
+        Some(observable) => nondeterministic::decide(question, observable, cell, findings),
     }
 }
 
@@ -95,8 +95,8 @@ pub fn may_hold_correct_machine(question: &Question, cell: &Cell) -> Result<bool
 /// The graph for SAT in which only the empty word has a fixed colour.
 pub fn unanchored_graph(question: &Question, cell: &Cell, colours: usize) -> Result<Graph, Halt> {
     let (root, budget) = (Words::all(0, 0, 0)?, question.budget);
-    if let Some(alternatives) = &question.alternatives {
-        let separability = Separability::of(&alternatives.observable, budget)?;
+    if let Some(observable) = &question.alternatives {
+        let separability = Separability::of(observable, budget)?;
         return Graph::of_traces(question, cell, &separability, &root, colours);
     }
     let tree = TestingTree::unfold(&question.tests, &question.specification, budget)?;
@@ -152,7 +152,7 @@ fn count_states(
 ) -> Attempt {
     let budget = question.budget;
     budget.stage("counting states");
-    let search = || loose::state_counting_gap(observable, question.whole_suite(), bound, budget);
+    let search = || loose::state_counting_gap(observable, &*question.tests, bound, budget);
     match budget.attempt(budget.left() / 2, search)? {
         None => Ok(None),
         Some(None) => complete(Argument::StateCounting { states: bound }),
@@ -164,7 +164,7 @@ fn count_states(
 
 /// State counting for each `near` of the cell.
 fn count_hidden_states(question: &Question, observable: &Observable, cell: &Cell) -> Attempt {
-    let (tests, budget) = (question.whole_suite(), question.budget);
+    let (tests, budget) = (&*question.tests, question.budget);
     for (access, extra) in &cell.near {
         budget.stage("counting states");
         let search = || {
@@ -197,8 +197,7 @@ fn solve(question: &Question, cell: &Cell, graph: &Graph) -> Result<Decision, Ha
 /// `merging`, and then one path to a wrong answer, which repeats no state of the goal. One more
 /// state for each output lets a Moore machine give any answer.
 fn solve_without_bound(question: &Question, cell: &Cell) -> Result<Decision, Halt> {
-    let words =
-        cell.merging.iter().chain([question.whole_suite()]).map(|words| unfolded_size(words));
+    let words = cell.merging.iter().chain([&question.tests]).map(|words| unfolded_size(words));
     let path = question.rival.map_or(question.total.state_count(), Words::longest);
     let enough = words.chain([path, question.output_count()]).fold(0, usize::saturating_add);
     let mut colours = question.total.state_count();

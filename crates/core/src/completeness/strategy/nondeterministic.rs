@@ -2,21 +2,26 @@
 
 use super::deterministic::{decide_without_sat, near_anchors};
 use super::{
-    Attempt, BRIEF, Decision, MODERATE, PERSISTENT, THOROUGH, all_transitions, complete,
-    count_hidden_states, count_states, solve, solve_without_bound, try_chains, try_locally,
+    Attempt, BRIEF, Decision, PERSISTENT, THOROUGH, complete, count_hidden_states, count_states,
+    solve, solve_without_bound, try_locally,
 };
-use crate::completeness::question::Alternatives;
 use crate::completeness::refute::local;
 use crate::completeness::sat::Graph;
+use crate::completeness::witness::minimal;
 use crate::completeness::{Argument, Cell, Findings, Origin, Question};
 use crate::loose::{Apartness, Deterministic, Observable, Separability};
-use crate::solve::Halt;
-use crate::words::{NodeId, Words};
+use crate::machine::{Mealy, Step};
+use crate::solve::{Budget, Halt};
+use crate::testing::{Class, ClassSet};
+use crate::words::{Builder, Edge, NodeId, Words};
 use crate::{Input, State, Word};
+
+/// How many ways to pick one answer for each transition are searched for a witness.
+const RESOLUTIONS: u64 = 8;
 
 pub fn decide(
     question: &Question,
-    Alternatives { observable, .. }: &Alternatives,
+    observable: &Observable,
     cell: &Cell,
     findings: &mut Findings,
 ) -> Result<Decision, Halt> {
@@ -76,8 +81,64 @@ fn before_sat(
     if let Some(bound) = bound.filter(|_| cell.only_near().is_none()) {
         return_if_decided!(count_states(question, observable, cell, bound));
     }
-    let runs = if bound.is_some() { THOROUGH } else { MODERATE };
-    try_chains(question, cell, &all_transitions(question), bound.unwrap_or(usize::MAX), runs)
+    for seed in 0..RESOLUTIONS {
+        return_if_decided!(try_locally(question, THOROUGH, || against_resolution(
+            question, cell, seed
+        )));
+    }
+    Ok(None)
+}
+
+/// Picks one answer for each transition, and looks for a witness against that deterministic
+/// machine. It passes the suite here too, and is usually still wrong. Seed 0 picks each first
+/// answer, seed 1 each last, and the others at random.
+fn against_resolution(question: &Question, cell: &Cell, seed: u64) -> Result<Option<Mealy>, Halt> {
+    let (mut table, budget) = (question.specification.clone(), question.budget);
+    let mut rng = fastrand::Rng::with_seed(seed);
+    budget.spend(12 * table.state_count() * table.input_count())?;
+    for (state, input, _) in question.specification.transitions().filter(|_| seed > 0) {
+        let answers = question.answers(state, input);
+        let picked = if seed == 1 { answers.last() } else { rng.choice(answers) };
+        table.set(state, input, picked.copied().unwrap_or(Step::UNDEFINED));
+    }
+    let (table, state_outputs) = minimal(&table, question.initial_output());
+    let tests = defined_part(&question.tests, &table, budget)?;
+    let rival = question.rival.map(|rival| defined_part(rival, &table, budget)).transpose()?;
+    let mut resolved = question.for_table(table, state_outputs, tests.into());
+    resolved.set_rival(rival.as_ref())?;
+    Ok(match decide_without_sat(&resolved, cell, &mut Findings::default())? {
+        Some(Decision::Escapes(machine, _)) if question.escapes(cell, &machine)? => Some(machine),
+        _ => None,
+    })
+}
+
+/// The tests, each up to the first input that the table does not define.
+fn defined_part(tests: &Words, table: &Mealy, budget: &Budget) -> Result<Words, Halt> {
+    let arcs = |from: Class| {
+        tests.edges(from.node).iter().filter_map(move |edge| {
+            let state = table.after(from.state, &[edge.input])?;
+            Some((edge.input, Class { node: edge.target, state }))
+        })
+    };
+    let root = Class { node: tests.root(), state: table.initial };
+    let (mut classes, mut seen, mut next) = (vec![root], ClassSet::default(), 0);
+    while let Some(&class) = classes.get(next) {
+        budget.spend(8 + 8 * tests.edges(class.node).len())?;
+        for (_, child) in arcs(class) {
+            classes.extend(seen.insert(child)?.then_some(child));
+        }
+        next += 1;
+    }
+    // A node comes after those that it leads to, so this order builds the children first.
+    classes.sort_unstable();
+    let (mut builder, mut parts) = (Builder::default(), Vec::<NodeId>::new());
+    for &class in &classes {
+        let part = |child| parts[classes.partition_point(|&other| other < child)];
+        let edges = arcs(class).map(|(input, child)| Edge { input, target: part(child) });
+        let is_end = class.node != Words::EMPTY && arcs(class).next().is_none();
+        parts.push(builder.node(is_end, edges)?);
+    }
+    Ok(builder.finish(parts[classes.len() - 1]))
 }
 
 /// Where only the answers vary, a deterministic table over classes of answers may stand in.
@@ -93,7 +154,9 @@ fn as_deterministic(
         let table = observable.as_deterministic(budget)?.filter(|_| cell.mutations.is_empty());
         let Some(Deterministic { table, is_exact }) = table else { return Ok(None) };
         // An inexact table proves only that no faulty machine passes, which any rival can bear.
-        let coarse = question.for_table(table, question.rival.filter(|_| is_exact))?;
+        let mut coarse =
+            question.for_table(table, question.state_outputs.clone(), question.tests.clone());
+        coarse.set_rival(question.rival.filter(|_| is_exact))?;
         let mut seen = *findings;
         let decision = decide_without_sat(&coarse, cell, &mut seen)?;
         *findings = if is_exact { seen } else { *findings };
@@ -111,7 +174,7 @@ fn pairwise_apart(
     separability: &Separability,
     words: impl Iterator<Item = Word>,
 ) -> Result<Vec<Word>, Halt> {
-    let mut apartness = Apartness::new(separability, question.whole_suite(), question.budget);
+    let mut apartness = Apartness::new(separability, &*question.tests, question.budget);
     let (mut taken, mut classes) = (Vec::new(), Vec::new());
     for word in words {
         question.budget.spend(8 * word.len())?;
@@ -130,7 +193,7 @@ fn pairwise_apart(
 
 /// The word's node with each state that it may reach, if it is tested and no answers leave it undefined.
 fn classes_after(question: &Question, word: &[Input]) -> Option<Vec<(NodeId, State)>> {
-    let node = question.whole_suite().follow(word).filter(|&node| node != Words::EMPTY)?;
+    let node = question.tests.follow(word).filter(|&node| node != Words::EMPTY)?;
     let mut states = vec![Observable::INITIAL];
     for &input in word {
         let rows = states.iter().map(|&state| question.answers(state, input));

@@ -102,7 +102,10 @@ pub(super) fn name(
 }
 
 /// With an initial output it is minimised as a Moore machine, and comes with its states' outputs.
-fn minimal(table: &Mealy, initial_output: Option<Output>) -> (Mealy, Option<Vec<Output>>) {
+pub(super) fn minimal(
+    table: &Mealy,
+    initial_output: Option<Output>,
+) -> (Mealy, Option<Vec<Output>>) {
     let Some(initial_output) = initial_output else { return (table.minimize().machine, None) };
     let probed = table.with_probe(initial_output).minimize().machine;
     let probe = Input::new(table.input_count());

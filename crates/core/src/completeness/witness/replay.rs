@@ -29,7 +29,7 @@ impl Witness {
         machine: Machine,
         origin: Origin,
     ) -> Result<Witness, Error> {
-        let (subject, tests) = (question.subject, question.whole_suite());
+        let (subject, tests) = (question.subject, &*question.tests);
         let table = machine.table().expect("a witness is deterministic");
         assert!(table.is_total(), "a witness is total");
         // A listed machine was checked as listed, which may not be total.
