@@ -14,26 +14,26 @@ use serde_json::{Map, Value, json};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 
-/// The file's extension, and its text for so many parallel rings of so many states.
-type Writer = (&'static str, fn(usize, usize) -> String);
+/// The file's extension, and its text for parallel rings with these numbers of states.
+type Writer = (&'static str, fn(&[usize]) -> String);
 const WRITERS: [Writer; 4] =
     [("json", xstate), ("scxml", scxml), ("mmd", mermaid), ("puml", plantuml)];
 
 fn main() -> Outcome<()> {
     let folder = tempfile::tempdir()?;
-    let save = |(extension, text): Writer, rings, states| {
+    let save = |(extension, text): Writer, rings: &[usize]| {
         let path = folder.path().join(format!("chart.{extension}"));
-        fs::write(&path, text(rings, states)).map(|()| path)
+        fs::write(&path, text(rings)).map(|()| path)
     };
     println!("{:30}{:>12}{:>12}{:>8}", "load, ms", "10,000", "100,000", "growth");
     for (shape, sizes) in
-        [("rings of ten", [(4, 10), (5, 10)]), ("one ring", [(1, 10_000), (1, 100_000)])]
+        [("four rings", [&[10, 10, 10, 10][..], &[10, 10, 10, 100]]), ("one ring", [&[10_000], &[100_000]])]
     {
         for writer in WRITERS {
-            let [small, large] = sizes.map(|(rings, states)| {
+            let [small, large] = sizes.map(|rings| {
                 let (time, count) =
-                    evaluate("size(FILE.states)", "text", &save(writer, rings, states)?)?;
-                assert_eq!(count.trim().replace(',', ""), states.pow(rings as u32).to_string());
+                    evaluate("size(FILE.states)", "text", &save(writer, rings)?)?;
+                assert_eq!(count.trim().replace(',', ""), rings.iter().product::<usize>().to_string());
                 Outcome::Ok(time)
             });
             let (small, large) = (small?, large?);
@@ -45,14 +45,14 @@ fn main() -> Outcome<()> {
         }
     }
     for rings in [8, 40] {
-        let (time, count) = evaluate("size(FILE.states)", "text", &save(WRITERS[0], rings, 10)?)?;
+        let (time, count) = evaluate("size(FILE.states)", "text", &save(WRITERS[0], &vec![10; rings])?)?;
         assert!(count.is_empty());
         println!("refusing {rings} rings of ten: {time:.0} ms");
     }
 
     println!("\n{:12}{:>10}{:>10}{:>12}{:>10}", "states", "ms", "steps", "XState, ms", "steps");
     for (rings, states) in [(1, 10), (2, 10), (3, 6), (3, 10)] {
-        let path = save(WRITERS[0], rings, states)?;
+        let path = save(WRITERS[0], &vec![states; rings])?;
         let (time, suite) = evaluate("transition_tour(FILE)", "tsv", &path)?;
         print!(
             "{:<12}{time:10.1}{:10}",
@@ -92,8 +92,8 @@ fn arrows(ring: usize, state: usize, states: usize) -> [(String, String); 2] {
         .map(|(event, target)| (format!("{event}{ring}"), format!("r{ring}s{target}")))
 }
 
-fn xstate(rings: usize, states: usize) -> String {
-    let region = |ring| {
+fn xstate(rings: &[usize]) -> String {
+    let region = |(ring, &states): (usize, &usize)| {
         let state = |state| {
             let on = Map::from_iter(
                 arrows(ring, state, states).map(|(event, target)| (event, Value::from(target))),
@@ -103,12 +103,12 @@ fn xstate(rings: usize, states: usize) -> String {
         let members = Map::from_iter((0..states).map(state));
         (format!("r{ring}"), json!({ "initial": format!("r{ring}s0"), "states": members }))
     };
-    json!({ "id": "rings", "type": "parallel", "states": Map::from_iter((0..rings).map(region)) })
+    json!({ "id": "rings", "type": "parallel", "states": Map::from_iter(rings.iter().enumerate().map(region)) })
         .to_string()
 }
 
-fn scxml(rings: usize, states: usize) -> String {
-    let region = |ring| {
+fn scxml(rings: &[usize]) -> String {
+    let region = |(ring, &states): (usize, &usize)| {
         let state = |state| {
             let transitions = arrows(ring, state, states)
                 .map(|(event, target)| format!("<transition event='{event}' target='{target}'/>"));
@@ -118,12 +118,12 @@ fn scxml(rings: usize, states: usize) -> String {
     };
     format!(
         "<scxml><parallel id='all'>{}</parallel></scxml>",
-        String::from_iter((0..rings).map(region))
+        String::from_iter(rings.iter().enumerate().map(region))
     )
 }
 
-fn plantuml(rings: usize, states: usize) -> String {
-    let region = |ring| {
+fn plantuml(rings: &[usize]) -> String {
+    let region = |(ring, &states): (usize, &usize)| {
         let state = |state| {
             arrows(ring, state, states)
                 .map(|(event, target)| format!("r{ring}s{state} --> {target} : {event}\n"))
@@ -132,10 +132,10 @@ fn plantuml(rings: usize, states: usize) -> String {
     };
     format!(
         "[*] --> all\nstate all {{\n{}}}\n",
-        Vec::from_iter((0..rings).map(region)).join("--\n")
+        Vec::from_iter(rings.iter().enumerate().map(region)).join("--\n")
     )
 }
 
-fn mermaid(rings: usize, states: usize) -> String {
-    format!("stateDiagram-v2\n{}", plantuml(rings, states))
+fn mermaid(rings: &[usize]) -> String {
+    format!("stateDiagram-v2\n{}", plantuml(rings))
 }

@@ -36,7 +36,7 @@ fn entity(name: &str) -> Option<String> {
     char::from_u32(u32::from_str_radix(digits, radix).ok()?).map(String::from)
 }
 
-/// Writes as entities `&`, line ends, white space at either end, and each character for which
+/// Writes as entities an `&` that could start one, line ends, white space at either end, and each character for which
 /// `is_syntax` holds, given the text from that character on.
 pub fn encode(name: &str, is_syntax: impl Fn(&str) -> bool) -> String {
     let mut encoded = String::new();
@@ -45,7 +45,8 @@ pub fn encode(name: &str, is_syntax: impl Fn(&str) -> bool) -> String {
         if is_hazard(char) {
             // A renderer would decode a real entity, and put a control character into its SVG.
             let _ = write!(encoded, "&U+{:X};", u32::from(char));
-        } else if matches!(char, '&' | '\n' | '\t')
+        } else if matches!(char, '\n' | '\t')
+ || (char == '&' && !is_before_a_word(&name[at + 1..]))
             || (at_edge && char.is_whitespace())
             || is_syntax(&name[at..])
         {
@@ -55,4 +56,9 @@ pub fn encode(name: &str, is_syntax: impl Fn(&str) -> bool) -> String {
         }
     }
     encoded
+}
+
+/// Tools that decode no entities should still read `ServerHello & Certificate`.
+fn is_before_a_word(rest: &str) -> bool {
+    rest.strip_prefix(' ').is_some_and(|word| !word.is_empty())
 }

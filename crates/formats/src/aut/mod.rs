@@ -16,6 +16,8 @@ use tspec_core::wording::counted;
 use tspec_core::{Idx, State, SymbolSet};
 
 use crate::diagnostics::{Notes, cannot_hold, quoted};
+use crate::draft::unreachable_note;
+use crate::initial::Successors;
 use crate::text::place_in;
 use crate::{FormatError, Note};
 
@@ -70,7 +72,7 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
                     anything; write an output as `!x` or `x!`";
         notes.at(file.place(label), note);
     }
-    let starts = numbers.drain(..starts.len()).collect();
+    let starts = Vec::from_iter(numbers.drain(..starts.len()));
     let transitions: Vec<Transition> = steps()
         .zip(numbers.chunks(2))
         .map(|((_, &label), ends)| Transition {
@@ -92,8 +94,19 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
             )
         });
     let warnings = warnings.collect();
+    note_unreachable(text, &states, &starts, &transitions, &mut notes);
     let system = Lts::new((inputs.into(), outputs.into(), states.into()), starts, &transitions)?;
     Ok(LoadedSystem { system, warnings, notes: notes.finish() })
+}
+
+fn note_unreachable(text: &str, names: &SymbolSet<State>, starts: &[State], transitions: &[Transition], notes: &mut Notes) {
+    let from_the_first = starts.iter().map(|&start| (starts[0], start));
+    let arcs = transitions.iter().map(|step| (step.source, step.target)).chain(from_the_first);
+    let unreachable = Successors::new(names.len(), arcs).unreachable(starts[0]);
+    if let Some(&first) = unreachable.first() {
+        let note = unreachable_note(&names[starts[0]], unreachable.iter().map(|&state| &*names[state]));
+        notes.at(place_of(text, &names[first]).unwrap_or(0..0), note);
+    }
 }
 
 enum Direction<'t> {
@@ -305,6 +318,8 @@ mod tests {
             assert_eq!((&read[..], system.outputs.len(), found.len()), (&names[..], 1, notes));
         }
         assert!(read("des (0, 1, 1)\n(0, tea, 0)").unwrap().notes[0].message.contains("no label"));
+        let stranded = read("des (0, 1, 2)\n(1, !tea, 0)").unwrap();
+        assert!(stranded.notes[0].message.contains("`1` cannot be reached from `0`"));
     }
 
     #[test]

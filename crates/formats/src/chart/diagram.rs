@@ -101,6 +101,11 @@ impl Diagram {
         self.open[self.open.len() - 1]
     }
 
+    /// Whether the body of a composite state is being read.
+    pub fn is_nested(&self) -> bool {
+        self.open.len() > 1
+    }
+
     pub fn find(&self, name: &str) -> Option<VertexId> {
         self.names.get(name).copied()
     }
@@ -123,7 +128,7 @@ impl Diagram {
             self.add(name, Role::State, self.scope(), place.clone())
         });
         let claim =
-            if self.scope() == TOP && self.open.len() == 1 { Claim::Mention } else { claim };
+            if self.scope() == TOP { Claim::Mention } else { claim };
         self.claim(id, self.scope(), claim, place).map(|()| id)
     }
 
@@ -184,7 +189,7 @@ impl Diagram {
     }
 
     pub fn close(&mut self, place: Range<usize>) -> Result<(), FormatError> {
-        let has_closed = self.open.len() > 1 && self.open.pop().is_some();
+        let has_closed = self.is_nested() && self.open.pop().is_some();
         if has_closed {
             Ok(())
         } else {
@@ -271,7 +276,7 @@ impl Diagram {
     }
 
     pub fn finish(mut self, options: &Options) -> Result<Draft, FormatError> {
-        if self.open.len() > 1 {
+        if self.is_nested() {
             let Vertex { name, place, .. } = &self.vertices[self.scope().0];
             return Err(FormatError::at(
                 place.clone(),
@@ -399,7 +404,9 @@ impl Builder {
         if members[TOP.0].is_empty() {
             return Err(FormatError::new("it has no states"));
         }
-        members.iter_mut().for_each(|own| own.sort_unstable());
+        for own in &mut members {
+ own.sort_by_key(|&(region, id)| (region, diagram.vertices[id].place.start));
+ }
         let node_of = vec![None; members.len()];
         let mut builder =
             Builder { chart: Chart::new(Semantics::Uml), node_of, regions: FxHashMap::default() };
@@ -473,7 +480,7 @@ impl Builder {
             }
             let position = *positions.entry(label.lines.clone()).or_insert(labels.labels.len());
             labels.labels.extend((position == labels.labels.len()).then_some(label));
-            labels.arrows.push((sources[0] as u32, position));
+            labels.arrows.push((sources[0] as u32, position as u32));
             transitions.push(transition);
         }
         self.chart.is_mealy = match options.outputs {
@@ -493,9 +500,9 @@ impl Builder {
         )?;
         self.chart.wildcard = reading.wildcard;
         TRANSITIONS
-            .admit(labels.arrows.iter().map(|&(_, label)| 10 * reading.steps[label].len()).sum())?;
+            .admit(labels.arrows.iter().map(|&(_, label)| 10 * reading.steps[label as usize].len()).sum())?;
         for (transition, &(_, label)) in transitions.into_iter().zip(&labels.arrows) {
-            for step in &reading.steps[label] {
+            for step in &reading.steps[label as usize] {
                 let (events, output) = (vec![step.input.clone()], Some(step.output.clone()));
                 self.chart.transitions.push(Transition { events, output, ..transition.clone() });
             }

@@ -9,6 +9,7 @@ use tspec_core::machine::Transition;
 use tspec_core::solve::Limit;
 use tspec_core::{Idx, Input, Output, State, SymbolSet};
 
+use super::bound::least_states;
 use super::expression::Value;
 use super::inputs::Inputs;
 use super::interpreter::{Configuration, Interpreter, Interruption};
@@ -113,9 +114,13 @@ impl<'c> Search<'c> {
         self.interpreter.start(start.unwrap_or(ROOT))?;
         self.draft.start = Start::Marked(self.current_state());
         let (mut from, mut handled) = (Configuration::default(), Vec::new());
-        let (mut expanded, mut size) = (0, 0);
+        let (mut expanded, mut size, mut least) = (0usize, 0, 0);
         while expanded < self.found.len() {
             self.unpack(State::new(expanded), &mut from);
+            if (expanded + 1).is_power_of_two() {
+                least = least.max(least_states(chart, self.inputs, &from));
+                STATES.admit(least).map_err(too_large)?;
+            }
             handled.clear();
             if !from.is_done {
                 handled.extend(from.active.iter().flat_map(|&node| self.inputs.handled_by(node)));
@@ -127,13 +132,14 @@ impl<'c> Search<'c> {
             // Far more states are found than expanded, so the limits are seen long before they are met.
             let scale = |amount: usize| match size < Self::SAMPLE {
                 true => amount,
-                false => amount / expanded * self.found.len(),
+                false => amount / expanded * self.found.len().max(least),
             };
             let admitted = STATES.admit(self.found.len()).and(SIZE.admit(scale(size)));
             admitted
                 .and(TRANSITIONS.admit(scale(self.draft.transitions().len())))
                 .map_err(too_large)?;
         }
+        debug_assert!(least <= self.found.len());
         Ok(())
     }
 

@@ -539,7 +539,8 @@ impl<'c> Interpreter<'c> {
     fn add_regions(&mut self, id: NodeId) -> Outcome {
         let node = &self.chart.nodes[id];
         let earlier = self.entering.len();
-        for &region in node.children.iter().filter(|_| node.kind == Kind::Parallel) {
+        let regions = if node.kind == Kind::Parallel { &node.children[..] } else { &[] };
+        for &region in regions {
             let within = region..self.chart.nodes[region].end;
             if !self.entering[..earlier].iter().any(|state| within.contains(state)) {
                 self.add_descendants(region)?;

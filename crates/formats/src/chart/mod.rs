@@ -11,7 +11,7 @@
 //! | `graphwalker` | | UML, with no nesting |
 //!
 //! `inputs` derives the machine's inputs from the events and guards, `interpreter` takes one step
-//! from a configuration, and `flatten` searches all configurations. `expression` and `variables`
+//! from a configuration, and `flatten` searches all configurations, unless `bound` shows too many. `expression` and `variables`
 //! serve the guards that can be evaluated.
 //!
 //! ```text
@@ -20,6 +20,7 @@
 //!
 //! has the configurations `off`, `stopped` and `playing`, and both of the last two take `power`.
 
+mod bound;
 pub mod diagram;
 mod expression;
 mod flatten;

@@ -123,33 +123,26 @@ impl<'t> Parser<'_, 't> {
             self.open.push(false);
             Ok(())
         } else if STYLING.split(' ').any(is) {
-            let block = ["note", "legend", "title", "header", "footer"]
-                .into_iter()
-                .find(|name| is(name) || keyword(rest, name).is_some());
-            match block {
-                Some("note") if rest.contains('"') || rest.replace("::", "").contains(':') => {
-                    Ok(())
-                }
-                _ if line.ends_with('{') => self.skip_braces(line),
-                Some(name)
-                    if name == "note"
-                        || rest.is_empty()
-                        || !is(name) && rest.len() == name.len() =>
-                {
-                    self.skip_block(line, |line| is_end_of(line, name))
-                }
-                Some("legend")
-                    if rest
-                        .split(' ')
-                        .all(|word| "top bottom left right center".contains(word)) =>
-                {
-                    self.skip_block(line, |line| is_end_of(line, "legend"))
-                }
-                _ => Ok(()),
-            }
+            self.skip_styling(line, &word.to_lowercase(), rest)
+        } else if rest.starts_with("..") {
+            // A dotted line ties a note to a state.
+            Ok(())
         } else {
             self.arrow_or_description(line)
         }
+    }
+
+    /// Skips a command that only changes the picture, with the block that it may start.
+    fn skip_styling(&mut self, line: &str, command: &str, rest: &str) -> Result<(), FormatError> {
+        let is_position = |word: &str| matches!(word, "top" | "bottom" | "left" | "right" | "center");
+        let block = match command {
+            "note" if rest.contains('"') || rest.replace("::", "").contains(':') => None,
+            _ if line.ends_with('{') => return self.skip_braces(line),
+            "note" => Some(command),
+            "legend" | "title" | "header" | "footer" => rest.split_whitespace().all(is_position).then_some(command),
+            _ => (is_position(command) && matches!(rest, "header" | "footer")).then_some(rest),
+        };
+        block.map_or(Ok(()), |name| self.skip_block(line, |line| is_end_of(line, name)))
     }
 
     fn directive(&mut self, line: &str, directive: &str) -> Result<(), FormatError> {
@@ -220,15 +213,16 @@ impl<'t> Parser<'_, 't> {
             .find(|&at| !rest[..at].rsplit(' ').next().is_some_and(|word| word.contains('#')));
         if let Some(colon) = colon {
             self.diagram.describe(state, rest[colon + 1..].trim(), place_in(self.text, line));
-        } else if rest.ends_with('{')
-            || rest.ends_with("begin")
-            || self.lines.split_first().is_some_and(|(&next, after)| {
-                next == "{" && {
-                    self.lines = after;
-                    true
-                }
-            })
-        {
+            return Ok(());
+        }
+        let body = rest.split_once('{').map(|(_, body)| body.trim());
+        let opens_below = body.is_none() && self.lines.first() == Some(&"{");
+        if opens_below {
+            self.lines = &self.lines[1..];
+        }
+        if let Some(body) = body.filter(|body| !matches!(*body, "" | "}")) {
+            return Err(self.fault(body, "expected this on a line of its own"));
+        } else if opens_below || body == Some("") || rest.ends_with("begin") {
             self.open.push(true);
             self.diagram.open(state)?;
         }

@@ -69,6 +69,9 @@ state "Running" as On <<busy>> {
 note left of On
   a --> b
 end note
+note "floats" as N
+N .. Off
+hide footer
 legend right
   c --> d
 endlegend
@@ -363,6 +366,7 @@ fn saturating_a_counter_changes_no_run() {
 fn what_is_dropped_or_guessed_is_noted_at_its_place() {
     for (body, place, words) in [
         ("a --> b : x", "a", "marks no initial state"),
+        ("[*] --> a\nstate a {\n[*] --> b\nstate \"H\" as h\n}", "h", "a history state"),
         ("[*] --> a : create", "create", "from a start mark"),
         ("[*] --> a\na : entry / beep", "beep", "are dropped"),
         ("[*] --> a\nstate a {\nb --> c : x\n}", "b", "`a` marks no initial state"),
@@ -449,6 +453,7 @@ fn what_cannot_be_read_faithfully_is_an_error_at_its_place() {
             "a --> f : x",
             "different regions",
         ),
+        (Format::PlantUml, "state a { [*] --> b }".into(), "[*] --> b }", "a line of its own"),
         (Format::PlantUml, "!include a.puml\n[*] --> a".into(), "!include a.puml", "`!include`"),
     ] {
         fault(load(format, &text), &text, place, words);
@@ -469,7 +474,10 @@ fn a_chart_past_the_limits_is_refused() {
         Vec::from_iter((0..200).map(toggle)).join("--\n")
     ));
     let deep = scxml(&"<state>".repeat(10_000));
-    for (format, text) in [(Format::Mermaid, wide), (Format::Scxml, deep)] {
+    // A guard hides the size of this one until the search meets it.
+    let guarded = |n| format!(r#"<state><state><transition event="e{n}" cond="true" target="s{n}"/></state><state id="s{n}"/></state>"#);
+    let coupled = scxml(&format!("<parallel>{}</parallel>", String::from_iter((0..200).map(guarded))));
+    for (format, text) in [(Format::Mermaid, wide), (Format::Scxml, coupled), (Format::Scxml, deep)] {
         assert!(load(format, &text).unwrap_err().message.contains("the limit of"));
     }
 }

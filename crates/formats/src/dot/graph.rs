@@ -5,7 +5,8 @@ use std::collections::hash_map::Entry;
 use std::ops::Range;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use tspec_core::Idx;
 
 use crate::FormatError;
 
@@ -20,6 +21,8 @@ pub struct Graph<'t> {
     /// Each comes after its parent.
     pub clusters: Vec<Cluster<'t>>,
     pub cluster_names: FxHashMap<Cow<'t, str>, usize>,
+    /// The first byte of each statement whose edges are invisible.
+    pub invisible: FxHashSet<u32>,
     /// The `ltail` and `lhead` of the edges in a statement, by its first byte, as positions in `labels`.
     pub clipped: FxHashMap<u32, [Option<u32>; 2]>,
 }
@@ -92,13 +95,16 @@ impl Node {
 pub struct Edge {
     pub source: u32,
     pub target: u32,
-    /// A position in `labels`, unless the label is missing or empty.
-    pub label: Option<u32>,
-    pub is_invisible: bool,
+    /// A position in `labels`, or `NONE`. Large models have millions of edges, so these are small.
+    pub label: u32,
     pub bytes: Range<u32>,
 }
 
 impl Edge {
+    pub fn label(&self) -> Option<u32> {
+        self.label.some()
+    }
+
     pub fn place(&self) -> Range<usize> {
         self.bytes.start as usize..self.bytes.end as usize
     }
@@ -136,9 +142,9 @@ impl<'t> Graph<'t> {
                     continue;
                 }
             };
-            if earlier.label.is_none() {
+            if earlier.label().is_none() {
                 *earlier = edge;
-            } else if edge.label.is_some() && edge.label != earlier.label {
+            } else if edge.label().is_some() && edge.label != earlier.label {
                 let fault = "in a strict graph, this replaces an earlier edge between these nodes";
                 return Err(FormatError::at(edge.place(), fault)
                     .help("remove `strict` if both are transitions"));

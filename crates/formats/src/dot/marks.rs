@@ -30,12 +30,12 @@ pub fn roles(graph: &Graph) -> Vec<Role> {
     for edge in graph.edges.iter().filter(|edge| !is_for_layout(graph, edge)) {
         let source = &mut degrees[edge.source as usize];
         source.outgoing += 1;
-        source.has_labels |= edge.label.is_some();
+        source.has_labels |= edge.label().is_some();
         let previous = source.last_target.replace(edge.target);
         source.has_several_targets |= previous.is_some_and(|other| other != edge.target);
         let target = &mut degrees[edge.target as usize];
         target.incoming += 1;
-        target.has_labels |= edge.label.is_some();
+        target.has_labels |= edge.label().is_some();
     }
     // Where the states themselves are dots or have no text, that look marks nothing.
     let inner =
@@ -60,7 +60,7 @@ pub fn roles(graph: &Graph) -> Vec<Role> {
 
     // Failing such a mark, an ordinary node serves as one, as in `start -> idle`.
     if !roles.contains(&Role::Start) {
-        let labelled = graph.edges.iter().filter(|edge| edge.label.is_some()).count();
+        let labelled = graph.edges.iter().filter(|edge| edge.label().is_some()).count();
         for ((role, name), degree) in roles.iter_mut().zip(graph.nodes.keys()).zip(&degrees) {
             let only_points = (degree.incoming, degree.has_labels, degree.has_several_targets)
                 == (0, false, false);
@@ -75,7 +75,7 @@ pub fn roles(graph: &Graph) -> Vec<Role> {
 
 /// An invisible edge only moves nodes, unless it comes from a start mark.
 pub fn is_for_layout(graph: &Graph, edge: &Edge) -> bool {
-    edge.is_invisible
+    graph.invisible.contains(&edge.bytes.start)
         && graph.nodes.get_index(edge.source as usize).is_some_and(|(name, node)| {
             !name.starts_with(START_MARK) && !(says_start(name) && is_blank(node))
         })

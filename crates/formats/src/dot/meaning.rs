@@ -16,8 +16,8 @@ use crate::{FormatError, Options, Outputs};
 
 pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
     let mut reader = Reader::new(graph);
-    let edges = reader.transitions()?;
-    let labels = reader.labels(&edges);
+    reader.check_marks()?;
+    let labels = reader.labels();
     let outputs = match options.outputs {
         Some(chosen) => chosen,
         None => reader.where_outputs_are(&labels)?,
@@ -35,15 +35,11 @@ pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
     };
     let numbers =
         Vec::from_iter(steps.iter().map(|own| Vec::from_iter(own.iter().map(&mut number))));
-    let count = labels.arrows.iter().map(|&(_, label)| steps[label].len()).sum();
+    let count = labels.arrows.iter().map(|&(_, label)| steps[label.index()].len()).sum();
     TRANSITIONS.admit(count)?;
     draft.reserve(count);
-    for (edge, &(_, label)) in edges.iter().zip(&labels.arrows) {
-        let (Some(source), Some(target)) =
-            (state_of[edge.source as usize], state_of[edge.target as usize])
-        else {
-            continue;
-        };
+    for ((edge, source, target), &(_, label)) in transitions(graph, &state_of).zip(&labels.arrows) {
+        let label = label.index();
         for (step, &(input, mut output)) in steps[label].iter().zip(&numbers[label]) {
             if let Some(shown) = &also_shown {
                 output = draft.outputs.intern(&format!("{},{}", step.output, shown[target]));
@@ -52,6 +48,12 @@ pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
         }
     }
     Ok(draft)
+}
+
+/// The edges from one state to another, with those states.
+fn transitions<'g>(graph: &'g Graph, state_of: &[Option<State>]) -> impl Iterator<Item = (&'g Edge, State, State)> {
+    let visible = graph.edges.iter().filter(|edge| !marks::is_for_layout(graph, edge));
+    visible.filter_map(|edge| Some((edge, state_of[edge.source as usize]?, state_of[edge.target as usize]?)))
 }
 
 struct Reader<'g> {
@@ -92,52 +94,47 @@ impl<'g> Reader<'g> {
         Reader { graph, draft, roles, state_of, nodes, captions, is_export }
     }
 
-    /// The edges from one state to another.
-    fn transitions(&mut self) -> Result<Vec<&'g Edge>, FormatError> {
-        let mut edges = Vec::with_capacity(self.graph.edges.len());
+    /// Looks at the edges that are no transitions.
+    fn check_marks(&mut self) -> Result<(), FormatError> {
         for edge in self.graph.edges.iter().filter(|edge| !marks::is_for_layout(self.graph, edge)) {
             match (self.roles[edge.source as usize], self.roles[edge.target as usize]) {
-                (Role::State, Role::State) => edges.push(edge),
+                (Role::State, Role::State) => {}
                 (_, Role::Start) => {
                     return Err(FormatError::at(edge.place(), "this edge leads to the start mark"));
                 }
                 (source, _) => {
-                    let Some(label) = edge.label else { continue };
+                    let Some(label) = edge.label() else { continue };
                     let label = text::lines(&self.graph.labels[label as usize]).join(" ");
                     let mark = if source == Role::Start { "from a start" } else { "to an end" };
                     note_mark(&label, mark, edge.place(), &mut self.draft.notes);
                 }
             }
         }
-        Ok(edges)
+        Ok(())
     }
 
-    fn labels(&mut self, edges: &[&Edge]) -> Labels {
-        let mut all = Labels { arrows: Vec::with_capacity(edges.len()), ..Labels::default() };
+    fn labels(&mut self) -> Labels {
+        let mut all = Labels { arrows: Vec::with_capacity(self.graph.edges.len()), ..Labels::default() };
         let mut written = vec![None; self.graph.labels.len()];
         let (mut missing, mut two_liners) = (FxHashMap::default(), Vec::new());
-        for edge in edges {
-            let position = match edge.label {
+        for (edge, _, target) in transitions(self.graph, &self.state_of) {
+            let position = match edge.label() {
                 Some(label) => &mut written[label as usize],
                 None => missing.entry(edge.target).or_insert(None),
             };
             let position = *position.get_or_insert_with(|| {
-                let label = edge.label.map(|label| &self.graph.labels[label as usize]);
+                let label = edge.label().map(|label| &self.graph.labels[label as usize]);
                 let lines = label.map(text::lines).unwrap_or_default();
                 if is_input_above_output(label, &lines) {
                     two_liners.push(all.labels.len());
                 }
-                all.labels.push(match self.state_of[edge.target as usize] {
-                    Some(target) if lines.is_empty() => Label::missing(
-                        &self.draft.states[target],
-                        edge.place(),
-                        &mut self.draft.notes,
-                    ),
-                    _ => Label { lines, place: edge.place() },
+                all.labels.push(match lines.is_empty() {
+                    true => Label::missing(&self.draft.states[target], edge.place(), &mut self.draft.notes),
+                    false => Label { lines, place: edge.place() },
                 });
                 all.labels.len() - 1
             });
-            all.arrows.push((edge.source, position));
+            all.arrows.push((edge.source, position as u32));
         }
         // Elsewhere, a second line only continues the first.
         let has_output = |(position, label): (usize, &Label)| {

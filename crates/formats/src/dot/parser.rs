@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use tspec_core::Idx;
 use tspec_core::solve::Limit;
 
 use super::graph::{Attributes, Cluster, Edge, Graph, Node, Shape, Text};
@@ -143,10 +144,10 @@ impl<'t> Parser<'t> {
             self.graph.clipped.insert(start as u32, own.clips);
         }
         let all = own.or(self.inherited(|outer| outer.edge_defaults));
+        self.graph.invisible.extend((all.is_invisible == Some(true)).then_some(start as u32));
         for added in earlier.into_iter().chain(last) {
             for edge in &mut self.graph.edges[added] {
-                edge.label = all.label.flatten().or(all.outer_label);
-                edge.is_invisible = all.is_invisible == Some(true);
+                edge.label = all.label.flatten().or(all.outer_label).unwrap_or(u32::NONE);
                 edge.bytes = start as u32..self.tokens.taken_to as u32;
             }
         }
@@ -168,7 +169,7 @@ impl<'t> Parser<'t> {
         TRANSITIONS.admit(added.end)?;
         for source in (0..count(from)).map(|position| node(from, position)) {
             for target in (0..count(to)).map(|position| node(to, position)) {
-                edges.push(Edge { source, target, label: None, is_invisible: false, bytes: 0..0 });
+                edges.push(Edge { source, target, label: u32::NONE, bytes: 0..0 });
             }
         }
         Ok(added)

@@ -16,8 +16,7 @@ pub fn take_edges<'t>(text: &'t str, mut at: usize, graph: &mut Graph<'t>) -> us
         last = Some((source, node));
         let Some(target) = number(target, last) else { break };
         let Some(label) = graph.label(Text { raw: label.into(), html: false }) else { break };
-        let (label, bytes) = (Some(label), at as u32..end as u32);
-        graph.edges.push(Edge { source: node, target, label, is_invisible: false, bytes });
+        graph.edges.push(Edge { source: node, target, label, bytes: at as u32..end as u32 });
         at = next;
     }
     at

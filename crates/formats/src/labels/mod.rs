@@ -32,7 +32,7 @@ pub const NO_OUTPUT: &str = "-";
 pub struct Labels {
     pub labels: Vec<Label>,
     /// For each arrow, the number of its source and the position of its label.
-    pub arrows: Vec<(u32, usize)>,
+    pub arrows: Vec<(u32, u32)>,
 }
 
 pub struct Label {
@@ -101,7 +101,7 @@ impl Labels {
     /// Whether nearly every arrow, which is three in four, has an output.
     pub fn are_mealy(&self) -> bool {
         let has_output = Vec::from_iter(self.labels.iter().map(Label::has_output));
-        let count = self.arrows.iter().filter(|&&(_, label)| has_output[label]).count();
+        let count = self.arrows.iter().filter(|&&(_, label)| has_output[label as usize]).count();
         4 * count >= 3 * self.arrows.len()
     }
 
@@ -140,7 +140,7 @@ impl Labels {
         }
         let arrows = self.arrows.iter();
         let written = FxHashSet::from_iter(arrows.flat_map(|&(source, label)| {
-            steps[label].iter().map(move |step| (source, &*step.input))
+            steps[label as usize].iter().map(move |step| (source, &*step.input))
         }));
         let mut taken = written.clone();
         let overlaps = written.iter().any(|&(source, input)| {
