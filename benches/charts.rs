@@ -26,14 +26,17 @@ fn main() -> Outcome<()> {
         fs::write(&path, text(rings)).map(|()| path)
     };
     println!("{:30}{:>12}{:>12}{:>8}", "load, ms", "10,000", "100,000", "growth");
-    for (shape, sizes) in
-        [("four rings", [&[10, 10, 10, 10][..], &[10, 10, 10, 100]]), ("one ring", [&[10_000], &[100_000]])]
-    {
+    for (shape, sizes) in [
+        ("four rings", [&[10, 10, 10, 10][..], &[10, 10, 10, 100]]),
+        ("one ring", [&[10_000], &[100_000]]),
+    ] {
         for writer in WRITERS {
             let [small, large] = sizes.map(|rings| {
-                let (time, count) =
-                    evaluate("size(FILE.states)", "text", &save(writer, rings)?)?;
-                assert_eq!(count.trim().replace(',', ""), rings.iter().product::<usize>().to_string());
+                let (time, count) = evaluate("size(FILE.states)", "text", &save(writer, rings)?)?;
+                assert_eq!(
+                    count.trim().replace(',', ""),
+                    rings.iter().product::<usize>().to_string()
+                );
                 Outcome::Ok(time)
             });
             let (small, large) = (small?, large?);
@@ -45,7 +48,8 @@ fn main() -> Outcome<()> {
         }
     }
     for rings in [8, 40] {
-        let (time, count) = evaluate("size(FILE.states)", "text", &save(WRITERS[0], &vec![10; rings])?)?;
+        let (time, count) =
+            evaluate("size(FILE.states)", "text", &save(WRITERS[0], &vec![10; rings])?)?;
         assert!(count.is_empty());
         println!("refusing {rings} rings of ten: {time:.0} ms");
     }

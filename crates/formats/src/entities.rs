@@ -46,7 +46,7 @@ pub fn encode(name: &str, is_syntax: impl Fn(&str) -> bool) -> String {
             // A renderer would decode a real entity, and put a control character into its SVG.
             let _ = write!(encoded, "&U+{:X};", u32::from(char));
         } else if matches!(char, '\n' | '\t')
- || (char == '&' && !is_before_a_word(&name[at + 1..]))
+            || (char == '&' && !is_before_a_word(&name[at + 1..]))
             || (at_edge && char.is_whitespace())
             || is_syntax(&name[at..])
         {

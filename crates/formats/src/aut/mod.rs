@@ -99,12 +99,19 @@ pub fn read(text: &str) -> Result<LoadedSystem, FormatError> {
     Ok(LoadedSystem { system, warnings, notes: notes.finish() })
 }
 
-fn note_unreachable(text: &str, names: &SymbolSet<State>, starts: &[State], transitions: &[Transition], notes: &mut Notes) {
+fn note_unreachable(
+    text: &str,
+    names: &SymbolSet<State>,
+    starts: &[State],
+    transitions: &[Transition],
+    notes: &mut Notes,
+) {
     let from_the_first = starts.iter().map(|&start| (starts[0], start));
     let arcs = transitions.iter().map(|step| (step.source, step.target)).chain(from_the_first);
     let unreachable = Successors::new(names.len(), arcs).unreachable(starts[0]);
     if let Some(&first) = unreachable.first() {
-        let note = unreachable_note(&names[starts[0]], unreachable.iter().map(|&state| &*names[state]));
+        let note =
+            unreachable_note(&names[starts[0]], unreachable.iter().map(|&state| &*names[state]));
         notes.at(place_of(text, &names[first]).unwrap_or(0..0), note);
     }
 }

@@ -15,14 +15,20 @@ use super::{Chart, Kind, NodeId};
 pub fn least_states(chart: &Chart, inputs: &Inputs, from: &Configuration) -> usize {
     let is_plain_leaf = |id: NodeId| {
         let node = &chart.nodes[id];
-        node.kind == Kind::State && node.children.is_empty() && node.entry.is_empty() && node.exit.is_empty()
+        node.kind == Kind::State
+            && node.children.is_empty()
+            && node.entry.is_empty()
+            && node.exit.is_empty()
     };
-    let is_movable = |&&leaf: &&NodeId| is_plain_leaf(leaf) && chart.nodes[chart.nodes[leaf].parent].kind == Kind::State;
+    let is_movable = |&&leaf: &&NodeId| {
+        is_plain_leaf(leaf) && chart.nodes[chart.nodes[leaf].parent].kind == Kind::State
+    };
     let leaves = Vec::from_iter(from.active.iter().filter(is_movable).copied());
     if leaves.len() < 2 || from.is_done || !inputs.eventless.items().is_empty() {
         return 1;
     }
-    let (mut owners, mut is_shared) = (vec![None; inputs.names.len()], vec![false; inputs.names.len()]);
+    let (mut owners, mut is_shared) =
+        (vec![None; inputs.names.len()], vec![false; inputs.names.len()]);
     for (id, node) in chart.nodes.iter().enumerate() {
         // The root is its own parent, but not its own child.
         let owner = if node.parent == id { NodeId::MAX } else { node.parent };
@@ -35,7 +41,8 @@ pub fn least_states(chart: &Chart, inputs: &Inputs, from: &Configuration) -> usi
         while let Some(source) = pending.pop() {
             for input in inputs.handled_by(source).filter(|&input| !is_shared[input]) {
                 let transition = &chart.transitions[inputs.of(source, input.index())[0].transition];
-                if let (&[target], None, []) = (&transition.targets[..], &transition.guard, &transition.actions[..])
+                if let (&[target], None, []) =
+                    (&transition.targets[..], &transition.guard, &transition.actions[..])
                     && chart.nodes[target].parent == chart.nodes[leaf].parent
                     && is_plain_leaf(target)
                     && reached.insert(target)

@@ -127,8 +127,7 @@ impl Diagram {
             self.names.insert(name.into(), self.vertices.len());
             self.add(name, Role::State, self.scope(), place.clone())
         });
-        let claim =
-            if self.scope() == TOP { Claim::Mention } else { claim };
+        let claim = if self.scope() == TOP { Claim::Mention } else { claim };
         self.claim(id, self.scope(), claim, place).map(|()| id)
     }
 
@@ -405,8 +404,8 @@ impl Builder {
             return Err(FormatError::new("it has no states"));
         }
         for own in &mut members {
- own.sort_by_key(|&(region, id)| (region, diagram.vertices[id].place.start));
- }
+            own.sort_by_key(|&(region, id)| (region, diagram.vertices[id].place.start));
+        }
         let node_of = vec![None; members.len()];
         let mut builder =
             Builder { chart: Chart::new(Semantics::Uml), node_of, regions: FxHashMap::default() };
@@ -499,8 +498,9 @@ impl Builder {
             &mut self.chart.notes,
         )?;
         self.chart.wildcard = reading.wildcard;
-        TRANSITIONS
-            .admit(labels.arrows.iter().map(|&(_, label)| 10 * reading.steps[label as usize].len()).sum())?;
+        TRANSITIONS.admit(
+            labels.arrows.iter().map(|&(_, label)| 10 * reading.steps[label as usize].len()).sum(),
+        )?;
         for (transition, &(_, label)) in transitions.into_iter().zip(&labels.arrows) {
             for step in &reading.steps[label as usize] {
                 let (events, output) = (vec![step.input.clone()], Some(step.output.clone()));

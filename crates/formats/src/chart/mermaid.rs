@@ -189,7 +189,9 @@ impl<'t> Parser<'_, 't> {
         let (id, mut rest) = self.identifier(rest)?;
         let state = self.diagram.mention(id, Claim::Declaration, place_in(self.text, id))?;
         // Mermaid has no history states, so python-statemachine draws them as states with these captions.
-        let history = [("H", Role::ShallowHistory), ("H*", Role::DeepHistory)].into_iter().find(|(mark, _)| caption == Some(mark));
+        let history = [("H", Role::ShallowHistory), ("H*", Role::DeepHistory)]
+            .into_iter()
+            .find(|(mark, _)| caption == Some(mark));
         if let Some((mark, role)) = history.filter(|_| self.diagram.is_nested()) {
             self.diagram.set_role(state, role);
             let note = || format!("a state that shows `{mark}` is taken for a history state");

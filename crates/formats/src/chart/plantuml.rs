@@ -134,12 +134,15 @@ impl<'t> Parser<'_, 't> {
 
     /// Skips a command that only changes the picture, with the block that it may start.
     fn skip_styling(&mut self, line: &str, command: &str, rest: &str) -> Result<(), FormatError> {
-        let is_position = |word: &str| matches!(word, "top" | "bottom" | "left" | "right" | "center");
+        let is_position =
+            |word: &str| matches!(word, "top" | "bottom" | "left" | "right" | "center");
         let block = match command {
             "note" if rest.contains('"') || rest.replace("::", "").contains(':') => None,
             _ if line.ends_with('{') => return self.skip_braces(line),
             "note" => Some(command),
-            "legend" | "title" | "header" | "footer" => rest.split_whitespace().all(is_position).then_some(command),
+            "legend" | "title" | "header" | "footer" => {
+                rest.split_whitespace().all(is_position).then_some(command)
+            }
             _ => (is_position(command) && matches!(rest, "header" | "footer")).then_some(rest),
         };
         block.map_or(Ok(()), |name| self.skip_block(line, |line| is_end_of(line, name)))

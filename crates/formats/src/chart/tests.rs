@@ -475,9 +475,15 @@ fn a_chart_past_the_limits_is_refused() {
     ));
     let deep = scxml(&"<state>".repeat(10_000));
     // A guard hides the size of this one until the search meets it.
-    let guarded = |n| format!(r#"<state><state><transition event="e{n}" cond="true" target="s{n}"/></state><state id="s{n}"/></state>"#);
-    let coupled = scxml(&format!("<parallel>{}</parallel>", String::from_iter((0..200).map(guarded))));
-    for (format, text) in [(Format::Mermaid, wide), (Format::Scxml, coupled), (Format::Scxml, deep)] {
+    let guarded = |n| {
+        format!(
+            r#"<state><state><transition event="e{n}" cond="true" target="s{n}"/></state><state id="s{n}"/></state>"#
+        )
+    };
+    let coupled =
+        scxml(&format!("<parallel>{}</parallel>", String::from_iter((0..200).map(guarded))));
+    for (format, text) in [(Format::Mermaid, wide), (Format::Scxml, coupled), (Format::Scxml, deep)]
+    {
         assert!(load(format, &text).unwrap_err().message.contains("the limit of"));
     }
 }

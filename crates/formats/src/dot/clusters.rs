@@ -86,8 +86,10 @@ pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
         let ends =
             (tail.or(vertex_of[edge.source as usize]), head.or(vertex_of[edge.target as usize]));
         let (Some(mut source), Some(target)) = ends else { continue };
-        let lines =
-            edge.label().map(|label| text::lines(&graph.labels[label as usize])).unwrap_or_default();
+        let lines = edge
+            .label()
+            .map(|label| text::lines(&graph.labels[label as usize]))
+            .unwrap_or_default();
         if is_namesake[edge.source as usize]
             && lines.is_empty()
             && diagram.lies_in(target, (source, 0))

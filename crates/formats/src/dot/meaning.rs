@@ -51,9 +51,14 @@ pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
 }
 
 /// The edges from one state to another, with those states.
-fn transitions<'g>(graph: &'g Graph, state_of: &[Option<State>]) -> impl Iterator<Item = (&'g Edge, State, State)> {
+fn transitions<'g>(
+    graph: &'g Graph,
+    state_of: &[Option<State>],
+) -> impl Iterator<Item = (&'g Edge, State, State)> {
     let visible = graph.edges.iter().filter(|edge| !marks::is_for_layout(graph, edge));
-    visible.filter_map(|edge| Some((edge, state_of[edge.source as usize]?, state_of[edge.target as usize]?)))
+    visible.filter_map(|edge| {
+        Some((edge, state_of[edge.source as usize]?, state_of[edge.target as usize]?))
+    })
 }
 
 struct Reader<'g> {
@@ -114,7 +119,8 @@ impl<'g> Reader<'g> {
     }
 
     fn labels(&mut self) -> Labels {
-        let mut all = Labels { arrows: Vec::with_capacity(self.graph.edges.len()), ..Labels::default() };
+        let mut all =
+            Labels { arrows: Vec::with_capacity(self.graph.edges.len()), ..Labels::default() };
         let mut written = vec![None; self.graph.labels.len()];
         let (mut missing, mut two_liners) = (FxHashMap::default(), Vec::new());
         for (edge, _, target) in transitions(self.graph, &self.state_of) {
@@ -129,7 +135,11 @@ impl<'g> Reader<'g> {
                     two_liners.push(all.labels.len());
                 }
                 all.labels.push(match lines.is_empty() {
-                    true => Label::missing(&self.draft.states[target], edge.place(), &mut self.draft.notes),
+                    true => Label::missing(
+                        &self.draft.states[target],
+                        edge.place(),
+                        &mut self.draft.notes,
+                    ),
                     false => Label { lines, place: edge.place() },
                 });
                 all.labels.len() - 1
