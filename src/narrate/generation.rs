@@ -98,7 +98,7 @@ impl Subject<'_> {
         if let Some(states) = made.states {
             let cause = match made.looseness.is_empty() {
                 true => format!(
-                    "`{}` leaves inputs undefined or its state open",
+                    "`{}` leaves inputs undefined, or answers decide its state",
                     self.model.origin.name
                 ),
                 false => self.causes(&made.looseness),
@@ -165,7 +165,7 @@ impl Subject<'_> {
         remedies.push(match looseness {
             [Looseness::Undefined(..)] => "bound the states with `states: m`".into(),
             _ => format!(
-                "lower the bound towards `states: {}`, since each state beyond that makes every test longer",
+                "lower the bound, since each state beyond {} makes every test longer",
                 self.specification.state_count().saturating_sub(looseness.len())
             ),
         });

@@ -56,7 +56,12 @@ pub fn suite_for(
     };
     let gap = table.first_gap().map(|(state, input)| Looseness::Undefined(state, input));
     let is_moore = specification.shown(Observable::INITIAL).is_some();
-    match (table.complete_suite(request, budget), request.promise) {
+    // Moore machines are mostly diagrams, with far too many gaps to go an input deeper for each.
+    let tests = match request.promise {
+        Promise::Extra(1..) if is_moore && gap.is_some() => Err(Obstacle::Undefined.into()),
+        _ => table.complete_suite(request, budget),
+    };
+    match (tests, request.promise) {
         (Ok(tests), Promise::States(_)) => {
             // The table's methods do not know that a probe is free.
             let counted = || by_counting(specification, request, budget).map(|made| made.tests);

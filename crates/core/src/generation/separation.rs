@@ -42,18 +42,23 @@ pub fn separate_all(
     let (spec, state) = (suite.spec, suite.classes[class].state);
     suite.drop_apart(class, &mut rivals)?;
     let ranked = |rival| (spec.distance(state, State::new(rival)), State::new(rival));
-    let mut queue = BinaryHeap::from_iter(rivals.ones().map(ranked));
-    suite.budget.spend(queue.len())?;
-    while let Some((_, hardest)) = queue.pop() {
+    // Each separator rules out most rivals, so a queue pays only once one has needed none.
+    let mut queue = BinaryHeap::new();
+    loop {
+        let mut steps = 1;
+        let scan = || rivals.ones().inspect(|_| steps += 1).map(ranked).max();
+        let Some((_, hardest)) = queue.pop().or_else(scan) else { return Ok(()) };
         rivals.remove(hardest.index());
         if suite.confuses_with(class, hardest)? {
             add_separator(suite, class, hardest.0)?;
             suite.drop_apart(class, &mut rivals)?;
-            suite.budget.spend(queue.len() / 2)?;
+            steps += queue.len() / 2;
             queue.retain(|&(_, rival)| rivals.contains(rival.index()));
+        } else if queue.is_empty() {
+            queue.extend(rivals.ones().map(ranked));
         }
+        suite.budget.spend(steps)?;
     }
-    Ok(())
 }
 
 /// Makes two classes apart if their states differ.

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 
 use rustc_hash::FxHashSet;
 
+use super::experiment::distinguished;
 use super::unseparated::Unseparated;
 use crate::machine::Mealy;
 use crate::solve::{Budget, Halt, Limit};
@@ -21,6 +22,9 @@ use crate::{Idx, Input, NONE, State};
 /// models, none that a basis proves needs more.
 const ORDERED_ATTEMPTS: usize = 12;
 const SHUFFLED_ATTEMPTS: u64 = 200;
+
+/// A suite of few tests is searched word by word only up to this size.
+const MOST_WORDS: u64 = 2_000_000;
 
 /// Pairwise apart tested words. A machine that passes has a state for each.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -127,7 +131,10 @@ impl<'a> Bases<'a> {
         while self.attempts < ORDERED_ATTEMPTS {
             self.is_searching = true;
             let found = match self.attempts + 1 {
-                1 => self.checked_at_end(Order::Heaviest, budget)?,
+                1 => match self.by_experiment(budget)? {
+                    None => self.checked_at_end(Order::Heaviest, budget)?,
+                    found => found,
+                },
                 2 => self.checked_at_end(Order::BreadthFirst, budget)?,
                 3 => Some(self.checked_as_grown(Order::BreadthFirst, budget)?),
                 4 => {
@@ -162,6 +169,26 @@ impl<'a> Bases<'a> {
         let basis = found.filter(|basis| !self.yielded.contains(basis))?;
         self.yielded.push(basis.clone());
         Some(basis)
+    }
+
+    /// For a suite with too few tests to have been built on a state cover.
+    fn by_experiment(&self, budget: &Budget) -> Result<Option<Basis>, Halt> {
+        let (tests, states) = (self.expected.graph, self.is_left_out.len());
+        if self.weights[tests.root().index()] > MOST_WORDS || tests.effort().0 >= states.into() {
+            return Ok(None);
+        }
+        let mut entries =
+            vec![Entry { class: self.expected.root(), parent: NONE, input: Input::NONE }];
+        for parent in 0u32.. {
+            let Some(&Entry { class, .. }) = entries.get(parent.index()) else { break };
+            budget.spend(4)?;
+            let arcs = self.expected.arcs(class);
+            entries.extend(arcs.map(|(input, _, class)| Entry { class, parent, input }));
+        }
+        let words = entries.iter().map(|entry| entry.class);
+        let taken =
+            distinguished(self.expected, words, budget)?.filter(|taken| taken.len() == states);
+        Ok(taken.map(|taken| Basis::of(&entries, &taken, true)).transpose()?)
     }
 
     /// Grows a state cover without a look at apartness, and checks all pairs at the end.

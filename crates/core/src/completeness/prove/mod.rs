@@ -15,6 +15,7 @@
 pub mod basis;
 pub mod convergence;
 pub mod counting;
+mod experiment;
 pub mod folding;
 pub mod frontier_cases;
 pub mod likely_suffixes;

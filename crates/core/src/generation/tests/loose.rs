@@ -92,25 +92,37 @@ fn answers_that_tell_no_states_apart_cost_nothing() {
 }
 
 /// A ring whose states all answer alike. Only the first defines the last input.
-fn with_lookalikes(lookalikes: u32) -> Observable {
+fn with_lookalikes(lookalikes: u32) -> Mealy {
     let mut table = Mealy::new(1 + lookalikes as usize, 3);
     for (state, input) in table.states().flat_map(|state| [(state, Input(0)), (state, Input(1))]) {
         let target = State((state.0 + input.0 + 1) % (1 + lookalikes));
         table.set(state, input, Step { output: Output(0), target });
     }
     table.set(State(0), Input(2), Step { output: Output(1), target: State(0) });
-    Observable::from(&table)
+    table
 }
 
 #[test]
 fn extra_becomes_a_bound_on_the_states_and_a_hopeless_suite_is_refused_with_its_causes() {
-    let made = made_for(&with_lookalikes(1), Promise::Extra(1), &Words::default());
+    let made = made_for(&(&with_lookalikes(1)).into(), Promise::Extra(1), &Words::default());
     assert_eq!(made.states, Some(3));
     assert_eq!(made.looseness, [Looseness::Inseparable(State(0), State(1))]);
 
     let request = Request { promise: Promise::Extra(1), keep: &Words::default(), reset_cost: 1 };
-    let refusal = suite_for(&with_lookalikes(12), &request, &Budget::default()).err();
+    let refusal = suite_for(&(&with_lookalikes(12)).into(), &request, &Budget::default()).err();
     assert!(matches!(refusal, Some(Error::Misfit(Obstacle::Huge(causes))) if causes.len() == 12));
+}
+
+#[test]
+fn a_partial_moore_machine_is_not_tested_behind_each_gap() {
+    let arcs = (0..3).map(|state| (State(state), Input(state), State(state + 1)));
+    let (inputs, outputs, states) =
+        (random::names('i', 3), random::names('o', 4), random::names('s', 4));
+    let machine =
+        Machine::moore(inputs, outputs, states, State(0), Output::range(4).collect(), arcs);
+    let specification = Observable::of(&machine.unwrap(), &Budget::default()).unwrap();
+    let made = made_for(&specification, Promise::Extra(1), &Words::default());
+    assert_eq!((made.states, cost(&made.tests)), (Some(5), 4));
 }
 
 fn random_domain(rng: &mut Rng, case: &Case, depth: usize) -> Domain {
@@ -124,6 +136,10 @@ fn random_domain(rng: &mut Rng, case: &Case, depth: usize) -> Domain {
         (1 | 5, _) => Domain::Described(Family::OutputFaults),
         (2, _) => Domain::Listed(case.declared.mutants().unwrap().into()),
         (3, _) => Domain::Described(Family::Merging(cover)),
+        (7, None) => {
+            let place = [format!("s{}", rng.u8(..3)).into(), format!("i{}", rng.u8(..2)).into()];
+            Domain::Described(Family::FaultsIn(vec![place]))
+        }
         (6, _) => Domain::Described(Family::Near(case.spelt(&case.random_tests(rng, 3, 3)), 1)),
         _ => Domain::Described(Family::States(rng.usize(1..5))),
     }

@@ -30,6 +30,17 @@ fn a_checking_sequence_is_complete() {
 }
 
 #[test]
+fn a_long_checking_sequence_is_proved_without_a_search() {
+    let case = connected(&mut Rng::with_seed(3), 80, 3, 3);
+    let word = checking_sequence(&case.minimal, 0, &Budget::new(10_000_000)).unwrap();
+    let is_proved = |word: &[Input]| {
+        let suite = case.suite(&Words::from_words([word]).unwrap(), case.bound(0));
+        matches!(escape(&suite, None, &Budget::new(10_000_000)), Ok(Verdict::Proved(_)))
+    };
+    assert!(is_proved(&word) && !is_proved(&word[..word.len() / 4]));
+}
+
+#[test]
 fn a_small_machine_needs_no_distinguishing_sequence_but_a_uio_at_its_start() {
     let (budget, mut outcomes) = (Budget::new(u64::MAX), [0; 2]);
     for mut rng in random::seeds(300) {
