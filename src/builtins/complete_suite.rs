@@ -50,9 +50,15 @@ impl Options {
 
     pub fn for_pair(&self, call: &mut Call, pair: &At<Arc<Pair>>) -> Outcome {
         let has_bound = self.extra.is_some() || self.states.is_some() || self.access.is_some();
-        let exact = pair
-            .for_machine()
-            .filter(|(core, _)| core.tolerance.is_none() && core.observer.is_none());
+        let mut exact = pair.for_machine().filter(|(core, _)| core.tolerance.is_none());
+        // A relation that confuses none of the specification's answers changes nothing.
+        if let Some((core, _)) = &mut exact
+            && core.observer.is_some()
+            && core.is_clear(call.budget) == Ok(true)
+        {
+            core.observer = None;
+        }
+        let exact = exact.filter(|(core, _)| core.observer.is_none());
         match exact {
             Some(_) if has_bound && pair.is_timed() => {
                 let model = unfolded(call, pair)?;

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use crate::completeness::{Completeness, EditableSuite, Progress, Test, any_escape};
+use crate::loose::Observable;
 use crate::machine::Mealy;
 use crate::pair::{Suite, Verdict};
 use crate::solve::{Budget, Halt};
@@ -37,11 +38,13 @@ pub type Irreducibility = Verdict<(), Word, (Word, Progress)>;
 /// starting with the shortest few resets, so it tries both.
 pub fn trim(suite: &Suite, reset_cost: u32, budget: &Budget) -> Result<Trimmed, Error> {
     let suite = &Suite { pair: suite.pair.clone(), tests: Arc::new(suite.tests.maximal()?) };
+    // Trimming returns what it has when the budget runs out, so this must not be what spends it.
+    let allowed = &Observable::of(&suite.pair.specification, &Budget::new(u64::MAX))?;
     let in_order = |arrange: fn(&mut [Test])| {
         EditableSuite::with(suite, budget, |editable| {
             let mut order = editable.longest_first();
             arrange(&mut order);
-            Trimmer::new(suite, editable, budget).trim(order)
+            Trimmer::new(suite, editable, budget).trim(order, allowed)
         })
     };
     let before = budget.left();
@@ -129,9 +132,9 @@ impl<'t, 'q> Trimmer<'t, 'q> {
         }
     }
 
-    fn trim(mut self, mut pending: Vec<Test>) -> Result<Trimmed, Error> {
+    fn trim(mut self, mut pending: Vec<Test>, allowed: &Observable) -> Result<Trimmed, Error> {
         loop {
-            pending = self.round(pending.into())?;
+            pending = self.round(pending.into(), allowed)?;
             if pending.is_empty() || !self.raise_share() {
                 let tests = Arc::unwrap_or_clone(self.suite.tests);
                 return Ok(Trimmed { tests, undecided: pending.len() });
@@ -147,7 +150,11 @@ impl<'t, 'q> Trimmer<'t, 'q> {
     }
 
     /// Returns the tests that it left undecided.
-    fn round(&mut self, mut pending: VecDeque<Test>) -> Result<Vec<Test>, Error> {
+    fn round(
+        &mut self,
+        mut pending: VecDeque<Test>,
+        allowed: &Observable,
+    ) -> Result<Vec<Test>, Error> {
         let (mut undecided, mut size) = (Vec::new(), 1);
         while !pending.is_empty() && self.budget.left() > 0 {
             let (mut batch, mut examined) = (Batch::default(), Vec::new());
@@ -165,7 +172,7 @@ impl<'t, 'q> Trimmer<'t, 'q> {
                 examined.push(test);
             }
             let tried = batch.out.len();
-            let again = if self.drop(&mut batch)? {
+            let again = if self.drop(&mut batch, allowed)? {
                 size = (2 * batch.out.len()).max(1);
                 self.in_doubt(batch)?
             } else {
@@ -184,19 +191,25 @@ impl<'t, 'q> Trimmer<'t, 'q> {
 
     /// Puts back a test for each machine that escapes, until the rest can go. Tells whether that
     /// was decided. The first test comes back only if it alone catches a machine, so it is settled.
-    fn drop(&mut self, batch: &mut Batch) -> Result<bool, Error> {
-        let specification = self.suite.pair.specification.table()?;
+    fn drop(&mut self, batch: &mut Batch, allowed: &Observable) -> Result<bool, Error> {
         while !batch.out.is_empty() {
             let escaped = match self.without(&batch.out)? {
                 (fewer, Verdict::Proved(_)) => {
                     self.suite = fewer;
                     break;
                 }
-                (_, Verdict::Refuted(witness)) => witness.machine.table()?,
+                (_, Verdict::Refuted(witness)) => witness.machine,
                 (_, Verdict::Unknown(_)) => return Ok(false),
             };
+            let (table, outputs) = escaped.table_like(&self.suite.pair.specification)?;
+            // Every test sees the initial output of a Moore machine.
+            let shown =
+                escaped.initial_output().and_then(|own| outputs.find(&escaped.outputs()[own]));
+            let starts_wrong =
+                allowed.shown(Observable::INITIAL).is_some_and(|due| shown != Some(due));
             let mut catchers = batch.out.clone();
-            catchers.retain(|&test| fails(&escaped, &specification, &self.editable.word(test)));
+            catchers
+                .retain(|&test| starts_wrong || fails(&table, allowed, &self.editable.word(test)));
             let last = catchers.pop().expect("the witness fails a test that is out");
             batch.out.retain(|&test| test != last);
             self.editable.put_back(last);
@@ -256,7 +269,13 @@ impl<'t, 'q> Trimmer<'t, 'q> {
     }
 }
 
-fn fails(machine: &Mealy, specification: &Mealy, test: &Word) -> bool {
-    let answers = |of: &Mealy| of.run(of.initial, test).map(|step| step.output).collect::<Vec<_>>();
-    answers(machine) != answers(specification)
+fn fails(machine: &Mealy, allowed: &Observable, test: &Word) -> bool {
+    let mut state = Observable::INITIAL;
+    for (&input, step) in test.iter().zip(machine.run(machine.initial, test)) {
+        match allowed.after(state, input, step.output) {
+            Some(next) => state = next,
+            None => return !allowed.answers(state, input).is_empty(),
+        }
+    }
+    false
 }

@@ -70,6 +70,23 @@ fn the_published_methods_and_checking_sequences_serve_moore_machines() {
 }
 
 #[test]
+fn trimming_keeps_a_loose_suite_complete_and_leaves_no_test_to_spare() {
+    let budget = Budget::new(u64::MAX);
+    for mut rng in random::seeds(80) {
+        let (loose, bound) = (Loose::random(&mut rng, 2, 2), rng.usize(1..=2));
+        let tests = made_for(&loose.observable(), Promise::States(2), &Words::default()).tests;
+        let pair = Pair::new(Domain::Described(Family::States(bound)), loose.machine.clone());
+        let suite = Suite { pair: Arc::new(pair), tests: Arc::new(tests) };
+        let tests = trim(&suite, 1, &budget).unwrap().tests;
+        assert!(!loose.has_escape(&tests, bound), "{loose:?}");
+        for spare in tests.iter() {
+            let others = Words::from_words(tests.iter().filter(|test| *test != spare)).unwrap();
+            assert!(loose.has_escape(&others, bound), "{loose:?}");
+        }
+    }
+}
+
+#[test]
 fn answers_that_tell_no_states_apart_cost_nothing() {
     for mut rng in random::seeds(20) {
         let strict = random::named(&random::machine(&mut rng, 6, 3, 2, false));
