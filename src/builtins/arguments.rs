@@ -50,8 +50,12 @@ impl At<Set> {
     }
 
     /// The members as tests of a pair.
-    pub fn tests_for(self, pair: &Arc<Pair>) -> Result<Set, Stop> {
-        Ok(suite_of(pair, self.value, Some(self.position))?.tests)
+    pub fn tests_for(
+        self,
+        pair: &Arc<Pair>,
+        budget: &tspec_core::solve::Budget,
+    ) -> Result<Set, Stop> {
+        Ok(suite_of(pair, self.value, Some(self.position), budget)?.tests)
     }
 }
 

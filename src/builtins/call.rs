@@ -3,9 +3,10 @@
 use tspec_core::Symbol;
 use tspec_core::solve::{Budget, Optimum};
 
+use crate::narrate::verdicts::Judged;
 use crate::narrate::{Account, spell};
-use crate::pairs::Judged;
 use crate::source::Code;
+use crate::value::evidence::Decision;
 use crate::value::{Estimate, Number, Outcome, Stop, Unknown, Value};
 
 /// The evaluator, as far as built-ins need it.
@@ -46,11 +47,16 @@ impl Call<'_> {
 }
 
 impl Judged {
-    /// The call's claim that nothing escapes.
+    /// The truth of the call, with its account and warnings.
     pub fn claim(self, call: &mut Call) -> Outcome {
         self.warnings.into_iter().for_each(|(code, message)| call.caller.warn(code, message));
-        let missing_test = self.remedy.filter(|_| self.escapes);
-        call.verdict(!self.escapes, || Account { missing_test, ..self.account })
+        call.verdict(self.holds, || self.account)
+    }
+}
+
+impl Decision {
+    pub fn claim(self, call: &mut Call) -> Outcome {
+        self.judged()?.claim(call)
     }
 }
 

@@ -7,6 +7,7 @@ use tspec_core::completeness::escape;
 use tspec_core::generation::{self, Made, Promise, Request};
 use tspec_core::loose::Observable;
 use tspec_core::pair::{self, Family, Verdict};
+use tspec_core::solve::Budget;
 use tspec_core::words::{Operation, WordSet, Words};
 
 use super::Call;
@@ -14,11 +15,10 @@ use super::arguments::At;
 use super::extended::unfolded;
 use super::pairs::selection::cheapest_found;
 use crate::narrate::generation::{self as narrate, Subject};
-use crate::pairs::described::Described;
 use crate::pairs::suite::{word_set, words};
 use crate::pairs::{suite_of, tie_to};
 use crate::source::Code;
-use crate::value::{self, Domain, EvalError, Model, Number, Outcome, Pair, Set, Stop};
+use crate::value::{self, Described, Domain, EvalError, Model, Number, Outcome, Pair, Set, Stop};
 
 /// The steps for finding out whether the tests to keep are enough: some, and some for each node.
 const STEPS_TO_CHECK_KEPT: (u64, u64) = (20_000_000, 1000);
@@ -38,9 +38,9 @@ impl Options {
         let access = self.access.as_ref().map(|access| access.over(model)).transpose()?;
         let promise = self.promise(access.as_deref())?;
         let specification = &Observable::of(&model.machine, call.budget)?;
-        let keep = words(&self.kept(pair)?);
+        let keep = words(&self.kept(pair, call.budget)?);
         if !keep.is_empty() && is_enough(call, model, specification, &keep, promise)? {
-            return tie_to(pair, word_set(pair, keep.maximal()?), None);
+            return tie_to(pair, word_set(pair, keep.maximal()?), None, call.budget);
         }
         let request = Request { promise, keep: &keep, reset_cost: self.reset_cost };
         let subject = Subject { model, specification };
@@ -70,7 +70,10 @@ impl Options {
             Some((core, model)) if core.is_searchable() && pair.whole.is_none() => {
                 let specification = &Observable::of(&model.machine, call.budget)?;
                 let subject = Subject { model, specification };
-                let kept = pair::Suite { pair: Arc::new(core), tests: words(&self.kept(pair)?) };
+                let kept = pair::Suite {
+                    pair: Arc::new(core),
+                    tests: words(&self.kept(pair, call.budget)?),
+                };
                 let made =
                     generation::suite_for_pair(&kept, specification, self.reset_cost, call.budget);
                 finish(call, pair, &subject, made.map_err(|error| subject.obstacle(error))?)
@@ -90,18 +93,17 @@ impl Options {
             }
             _ => return Err(narrate::unbounded_only(&pair.name, takes_states).into()),
         };
-        let keep = self.kept(pair)?;
+        let keep = self.kept(pair, call.budget)?;
         let tests = if pair.whole.is_some() {
             cheapest_found(&narrowed, keep, call.budget)?
         } else if let Some(described) = Described::of(&narrowed, call.budget)? {
-            let derived =
-                described.setting.derive(call.budget).map_err(|why| described.stuck(why))?;
+            let derived = described.pair.derive(call.budget).map_err(|why| described.error(why))?;
             let with_kept = |tests| Set::Words(tests).combine(Operation::Union, &keep);
             derived.map(|derived| with_kept(derived.tests)).transpose()?
         } else {
             None
         };
-        tie_to(pair, tests.ok_or_else(|| narrate::unserved(&pair.name))?, None)
+        tie_to(pair, tests.ok_or_else(|| narrate::unserved(&pair.name))?, None, call.budget)
     }
 
     fn promise<'a>(&self, access: Option<&'a Words>) -> Result<Promise<'a>, EvalError> {
@@ -121,9 +123,11 @@ impl Options {
     }
 
     /// The tests to keep, as tests of the pair.
-    fn kept(&self, pair: &Arc<Pair>) -> Result<Set, Stop> {
+    fn kept(&self, pair: &Arc<Pair>, budget: &Budget) -> Result<Set, Stop> {
         match &self.keep {
-            Some((tests, position)) => Ok(suite_of(pair, tests.clone(), Some(*position))?.tests),
+            Some((tests, position)) => {
+                Ok(suite_of(pair, tests.clone(), Some(*position), budget)?.tests)
+            }
             None => Ok(Set::Words(WordSet::default())),
         }
     }
@@ -133,7 +137,7 @@ fn finish(call: &mut Call, pair: &Arc<Pair>, subject: &Subject, made: Made) -> O
     for (code, message) in subject.notes(&made) {
         call.caller.warn(code, message);
     }
-    tie_to(pair, word_set(pair, made.tests), None)
+    tie_to(pair, word_set(pair, made.tests), None, call.budget)
 }
 
 /// Whether the tests to keep are soon proved to need nothing more. The generator can tell that

@@ -9,8 +9,7 @@ use super::Call;
 use super::arguments::At;
 use super::entry::builtins;
 use super::pairs::criteria::without_subject;
-use crate::pairs::escape;
-use crate::pairs::mealy::escape_machine;
+use crate::pairs::{escape, escape_machine};
 use crate::value::{self, MachineSuite, Outcome, Stop, Value};
 
 builtins!(

@@ -93,6 +93,7 @@ builtins!(
     /// Example: `sufficient(Full, k: 1, access: state_cover(Gate))`
     fn sufficient(call: &mut Call, suite: MealySuite, k: Count, access: At<Words>) -> Bool {
         let subject = suite.subject();
+        subject.table().map_err(|clash| machines::nondeterministic(&subject, clash))?;
         let access = access.over(&subject)?;
         let found = shortfall(&suite.suite, k, &access, call.budget)
             .map_err(|why| machines::undecided(why, &subject, None))?;

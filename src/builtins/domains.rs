@@ -1,13 +1,22 @@
 //! Described sets of machines, and the operators on all domains.
 
-use tspec_core::pair::Family;
+use std::ops::ControlFlow;
+
+use tspec_core::Alphabet;
+use tspec_core::classes::named;
+use tspec_core::machine::Mealy;
+use tspec_core::pair::{self, Family};
+use tspec_core::solve::Limit;
+use tspec_core::synthesis::each_machine;
 
 use super::entry::builtins;
-use super::inclusion::included;
-use crate::narrate::{Account, inclusions, spell};
+use crate::narrate::{Account, inclusions, machines, spell};
+use crate::pairs::inclusion::included;
 use crate::pairs::membership::admitted;
 use crate::source::Code;
-use crate::value::{self, Outcome, Value};
+use crate::value::{self, Model, Outcome, Value};
+
+const MACHINES: Limit = Limit { counts: "machines that `machines` lists", most: 1_000_000 };
 
 builtins!(
     /// All deterministic, total machines, or those equivalent to one with at most so many states.
@@ -47,6 +56,71 @@ builtins!(
         Ok(Family::FaultsIn(places.ok_or_else(malformed)?).into())
     }
 
+    /// The machines or functions whose every answer the specification allows, for as long as it
+    /// defines the inputs.
+    /// Example: `Gate in conforming(Gate)`
+    fn conforming(call: &mut Call, specification: At<Behaviour>) -> AnyDomain {
+        if matches!(specification.value, Value::System(_)) {
+            let message = "conformance is for machines and functions";
+            return Err(specification.error(Code::Inapplicable, message).into());
+        }
+        Ok(value::Domain::Conforming(specification.value, None).into())
+    }
+
+    /// All deterministic, total machines over these alphabets with at most so many states, each
+    /// behaviour once.
+    /// Example: `size(machines(Gate.inputs, { 0, 1 }, states: 1)) == 4`
+    fn machines(
+        call: &mut Call,
+        inputs: Set<NewSymbol>,
+        outputs: Set<NewSymbol>,
+        states: Count,
+    ) -> Set<Machine> {
+        let inputs =
+            Alphabet::new(inputs.members()?.filter_map(|input| input.spelling()).collect());
+        let outputs =
+            Alphabet::new(outputs.members()?.filter_map(|output| output.spelling()).collect());
+        let (mut all, mut refusal) = (Vec::new(), Ok(()));
+        let mut keep = |table: &Mealy| {
+            refusal = MACHINES
+                .admit(all.len() + 1)
+                .and_then(|()| named(table, &inputs, outputs.clone()))
+                .map(|machine| {
+                    all.push(Value::Machine(Model::new(
+                        machine,
+                        format!("machine {}", all.len() + 1),
+                        None,
+                    )))
+                });
+            if refusal.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        };
+        let _ = each_machine(inputs.len(), (outputs.len(), false), states, call.budget, &mut keep)?;
+        refusal?;
+        Ok(Value::Set(value::Set::new(all)?))
+    }
+
+    /// Whether some suffix is tested after both words, and the specification answers it differently
+    /// there.
+    /// Example: `apart(Full, [], [coin])`
+    fn apart(call: &mut Call, suite: At<MealySuite>, u: At<Word>, v: At<Word>) -> Bool {
+        let (model, tests) = (suite.subject(), &suite.suite.tests);
+        let table = model
+            .table()
+            .map_err(|clash| machines::nondeterministic(&model, clash).at(suite.position))?;
+        let words = [u.over(&model)?, v.over(&model)?];
+        let suffix =
+            pair::separating_suffix(&model, &table, tests, [&words[0], &words[1]], call.budget)?;
+        call.verdict(suffix.is_some(), || {
+            Account::evaluated(match &suffix {
+                Some(suffix) => format!(
+                    "{} is tested after both, and answered differently",
+                    spell::inputs(&model, suffix)
+                ),
+                None => "whatever is tested after both is answered alike".into(),
+            })
+        })
+    }
+
     /// Union.
     /// Example: `Gate in fsms(states: 1) | near({ [] }, 1)`
     #[operator("|")]
@@ -72,14 +146,14 @@ builtins!(
     /// Example: `fsms(states: 2) <= fsms(states: 3)`
     #[operator("<=")]
     fn subset(call: &mut Call, left: Raw<AnyDomain>, right: Raw<AnyDomain>) -> Bool {
-        included(call, [left, right])
+        included(&[left, right], call.caller.input_alphabets(), call.budget)?.claim(call)
     }
 
     /// Inclusion, the other way.
     /// Example: `fsms(states: 2) >= mutants(Gate)`
     #[operator(">=")]
     fn superset(call: &mut Call, left: Raw<AnyDomain>, right: Raw<AnyDomain>) -> Bool {
-        included(call, [right, left])
+        included(&[right, left], call.caller.input_alphabets(), call.budget)?.claim(call)
     }
 
     /// Membership.

@@ -13,9 +13,8 @@ use super::entry::builtins;
 use super::timed::{self, on_own_grid, running, searching, tolerant};
 use crate::narrate::{Account, spell};
 use crate::pairs;
-use crate::pairs::described::Described;
 use crate::source::Code;
-use crate::value::{self, EvalError, Model, Pair, Stop, Value, unpack};
+use crate::value::{self, Described, EvalError, Model, Pair, Stop, Value, unpack};
 
 builtins!(
     /// The step of a test that advances all clocks.
@@ -84,7 +83,12 @@ builtins!(
                 ratio::spell(&horizon)
             ))
         });
-        pairs::tie_to(&Arc::new(value::Pair::of_machine(&model)), value::Set::Words(tests), None)
+        pairs::tie_to(
+            &Arc::new(value::Pair::of_machine(&model)),
+            value::Set::Words(tests),
+            None,
+            call.budget,
+        )
     }
 
     /// Whether the machine can give these outputs if each input may move by less than the
@@ -136,7 +140,7 @@ fn delay(action: Action) -> Value {
 
 /// The specification of a pair, on the grid of its domain.
 pub(super) fn unfolded(call: &Call, pair: &At<Arc<Pair>>) -> Result<Model, Stop> {
-    let Some(described) = Described::of(&pair, call.budget)? else {
+    let Some(described) = Described::of(pair, call.budget)? else {
         return Err(pair
             .error(
                 Code::Inapplicable,
@@ -144,14 +148,14 @@ pub(super) fn unfolded(call: &Call, pair: &At<Arc<Pair>>) -> Result<Model, Stop>
             )
             .into());
     };
-    let Described { setting, model } = &described;
-    let machine = match setting.instance() {
+    let Described { pair: own, model, .. } = &described;
+    let machine = match own.instance() {
         // Without the horizon it is total, and smaller. Clocks that never stop mattering need it.
         Some(instance) => match instance.unfolded_to(None, call.budget) {
             Err(_) if instance.horizon().is_some() => instance.unfolded(call.budget),
             unfolded => unfolded,
         }
-        .map_err(|why| described.stuck(why))?,
+        .map_err(|why| described.error(why))?,
         None => on_own_grid(model, call.budget)?.machine,
     };
     Ok(unpack!(

@@ -6,7 +6,6 @@ use tspec_core::Error;
 use tspec_core::generation::{self, Method, Obstacle, Table};
 use tspec_core::loose::Observable;
 use tspec_core::machine::Mealy;
-use tspec_core::pair::Verdict;
 use tspec_core::words::Words;
 
 use super::Call;
@@ -17,7 +16,7 @@ use crate::narrate::machines;
 use crate::pairs;
 use crate::pairs::suite::word_set;
 use crate::source::Code;
-use crate::value::{self, MachineSuite, Model, Outcome, Set};
+use crate::value::{self, Model, Outcome, Set};
 
 builtins!(
     /// The cheapest suite that tspec can make: `extra`-A-complete for the state cover, complete
@@ -149,7 +148,7 @@ builtins!(
         if trimmed.undecided > 0 {
             call.caller.warn(Code::Untrimmed, narrate::untrimmed(trimmed.undecided));
         }
-        pairs::tie_to(&suite.pair, word_set(&suite.pair, trimmed.tests), None)
+        pairs::tie_to(&suite.pair, word_set(&suite.pair, trimmed.tests), None, call.budget)
     }
 );
 
@@ -171,18 +170,7 @@ fn from_table(
     suite_for(model, make(&table).map_err(|error| subject.obstacle(error))?)
 }
 
-pub(super) fn non_reducible(call: &mut Call, tied: &MachineSuite) -> Outcome {
-    let verdict = generation::non_reducible(&tied.suite, call.budget);
-    match verdict.map_err(|why| machines::undecided(why, &tied.subject(), None))? {
-        Verdict::Proved(()) => call.verdict(true, || narrate::irreducible(&tied.suite.tests)),
-        Verdict::Refuted(test) => call.verdict(false, || narrate::redundant(&test, tied)),
-        Verdict::Unknown((test, progress)) => {
-            Err(narrate::undecided(&test, &progress, tied).into())
-        }
-    }
-}
-
 fn suite_for(model: &Model, tests: Words) -> Outcome {
     let pair = Arc::new(value::Pair::of_machine(model));
-    pairs::tie_to(&pair, word_set(&pair, tests), None)
+    Ok(value::Value::Suite(Arc::new(value::Suite { tests: word_set(&pair, tests), pair })))
 }

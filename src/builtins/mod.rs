@@ -18,7 +18,6 @@ mod formalisms;
 mod general;
 mod generation;
 mod identification;
-mod inclusion;
 mod logic;
 mod machines;
 mod modelling;
@@ -66,7 +65,6 @@ pub static GROUPS: &[(&str, &[Builtin])] = &[
     ("Hypotheses", pairs::hypotheses::TABLE),
     ("Criteria", pairs::criteria::TABLE),
     ("Classes and reductions", pairs::classes::TABLE),
-    ("Standard problems", pairs::hierarchy::TABLE),
     ("Transition systems", systems::TABLE),
 ];
 

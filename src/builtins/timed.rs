@@ -12,20 +12,19 @@ use tspec_core::{Error, Symbol as Name};
 
 use super::Call;
 use super::arguments::At;
-use crate::narrate::{Account, Exhibit, extended, reductions};
-use crate::pairs::described::Described;
+use crate::narrate::{Account, Exhibit, extended, reductions, refusals};
 use crate::pairs::numbering::share_inputs;
 use crate::pairs::open;
 use crate::pairs::suite::spelt;
-use crate::pairs::timed::{admit_action, leaves};
+use crate::pairs::timed::admit_action;
 use crate::source::Code;
-use crate::value::{self, EvalError, Model, Outcome, Stop, Unknown, Value};
+use crate::value::{self, Described, EvalError, Model, Outcome, Stop, Unknown, Value};
 
 pub fn run(call: &mut Call, model: &Model, given: &At<Arc<[Value]>>) -> Outcome {
     let (machine, word) = (model.machine.to_extended(), word(given, model)?);
     let answers = machine.run(&word, call.budget).map_err(running(model))?;
     if answers.len() < word.len() {
-        return Err(leaves(model, &word[..=answers.len()]).at(given.position).into());
+        return Err(refusals::leaves(model, &word[..=answers.len()]).at(given.position).into());
     }
     Ok(Value::word(&machine.answers_to_inputs(&word, &answers)))
 }
@@ -48,20 +47,9 @@ pub fn is_equivalent(call: &mut Call, models: [&Model; 2]) -> Outcome {
             )
         }),
         Equivalence::Different(found) => call.verdict(false, || {
-            let last =
-                |answers: &Vec<Name>| (!answers.is_empty()).then(|| answers.join(" or ").into());
-            let answers = found
-                .last
-                .each_ref()
-                .map(|own| found.shared.iter().cloned().chain(last(own)).collect());
             let summary =
                 format!("they answer {} differently", extended::word(&found.inputs, &left.inputs));
-            shown(
-                Account::new("distinguishing trace", summary),
-                Exchange { word: found.inputs, answers },
-                models,
-                names,
-            )
+            shown(Account::new("distinguishing trace", summary), found.into(), models, names)
         }),
         Equivalence::Open => {
             let reason = "they agree at half steps, which settles nothing for nondeterministic machines with magnitudes".into();
@@ -78,8 +66,8 @@ pub fn passes(
     tolerance: Option<Ratio>,
 ) -> Outcome {
     let budget = call.budget;
-    let Some(Described { setting, model: subject }) =
-        Described::of(&suite.pair, budget)?.filter(|found| found.setting.observer.is_none())
+    let Some(Described { pair, model: subject, .. }) =
+        Described::of(&suite.pair, budget)?.filter(|found| found.pair.observer.is_none())
     else {
         return Err(suite
             .error(
@@ -97,9 +85,7 @@ pub fn passes(
     {
         share_inputs([model, &subject])?;
     }
-    if let Some(magnitude) =
-        unmatched_magnitude(&own, &setting, budget).map_err(searching(model))?
-    {
+    if let Some(magnitude) = unmatched_magnitude(&own, &pair, budget).map_err(searching(model))? {
         let (own, right) = (&model.origin.name, &subject.origin.name);
         let message = match subject.to_extended().magnitude(&magnitude) {
             Some(_) => format!("`{own}` and `{right}` declare `{magnitude}` in different places"),
@@ -109,9 +95,9 @@ pub fn passes(
         return Err(EvalError::new(Code::Alphabets, message).help(help).into());
     }
     let (tests, machines) = (spelt(&suite.tests), [&*right, &*own]);
-    let mut failure = theory::first_failure(machines, &tests, setting.horizon(), budget)
+    let mut failure = theory::first_failure(machines, &tests, pair.horizon(), budget)
         .map_err(searching(model))?;
-    let tolerance = tolerance.or(setting.tolerance).filter(|tolerance| !tolerance.is_zero());
+    let tolerance = tolerance.or(pair.tolerance).filter(|tolerance| !tolerance.is_zero());
     if let (Some(_), Some(tolerance)) = (&failure, &tolerance) {
         let (centre, longest) =
             (tolerant(&subject, suite.position, budget)?, tests.words.maximal()?);

@@ -50,6 +50,11 @@ impl Checker<'_, '_> {
 
     fn sides(&mut self, node: NodeId, sides: [NodeId; 2]) -> TermId {
         let [(candidates, any), (correct, right)] = sides.map(|side| self.domain(side));
+        // Domains alone name no inputs, so such a pair has those in scope.
+        if [candidates, correct].iter().all(|&side| !matches!(self.type_of(side), Type::Set(_))) {
+            self.body.input_alphabets =
+                super::vocabulary::input_alphabets(self.outer.db, self.key.file);
+        }
         let Some(joined) = right.join(&any) else {
             let message =
                 format!("the candidates are each a {any}, but the correct ones a {right}");

@@ -21,7 +21,7 @@ pub struct Body {
     pub needs: Vec<Need>,
     /// The parameters of a helper, which are its first locals.
     pub parameters: Vec<Constraint>,
-    /// The input alphabets in scope, if the item asks whether one domain includes another.
+    /// The input alphabets in scope, if the item compares two domains or makes a pair of them.
     pub input_alphabets: Arc<[Alphabet<Input>]>,
 }
 

@@ -162,6 +162,10 @@ pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
             .labels
             .extend(spans_of(db, place).into_iter().map(|span| Label::new(span, &message)));
     }
+    let is_class_claim = |node| {
+        let node = if let Node::Claim(claim) = &parsed.item[node] { claim.subject } else { node };
+        matches!(&parsed.item[node], Node::Binary(_, [_, class]) if matches!(parsed.item[*class], Node::Class(_)))
+    };
     let statement = match &parsed.item[node] {
         _ if holds => finding.text.clone(),
         Node::Claim(claim)
@@ -180,6 +184,12 @@ pub(super) fn finding(db: &dyn Db, key: ItemKey) -> Option<Finding> {
                 ),
                 100,
             )
+        }
+        _ if finding.text.matches(" in Class ").count() == 1 && is_class_claim(node) => {
+            match finding.text.split_once(" not in Class ") {
+                Some((pair, class)) => format!("{pair} is in fact in Class {class}"),
+                None => finding.text.replace(" in Class ", " is not in Class "),
+            }
         }
         _ => format!("{} is false", finding.text),
     };

@@ -101,7 +101,7 @@ impl<'b> Interpreter<'b> {
         let result = (builtin.run)(&mut Call { caller: &mut site, budget, is_claim });
         match (site.subject, &result) {
             (Some(pair), Ok(value)) if let Some(tests) = value.as_set() => {
-                pairs::tie_to(&pair, tests, None)
+                pairs::tie_to(&pair, tests, None, self.budget)
             }
             _ => result,
         }
@@ -151,7 +151,7 @@ impl<'b> Interpreter<'b> {
                 }
             }
             Term::Suite { subject, tests } => {
-                pairs::tie_to(&self.subject(*subject)?, self.set(*tests)?, Some(0))
+                pairs::tie_to(&self.subject(*subject)?, self.set(*tests)?, Some(0), self.budget)
             }
             Term::Hypothesis { subject, assumes, rule, is_predicate, weight } => {
                 self.hypothesis(*subject, *assumes, *rule, *is_predicate, *weight)

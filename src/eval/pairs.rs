@@ -5,12 +5,13 @@ use std::sync::Arc;
 use tspec_core::pair::Predicate;
 
 use super::interpreter::Interpreter;
-use crate::check::TermId;
+use crate::check::{Clause, Term, TermId};
 use crate::pairs;
 use crate::source::Code;
 use crate::syntax::tree::ItemKind;
 use crate::value::{
-    Criterion, Domain, EvalError, Hypothesis, Number, Outcome, Pair, Reduction, Stop, Value,
+    Criterion, Domain, EvalError, Hypothesis, Number, Outcome, Pair, Reduction, Rewriting, Stop,
+    Value,
 };
 
 impl Interpreter<'_> {
@@ -31,8 +32,12 @@ impl Interpreter<'_> {
     }
 
     pub(super) fn pair(&mut self, candidates: TermId, correct: TermId) -> Outcome {
-        let pair =
-            pairs::declare(self.pair_name(), self.domain(candidates)?, self.domain(correct)?)?;
+        let pair = pairs::declare(
+            self.pair_name(),
+            self.domain(candidates)?,
+            self.domain(correct)?,
+            &self.frame.body().input_alphabets,
+        )?;
         Ok(Value::Pair(Arc::new(pair)))
     }
 
@@ -104,7 +109,7 @@ impl Interpreter<'_> {
         // Where the inputs can be listed, a mistake shows here and not at the first use.
         for input in target.function().iter().flat_map(|function| function.inputs.members()) {
             let image = self.with_local(input.clone(), |this| this.set(rule));
-            let tied = image.and_then(|image| pairs::tie_to(&source, image, None));
+            let tied = image.and_then(|image| pairs::tie_to(&source, image, None, self.budget));
             tied.map_err(|stop| self.report(stop, rule, &[]))
                 .inspect_err(|_| self.blame(&input))?;
         }
@@ -113,6 +118,24 @@ impl Interpreter<'_> {
             source,
             target,
             rule: self.closure(rule),
+            rewriting: self.rewriting(rule),
         })))
+    }
+
+    fn rewriting(&self, rule: TermId) -> Rewriting {
+        let body = self.frame.body();
+        let test = Term::Local(self.locals.len());
+        let is_used_once = body.terms.iter().filter(|term| term.0 == test).count() == 1;
+        let Term::Set(images) = body.term(rule) else { return Rewriting::Any };
+        match images.iter().map(|&image| body.term(image)).collect::<Vec<_>>()[..] {
+            [image] if *image == test => Rewriting::Identity,
+            [Term::Comprehension { is_sequence: true, clauses, .. }]
+                if is_used_once
+                    && matches!(clauses[0], Clause::For(over) if *body.term(over) == test) =>
+            {
+                Rewriting::Letterwise
+            }
+            _ => Rewriting::Any,
+        }
     }
 }

@@ -85,7 +85,7 @@ Argument::Listed { machines } => {
             counted(words, "word")
         ),
         Argument::Sat { colours, nodes } => format!(
-            "no way to give {} to the {} of the test tree is a faulty machine",
+            "each machine with at most {} that answers the {} of the test tree rightly is correct",
             counted(colours, "state"),
             counted(nodes, "node")
         ),
@@ -97,9 +97,10 @@ pub fn caveat(caveat: Caveat) -> (Code, String) {
         Caveat::NoFaultyCandidate => {
             (Code::Vacuous, "this holds only because no faulty candidate is left".into())
         }
-        Caveat::ExcludesSpecification => {
-            (Code::ExcludesSpecification, "the hypothesis excludes the specification itself".into())
-        }
+        Caveat::ExcludesSpecification => (
+            Code::ExcludesSpecification,
+            "the specification itself is not among the candidates".into(),
+        ),
         Caveat::NoCorrectCandidate => {
             (Code::Vacuous, "this holds only because no correct candidate is left".into())
         }

@@ -1,7 +1,6 @@
 //! The machines that escape a suite for a described pair.
 
 use tspec_core::classes::{Escape, Flaw};
-use tspec_core::machine::Machine;
 use tspec_core::pair::Pair;
 use tspec_core::ratio;
 use tspec_core::wording::counted;
@@ -14,9 +13,9 @@ pub fn escape(found: &Escape, pair: &Pair, name: &str) -> Account {
     let inputs = pair.specification.inputs();
     let trace = extended::word(&found.exchange.word, inputs);
     let what = match &found.flaw {
-        Flaw::LateAnswer => format!("{name} with one wrong answer, to {trace}"),
+        Flaw::LateAnswer => format!("a machine that answers as {name} until {trace}"),
         Flaw::Guess => format!("{name} with a second possible answer to {trace}"),
-        Flaw::Lookalike => format!("{name} with an output replaced by one that looks the same"),
+        Flaw::Lookalike => "a machine whose wrong answers all look like the right ones".into(),
         Flaw::Scaled(magnitude, factor) => format!(
             "{name} with its thresholds on {magnitude} multiplied by {}",
             ratio::spell(factor)
@@ -28,7 +27,7 @@ pub fn escape(found: &Escape, pair: &Pair, name: &str) -> Account {
         Flaw::Variant => variant(found, pair, name),
         Flaw::Listed => "a listed machine".into(),
     };
-    let mut lines = extended::block(&found.machine);
+    let mut lines = extended::block(&found.machine.to_extended());
     if lines.len() > LINES {
         let more = lines.split_off(LINES).len();
         lines.push(format!("… {}", counted(more, "more line")));
@@ -42,23 +41,20 @@ pub fn escape(found: &Escape, pair: &Pair, name: &str) -> Account {
         inputs,
         ["expected", if found.flaw == Flaw::Guess { "possible" } else { "actual" }],
     );
-    let budget = tspec_core::solve::Budget::default();
-    let faulty = Machine::of_extended(found.machine.clone(), &budget).ok();
     let account = Account::new("replayed witness", format!("{what} passes, and is wrong"))
         .note(format!("It is {what}:{source}"))
         .note(format!("It answers otherwise here{}:\n{exchange}", beyond.unwrap_or_default()));
-    let mut exhibit = Exhibit::of_trace(found.exchange.word.clone());
-    if let Some(faulty) = faulty {
-        exhibit.machine = Some(faulty.clone()).filter(|faulty| !faulty.is_timed());
-        let subjects = [pair.specification.clone(), faulty].map(Subject::Machine);
-        exhibit = exhibit.contrasting([name, witness::FAULTY], subjects, None);
-    }
+    let machine = Some(found.machine.clone()).filter(|faulty| !faulty.is_timed());
+    let subjects = [pair.specification.clone(), found.machine.clone()].map(Subject::Machine);
+    let exhibit = Exhibit { machine, ..Exhibit::of_trace(found.exchange.word.clone()) };
+    let exhibit = exhibit.contrasting([name, witness::FAULTY], subjects, None);
     Account { exhibit: Some(exhibit), ..account }
 }
 
 /// Names the one line in which a machine differs from the specification, if there is just one.
 fn variant(found: &Escape, pair: &Pair, name: &str) -> String {
-    let [own, right] = [&found.machine, &*pair.specification.to_extended()].map(extended::block);
+    let [own, right] =
+        [&*found.machine.to_extended(), &*pair.specification.to_extended()].map(extended::block);
     let mut changed = own.iter().zip(&right).filter(|(own, right)| own != right);
     match (changed.next(), changed.next()) {
         (Some((new, old)), None) if own.len() == right.len() => {

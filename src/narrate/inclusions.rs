@@ -1,15 +1,14 @@
 //! Why one described set of machines lies within another, or does not.
 
-use tspec_core::classes::Inclusion;
+use tspec_core::classes::{Inclusion, Outsider};
 use tspec_core::machine::{Machine, Minimal};
 use tspec_core::pair::{Family, merging_words};
 use tspec_core::wording::counted;
-use tspec_core::{Input, SymbolSet};
 
 use super::reductions::amount;
 use super::{Account, Exhibit, extended, spell};
 
-pub fn inclusion(proof: &[Inclusion], inputs: Option<&SymbolSet<Input>>) -> Account {
+pub fn inclusion(proof: &[Inclusion], inputs: Option<usize>) -> Account {
     let rule = |rule: &Inclusion| match rule {
         Inclusion::Weaker => "the one's description implies the other's".into(),
         Inclusion::Bounded(states) => {
@@ -24,19 +23,32 @@ pub fn inclusion(proof: &[Inclusion], inputs: Option<&SymbolSet<Input>>) -> Acco
             amount(words, "access word"),
             counted(extra, "other state")
         ),
-        Inclusion::Listed(count) => format!("{} checked", counted(count, "listed machine")),
+        Inclusion::Listed(count) => format!("{} checked", counted(count, "listed candidate")),
+        Inclusion::Searched(states) => {
+            format!(
+                "a machine that is only in the one has at most {}, and SAT finds none",
+                counted(states, "state")
+            )
+        }
     };
     let mut reasons: Vec<String> = proof.iter().map(rule).collect();
     reasons.dedup();
     let account = Account::new("inclusion rules", reasons.join("; "));
     match inputs {
-        Some(inputs) => account
-            .note(format!("This holds for machines with {}.", counted(inputs.len(), "input"))),
+        Some(inputs) => {
+            account.note(format!("This holds for machines with {}.", counted(inputs, "input")))
+        }
         None => account,
     }
 }
 
-pub fn outsider(machine: Machine) -> Account {
+pub fn outsider(outsider: &Outsider) -> Account {
+    let Outsider::Built(machine) = outsider else {
+        return Account::new(
+            "counterexample",
+            "a machine with a long enough chain of states is only in the one",
+        );
+    };
     let mut account = Account::new(
         "counterexample",
         format!("a machine with {} is only in the one", counted(machine.states().len(), "state")),
@@ -45,7 +57,7 @@ pub fn outsider(machine: Machine) -> Account {
         account = account.note(extended::source(&machine.to_extended(), "Outsider"));
     }
     let exhibit = (!machine.is_timed())
-        .then(|| Exhibit { machine: Some(machine), ..Exhibit::of_trace(Vec::new()) });
+        .then(|| Exhibit { machine: Some(machine.clone()), ..Exhibit::of_trace(Vec::new()) });
     Account { exhibit, ..account }
 }
 

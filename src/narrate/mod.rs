@@ -5,7 +5,6 @@
 //! for pictures and JSON. Errors that need a machine's names are worded here too. `spell` writes values as
 //! a user would type them. How an account is laid out is left to `report`.
 
-pub mod classes;
 pub mod completeness;
 pub mod coverage;
 pub mod equivalences;
@@ -19,9 +18,11 @@ pub mod inclusions;
 pub mod machines;
 pub mod pairs;
 pub mod reductions;
+pub mod refusals;
 pub mod spell;
 pub mod strategy;
 pub mod systems;
+pub mod verdicts;
 pub mod witness;
 
 pub use exhibit::{Changes, Contrast, Exhibit, Subject};

@@ -11,7 +11,7 @@ use tspec_core::{State, Symbol, SymbolSet};
 
 use super::{Account, Exhibit, spell};
 use crate::source::Code;
-use crate::value::{Anchor, Engine, EvalError, Listing, Pair, Set, Space, Stop, Value};
+use crate::value::{Anchor, EvalError, Listing, Pair, Scorer, Set, Space, Stop, Value};
 
 const TESTS_SHOWN: usize = 10;
 const LINES_SHOWN: usize = 1_000;
@@ -151,7 +151,7 @@ pub fn escaped(
         account.notes.extend(note);
     }
     if let Some((listing, score)) = whole.filter(|(listing, score)| {
-        score.missed_count() > 1 && !matches!(listing.engine, Engine::Uniform(_))
+        score.missed_count() > 1 && !matches!(listing.scorer, Scorer::Uniform(_))
     }) {
         let what = if listing.correct.len() == 1 {
             "faulty candidate"
@@ -199,11 +199,11 @@ pub fn untestable(pair: &Pair, couple: &[Value; 2]) -> Account {
 
 pub fn nothing_escapes(listing: &Listing, score: &Score, has_rival: bool) -> Account {
     let faulty = counted(listing.faulty.len(), "faulty candidate");
-    match (&listing.engine, has_rival) {
-        (Engine::Uniform(_), false) => {
+    match (&listing.scorer, has_rival) {
+        (Scorer::Uniform(_), false) => {
             Account::new("uniformity", "a function that is wrong on any part fails a test")
         }
-        (Engine::Uniform(_), true) => Account::new(
+        (Scorer::Uniform(_), true) => Account::new(
             "uniformity",
             "this holds of the functions that are wrong on one part, and so of all",
         ),

@@ -70,6 +70,29 @@ pub fn method(method: &Method, pair: &str) -> Account {
             "enumeration",
             format!("of {}, no faulty one passes", counted(count, "machine")),
         ),
+        Method::Sat { blocked: 0 } => {
+            Account::new("SAT", "no machine of the domain both passes the tests and is faulty")
+        }
+        Method::Sat { blocked } => Account::new(
+            "SAT",
+            format!(
+                "the domain rules out each faulty machine that passes, {} in all",
+                grouped(blocked)
+            ),
+        ),
+        Method::Mealy(domain, proof) => completeness::proof(proof, domain),
+        Method::Parts(parts) if parts.is_empty() => {
+            Account::new("emptiness", "no machine meets the description")
+        }
+        Method::Parts(parts) => {
+            let accounts = Vec::from_iter(parts.iter().map(|part| self::method(part, pair)));
+            let mut methods = Vec::from_iter(accounts.iter().map(|account| &*account.method));
+            methods.dedup();
+            Account::new(
+                list(&methods, "and"),
+                Vec::from_iter(accounts.iter().map(|account| &*account.summary)).join("; "),
+            )
+        }
         Method::Image(states, proof) => {
             let Account { summary, .. } =
                 completeness::proof(proof, &Domain::Described(Family::States(*states)));

@@ -1,15 +1,15 @@
-//! What the engine of a listing says, in terms of the pair's own tests and candidates.
+//! What the scorer of a listing says, in terms of the pair's own tests and candidates.
 
 use std::sync::Arc;
 
 use tspec_core::finite::{Bits, Couple, Score, Table};
 use tspec_core::solve::Budget;
-use tspec_core::words::Words;
+use tspec_core::words::{Operation, Words};
 
 use super::open;
-use super::suite::{inputs, numbers, word_set, word_value, words};
+use super::suite::{costs, inputs, numbers, word_set, word_value, words};
 use crate::narrate::spell;
-use crate::value::{Engine, Listing, Pair, Set, Space, Stop, Value};
+use crate::value::{Listing, Pair, Scorer, Set, Space, Stop, Value};
 
 /// A table with the tests that its columns stand for.
 pub struct Columns {
@@ -36,10 +36,10 @@ impl Listing {
     /// `tests` must be those of a suite for the pair.
     pub fn score(&self, pair: &Pair, tests: &Set, budget: &Budget) -> Result<Score, Stop> {
         budget.stage("running the listed candidates");
-        Ok(match &self.engine {
-            Engine::Table(table) => table.score(&numbers(inputs(pair), tests)?, budget)?,
-            Engine::Uniform(uniform) => uniform.score(&numbers(inputs(pair), tests)?),
-            Engine::Machines(machines) => machines.score(&words(tests), budget).map_err(open)?,
+        Ok(match &self.scorer {
+            Scorer::Table(table) => table.score(&numbers(inputs(pair), tests)?, budget)?,
+            Scorer::Uniform(uniform) => uniform.score(&numbers(inputs(pair), tests)?),
+            Scorer::Machines(machines) => machines.score(&words(tests), budget).map_err(open)?,
         })
     }
 
@@ -51,10 +51,10 @@ impl Listing {
         among: Option<&Set>,
         budget: &Budget,
     ) -> Result<Columns, Stop> {
-        let table = match (&self.engine, among) {
-            (Engine::Table(table), _) => table.clone(),
-            (Engine::Uniform(uniform), _) => Arc::new(uniform.table().map_err(open)?),
-            (Engine::Machines(machines), _) => {
+        let table = match (&self.scorer, among) {
+            (Scorer::Table(table), _) => table.clone(),
+            (Scorer::Uniform(uniform), _) => Arc::new(uniform.table().map_err(open)?),
+            (Scorer::Machines(machines), _) => {
                 let words = match among {
                     Some(among) => words(among),
                     None => Arc::new(machines.whole_pool(&[], budget).map_err(open)?),
@@ -70,8 +70,8 @@ impl Listing {
     }
 
     pub fn faulty(&self, number: usize) -> Value {
-        let (Engine::Uniform(uniform), [Value::Function(right)]) =
-            (&self.engine, &self.correct[..])
+        let (Scorer::Uniform(uniform), [Value::Function(right)]) =
+            (&self.scorer, &self.correct[..])
         else {
             return self.faulty[number].clone();
         };
@@ -95,12 +95,12 @@ impl Listing {
         couple: Couple,
         budget: &Budget,
     ) -> Result<Vec<Value>, Stop> {
-        let numbers: Vec<usize> = match &self.engine {
-            Engine::Table(table) => table.distinguishing(couple).ones().collect(),
-            Engine::Uniform(uniform) => {
+        let numbers: Vec<usize> = match &self.scorer {
+            Scorer::Table(table) => table.distinguishing(couple).ones().collect(),
+            Scorer::Uniform(uniform) => {
                 uniform.faults(couple.faulty).filter(|fault| fault.1).map(|fault| fault.0).collect()
             }
-            Engine::Machines(machines) => {
+            Scorer::Machines(machines) => {
                 return Ok(machines
                     .separator(couple, budget)
                     .map_err(open)?
@@ -112,17 +112,40 @@ impl Listing {
         Ok(numbers.into_iter().map(|number| inputs(pair).member(number)).collect())
     }
 
+    /// The tests with more added until they are complete, or else a couple that no test distinguishes.
+    pub fn completion(
+        &self,
+        pair: &Pair,
+        tests: &Set,
+        budget: &Budget,
+    ) -> Result<Result<Set, Couple>, Stop> {
+        let tests = if let Scorer::Machines(machines) = &self.scorer {
+            let added =
+                machines.completion(&self.score(pair, tests, budget)?, budget).map_err(open)?;
+            word_set(pair, words(tests).combine(Operation::Union, &Words::from_words(added)?)?)
+        } else {
+            let columns = self.columns(pair, None, budget)?;
+            columns.set(&columns.table.extended(
+                &columns.numbers(tests)?,
+                &costs(pair).multiples,
+                budget,
+            )?)?
+        };
+        let missed = self.score(pair, &tests, budget)?.undistinguished().next();
+        Ok(missed.map_or(Ok(tests), Err))
+    }
+
     /// A couple that no test at all distinguishes.
     pub fn inseparable(&self, pair: &Pair, budget: &Budget) -> Result<Option<Couple>, Stop> {
         let everything = |count: usize| Bits::from_iter(0..count);
-        Ok(match &self.engine {
-            Engine::Table(table) => {
+        Ok(match &self.scorer {
+            Scorer::Table(table) => {
                 table.score(&table.all_tests(), budget)?.undistinguished().next()
             }
-            Engine::Uniform(uniform) => {
+            Scorer::Uniform(uniform) => {
                 uniform.score(&everything(inputs(pair).len())).undistinguished().next()
             }
-            Engine::Machines(machines) => {
+            Scorer::Machines(machines) => {
                 let untested = machines.score(&Words::default(), budget).map_err(open)?;
                 machines.inseparable(&untested, budget).map_err(open)?
             }

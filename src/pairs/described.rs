@@ -1,194 +1,183 @@
-//! Pairs of described machines with one specification: their facts, reductions and suites.
+//! Pairs of described machines with one specification. The Mealy decider of `completeness` answers for
+//! their suites where it can, and `classes` otherwise.
 
-use tspec_core::Error;
-use tspec_core::classes::{Fact, Flaw, Problem, Reason};
-use tspec_core::completeness::Caveat;
+use std::sync::Arc;
+
+use tspec_core::classes::{Fact, Problem, Reason};
+use tspec_core::completeness::Obstacle;
 use tspec_core::pair::{self, Family, Thresholds, Verdict};
 use tspec_core::solve::Budget;
-use tspec_core::words::WordSet;
+use tspec_core::words::{WordSet, Words};
+use tspec_core::{Error, completeness};
 
-use super::mealy::escape_machine;
-use super::suite::spelt;
-use super::{Judged, open};
-use crate::narrate::classes::{self, Ground};
-use crate::narrate::{Account, completeness, escapes, extended, machines, reductions, spell};
-use crate::source::Code;
-use crate::value::{EvalError, MachineSuite, Model, Pair, Set, Stop, Unknown, Value};
-
-pub struct Described {
-    pub setting: pair::Pair,
-    pub model: Model,
-}
+use super::open;
+use crate::narrate::{machines, refusals};
+use crate::value::evidence::{Argument, Caveat, Decision, Ground, Open, Witness};
+use crate::value::{Described, Domain, MachineSuite, Pair, Stop};
 
 impl Described {
     /// Nothing unless the pair is of machines and has one specification.
-    pub fn of(pair: &Pair, budget: &Budget) -> Result<Option<Described>, Stop> {
-        let Some((mut setting, model)) = pair.for_machine() else { return Ok(None) };
-        let stuck = |why| machines::undecided(why, model, None);
-        setting.candidates = setting.candidates.simplified(budget).map_err(stuck)?;
-        for family in setting.candidates.families() {
-            admit(family, &setting, model)?;
+    pub fn of(whole: &Pair, budget: &Budget) -> Result<Option<Described>, Stop> {
+        let Some((pair, model)) = whole.for_machine() else { return Ok(None) };
+        let mut described = Described { pair, name: whole.name.clone(), model: model.clone() };
+        described.admit_families()?;
+        described.pair.admit(budget).map_err(|why| described.error(why))?;
+        described.pair = described.pair.simplified(budget).map_err(|why| described.open(why))?;
+        let is_meant = matches!(whole.correct, Domain::Conforming(..))
+            || described.pair.candidates == pair::Domain::Described(Family::Nondeterministic);
+        match model.table() {
+            Err(clash) if !model.is_timed() && !is_meant => {
+                Err(refusals::not_conforming(model, clash).into())
+            }
+            _ => Ok(Some(described)),
         }
-        if !model.machine.is_timed()
-            && setting.candidates != pair::Domain::Described(Family::Nondeterministic)
-        {
-            model.machine.table().map_err(|clash| stuck(clash.into()))?;
-        }
-        setting.admit(budget).map_err(stuck)?;
-        Ok(Some(Described { setting, model: model.clone() }))
     }
 
-    pub fn stuck(&self, why: Error) -> Stop {
+    /// Refuses a family that cannot be meant for this specification.
+    fn admit_families(&self) -> Result<(), Stop> {
+        let (machine, families) = (self.model.to_extended(), self.pair.candidates.families());
+        let (clocks, magnitudes) = (machine.clocks.len(), machine.magnitudes.len());
+        for family in &families {
+            if family.horizon().is_some_and(|own| Some(own) != self.pair.horizon()) {
+                return Err(refusals::two_horizons().into());
+            } else if let Family::Magnitudes { thresholds: Thresholds::Stepped(steps), .. } = family
+                && ![1, magnitudes].contains(&steps.len())
+            {
+                return Err(refusals::steps(&self.model, magnitudes, steps.len()).into());
+            }
+            let fits = match family.is_timed() {
+                // A Mealy family may narrow a timed one.
+                false => !machine.is_timed() || families.iter().any(|other| other.is_timed()),
+                true if family.horizon().is_some() => magnitudes == 0,
+                true => clocks == 0 && (magnitudes == 0 || !family.has_time()),
+            };
+            if !fits {
+                return Err(refusals::other_delays(&self.model, family).into());
+            }
+        }
+        Ok(())
+    }
+
+    pub fn error(&self, why: Error) -> Stop {
         machines::undecided(why, &self.model, None)
     }
 
-    fn undecided(&self, why: Error) -> Stop {
-        match why {
-            Error::Halted(halt) => open(halt),
-            why => self.stuck(why),
-        }
+    /// Like [`Described::error`], where a limit leaves the question open.
+    pub fn open(&self, why: Error) -> Stop {
+        if let Error::Halted(halt) = why { open(halt) } else { self.error(why) }
     }
 
-    pub fn remedy(&self) -> Option<String> {
-        classes::remedy(&self.setting, &self.model.origin.name)
-    }
-
-    pub fn grounds(&self, budget: &Budget) -> Result<Vec<Ground>, Stop> {
-        let facts = self.setting.facts(budget).map_err(|why| self.undecided(why))?;
-        let ground = |(fact, reason): &(Fact, Reason)| {
-            let mut ground = classes::ground(*fact, reason, &self.setting, &self.model.origin.name);
-            if matches!(reason, Reason::LateAnswer | Reason::SharedState(_)) {
-                ground.example = self.example(budget);
-            }
-            ground
+    pub fn facts(&self, budget: &Budget) -> Result<Vec<(Fact, Ground)>, Stop> {
+        let ground = |(fact, reason): (Fact, Reason)| {
+            let is_late = matches!(reason, Reason::LateAnswer | Reason::SharedState);
+            (
+                fact,
+                Ground::Machines(
+                    self.clone(),
+                    reason,
+                    is_late.then(|| self.example(budget)).flatten(),
+                ),
+            )
         };
-        Ok(facts.iter().map(ground).collect())
+        Ok(self.pair.facts(budget).map_err(|why| self.open(why))?.into_iter().map(ground).collect())
     }
 
-    /// What the Mealy decider finds for a sample suite.
-    fn example(&self, budget: &Budget) -> Option<Account> {
+    /// A machine that escapes a sample suite, if one is soon found.
+    fn example(&self, budget: &Budget) -> Option<Arc<Witness>> {
         const STEPS: u64 = 5_000_000;
-        let sample = self.setting.sample().ok()?;
-        let suite = self.for_decider(&sample).or_else(|| self.for_decider(&WordSet::default()))?;
-        let length = if suite.suite.tests.is_empty() { 0 } else { pair::Pair::SAMPLE_LENGTH };
-        let judged =
-            budget.attempt(STEPS, || Ok(escape_machine(&suite, None, None, budget))).ok()??.ok()?;
-        let mut account = judged.escapes.then_some(judged.account)?;
-        account.notes.insert(0, format!("For example, one passes all words of {length} inputs. Assert that a suite is complete to see the one for that suite."));
-        Some(account)
-    }
-
-    fn for_decider(&self, tests: &WordSet) -> Option<MachineSuite> {
-        let setting = Some(&self.setting).filter(|setting| setting.is_searchable())?;
-        let suite = pair::Suite::for_machine(&setting.specification, tests).ok()?;
-        let suite = suite.under(setting.candidates.clone());
-        Some(MachineSuite { suite, origin: self.model.origin.clone() })
+        let sample = self.pair.sample().ok()?;
+        let search = || Ok(self.escape(&sample, None, budget));
+        let Ok(Some(Ok(Decision::Refuted(witness)))) = budget.attempt(STEPS, search) else {
+            return None;
+        };
+        Some(Arc::new(witness))
     }
 
     pub fn escape(
         &self,
-        pair: &Pair,
-        tests: &Set,
-        rival: Option<&Set>,
+        tests: &WordSet,
+        rival: Option<&WordSet>,
         budget: &Budget,
-    ) -> Result<Judged, Stop> {
-        let (tests, rival, name) = (spelt(tests), rival.map(spelt), &self.model.origin.name);
-        if self.setting.is_clear(budget).map_err(|why| self.undecided(why))?
-            && let Some(suite) = self.for_decider(&tests)
-            && let Ok(rival) =
-                rival.as_ref().map(|rival| rival.over(self.model.machine.inputs())).transpose()
+    ) -> Result<Decision, Stop> {
+        let tied = |tests| pair::Suite::for_machine(&self.pair.specification, tests).ok();
+        let is_clear = self.pair.is_clear(budget).map_err(|why| self.open(why))?;
+        if is_clear
+            && self.pair.is_searchable()
+            && let (Some(suite), rival @ (None | Some(Some(_)))) = (tied(tests), rival.map(tied))
         {
-            return escape_machine(&suite, rival.as_deref(), None, budget);
+            let suite = suite.under(self.pair.candidates.clone());
+            let rival = rival.flatten().map(|rival| rival.tests);
+            return escape_machine(
+                &MachineSuite { suite, origin: self.model.origin.clone() },
+                rival.as_deref(),
+                None,
+                budget,
+            );
         }
-        match self
-            .setting
-            .escape(&tests, rival.as_ref(), budget)
-            .map_err(|why| self.undecided(why))?
-        {
-            Verdict::Proved(method) => {
-                Ok(Judged::proved(reductions::method(&method, &pair.name), self.caveats(budget)?))
-            }
-            Verdict::Refuted(found) => {
-                let is_curable = matches!(found.flaw, Flaw::Variant | Flaw::Listed);
-                let help = if is_curable {
-                    Some(format!(
-                        "add {}, or use derive({})",
-                        extended::word(&found.exchange.word, self.model.machine.inputs()),
-                        pair.name
-                    ))
-                } else {
-                    self.remedy()
-                };
-                let is_seen = !matches!(found.flaw, Flaw::Guess | Flaw::Lookalike);
-                let account = Account { help, ..escapes::escape(&found, &self.setting, name) };
-                Ok(Judged::refuted(account, is_seen.then(|| Value::word(&found.exchange.word))))
-            }
-            Verdict::Unknown(()) => Err(Unknown {
-                reason: "no reduction proves it, and no machine that was tried escapes it".into(),
-                help: if self.setting.instance().is_some() {
-                    Some(format!("`derive({})` is complete", pair.name))
-                } else {
-                    self.remedy()
-                },
-                ..Unknown::default()
-            }
-            .into()),
-        }
+        self.search(tests, rival, budget)
     }
 
-    /// Warns if the specification is not known to fit the domain.
-    fn caveats(&self, budget: &Budget) -> Result<Vec<(Code, String)>, Stop> {
-        let fits = self.setting.fits(budget).map_err(|why| self.undecided(why))?;
-        Ok(Vec::from_iter((!fits).then(|| completeness::caveat(Caveat::ExcludesSpecification))))
+    /// The searches of `classes`, which take any described pair.
+    fn search(
+        &self,
+        tests: &WordSet,
+        rival: Option<&WordSet>,
+        budget: &Budget,
+    ) -> Result<Decision, Stop> {
+        Ok(match self.pair.escape(tests, rival, budget).map_err(|why| self.open(why))? {
+            Verdict::Proved(method) => Decision::Proved(
+                Argument::Machines(self.name.clone(), method),
+                self.caveats(budget)?,
+            ),
+            Verdict::Refuted(found) => Decision::Refuted(Witness::Machine(self.clone(), found)),
+            Verdict::Unknown(why) => Decision::Unknown(Open::Machines(self.clone(), why)),
+        })
+    }
+
+    /// Warns if there is no candidate, or the specification is not known to fit the domain.
+    fn caveats(&self, budget: &Budget) -> Result<Vec<Caveat>, Stop> {
+        let caveat = if self.pair.candidates == pair::Domain::union_of([]) {
+            Some(completeness::Caveat::NoFaultyCandidate)
+        } else {
+            let fits = self.pair.fits(budget).map_err(|why| self.open(why))?;
+            (!fits).then_some(completeness::Caveat::ExcludesSpecification)
+        };
+        Ok(caveat.into_iter().map(Caveat::Candidates).collect())
     }
 
     /// The chain to `goal`, if there is one.
-    pub fn reduce(&self, goal: Problem, budget: &Budget) -> Result<Option<Judged>, Stop> {
-        let undecided = |why| self.undecided(why);
-        let Some(instance) = self.setting.instance() else { return Ok(None) };
-        if !self.setting.is_clear(budget).map_err(undecided)? {
+    pub fn reduce(&self, goal: Problem, budget: &Budget) -> Result<Option<Decision>, Stop> {
+        let open = |why| self.open(why);
+        let Some(instance) = self.pair.instance() else { return Ok(None) };
+        if !self.pair.is_clear(budget).map_err(open)? {
             return Ok(None);
         }
-        let Some(chain) = instance.reduce_to(goal, budget).map_err(undecided)? else {
-            return Ok(None);
-        };
-        Ok(Some(Judged::proved(reductions::chain(&instance, &chain), self.caveats(budget)?)))
+        let Some(chain) = instance.reduce_to(goal, budget).map_err(open)? else { return Ok(None) };
+        Ok(Some(Decision::Proved(Argument::Chain(instance, chain), self.caveats(budget)?)))
     }
 }
 
-/// Refuses a domain that cannot be meant for this specification.
-fn admit(family: &Family, setting: &pair::Pair, model: &Model) -> Result<(), EvalError> {
-    let (clocks, magnitudes) =
-        model.machine.extended().map_or((0, 0), |own| (own.clocks.len(), own.magnitudes.len()));
-    let name = &model.origin.name;
-    let problem = match family {
-        Family::Clocks { horizon, .. } if Some(*horizon) != setting.horizon() => {
-            "a pair has one horizon".into()
+/// `repair` is a call that would make the suite complete.
+pub fn escape_machine(
+    tied: &MachineSuite,
+    rival: Option<&Words>,
+    repair: Option<String>,
+    budget: &Budget,
+) -> Result<Decision, Stop> {
+    let verdict = completeness::escape(&tied.suite, rival, budget);
+    Ok(match verdict.map_err(|why| machines::undecided(why, &tied.subject(), None))? {
+        Verdict::Proved(proof) => {
+            let caveats = proof.caveats.iter().copied().map(Caveat::Candidates).collect();
+            Decision::Proved(Argument::Mealy(tied.clone(), proof), caveats)
         }
-        Family::Magnitudes { thresholds: Thresholds::Stepped(steps), .. }
-            if ![1, magnitudes].contains(&steps.len()) =>
-        {
-            format!(
-                "`{name}` has {}, but the domain has steps for {}",
-                tspec_core::wording::counted(magnitudes, "magnitude"),
-                steps.len()
-            )
+        Verdict::Refuted(found) => Decision::Refuted(Witness::Mealy(tied.clone(), found, repair)),
+        // Its witness is ruled out, so a slower search blocks that one and goes on.
+        Verdict::Unknown(progress) if progress.obstacle == Obstacle::Filtered => {
+            let (pair, model) = ((*tied.suite.pair).clone(), tied.subject());
+            let rival = rival.map(|rival| WordSet::new(model.inputs().clone(), rival.clone()));
+            let described = Described { pair, name: model.origin.name.clone(), model };
+            described.search(&tied.suite.words(), rival.as_ref(), budget)?
         }
-        Family::Magnitudes { .. } | Family::Timeouts(_) if clocks == 0 => return Ok(()),
-        Family::Clocks { .. } if magnitudes == 0 => return Ok(()),
-        // A plain domain may narrow a timed one.
-        _ if clocks + magnitudes == 0
-            || (!family.is_timed()
-                && setting.candidates.families().iter().any(|each| each.is_timed())) =>
-        {
-            return Ok(());
-        }
-        _ => format!(
-            "`{name}` has {}, and {} have none",
-            if clocks > 0 { "clocks" } else { "magnitudes" },
-            spell::family(family)
-        ),
-    };
-    Err(EvalError::new(Code::Inapplicable, problem)
-        .help("`tefsms` is for machines with clocks, and `icms` for those with magnitudes"))
+        Verdict::Unknown(progress) => Decision::Unknown(Open::Mealy(progress)),
+    })
 }

@@ -10,8 +10,8 @@ use tspec_core::solve::Budget;
 use super::members::{has_family, members};
 use super::membership::{self, admitted, chosen};
 use super::numbering::{assemble, machines_of, relation_over};
-use crate::narrate::systems;
-use crate::value::{Domain, Engine, Listing, Model, Pair, Set, Stop, Unknown, Value, unpack};
+use crate::narrate::refusals;
+use crate::value::{Domain, Function, Listing, Model, Pair, Scorer, Set, Stop, Value, unpack};
 
 /// How much of a family of functions a question needs.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,16 +26,7 @@ pub enum Detail {
 
 /// Like [`list`], for a question that has no answer otherwise.
 pub fn listed(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Arc<Listing>, Stop> {
-    let (reason, help) = match pair.example {
-        Value::System(_) => return Err(systems::no_suites().into()),
-        Value::Function(_) => {
-            ("too many to list", "list the candidates that matter, as in `under { … }`")
-        }
-        _ => ("described, not listed", "list them, as in `pair P = (mutants(M), { M });`"),
-    };
-    let reason = format!("the candidates of {} are {reason}", pair.name);
-    list(pair, detail, budget)?
-        .ok_or_else(|| Unknown { reason, help: Some(help.into()), ..Unknown::default() }.into())
+    list(pair, detail, budget)?.ok_or_else(|| refusals::not_listed(pair))
 }
 
 /// The candidates that the pair's hypotheses leave, if there are few enough.
@@ -57,9 +48,12 @@ pub fn list(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Option<Arc<L
             {
                 return Ok(Some(Arc::new(uniform)));
             }
-            let members_of = |domain| members(domain, specification, spelling_out, budget);
-            let Some(correct) = members_of(&pair.correct)? else { return Ok(None) };
-            let Some(candidates) = members_of(&narrowed)? else { return Ok(None) };
+            let Some(correct) = correct_members(pair, spelling_out, budget)? else {
+                return Ok(None);
+            };
+            let Some(candidates) = members(&narrowed, specification, spelling_out, budget)? else {
+                return Ok(None);
+            };
             distinct(pair, correct, candidates, budget)?
         }
     };
@@ -82,12 +76,29 @@ pub fn list(pair: &Pair, detail: Detail, budget: &Budget) -> Result<Option<Arc<L
     })))
 }
 
+/// The correct candidates, if they are few enough. A specification stands for all that conform to it.
+pub fn correct_members(
+    pair: &Pair,
+    spelling_out: Option<&Function>,
+    budget: &Budget,
+) -> Result<Option<Vec<Value>>, Stop> {
+    let is_union =
+        pair.correct.conjunctions().is_ok_and(|all| all.iter().all(|one| one.atoms().count() == 1));
+    let mut listed = |atom: &Domain| match atom {
+        Domain::Conforming(specification, None) if is_union => {
+            Ok::<_, Stop>(Domain::Listed([specification.clone()].into()))
+        }
+        other => Ok(other.clone()),
+    };
+    members(&pair.correct.try_map(&mut listed)?, pair.specification(), spelling_out, budget)
+}
+
 /// Whether the only correct candidate is one that no hypothesis removes.
 pub fn specification_stays(pair: &Pair) -> bool {
     pair.specification().is_some()
-        && pair
-            .function()
-            .is_none_or(|function| function.matrix().is_some() || has_family(&pair.candidates))
+        && pair.function().is_none_or(|function| {
+            function.matrix().is_some() || has_family(&pair.candidates) || has_family(&pair.correct)
+        })
 }
 
 /// The correct candidates and the others, each behaviour once.
@@ -113,6 +124,9 @@ pub fn distinct(
             budget.spend(members.iter().map(membership::weight).sum())?;
             faulty.extend(Set::new(members)?.members()?.skip(known.len()));
         }
+    }
+    if pair.correct.sources().iter().any(|atom| matches!(atom, Domain::Conforming(..))) {
+        faulty = chosen(&faulty, &admitted(&pair.correct, &faulty, None, budget)?, false);
     }
     // A machine is correct when it agrees with a partial specification wherever that is defined.
     if let [Value::Machine(model)] = &correct[..]
@@ -149,7 +163,11 @@ fn lookalikes(
     };
     let is_worthwhile = original.states().len().saturating_pow(3)
         <= edits.len().saturating_mul(membership::weight(&correct[0]));
-    let Some(table) = original.table().ok().filter(|_| is_worthwhile) else { return Ok(None) };
+    let Some(table) =
+        original.table().ok().filter(|_| is_worthwhile && original.initial_output().is_none())
+    else {
+        return Ok(None);
+    };
     let Some(fingerprints) = Fingerprints::new(&table, budget)? else { return Ok(None) };
     let mut groups =
         IndexMap::<_, Vec<usize>, FxBuildHasher>::from_iter([(fingerprints.of(None), Vec::new())]);
@@ -164,13 +182,13 @@ fn uniform(pair: &Pair, candidates: &Domain, budget: &Budget) -> Result<Option<L
     let Some(correct @ Value::Function(function)) = pair.specification() else { return Ok(None) };
     budget.spend(40 * function.inputs.len())?;
     let table = function.table();
-    let Some(partitions) =
-        membership::partitions(candidates, function)?.filter(|_| table.is_deterministic())
+    let Some(partitions) = membership::partitions(candidates, function)?
+        .filter(|_| table.is_deterministic() || matches!(pair.correct, Domain::Conforming(..)))
     else {
         return Ok(None);
     };
     let relation = relation_over(pair, &function.outputs, budget)?;
-    let engine = Engine::Uniform(Uniform::new(
+    let scorer = Scorer::Uniform(Uniform::new(
         table.into_owned(),
         function.outputs.len(),
         partitions,
@@ -179,7 +197,7 @@ fn uniform(pair: &Pair, candidates: &Domain, budget: &Budget) -> Result<Option<L
     Ok(Some(Listing {
         correct: vec![correct.clone()],
         faulty: Vec::new(),
-        engine,
+        scorer,
         excludes_specification: false,
     }))
 }

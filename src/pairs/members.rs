@@ -1,11 +1,12 @@
 //! All the members of a domain, where they are few enough to list.
 
 use tspec_core::finite;
+use tspec_core::pair::Conjunction;
 use tspec_core::solve::Budget;
 
 use super::membership::{admitted, chosen};
 use crate::narrate::spell;
-use crate::value::{Domain, Family, Function, Stop, Value};
+use crate::value::{Domain, Family, Function, Stop, Value, of_machines};
 
 /// `functions()` and `uniform` are spelt out only if all functions together have this many answers.
 const SPELT_OUT_ANSWERS: usize = 4_000_000;
@@ -18,7 +19,36 @@ pub fn members(
     spelling_out: Option<&Function>,
     budget: &Budget,
 ) -> Result<Option<Vec<Value>>, Stop> {
-    let list = |part: &Domain, spelling_out| members(part, specification, spelling_out, budget);
+    if let Some(found) = as_written(domain, specification, spelling_out, budget)? {
+        return Ok(Some(found));
+    }
+    // Its described parts may turn out to be empty.
+    let machines = of_machines(domain);
+    let Some(Ok(conjunctions)) = machines.as_ref().map(|machines| machines.conjunctions()) else {
+        return Ok(None);
+    };
+    let right = if let Some(Value::Machine(model)) = specification { Some(model) } else { None };
+    let (inputs, own) =
+        (right.map(|right| right.inputs()), right.map(|right| right.states().len()));
+    let is_empty = |conjunction: &Conjunction| {
+        conjunction.emptiness(inputs, own, budget).is_ok_and(|rule| rule.is_some())
+    };
+    if !conjunctions.iter().all(|conjunction| conjunction.list().is_some() || is_empty(conjunction))
+    {
+        return Ok(None);
+    }
+    let lists = domain.atoms().into_iter().filter(|atom| matches!(atom, Domain::Listed(_)));
+    let named = Vec::from_iter(lists.flat_map(Domain::named).cloned());
+    Ok(Some(chosen(&named, &admitted(domain, &named, specification, budget)?, true)))
+}
+
+fn as_written(
+    domain: &Domain,
+    specification: Option<&Value>,
+    spelling_out: Option<&Function>,
+    budget: &Budget,
+) -> Result<Option<Vec<Value>>, Stop> {
+    let list = |part: &Domain, spelling_out| as_written(part, specification, spelling_out, budget);
     let filter = |found: Option<Vec<Value>>, by: &Domain, wanted: bool| {
         found
             .map(|found| Ok(chosen(&found, &admitted(by, &found, specification, budget)?, wanted)))
@@ -26,7 +56,8 @@ pub fn members(
     };
     match domain {
         Domain::Listed(members) => Ok(Some(members.to_vec())),
-        Domain::Described(Family::Functions | Family::Uniform(_) | Family::Agreeing(_)) => {
+        Domain::Described(Family::Functions | Family::Uniform(_) | Family::Agreeing(_))
+        | Domain::Conforming(Value::Function(_), _) => {
             filter(spelling_out.and_then(all_functions), domain, true)
         }
         Domain::Everything

@@ -5,10 +5,9 @@ use tspec_core::solve::Budget;
 use tspec_core::{Error, Misfit, pair};
 
 use super::numbering::renumbered;
-use crate::narrate::{machines, pairs, spell};
-use crate::source::Code;
+use crate::narrate::{machines, pairs, refusals};
 use crate::value::{
-    Domain, EvalError, Family, Function, Model, Set, Space, Stop, Unknown, Value, of_machines,
+    Domain, EvalError, Family, Function, Model, Set, Space, Stop, Value, of_machines,
 };
 
 /// The test of one atom of a domain, with what all candidates share worked out once.
@@ -28,11 +27,7 @@ pub fn admitted(
             budget.spend(weight(candidate))?;
             atom.family().map_or(Ok(None), |test| test(candidate))
         };
-        tests.evaluate(&mut ask)?.ok_or_else(|| {
-            let (name, among) = (pairs::name(candidate), spell::brief(&domain.clone().into()));
-            let reason = format!("no rule tells whether {name} behaves like one of the {among}");
-            Unknown { reason, ..Unknown::default() }.into()
-        })
+        tests.evaluate(&mut ask)?.ok_or_else(|| refusals::membership(candidate, domain))
     };
     candidates.iter().map(verdict).collect()
 }
@@ -44,8 +39,7 @@ fn test<'t>(
 ) -> Result<Test<'t>, Stop> {
     let right = |family: &str| match specification {
         Some(Value::Function(right)) => Ok(&**right),
-        _ => Err(EvalError::new(Code::Misplaced, format!("`{family}` has no specification here"))
-            .help("use it for a pair with one correct function")),
+        _ => Err(refusals::no_function(family)),
     };
     Ok(match atom {
         Domain::Everything => Box::new(|_| Ok(Some(true))),
@@ -171,8 +165,7 @@ pub fn partitions(
 fn partition(parts: &[Set], specification: &Function) -> Result<Partition, Stop> {
     let inputs = &specification.inputs;
     if *inputs == Space::Naturals {
-        let message = "the parts of `uniform` must cover the inputs, but `Nat` has no end";
-        return Err(EvalError::new(Code::OutOfRange, message).into());
+        return Err(refusals::uncovered(None).into());
     }
     let number = |input: Value| {
         inputs.position(&input)?.ok_or_else(|| {
@@ -188,12 +181,6 @@ fn partition(parts: &[Set], specification: &Function) -> Result<Partition, Stop>
         .collect::<Result<_, Stop>>()?;
     Partition::new(inputs.len(), parts).map_err(|flaw| match flaw {
         PartitionFlaw::Repeats(input) => pairs::overlap(&inputs.member(input)).into(),
-        PartitionFlaw::Lacks(input) => {
-            let message = format!(
-                "the parts of `uniform` must cover the inputs, but none has {}",
-                spell::brief(&inputs.member(input))
-            );
-            EvalError::new(Code::OutOfRange, message).into()
-        }
+        PartitionFlaw::Lacks(input) => refusals::uncovered(Some(&inputs.member(input))).into(),
     })
 }

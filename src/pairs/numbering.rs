@@ -9,10 +9,9 @@ use tspec_core::solve::Budget;
 use tspec_core::{Idx, Output, SymbolSet};
 
 use super::suite::inputs;
-use crate::narrate::{machines, spell, systems};
-use crate::source::Code;
+use crate::narrate::{machines, refusals, spell, systems};
 use crate::value::{
-    Definition, Engine, EvalError, Function, Listing, Model, Pair, Set, Space, Stop, Value, unpack,
+    Definition, Function, Listing, Model, Pair, Scorer, Set, Space, Stop, Value, unpack,
 };
 
 /// These candidates, with the pair's inputs and relation.
@@ -31,12 +30,12 @@ pub fn assemble(
             _ => {}
         }
     }
-    let engine = match &pair.example {
+    let scorer = match &pair.example {
         Value::Machine(model) => {
-            Engine::Machines(machines_of(pair, model, &correct, &faulty, budget)?)
+            Scorer::Machines(machines_of(pair, model, &correct, &faulty, budget)?)
         }
         Value::System(_) => return Err(systems::no_suites().into()),
-        _ => Engine::Table(match of_matrix(pair, &correct, &faulty) {
+        _ => Scorer::Table(match of_matrix(pair, &correct, &faulty) {
             Some(table) => table,
             None => {
                 let (tables, relation) = numbered(pair, correct.iter().chain(&faulty), budget)?;
@@ -46,7 +45,7 @@ pub fn assemble(
             }
         }),
     };
-    Ok(Listing { correct, faulty, engine, excludes_specification: false })
+    Ok(Listing { correct, faulty, scorer, excludes_specification: false })
 }
 
 fn of_matrix(pair: &Pair, correct: &[Value], faulty: &[Value]) -> Option<Arc<Table>> {
@@ -132,19 +131,8 @@ pub fn relation_over(
         return Ok(relation.table.clone());
     }
     let number = |output: Value| {
-        let message = || {
-            format!(
-                "the relation `{}` says nothing of the output {}",
-                relation.name,
-                spell::brief(&output)
-            )
-        };
-        Ok(Output::new(
-            relation
-                .outputs
-                .position(&output)?
-                .ok_or_else(|| EvalError::new(Code::Alphabets, message()))?,
-        ))
+        let position = relation.outputs.position(&output)?;
+        Ok(Output::new(position.ok_or_else(|| refusals::unrelated(relation, &output))?))
     };
     let numbers: Vec<Output> = outputs.members().map(number).collect::<Result<_, Stop>>()?;
     budget.spend(numbers.len() * numbers.len() / 4)?;

@@ -6,27 +6,32 @@ use std::sync::Arc;
 use tspec_core::Word;
 use tspec_core::finite::{Bits, Costs};
 use tspec_core::pair;
-use tspec_core::words::{WordSet, Words};
+use tspec_core::solve::Budget;
+use tspec_core::words::{Operation, WordSet, Words};
 use tspec_core::{Error, Misfit};
 
 use super::timed::timed_tests;
-use crate::narrate::{machines, pairs, spell, systems};
-use crate::source::Code;
+use crate::narrate::{machines, pairs, refusals, systems};
 use crate::value::{
-    EvalError, Function, MachineSuite, Model, Number, Outcome, Pair, Set, Space, Stop, Suite,
-    Value, unpack,
+    Domain, EvalError, Function, MachineSuite, Model, Number, Outcome, Pair, Set, Space, Stop,
+    Suite, Value, unpack,
 };
 
 /// Makes a set of tests a suite for `pair`. An error in the tests is reported at `argument`.
-pub fn tie_to(pair: &Arc<Pair>, tests: Set, argument: Option<usize>) -> Outcome {
-    Ok(Value::Suite(Arc::new(suite_of(pair, tests, argument)?)))
+pub fn tie_to(pair: &Arc<Pair>, tests: Set, argument: Option<usize>, budget: &Budget) -> Outcome {
+    Ok(Value::Suite(Arc::new(suite_of(pair, tests, argument, budget)?)))
 }
 
-pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Result<Suite, Stop> {
+pub fn suite_of(
+    pair: &Arc<Pair>,
+    mut tests: Set,
+    argument: Option<usize>,
+    budget: &Budget,
+) -> Result<Suite, Stop> {
     match &pair.example {
         Value::Machine(model) if pair.is_timed() => {
             let words = spelt(&tests);
-            tests = timed_tests(pair, model, &words, argument)?;
+            tests = timed_tests(pair, model, &words, argument, budget)?;
         }
         Value::Function(function) if function.admit_table().is_err() => {
             let admit = |test: Value| {
@@ -36,10 +41,12 @@ pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Re
         }
         Value::Machine(model) => {
             let (words, inputs) = (spelt(&tests), model.machine.inputs());
-            // Only a deterministic specification confines the tests to the words that it defines.
+            // Only a specification that candidates conform to confines the tests to what it defines.
             let numbered = match pair::Suite::for_machine(&model.machine, &words) {
                 Err(Error::Misfit(Misfit::Undefined(_)))
-                    if pair.specification().is_none() || model.machine.table().is_err() =>
+                    if pair.specification().is_none()
+                        || (model.table().is_err()
+                            && matches!(pair.correct, Domain::Listed(_))) =>
                 {
                     words.over(inputs).map_err(Error::from)
                 }
@@ -67,29 +74,20 @@ pub fn suite_of(pair: &Arc<Pair>, mut tests: Set, argument: Option<usize>) -> Re
 
 /// The suite at an argument, which must be for one deterministic machine.
 pub fn for_machine(suite: &Suite, argument: usize) -> Result<MachineSuite, Stop> {
-    let message = || {
-        format!(
-            "this needs a suite for one deterministic machine and its usual faults, which {} is not",
-            suite.pair.name
-        )
-    };
-    Ok(suite
-        .for_machine()
-        .ok_or_else(|| EvalError::new(Code::Inapplicable, message()).at(argument))?)
+    Ok(suite.for_machine().ok_or_else(|| refusals::not_for_machine(&suite.pair).at(argument))?)
 }
 
 /// Makes a set of words a suite for `model`. An error in the words is reported at `argument`.
 pub fn tie(model: &Model, tests: &WordSet, argument: Option<usize>) -> Outcome {
-    tie_to(&subject(Value::Machine(model.clone()))?, Set::Words(tests.clone()), argument)
+    // Only the tests of a timed machine take a search to check.
+    let budget = Budget::default();
+    tie_to(&Arc::new(Pair::of_machine(model)), Set::Words(tests.clone()), argument, &budget)
 }
 
 /// A pair, or the one that a machine stands for.
 pub fn subject(value: Value) -> Result<Arc<Pair>, Stop> {
     match value {
-        Value::Machine(model) => match model.machine.table() {
-            Ok(_) => Ok(Arc::new(Pair::of_machine(&model))),
-            Err(clash) => Err(machines::nondeterministic(&model, clash).into()),
-        },
+        Value::Machine(model) => Ok(Arc::new(Pair::of_machine(&model))),
         other => Ok(unpack!(other, Pair)),
     }
 }
@@ -148,9 +146,14 @@ pub fn word_value(pair: &Pair, word: &Word) -> Value {
 pub fn admit_natural(function: &Function, input: &Value) -> Result<(), EvalError> {
     match input {
         Value::Num(number) if number.is_whole() && !number.is_negative() => Ok(()),
-        _ => Err(EvalError::new(
-            Code::OutOfRange,
-            format!("{} is not in `Nat`, the inputs of `{}`", spell::brief(input), function.name),
-        )),
+        _ => Err(refusals::not_natural(function, input)),
     }
+}
+
+pub fn union(mut sets: Vec<Set>) -> Result<Set, Stop> {
+    while sets.len() > 1 {
+        let join = |pair: &[Set]| pair[0].combine(Operation::Union, &pair[pair.len() - 1]);
+        sets = sets.chunks(2).map(join).collect::<Result<_, _>>()?;
+    }
+    Ok(sets.pop().map_or_else(|| Set::new(Vec::new()), Ok)?)
 }

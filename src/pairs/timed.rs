@@ -6,8 +6,7 @@ use tspec_core::solve::Budget;
 use tspec_core::words::WordSet;
 use tspec_core::{Input, Symbol, SymbolSet};
 
-use crate::narrate::{extended, machines};
-use crate::source::Code;
+use crate::narrate::{extended, machines, refusals};
 use crate::value::{self, EvalError, Model, Pair, Set, Stop};
 
 /// The tests of a pair whose machines take delays, once each step is known to fit.
@@ -16,6 +15,7 @@ pub fn timed_tests(
     model: &Model,
     tests: &WordSet,
     argument: Option<usize>,
+    budget: &Budget,
 ) -> Result<Set, Stop> {
     let narrowed = pair.narrowed();
     let families =
@@ -28,22 +28,14 @@ pub fn timed_tests(
         admit_action(model, symbol, has_time, is_dense)
             .map_err(|error| EvalError { argument, ..error })?;
         if &***symbol == "increase" && !is_visible && !machine.inputs.contains(symbol) {
-            let error = EvalError::new(
-                Code::Inapplicable,
-                "`increase` needs candidates with visible triggers",
-            );
-            return Err(EvalError {
-                argument,
-                ..error.help("use `icms(states: …, visible: true)`")
-            }
-            .into());
+            return Err(EvalError { argument, ..refusals::invisible_triggers() }.into());
         }
     }
     let undefined = machine
-        .first_undefined(tests, &Budget::default())
+        .first_undefined(tests, budget)
         .map_err(|error| extended::error(error, &model.origin.name))?;
     if let Some(word) = undefined {
-        return Err(EvalError { argument, ..leaves(model, &word) }.into());
+        return Err(EvalError { argument, ..refusals::leaves(model, &word) }.into());
     }
     let alphabet: SymbolSet<Input> = machine.inputs.iter().chain(steps).cloned().collect();
     let words =
@@ -63,11 +55,7 @@ pub fn admit_action(
     let fits = match Action::read(symbol, model.machine.inputs()) {
         Some(Action::Input(_)) => true,
         Some(Action::Wait(time)) if !time.is_integer() && !is_dense => {
-            let error = EvalError::new(
-                Code::OutOfRange,
-                format!("clocks are discrete, so `{symbol}` must wait a whole number"),
-            );
-            return Err(EvalError { symbol: Some(symbol.clone()), ..error });
+            return Err(refusals::fractional_wait(symbol));
         }
         Some(Action::Wait(_)) => {
             has_time || declared.is_some_and(|machine| !machine.clocks.is_empty())
@@ -83,12 +71,4 @@ pub fn admit_action(
     } else {
         Err(machines::foreign(model, "an input or a delay", symbol, model.machine.inputs()))
     }
-}
-
-pub fn leaves(model: &Model, word: &[Symbol]) -> EvalError {
-    let word = extended::word(word, model.machine.inputs());
-    EvalError::new(
-        Code::Undefined,
-        format!("{word} leaves `{}`: no transition takes its last input", model.origin.name),
-    )
 }

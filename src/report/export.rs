@@ -167,14 +167,11 @@ fn words(
             suite::write_arrays(tests, spell::quoted, [&format!("let {name} = {{"), "};"], out)
         }
         (Export::Json, _) => suite::write_arrays(tests, spell::quoted, ["[", "]"], out),
-        (Export::Csv, Value::Suite(tied)) if let Some(tied) = tied.for_machine() => {
-            let machine = &tied.suite.pair.specification;
-            suite::write_steps(
-                tests,
-                machine,
-                &machine.table().expect("a suite's subject is deterministic"),
-                out,
-            )
+        (Export::Csv, Value::Suite(tied))
+            if let Some(tied) = tied.for_machine()
+                && let Ok(table) = tied.suite.pair.specification.table() =>
+        {
+            suite::write_steps(tests, &tied.suite.pair.specification, &table, out)
         }
         (Export::Csv, _) => suite::write_rows(tests, out),
         _ => suite::write_lines(tests, out),

@@ -14,9 +14,9 @@ use tspec_sul::Setup;
 use super::oracle::Oracle;
 use super::protocol::{admit_line, delays};
 use super::{refusal, stopped};
-use crate::narrate::{extended, machines, spell};
+use crate::narrate::{extended, machines, refusals, spell};
+use crate::pairs::programs;
 use crate::pairs::suite::{spelt, suite_of};
-use crate::pairs::{programs, timed};
 use crate::value::{Domain, Function, Model, Pair, Relation, Set, Stop, Suite, Value};
 
 pub struct TestPlan {
@@ -64,7 +64,7 @@ impl TestPlan {
             }
         };
         let tests = Set::new(vec![tests]).map_err(stopped)?;
-        TestPlan::new(&suite_of(&suite.pair, tests, None).map_err(stopped)?, budget)
+        TestPlan::new(&suite_of(&suite.pair, tests, None, budget).map_err(stopped)?, budget)
     }
 
     /// Refuses what lines cannot carry, among the inputs of the tests or else `all` inputs.
@@ -229,7 +229,7 @@ fn unfold_along(
             let step = space.step(state, input).map_err(trouble)?;
             if !step.is_defined() {
                 let word: Vec<Input> = [space.trace(state), vec![input]].concat();
-                return Err(timed::leaves(model, &tests.alphabet.spell(&word)).into());
+                return Err(refusals::leaves(model, &tests.alphabet.spell(&word)).into());
             }
             TRANSITIONS.admit(space.count() * tests.alphabet.len())?;
             transitions

@@ -10,6 +10,7 @@
 //! These files define one recursive type, since sets and pairs hold values, so they may import each other.
 
 mod domain;
+pub mod evidence;
 mod function;
 mod key;
 mod listed;
@@ -31,8 +32,8 @@ pub use key::Key;
 pub use number::{DIGITS, Number};
 pub use outcome::{Anchor, Estimate, EvalError, Outcome, Stop, Unknown};
 pub use pair::{
-    Closure, Criterion, Engine, Hypothesis, Listing, MachineSuite, Obligations, Pair, Reduction,
-    Suite,
+    Closure, Criterion, Described, Hypothesis, Listing, MachineSuite, Obligations, Pair, Reduction,
+    Rewriting, Scorer, Suite,
 };
 pub use set::{MEMBERS, Set};
 pub use space::Space;

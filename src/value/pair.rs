@@ -28,22 +28,22 @@ pub struct Pair {
 #[derive(Debug)]
 pub struct Listing {
     pub correct: Vec<Value>,
-    /// Empty where the engine has stand-ins.
+    /// Empty where the scorer has stand-ins.
     pub faulty: Vec<Value>,
-    pub engine: Engine,
+    pub scorer: Scorer,
     /// Whether a hypothesis would have removed the specification, had that been allowed.
     pub excludes_specification: bool,
 }
 
 #[derive(Debug)]
-pub enum Engine {
+pub enum Scorer {
     /// Its tests are the inputs of the pair's example.
     Table(Arc<Table>),
     Uniform(Uniform),
     Machines(Machines),
 }
 
-/// The engine follows from the candidates and their pair.
+/// The scorer follows from the candidates and their pair.
 impl PartialEq for Listing {
     fn eq(&self, other: &Listing) -> bool {
         (&self.correct, &self.faulty) == (&other.correct, &other.faulty)
@@ -66,6 +66,14 @@ pub struct MachineSuite {
     pub suite: pair::Suite,
     /// That of the specification.
     pub origin: Arc<Origin>,
+}
+
+/// A pair of described machines with one specification, as the core takes it, with the names of both.
+#[derive(Clone, Debug)]
+pub struct Described {
+    pub pair: pair::Pair,
+    pub name: Symbol,
+    pub model: Model,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -100,6 +108,17 @@ pub struct Reduction {
     pub target: Arc<Pair>,
     /// From a test of the target to a set of tests of the source.
     pub rule: Closure,
+    pub rewriting: Rewriting,
+}
+
+/// What the text of a reduction's rule shows about all tests at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rewriting {
+    /// `|t| { t }`
+    Identity,
+    /// `|w| { [… for x in w] }`, so that each input stands for a word whatever its place.
+    Letterwise,
+    Any,
 }
 
 type Body = dyn Fn(Value, &Budget) -> Result<Value, Error> + Send + Sync;
@@ -133,7 +152,10 @@ impl Pair {
             } else {
                 Domain::Described(Family::Machines(pair::Family::All))
             },
-            correct: Domain::Listed([example.clone()].into()),
+            correct: match model.is_timed() || model.table().is_ok() {
+                true => Domain::Listed([example.clone()].into()),
+                false => Domain::Conforming(example.clone(), None),
+            },
             assumed: Vec::new(),
             relation: None,
             example,
@@ -152,10 +174,11 @@ impl Pair {
         self.assumed.iter().cloned().fold(self.candidates.clone(), Domain::intersection)
     }
 
-    /// The only correct candidate.
+    /// The only correct candidate, or the one that all correct ones conform to.
     pub fn specification(&self) -> Option<&Value> {
         match &self.correct {
             Domain::Listed(members) if members.len() == 1 => Some(&members[0]),
+            Domain::Conforming(specification, None) => Some(specification),
             _ => None,
         }
     }
@@ -196,7 +219,10 @@ impl Suite {
     /// The same suite for the Mealy decider, if that takes its pair.
     pub fn for_machine(&self) -> Option<MachineSuite> {
         let (pair, model) = self.pair.for_machine()?;
-        if !pair.is_searchable() || pair.observer.is_some() || model.machine.table().is_err() {
+        // A listed nondeterministic machine is correct only as a whole, which the decider cannot ask.
+        let is_deterministic =
+            || model.table().is_ok() || matches!(self.pair.correct, Domain::Conforming(..));
+        if !pair.is_searchable() || pair.observer.is_some() || !is_deterministic() {
             return None;
         }
         let suite = pair::Suite { pair: Arc::new(pair), tests: self.tests.as_words()?.words };

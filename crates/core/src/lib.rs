@@ -49,6 +49,7 @@ pub mod pair;
 pub mod random;
 pub mod ratio;
 pub mod solve;
+pub mod synthesis;
 pub mod testing;
 pub mod wording;
 pub mod words;

@@ -13,7 +13,7 @@ use crate::pairs::columns::Columns;
 use crate::pairs::listing::{Detail, listed};
 use crate::pairs::numbering::numbered;
 use crate::pairs::{open, suite};
-use crate::value::{Engine, Number, Unknown, Value};
+use crate::value::{Number, Scorer, Unknown, Value};
 
 builtins!(
     /// The decision tree of least `.depth` that tells whether a candidate is correct. Each test is
@@ -27,8 +27,8 @@ builtins!(
                 pairs::inseparable(&listing.couple(couple))
             });
         }
-        let is_chain = match (&listing.engine, &listing.correct[..]) {
-            (Engine::Machines(machines), _) => machines.has_one_answer(),
+        let is_chain = match (&listing.scorer, &listing.correct[..]) {
+            (Scorer::Machines(machines), _) => machines.has_one_answer(),
             (_, [Value::Function(only)]) => only.table().is_deterministic(),
             _ => false,
         };
@@ -38,7 +38,7 @@ builtins!(
             (columns, found)
         } else {
             listing = listed(&pair, Detail::All, budget)?;
-            let (columns, branches) = if let Engine::Machines(machines) = &listing.engine {
+            let (columns, branches) = if let Scorer::Machines(machines) = &listing.scorer {
                 let reason = "adapting is worked out only for one deterministic correct machine, or for machines that are all deterministic and total";
                 let (words, table, branches) = machines
                     .branches(budget)

@@ -2,17 +2,20 @@
 
 use std::sync::Arc;
 
+use tspec_core::generation;
+use tspec_core::pair::Verdict;
 use tspec_core::wording::counted;
-use tspec_core::words::{Operation, Words};
+use tspec_core::words::{Operation, WordSet};
 
+use crate::builtins::Call;
 use crate::builtins::arguments::At;
 use crate::builtins::entry::builtins;
-use crate::builtins::{Call, generation};
-use crate::narrate::{Account, pairs, spell};
+use crate::narrate::verdicts::{self, Judged};
+use crate::narrate::{Account, generation as narrate, machines, pairs, spell};
+use crate::pairs::engine::{for_decider, listing_for};
 use crate::pairs::listing::{self, Detail};
-use crate::pairs::mealy::for_decider;
-use crate::pairs::{Judged, escape, open, suite, suite_of, tie_to};
-use crate::value::{self, Anchor, Engine, Outcome, Stop};
+use crate::pairs::{escape, open, suite, suite_of, tie_to};
+use crate::value::{self, Anchor, Outcome, Scorer, Stop};
 
 builtins!(
     /// It catches every faulty candidate that the other catches.
@@ -40,8 +43,8 @@ builtins!(
     /// Example: `One is non-reducible`
     #[property("non-reducible")]
     fn non_reducible(call: &mut Call, suite: AnySuite) -> Bool {
-        if let Some(tied) = for_decider(&suite) {
-            return generation::non_reducible(call, &tied);
+        if let Some(tied) = for_decider(&suite, call.budget)? {
+            return non_reducible(call, &tied);
         }
         let listing = listing::listed(&suite.pair, Detail::StandIns, call.budget)?;
         let columns = listing.columns(&suite.pair, Some(&suite.tests), call.budget)?;
@@ -68,17 +71,17 @@ builtins!(
     /// Example: `next_test(One) in { 2, 3 }`
     fn next_test(call: &mut Call, suite: AnySuite) -> Test {
         let budget = call.budget;
-        let found = if for_decider(&suite).is_some() {
-            escape(&suite, None, budget)?.remedy
-        } else {
-            let (pair, listing) =
-                (&suite.pair, listing::listed(&suite.pair, Detail::StandIns, budget)?);
-            if let Engine::Machines(machines) = &listing.engine {
-                let word = machines
-                    .next_test(&listing.score(pair, &suite.tests, budget)?, budget)
-                    .map_err(open)?;
-                word.map(|word| suite::word_value(pair, &word))
-            } else {
+        let pair = &suite.pair;
+        let found = match &listing_for(&suite, budget)? {
+            None => escape(&suite, None, budget)?.witness()?.and_then(|found| found.missing_test()),
+            Some(listing) if let Scorer::Machines(machines) = &listing.scorer => {
+                let score = listing.score(pair, &suite.tests, budget)?;
+                machines
+                    .next_test(&score, budget)
+                    .map_err(open)?
+                    .map(|word| suite::word_value(pair, &word))
+            }
+            Some(listing) => {
                 let columns = listing.columns(pair, None, budget)?;
                 columns
                     .table
@@ -94,39 +97,32 @@ builtins!(
     fn extend(call: &mut Call, suite: AnySuite) -> AnySuite {
         let (mut suite, budget) = (suite, call.budget);
         let pair = suite.pair.clone();
-        if for_decider(&suite).is_some() {
-            let given = suite.tests.clone();
-            while let Some(test) = escape(&suite, None, budget)?.remedy {
-                budget.spend(40 * suite::words(&suite.tests).node_count())?;
-                suite = Arc::new(suite_of(
-                    &pair,
-                    suite.tests.combine(Operation::Union, &value::Set::new(vec![test])?)?,
-                    None,
-                )?);
-            }
-            let longest = suite::word_set(&pair, suite::words(&suite.tests).maximal()?);
-            return tie_to(&pair, given.combine(Operation::Union, &longest)?, None);
+        if let Some(listing) = listing_for(&suite, budget)? {
+            return match listing.completion(&pair, &suite.tests, budget)? {
+                Ok(tests) => tie_to(&pair, tests, None, budget),
+                Err(couple) => {
+                    Err(Stop::Absent(pairs::inseparable(&listing.couple(couple)).into()))
+                }
+            };
         }
-        let listing = listing::listed(&pair, Detail::StandIns, budget)?;
-        let tests = if let Engine::Machines(machines) = &listing.engine {
-            let added = machines
-                .completion(&listing.score(&pair, &suite.tests, budget)?, budget)
-                .map_err(open)?;
-            suite
-                .tests
-                .combine(Operation::Union, &suite::word_set(&pair, Words::from_words(added)?))?
-        } else {
-            let columns = listing.columns(&pair, None, budget)?;
-            columns.set(&columns.table.extended(
-                &columns.numbers(&suite.tests)?,
-                &suite::costs(&pair).multiples,
-                budget,
-            )?)?
+        let given = suite.tests.clone();
+        while let Some(found) = escape(&suite, None, budget)?.witness()? {
+            let Some(test) = found.missing_test() else {
+                return Err(Stop::Absent(verdicts::refutation(&found).summary.into()));
+            };
+            let tests = suite.tests.combine(Operation::Union, &value::Set::new(vec![test])?)?;
+            budget.spend(
+                40 * tests
+                    .as_words()
+                    .map_or(tests.listed_with_repeats().len(), |set| set.words.node_count()),
+            )?;
+            suite = Arc::new(suite_of(&pair, tests, None, budget)?);
+        }
+        let longest = match suite.tests.as_words().filter(|_| pair.function().is_none()) {
+            Some(all) => value::Set::Words(WordSet::new(all.alphabet, all.words.maximal()?)),
+            None => suite.tests.clone(),
         };
-        match listing.score(&pair, &tests, budget)?.undistinguished().next() {
-            Some(couple) => Err(Stop::Absent(pairs::inseparable(&listing.couple(couple)).into())),
-            None => tie_to(&pair, tests, None),
-        }
+        tie_to(&pair, given.combine(Operation::Union, &longest)?, None, budget)
     }
 );
 
@@ -137,12 +133,13 @@ fn compare(
     second: At<value::Set>,
     beyond: Option<bool>,
 ) -> Outcome {
-    let suites = [&*first.value, &suite_of(&first.pair, second.value, Some(second.position))?];
+    let suites =
+        [&*first.value, &suite_of(&first.pair, second.value, Some(second.position), call.budget)?];
     let names = [(first.position, "the first suite"), (second.position, "the second suite")]
         .map(|(side, plain)| call.caller.name_of(side).unwrap_or(plain.into()));
     let budget = call.budget;
     let ask = |side: usize| {
-        let mut judged = escape(suites[side], Some(&suites[1 - side].tests), budget)?;
+        let mut judged = escape(suites[side], Some(&suites[1 - side].tests), budget)?.judged()?;
         let account = &mut judged.account;
         account
             .labels
@@ -150,7 +147,7 @@ fn compare(
             .filter(|label| label.place == Anchor::Declaration(0))
             .for_each(|label| label.place = Anchor::Declaration(side));
         let finding =
-            if judged.escapes { "catches a candidate that" } else { "catches nothing that" };
+            if !judged.holds { "catches a candidate that" } else { "catches nothing that" };
         account.summary =
             format!("{} {finding} {} misses: {}", names[1 - side], names[side], account.summary);
         Ok::<_, Stop>(judged)
@@ -159,15 +156,26 @@ fn compare(
     // Either half refutes the whole, even if the other is unknown.
     let forward = budget.attempt(budget.left() / 2, || Ok(ask(0)))?.expect("it has an outcome");
     let forward = match forward {
-        Ok(judged) if judged.escapes => return judged.claim(call),
+        Ok(judged) if !judged.holds => return judged.claim(call),
         Err(stop) if !matches!(stop, Stop::Unknown(_)) => return Err(stop),
         open => open,
     };
     let mut backward = ask(1)?;
-    if backward.escapes != beyond {
+    if backward.holds == beyond {
         return call.verdict(false, || backward.account);
     }
     let forward = forward?;
     backward.account.summary = format!("{}; {}", forward.account.summary, backward.account.summary);
     Judged { account: Account { help: None, ..backward.account }, ..forward }.claim(call)
+}
+
+fn non_reducible(call: &mut Call, tied: &value::MachineSuite) -> Outcome {
+    let verdict = generation::non_reducible(&tied.suite, call.budget);
+    match verdict.map_err(|why| machines::undecided(why, &tied.subject(), None))? {
+        Verdict::Proved(()) => call.verdict(true, || narrate::irreducible(&tied.suite.tests)),
+        Verdict::Refuted(test) => call.verdict(false, || narrate::redundant(&test, tied)),
+        Verdict::Unknown((test, progress)) => {
+            Err(narrate::undecided(&test, &progress, tied).into())
+        }
+    }
 }

@@ -7,19 +7,19 @@ use tspec_core::solve::Budget;
 use tspec_core::wording::counted;
 use tspec_core::words::{Operation, Words};
 
-use super::classes::union;
 use crate::builtins::Call;
 use crate::builtins::arguments::At;
 use crate::builtins::entry::builtins;
+use crate::narrate::verdicts::{Judged, caveat};
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::columns::Columns;
 use crate::pairs::listing::{self, Detail, listed};
-use crate::pairs::members::members;
 use crate::pairs::numbering::assemble;
-use crate::pairs::{Judged, caveats, escape, open, suite, suite_of};
+use crate::pairs::suite::union;
+use crate::pairs::{escape, open, suite, suite_of};
 use crate::source::Code;
 use crate::value::{
-    self, Engine, EvalError, Listing, Obligations, Outcome, Space, Stop, Value, unpack,
+    self, EvalError, Listing, Obligations, Outcome, Scorer, Space, Stop, Value, unpack,
 };
 
 builtins!(
@@ -69,8 +69,12 @@ builtins!(
                     assumed: Vec::new(),
                     ..value::Pair::clone(pair)
                 });
-                escape(&suite_of(&pair, suite.tests.clone(), Some(suite.position))?, None, budget)?
-                    .claim(call)
+                escape(
+                    &suite_of(&pair, suite.tests.clone(), Some(suite.position), budget)?,
+                    None,
+                    budget,
+                )?
+                .claim(call)
             }
         }
     }
@@ -115,7 +119,7 @@ fn unbound(obligations: Obligations) -> Value {
 
 /// The candidates to catch, against the correct ones of the pair.
 fn to_kill(candidates: &[Value], pair: &value::Pair, budget: &Budget) -> Result<Listing, Stop> {
-    let correct = members(&pair.correct, None, pair.function(), budget)?;
+    let correct = listing::correct_members(pair, pair.function(), budget)?;
     let correct = correct.ok_or_else(|| {
         EvalError::new(
             Code::Inapplicable,
@@ -156,7 +160,7 @@ fn common(
     }
     let mut mentioned = union(mentioned)?;
     if let Some(pair) = pair {
-        mentioned = suite_of(pair, mentioned, None)?.tests;
+        mentioned = suite_of(pair, mentioned, None, budget)?.tests;
     }
     let listings: Vec<&Listing> = killed.iter().flatten().chain(judged).collect();
     let (tests, words) = match (pair, listings.first()) {
@@ -168,8 +172,8 @@ fn common(
         (Some(pair), Some(first)) => {
             let faulty =
                 listings.iter().flat_map(|listing| listing.faulty.iter().cloned()).collect();
-            let Engine::Machines(machines) =
-                assemble(pair, first.correct.clone(), faulty, budget)?.engine
+            let Scorer::Machines(machines) =
+                assemble(pair, first.correct.clone(), faulty, budget)?.scorer
             else {
                 unreachable!("the pair is of machines")
             };
@@ -179,7 +183,8 @@ fn common(
             let marked = Space::new(&suite::word_set(pair, marked.clone()))
                 .map(|_| Vec::from_iter(marked.iter()))?;
             let pool = suite::word_set(pair, machines.whole_pool(&marked, budget).map_err(open)?);
-            let words = suite_of(pair, pool.combine(Operation::Union, &mentioned)?, None)?.tests;
+            let words =
+                suite_of(pair, pool.combine(Operation::Union, &mentioned)?, None, budget)?.tests;
             (Space::new(&words)?, Some(words))
         }
         _ => (Space::new(&mentioned)?, None),
@@ -272,6 +277,6 @@ fn compare(call: &mut Call, criteria: [At<Arc<value::Criterion>>; 2], sides: &[u
         "each faulty candidate that a non-reducible suite for {} can catch fails on a whole obligation of {}{both}",
         names[1], names[0]
     );
-    let warnings = caveats(&listing, table.couple_count());
-    Judged::proved(Account::new("enumeration", summary), warnings).claim(call)
+    let warnings = listing.caveats(table.couple_count()).iter().map(caveat).collect();
+    Judged { holds: true, account: Account::new("enumeration", summary), warnings }.claim(call)
 }

@@ -12,12 +12,15 @@ use super::selection::{scaled, weigh};
 use crate::builtins::Call;
 use crate::builtins::call::optimum_in;
 use crate::builtins::entry::builtins;
+use crate::narrate::verdicts::Judged;
 use crate::narrate::{Account, pairs};
 use crate::pairs::class::in_class;
 use crate::pairs::listing::{self, Detail, listed};
 use crate::pairs::membership::admitted;
-use crate::pairs::{Judged, escape, open};
+use crate::pairs::{escape, open};
+use crate::value::evidence::Decision;
 use crate::value::{self, Listing, Outcome, Stop, Value, unpack};
+use tspec_core::classes::Class;
 
 const TRIED: Limit =
     Limit { counts: "hypotheses to combine for a pair that is not listed", most: 16 };
@@ -42,8 +45,8 @@ builtins!(
         enables(
             call,
             "the pair is in Class I",
-            in_class(&Arc::new(pair.under(hypothesis)), 1, budget),
-            || in_class(&pair, 1, budget),
+            in_class(&Arc::new(pair.under(hypothesis)), Class::I, budget),
+            || in_class(&pair, Class::I, budget),
         )
     }
 
@@ -134,8 +137,8 @@ builtins!(
 fn enables(
     call: &mut Call,
     claim: &str,
-    with: Result<Judged, Stop>,
-    without: impl FnOnce() -> Result<Judged, Stop>,
+    with: Result<Decision, Stop>,
+    without: impl FnOnce() -> Result<Decision, Stop>,
 ) -> Outcome {
     let retell = |judged: Judged, lead: String| Judged {
         account: Account {
@@ -145,14 +148,14 @@ fn enables(
         },
         ..judged
     };
-    let with = match with {
-        Ok(with) if with.escapes => {
+    let with = match with.and_then(Decision::judged) {
+        Ok(with) if !with.holds => {
             return retell(with, "the hypothesis is not enough".into()).claim(call);
         }
         Err(stop) if !matches!(stop, Stop::Unknown(_)) => return Err(stop),
         open => open,
     };
-    if !without()?.escapes {
+    if without()?.witness()?.is_none() {
         return call
             .verdict(false, || Account::evaluated(format!("{claim} without the hypothesis")));
     }
@@ -231,7 +234,7 @@ fn by_trial(
     let suffices = |set: u32| {
         let narrowed = members(set)
             .fold(suite.clone(), |suite, one| suite.under(hypotheses[one as usize].domain.clone()));
-        Ok::<_, Stop>(!escape(&narrowed, None, budget)?.escapes)
+        Ok::<_, Stop>(escape(&narrowed, None, budget)?.witness()?.is_none())
     };
     let mut sets: Vec<u32> = (0..1 << hypotheses.len()).collect();
     if suffices(sets[sets.len() - 1]) == Ok(false) {

@@ -15,7 +15,7 @@ use crate::pairs::numbering::assemble;
 use crate::pairs::{membership, suite};
 use crate::source::Code;
 use crate::value::{
-    self, DIGITS, Domain, Engine, EvalError, Listing, MEMBERS, Number, Outcome, Stop, Value, unpack,
+    self, DIGITS, Domain, EvalError, Listing, MEMBERS, Number, Outcome, Scorer, Stop, Value, unpack,
 };
 
 builtins!(
@@ -82,7 +82,7 @@ builtins!(
         from: Option<At<Tests>>,
     ) -> Tests {
         let both = assemble(&pair, vec![f], vec![g], call.budget)?;
-        let from = from.map(|from| from.tests_for(&pair)).transpose()?;
+        let from = from.map(|from| from.tests_for(&pair, call.budget)).transpose()?;
         if from.is_none() && pair.function().is_none() {
             let error = EvalError::new(
                 Code::Arguments,
@@ -208,7 +208,7 @@ pub fn scored(
 fn rate(suite: &value::Suite, call: &Call) -> Result<BigRational, Stop> {
     let (pair, budget) = (&suite.pair, call.budget);
     let mut listing = listed(pair, Detail::StandIns, budget)?;
-    if let (Engine::Uniform(uniform), Some(function)) = (&listing.engine, pair.function()) {
+    if let (Scorer::Uniform(uniform), Some(function)) = (&listing.scorer, pair.function()) {
         let digits = function.inputs.len() as f64 * (function.outputs.len() as f64).log10();
         DIGITS.admit(digits as usize)?;
         let passing = |tests: &value::Set| {

@@ -5,7 +5,6 @@ pub mod classes;
 pub mod comparison;
 pub mod criteria;
 pub mod functions;
-pub mod hierarchy;
 pub mod hypotheses;
 pub mod measures;
 pub mod selection;

@@ -13,15 +13,15 @@ use crate::builtins::Call;
 use crate::builtins::arguments::Lambda;
 use crate::builtins::call::optimum_in;
 use crate::builtins::entry::builtins;
+use crate::narrate::verdicts::Judged;
 use crate::narrate::{Account, pairs, spell};
 use crate::pairs::columns::Columns;
 use crate::pairs::listing::{self, Detail, listed};
-use crate::pairs::mealy::for_decider;
 use crate::pairs::numbering::assemble;
 use crate::pairs::suite::{self, cost, costs};
-use crate::pairs::{Judged, escape, open, suite_of, tie_to};
+use crate::pairs::{escape, open, suite_of, tie_to};
 use crate::source::Code;
-use crate::value::{self, Engine, EvalError, Listing, Model, Number, Stop, Unknown, Value, unpack};
+use crate::value::{self, EvalError, Listing, Number, Scorer, Stop, Unknown, Value, unpack};
 
 builtins!(
     /// The complete suite of least cost, or the one that reaches a `d_rate`. It has the tests to
@@ -37,23 +37,23 @@ builtins!(
     ) -> AnySuite {
         let budget = call.budget;
         let rate = rate.unwrap_or_else(BigRational::one);
-        let from = from.map(|from| from.tests_for(&pair)).transpose()?;
-        let keep = keep.map(|keep| keep.tests_for(&pair)).transpose()?;
-        let wishes = Wishes { rate, from, keep: keep.unwrap_or(Wishes::none().keep) };
+        let from = from.map(|from| from.tests_for(&pair, budget)).transpose()?;
+        let keep = keep.map(|keep| keep.tests_for(&pair, budget)).transpose()?;
+        let demands = Demands { rate, from, keep: keep.unwrap_or(Demands::none().keep) };
         let (found, unit, objective) = if let Some(cost) = cost {
-            if wishes.from.is_none() && pair.function().is_none() {
+            if demands.from.is_none() && pair.function().is_none() {
                 let error = EvalError::new(
                     Code::Arguments,
                     "a cost of your own needs finitely many words to choose among",
                 );
                 return Err(error.at(cost.position).help("give them with `from:`").into());
             }
-            let among = wishes
+            let among = demands
                 .from
                 .as_ref()
-                .map(|from| from.combine(Operation::Union, &wishes.keep))
+                .map(|from| from.combine(Operation::Union, &demands.keep))
                 .transpose()?;
-            let columns = wishes.listing(&pair, budget)?.columns(&pair, among.as_ref(), budget)?;
+            let columns = demands.listing(&pair, budget)?.columns(&pair, among.as_ref(), budget)?;
             let eligible =
                 among.map_or(Ok(columns.table.all_tests()), |among| columns.numbers(&among))?;
             let mut costs =
@@ -62,23 +62,23 @@ builtins!(
             costs.multiples = (0..eligible.len())
                 .map(|test| eligible[test].then(|| known.next()).flatten().unwrap_or(0))
                 .collect();
-            (among_columns(&columns, &costs, &wishes, budget)?, costs.unit, "total price")
+            (among_columns(&columns, &costs, &demands, budget)?, costs.unit, "total price")
         } else {
             let is_counted = pair.function().is_some() && costs(&pair).is_uniform();
             (
-                cheapest(&pair, &wishes, budget)?,
+                cheapest(&pair, &demands, budget)?,
                 unit(&pair),
                 if is_counted { "size and cost" } else { "cost" },
             )
         };
         let why_absent = if found == Optimum::Impossible {
-            why_absent(&pair, &wishes, budget)?
+            why_absent(&pair, &demands, budget)?
         } else {
             String::new()
         };
-        let found = found.try_map(|tests| tie_to(&pair, tests, None))?;
+        let found = found.try_map(|tests| tie_to(&pair, tests, None, budget))?;
         if let (Optimum::Exact(suite), true) = (&found, call.is_claim) {
-            let all = wishes.from.map(Ok).or_else(|| {
+            let all = demands.from.map(Ok).or_else(|| {
                 pair.function().map(|function| function.inputs.subset(0..function.inputs.len()))
             });
             if let Some(all) = all.transpose()? {
@@ -101,10 +101,10 @@ builtins!(
     /// Example: `d_rate(best_suite(Programs, tests: 1)) == 1`
     fn best_suite(call: &mut Call, pair: Pair, tests: Count, from: Option<At<Tests>>) -> AnySuite {
         let budget = call.budget;
-        let from = from.map(|from| from.tests_for(&pair)).transpose()?;
+        let from = from.map(|from| from.tests_for(&pair, budget)).transpose()?;
         let listing = listed(&pair, Detail::All, budget)?;
-        let (columns, cut) = match (&listing.engine, &from) {
-            (Engine::Machines(machines), None) => {
+        let (columns, cut) = match (&listing.scorer, &from) {
+            (Scorer::Machines(machines), None) => {
                 let pool = machines.pool(&[], budget).map_err(open)?;
                 let (words, table) =
                     machines.tabulate(&pool, &Words::default(), budget).map_err(open)?;
@@ -129,7 +129,7 @@ builtins!(
         let couples = columns.table.couple_count() as u64;
         let rate =
             |missed: u64| Number::from(BigRational::new((couples - missed).into(), couples.into()));
-        let found = found.try_map(|tests| tie_to(&pair, columns.set(&tests)?, None))?;
+        let found = found.try_map(|tests| tie_to(&pair, columns.set(&tests)?, None, budget))?;
         optimum_in(
             found,
             "d_rate",
@@ -143,19 +143,19 @@ builtins!(
     #[property]
     fn minimum(call: &mut Call, suite: AnySuite) -> Bool {
         let budget = call.budget;
-        let judged = escape(&suite, None, budget)?;
-        if judged.escapes {
+        let judged = escape(&suite, None, budget)?.judged()?;
+        if !judged.holds {
             return judged.claim(call);
         }
         let (pair, own) = (&suite.pair, cost(&suite)?);
-        let (best, open) = match cheapest(pair, &Wishes::none(), budget)? {
+        let (best, open) = match cheapest(pair, &Demands::none(), budget)? {
             Optimum::Exact(best) => (best, None),
             Optimum::Open { best: Some(best), lower, halt, .. } => {
                 (best, Some((scaled(&unit(pair), lower), halt)))
             }
             _ => unreachable!("the suite itself is complete"),
         };
-        let best = suite_of(pair, best, None)?;
+        let best = suite_of(pair, best, None, budget)?;
         let least = cost(&best)?;
         if least < own {
             let summary = format!("it costs {own}, and a complete suite costs just {least}");
@@ -195,15 +195,19 @@ pub fn weigh(
 }
 
 /// What a cheapest suite must do. The sets are those of suites for the pair.
-struct Wishes {
+struct Demands {
     rate: BigRational,
     from: Option<value::Set>,
     keep: value::Set,
 }
 
-impl Wishes {
-    fn none() -> Wishes {
-        Wishes { rate: BigRational::one(), from: None, keep: value::Set::Words(Default::default()) }
+impl Demands {
+    fn none() -> Demands {
+        Demands {
+            rate: BigRational::one(),
+            from: None,
+            keep: value::Set::Words(Default::default()),
+        }
     }
 
     /// How many couples may stay undistinguished.
@@ -230,15 +234,15 @@ fn unit(pair: &value::Pair) -> BigRational {
         .map_or_else(BigRational::one, |matrix| matrix.costs.unit.clone())
 }
 
-fn why_absent(pair: &Arc<value::Pair>, wishes: &Wishes, budget: &Budget) -> Result<String, Stop> {
+fn why_absent(pair: &Arc<value::Pair>, demands: &Demands, budget: &Budget) -> Result<String, Stop> {
     let Some(listing) =
-        listing::list(pair, Detail::StandIns, budget)?.filter(|_| wishes.rate.is_one())
+        listing::list(pair, Detail::StandIns, budget)?.filter(|_| demands.rate.is_one())
     else {
         return Ok("all the tests together do not distinguish enough".into());
     };
-    let couple = match &wishes.from {
+    let couple = match &demands.from {
         Some(from) => listing
-            .score(pair, &from.combine(Operation::Union, &wishes.keep)?, budget)?
+            .score(pair, &from.combine(Operation::Union, &demands.keep)?, budget)?
             .undistinguished()
             .next(),
         None => listing.inseparable(pair, budget)?,
@@ -246,52 +250,50 @@ fn why_absent(pair: &Arc<value::Pair>, wishes: &Wishes, budget: &Budget) -> Resu
     Ok(couple.map(|couple| pairs::inseparable(&listing.couple(couple))).unwrap_or_default())
 }
 
-/// The cheapest suite by the pair's own costs. The objective is in their unit.
 /// The cheapest complete suite that the search finds for listed candidates, if there is one.
 pub fn cheapest_found(
     pair: &Arc<value::Pair>,
     keep: value::Set,
     budget: &Budget,
 ) -> Result<Option<value::Set>, Stop> {
-    match cheapest(pair, &Wishes { keep, ..Wishes::none() }, budget)? {
+    match cheapest(pair, &Demands { keep, ..Demands::none() }, budget)? {
         Optimum::Exact(tests) | Optimum::Open { best: Some(tests), .. } => Ok(Some(tests)),
         Optimum::Open { halt, .. } => Err(open(halt)),
         Optimum::Impossible => Ok(None),
     }
 }
 
+/// The cheapest suite by the pair's own costs. The objective is in their unit.
 fn cheapest(
     pair: &Arc<value::Pair>,
-    wishes: &Wishes,
+    demands: &Demands,
     budget: &Budget,
 ) -> Result<Optimum<value::Set>, Stop> {
-    let empty = suite_of(pair, wishes.keep.clone(), None)?;
-    if wishes.rate.is_one()
-        && for_decider(&empty).is_some()
-        && listing::list(pair, Detail::Listed, budget)?.is_none()
-    {
-        return against_escapes(pair, wishes, budget);
+    let is_of_machines = matches!(pair.example, Value::Machine(_)) && !pair.is_timed();
+    let is_plain = demands.rate.is_one() && is_of_machines && pair.confusing_relation().is_none();
+    if is_plain && listing::list(pair, Detail::Listed, budget)?.is_none() {
+        return against_escapes(pair, demands, budget);
     }
-    let listing = wishes.listing(pair, budget)?;
-    cheapest_for(pair, &listing, wishes, budget)
+    let listing = demands.listing(pair, budget)?;
+    cheapest_for(pair, &listing, demands, budget)
 }
 
 fn cheapest_for(
     pair: &value::Pair,
     listing: &Listing,
-    wishes: &Wishes,
+    demands: &Demands,
     budget: &Budget,
 ) -> Result<Optimum<value::Set>, Stop> {
     budget.stage("choosing the cheapest tests");
-    let Engine::Machines(machines) = &listing.engine else {
-        return among_columns(&listing.columns(pair, None, budget)?, &costs(pair), wishes, budget);
+    let Scorer::Machines(machines) = &listing.scorer else {
+        return among_columns(&listing.columns(pair, None, budget)?, &costs(pair), demands, budget);
     };
     let (from, slack) = (
-        wishes.from.as_ref().map(suite::words),
-        wishes.slack(listing.correct.len() * listing.faulty.len()),
+        demands.from.as_ref().map(suite::words),
+        demands.slack(listing.correct.len() * listing.faulty.len()),
     );
     let found = machines
-        .cheapest_suite(from.as_deref(), &suite::words(&wishes.keep), slack, budget)
+        .cheapest_suite(from.as_deref(), &suite::words(&demands.keep), slack, budget)
         .map_err(open)?;
     Ok(found.map(|words: Words| suite::word_set(pair, words)))
 }
@@ -299,17 +301,17 @@ fn cheapest_for(
 fn among_columns(
     columns: &Columns,
     costs: &Costs,
-    wishes: &Wishes,
+    demands: &Demands,
     budget: &Budget,
 ) -> Result<Optimum<value::Set>, Stop> {
     let table = &columns.table;
     let allowed =
-        wishes.from.as_ref().map_or(Ok(table.all_tests()), |from| columns.numbers(from))?;
+        demands.from.as_ref().map_or(Ok(table.all_tests()), |from| columns.numbers(from))?;
     let goal = Goal {
         costs: &costs.multiples,
         allowed: &allowed,
-        kept: &columns.numbers(&wishes.keep)?,
-        slack: wishes.slack(table.couple_count()),
+        kept: &columns.numbers(&demands.keep)?,
+        slack: demands.slack(table.couple_count()),
     };
     table.minimum_suite(&goal, budget).map_err(open)?.try_map(|tests| columns.set(&tests))
 }
@@ -318,24 +320,24 @@ fn among_columns(
 /// no more than a complete one, so it is the answer as soon as it is complete.
 fn against_escapes(
     pair: &Arc<value::Pair>,
-    wishes: &Wishes,
+    demands: &Demands,
     budget: &Budget,
 ) -> Result<Optimum<value::Set>, Stop> {
-    let (mut escaped, mut lower) = (Vec::new(), Number::from(0));
+    let (mut correct, mut escaped, mut lower) = (Vec::new(), Vec::new(), Number::from(0));
     let mut search = || loop {
-        let known = assemble(pair, vec![pair.example.clone()], escaped.clone(), budget)?;
-        let suite = match cheapest_for(pair, &known, wishes, budget)? {
-            Optimum::Exact(tests) => suite_of(pair, tests, None)?,
+        let known = assemble(pair, correct.clone(), escaped.clone(), budget)?;
+        let suite = match cheapest_for(pair, &known, demands, budget)? {
+            Optimum::Exact(tests) => suite_of(pair, tests, None, budget)?,
             Optimum::Impossible => return Ok(Optimum::Impossible),
             Optimum::Open { halt, .. } => return Err(Unknown::from(halt).into()),
         };
         lower = cost(&suite)?;
-        match escape(&suite, None, budget)?.account.exhibit.and_then(|exhibit| exhibit.machine) {
-            Some(machine) => {
-                escaped.push(Value::Machine(Model::new(machine, "an escaped machine", None)))
-            }
-            None => return Ok(Optimum::Exact(suite.tests)),
-        }
+        let Some(found) = escape(&suite, None, budget)?.witness()? else {
+            return Ok(Optimum::Exact(suite.tests));
+        };
+        let [right, wrong] = found.couple().expect("a machine escapes");
+        correct.extend((!correct.contains(&right)).then_some(right));
+        escaped.push(wrong);
     };
     search().map_err(|stop| match stop {
         Stop::Unknown(unknown) => {

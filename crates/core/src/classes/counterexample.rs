@@ -1,124 +1,398 @@
-//! A machine that is in one described set and not in another.
+//! Whether one domain lies within another: it does unless their difference has a member.
+//!
+//! The Mealy families ask only about a minimal machine's graph, and any graph is that of a minimal
+//! machine once each state has an output of its own. So for them the search is one for a graph. If a
+//! family bounds the states, SAT decides it. If none does, `unbounded` builds a graph of any size, or
+//! shows that the merged words bound the states after all.
 
 use fastrand::Rng;
 use num_traits::ToPrimitive;
 
-use super::faults;
-use crate::extended::{Extended, Magnitude, Trigger};
+use super::unbounded::{Folds, merged_sets};
+use super::{Inclusion, faults, untimed};
+use crate::extended::{Expression, Extended, Magnitude, Operator, Trigger};
 use crate::machine::{Machine, Mealy, Step};
-use crate::pair::{Domain, Family, Thresholds};
+use crate::pair::{Conjunction, Domain, Family, Pair, Thresholds, Verdict};
 use crate::ratio::whole;
 use crate::solve::Budget;
-use crate::{Alphabet, Error, Input, State, Word};
+use crate::{Alphabet, Error, Idx, Input, Misfit, Output, State, SymbolSet, Word, synthesis};
 
-/// A machine over `inputs` that is in the small set and not in the large one.
-pub fn counterexample(
-    small: &Domain,
-    large: &Domain,
-    inputs: &Alphabet<Input>,
-    budget: &Budget,
-) -> Result<Option<Machine>, Error> {
-    const TRIES: u64 = 3_000;
-    const MOST_STATES: usize = 20_000;
-    let (mut words, mut sizes, mut listed) = (Vec::new(), vec![1, 2, 3], Vec::new());
-    let mut pending = vec![small, large];
-    while let Some(domain) = pending.pop() {
-        match domain {
-            Domain::Union(parts) | Domain::Intersection(parts) | Domain::Without(parts) => {
-                pending.extend(&**parts)
-            }
-            Domain::Listed(members) => listed.extend(members.iter().cloned()),
-            Domain::Described(Family::Nondeterministic) => {
-                let twin = faults::guessing(&Extended::plain(&shape(
-                    &mut Rng::with_seed(0),
-                    inputs,
-                    &[],
-                    1,
-                )?));
-                listed.extend(twin.map(|twin| Machine::of_extended(twin.0, budget)).transpose()?);
-            }
-            Domain::Described(Family::Clocks { size, .. }) => {
-                sizes.extend(size.unfolded().to_usize())
-            }
-            Domain::Described(Family::Magnitudes { states, thresholds }) => {
-                sizes.push(*states);
-                let threshold = match thresholds {
-                    Thresholds::Above(least) => least + whole(1),
-                    _ => thresholds.values(0).next().unwrap_or(whole(1)),
-                };
-                let mut blinker = Extended::plain(&shape(&mut Rng::with_seed(0), inputs, &[], 1)?);
-                blinker.add_faulty_copy(State(0));
-                let triggers = [State(1), State(0)]
-                    .map(|target| Some(Trigger { threshold: threshold.clone(), target }));
-                blinker.magnitudes.push(Magnitude { name: "km".into(), triggers: triggers.into() });
-                listed.push(Machine::of_extended(blinker, budget)?);
-            }
-            Domain::Described(family) => match Some(family.as_mealy()) {
-                Some(Family::States(most)) => sizes.extend([most, most.saturating_add(1)]),
-                Some(Family::Near(access, extra)) => {
-                    let size = access.words.count().to_usize().unwrap_or(usize::MAX);
-                    sizes.extend([extra, size.saturating_add(extra)].map(|n| n.saturating_add(2)));
-                    words.push(access.over(inputs)?);
-                }
-                Some(Family::Merging(access)) => words.push(access.over(inputs)?),
-                _ => {}
-            },
-            Domain::Everything | Domain::Conforming(..) | Domain::Satisfying(_) => {}
-        }
-    }
-    let stems: Vec<Vec<Word>> =
-        words.iter().map(|words| words.iter().take(MOST_STATES).collect()).collect();
-    sizes.extend(stems.iter().map(|stems| stems.len() + 1));
-    sizes.retain(|size| (1..=MOST_STATES).contains(size));
-    sizes.sort_unstable();
-    let shaped = (0..TRIES).map(|seed| {
-        let mut rng = Rng::with_seed(seed);
-        // Small machines come first, since they make better counterexamples.
-        let size = sizes[seed as usize * sizes.len() / TRIES as usize];
-        let stems = stems.get(rng.usize(..=stems.len())).map_or(&[][..], Vec::as_slice);
-        shape(&mut rng, inputs, stems, size)
-    });
-    for machine in listed.into_iter().map(Ok).chain(shaped) {
-        let machine = machine?;
-        budget.spend(500 + 200 * machine.transitions().len())?;
-        if small.contains(&machine, None, budget)? == Some(true)
-            && large.contains(&machine, None, budget)? == Some(false)
-        {
-            return Ok(Some(machine));
-        }
-    }
-    Ok(None)
+/// No larger machine is built.
+const MOST_STATES: usize = 20_000;
+
+/// What the two domains are about.
+pub struct Scope<'s> {
+    pub inputs: &'s Alphabet<Input>,
+    /// Whether no other inputs can be meant, so that a proof may depend on them.
+    pub is_settled: bool,
+    pub specification: Option<&'s Machine>,
 }
 
-/// A minimal machine of at most `size` states. Most of `stems` lead to states of their own, and
-/// the other states form a chain, a bush or something between.
-fn shape(
-    rng: &mut Rng,
-    inputs: &Alphabet<Input>,
-    stems: &[Word],
-    size: usize,
-) -> Result<Machine, Error> {
-    let mut table = Mealy::new(1, inputs.len());
-    let (merging, style) = (rng.u8(..3), rng.u8(..3));
-    let grow = |table: &mut Mealy, state: State, input, rng: &mut Rng, merges: bool| {
-        let is_full = table.state_count() >= size;
-        let target = if is_full || merges {
-            State(rng.u32(..table.state_count() as u32))
-        } else {
-            table.add_state()
+/// A machine that is in the one domain and not in the other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outsider {
+    Built(Machine),
+    /// Any that is large enough for the domains and their specification.
+    Large,
+}
+
+type Membership = Verdict<Inclusion, Outsider, ()>;
+
+/// A proof comes with whether it depends on the inputs.
+pub fn included(
+    small: &Domain,
+    large: &Domain,
+    scope: &Scope,
+    budget: &Budget,
+) -> Result<Verdict<(Vec<Inclusion>, bool), Outsider, ()>, Error> {
+    let difference = small.clone().without(large.clone());
+    let own = scope.specification.map(|right| right.states().len());
+    let (mut proof, mut needs_inputs, mut is_open) = (Vec::new(), false, false);
+    for conjunction in difference.conjunctions()? {
+        if let Some(rule) = conjunction.emptiness(None, own, budget)? {
+            proof.push(rule);
+            continue;
+        }
+        let by_inputs = conjunction.emptiness(Some(scope.inputs), own, budget)?;
+        let search =
+            Search { conjunction: &conjunction, domain: conjunction.domain(), scope, budget };
+        match by_inputs.map_or_else(|| search.run(), |rule| Ok(Verdict::Proved(rule)))? {
+            Verdict::Refuted(outsider) => return Ok(Verdict::Refuted(outsider)),
+            Verdict::Proved(rule @ Inclusion::Listed(_)) => proof.push(rule),
+            Verdict::Proved(rule) if scope.is_settled => {
+                proof.push(rule);
+                needs_inputs = true;
+            }
+            Verdict::Proved(_) | Verdict::Unknown(()) => is_open = true,
+        }
+    }
+    proof.extend(proof.is_empty().then_some(Inclusion::Weaker));
+    Ok(if is_open { Verdict::Unknown(()) } else { Verdict::Proved((proof, needs_inputs)) })
+}
+
+/// The search for a member of one conjunction.
+struct Search<'s> {
+    conjunction: &'s Conjunction<'s>,
+    domain: Domain,
+    scope: &'s Scope<'s>,
+    budget: &'s Budget<'s>,
+}
+
+impl Search<'_> {
+    fn run(&self) -> Result<Membership, Error> {
+        let (conjunction, Scope { inputs, specification, .. }) = (self.conjunction, self.scope);
+        if let Some(list) = conjunction.list() {
+            return Ok(self
+                .first(list.iter().cloned().map(Ok))?
+                .unwrap_or(Verdict::Proved(Inclusion::Listed(list.len()))));
+        } else if let Some(found @ Verdict::Refuted(_)) =
+            self.first(self.specimens()?.into_iter().map(Ok))?
+        {
+            return Ok(found);
+        } else if conjunction
+            .families_inside()
+            .any(|family| matches!(family, Family::LateFaults(..)))
+        {
+            return self.late_fault();
+        } else if let Some(found @ Verdict::Refuted(_)) = self.first(self.shapes()?)? {
+            return Ok(found);
+        }
+
+        let own = specification.map(|right| right.states().len());
+        let bound = match conjunction.state_bound(Some(inputs), own) {
+            Some(bound) => bound.to_usize().unwrap_or(usize::MAX),
+            None => {
+                let mut folds = Folds::new(conjunction, inputs, &|_, _| true)?;
+                if let Some(graph) =
+                    folds.find_open(self.budget, |graph| Ok(Some(graph.clone())))?
+                {
+                    return self.extended(graph);
+                }
+                let Some(bound) = folds.state_bound() else { return Ok(Verdict::Unknown(())) };
+                bound
+            }
         };
-        table.set(state, input, Step { output: crate::Output(state.0), target });
+        for states in conjunction.fewest_states()..=bound {
+            let alphabets = (*inputs, &[Output(0)][..]);
+            let mut template = synthesis::mealy::template(
+                conjunction,
+                states,
+                alphabets,
+                *specification,
+                self.budget,
+            )?;
+            if let Some(graph) = template.solve()? {
+                return Ok(self.first([self.labelled(&graph)])?.unwrap_or(Verdict::Unknown(())));
+            }
+        }
+        // Only Mealy machines were searched.
+        let is_mealy = |family: &Family| !family.is_timed() && *family != Family::Nondeterministic;
+        let is_exact = conjunction.families_inside().any(is_mealy);
+        Ok(if is_exact {
+            Verdict::Proved(Inclusion::Searched(bound))
+        } else {
+            Verdict::Unknown(())
+        })
+    }
+
+    /// The first of the machines that is a member. Nothing if each is known not to be one.
+    fn first(
+        &self,
+        machines: impl IntoIterator<Item = Result<Machine, Error>>,
+    ) -> Result<Option<Membership>, Error> {
+        let mut outcome = None;
+        for machine in machines {
+            let machine = machine?;
+            match self.holds(&machine)? {
+                Some(true) => return Ok(Some(Verdict::Refuted(Outsider::Built(machine)))),
+                Some(false) => {}
+                None => outcome = Some(Verdict::Unknown(())),
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Without a specification, only what holds whatever it is counts.
+    fn holds(&self, machine: &Machine) -> Result<Option<bool>, Error> {
+        self.domain.evaluate(&mut |atom| match atom.contains(
+            machine,
+            self.scope.specification,
+            self.budget,
+        ) {
+            Err(Error::Misfit(Misfit::NoSpecification))
+                if atom.family() == Some(&Family::OutputFaults) =>
+            {
+                Ok(Domain::Described(Family::States(1))
+                    .contains(machine, None, self.budget)?
+                    .filter(|&is| is))
+            }
+            Err(Error::Misfit(Misfit::NoSpecification))
+                if matches!(atom.family(), Some(Family::FaultsIn(_))) =>
+            {
+                Ok(None)
+            }
+            // With outputs of its own, a machine that is built here is wrong on more than one word.
+            Err(Error::Misfit(Misfit::NoSpecification)) => {
+                Ok(self.conjunction.list().is_none().then_some(false))
+            }
+            other => other,
+        })
+    }
+
+    /// A member that is too large for every bound that the conjunction excludes: the graph, with a long
+    /// chain of states where it is open.
+    fn extended(&self, mut graph: Mealy) -> Result<Membership, Error> {
+        let conjunction = self.conjunction;
+        if untimed::is_opaque(conjunction)
+            || conjunction.families_inside().any(Family::needs_specification)
+        {
+            return Ok(Verdict::Unknown(()));
+        }
+        let distance = |family: &Family| {
+            if let Family::Near(access, extra) = family {
+                access.words.longest().saturating_add(*extra)
+            } else {
+                0
+            }
+        };
+        let own = self.scope.specification.map_or(0, |right| right.states().len());
+        let length = conjunction
+            .families_outside()
+            .map(distance)
+            .fold(conjunction.fewest_states().max(own), usize::max);
+        let is_bounded = conjunction
+            .families_inside()
+            .any(|family| family.is_timed() && family.holds_up_to() != Some(usize::MAX));
+        if is_bounded || length == usize::MAX {
+            return Ok(Verdict::Unknown(()));
+        } else if length > MOST_STATES {
+            return Ok(Verdict::Refuted(Outsider::Large));
+        }
+        let mut ends = 0..graph.state_count();
+        for _ in 0..=length {
+            let target = graph.add_state();
+            for state in
+                std::mem::replace(&mut ends, target.index()..target.index() + 1).map(State::new)
+            {
+                for input in graph.inputs() {
+                    if !graph.step(state, input).is_defined() {
+                        graph.set(state, input, Step { output: Output(0), target });
+                    }
+                }
+            }
+        }
+        graph.complete(Output(0));
+        let machine = self.labelled(&graph)?;
+        Ok(match self.holds(&machine)? {
+            Some(true) => Verdict::Refuted(Outsider::Built(machine)),
+            Some(false) => Verdict::Unknown(()),
+            // Only the specification's mutants are in doubt, and a longer chain is none of them.
+            None if self.scope.specification.is_none() => Verdict::Refuted(Outsider::Large),
+            None => Verdict::Unknown(()),
+        })
+    }
+
+    /// Late faults are ever larger, so without a specification any will do unless merged words or a
+    /// bound make the answer depend on it.
+    fn late_fault(&self) -> Result<Membership, Error> {
+        let conjunction = self.conjunction;
+        let specification = match self.scope.specification {
+            Some(right) => right.clone(),
+            None => {
+                let is_free =
+                    |family: &Family| matches!(family, Family::All | Family::Nondeterministic);
+                let mut bounds = conjunction.families_inside().filter(|family| !is_free(family));
+                let late = bounds.next();
+                if bounds.any(|other| Some(other) != late)
+                    || merged_sets(conjunction.families_outside()).next().is_some()
+                {
+                    return Ok(Verdict::Unknown(()));
+                }
+                self.labelled(&shape(&mut Rng::with_seed(0), self.scope.inputs.len(), &[], 1))?
+            }
+        };
+        let pair = Pair::new(self.domain.clone(), specification);
+        let no_tests = crate::words::Words::default().into();
+        let search = untimed::Search::new(&pair, Some(no_tests), None, self.budget)?;
+        Ok(match search.late_faults(conjunction)? {
+            Verdict::Refuted(found) => Verdict::Refuted(Outsider::Built(found.machine)),
+            Verdict::Proved(super::Method::Enumeration(count)) => {
+                Verdict::Proved(Inclusion::Listed(count))
+            }
+            Verdict::Proved(_) | Verdict::Unknown(_) => Verdict::Unknown(()),
+        })
+    }
+
+    /// Machines that are typical of the families beyond the Mealy ones.
+    fn specimens(&self) -> Result<Vec<Machine>, Error> {
+        use Family::*;
+        let plain = Extended::plain(&self.labelled(&shape(
+            &mut Rng::with_seed(0),
+            self.scope.inputs.len(),
+            &[],
+            1,
+        ))?);
+        let blinker = |threshold: crate::ratio::Ratio, is_timeout: bool| {
+            let mut machine = plain.clone();
+            machine.add_faulty_copy(State(0));
+            let trigger =
+                |target| Some(Trigger { threshold: threshold.clone(), target: State(target) });
+            machine
+                .magnitudes
+                .push(Magnitude { name: "km".into(), triggers: [1, 0].map(trigger).into() });
+            machine
+                .rules
+                .iter_mut()
+                .filter(|_| is_timeout)
+                .for_each(|rule| rule.zeroed_counters.push(0));
+            machine
+        };
+        let mut specimens = Vec::new();
+        for family in self.conjunction.families_inside() {
+            match family {
+                Nondeterministic => specimens.extend(faults::guessing(&plain).map(|found| found.0)),
+                Magnitudes { thresholds: Thresholds::Above(least), .. } => {
+                    specimens.push(blinker(least + whole(1), false))
+                }
+                Magnitudes { thresholds, .. } => {
+                    specimens.push(blinker(thresholds.values(0).next().unwrap_or(whole(1)), false))
+                }
+                Timeouts(most) => specimens.push(blinker(most.clone(), true)),
+                Clocks { horizon: 1.., .. } if !plain.rules.is_empty() => {
+                    let mut machine = Extended { clocks: vec!["t".into()], ..plain.clone() };
+                    let is_later =
+                        Operator::Greater.of([Expression::Clock(0), Expression::whole(0)]);
+                    machine.split_rule(0, is_later).output = machine.fresh_output();
+                    specimens.push(machine);
+                }
+                All | States(_) | Near(..) | Merging(_) | OutputFaults | FaultsIn(_)
+                | LateFaults(..) => {}
+                Variables(_) | Clocks { .. } | Intervals { .. } => {}
+            }
+        }
+        let named = self.conjunction.inside.iter().flat_map(|atom| atom.named()).cloned().map(Ok);
+        specimens
+            .into_iter()
+            .map(|one| Machine::of_extended(one, self.budget))
+            .chain(named)
+            .collect()
+    }
+
+    /// Random graphs at the sizes that the families name, the small ones first. They find members that
+    /// are too large for SAT.
+    fn shapes(&self) -> Result<impl Iterator<Item = Result<Machine, Error>>, Error> {
+        /// What these miss is left to SAT.
+        const TRIES: usize = 300;
+        let (mut stems, mut sizes) = (Vec::<Vec<Word>>::new(), vec![1, 2, 3]);
+        for family in self.conjunction.atoms().filter_map(Domain::family) {
+            sizes.extend(
+                family.holds_up_to().into_iter().flat_map(|most| [most, most.saturating_add(1)]),
+            );
+            if let Family::Near(access, _) | Family::Merging(access) = family {
+                stems.push(access.over(self.scope.inputs)?.iter().take(MOST_STATES).collect());
+                sizes.push(stems[stems.len() - 1].len() + 1);
+            }
+            if let Family::Near(_, extra) = family {
+                sizes.extend(
+                    [2, stems[stems.len() - 1].len() + 2].map(|more| extra.saturating_add(more)),
+                );
+            }
+        }
+        sizes.retain(|size| (1..=MOST_STATES).contains(size));
+        sizes.sort_unstable();
+        Ok((0..TRIES).map(move |seed| {
+            let mut rng = Rng::with_seed(seed as u64);
+            let stems = stems.get(rng.usize(..=stems.len())).map_or(&[][..], Vec::as_slice);
+            self.labelled(&shape(
+                &mut rng,
+                self.scope.inputs.len(),
+                stems,
+                sizes[seed * sizes.len() / TRIES],
+            ))
+        }))
+    }
+
+    /// The graph as a machine in which each state has an output that no other machine at hand has.
+    fn labelled(&self, graph: &Mealy) -> Result<Machine, Error> {
+        self.budget.spend(500 + 100 * graph.state_count() * graph.input_count())?;
+        let mut table = graph.clone();
+        for (state, input, step) in graph.transitions() {
+            table.set(state, input, Step { output: Output(state.0), ..step });
+        }
+        let known =
+            self.conjunction.atoms().flat_map(Domain::named).chain(self.scope.specification);
+        let taken: SymbolSet<Output> = untimed::outputs_of(known);
+        let outputs =
+            (0..).map(|number: usize| number.to_string()).filter(|name| !taken.contains(name));
+        let outputs = Alphabet::new(outputs.take(table.state_count()).collect());
+        Ok(untimed::named(&table, self.scope.inputs, outputs)?)
+    }
+}
+
+/// A graph of at most `size` states. Most of `stems` lead to states of their own, and the other states
+/// form a chain, a bush or something between.
+fn shape(rng: &mut Rng, inputs: usize, stems: &[Word], size: usize) -> Mealy {
+    let mut table = Mealy::new(1, inputs);
+    let (merging, style) = (rng.usize(..3), rng.u8(..3));
+    let follow = |table: &mut Mealy, state: State, input: Input, rng: &mut Rng, merges: bool| {
+        if !table.step(state, input).is_defined() {
+            let is_old = merges || table.state_count() >= size;
+            let target = if is_old {
+                State::new(rng.usize(..table.state_count()))
+            } else {
+                table.add_state()
+            };
+            table.set(state, input, Step { output: Output(0), target });
+        }
+        table.step(state, input).target
     };
     for stem in stems {
         stem.iter().fold(State(0), |state, &input| {
-            if !table.step(state, input).is_defined() {
-                let merges = merging > 0 && rng.usize(..=stems.len()) < merging.into();
-                grow(&mut table, state, input, rng, merges);
-            }
-            table.step(state, input).target
+            let merges = rng.usize(..=stems.len()) < merging;
+            follow(&mut table, state, input, rng, merges)
         });
     }
-    let open_of = |state: State| inputs.numbers().map(move |input| (state, input));
+    let open_of = |state: State| Input::range(inputs).map(move |input| (state, input));
     let mut open: std::collections::VecDeque<_> = table.states().flat_map(open_of).collect();
     while let Some((state, input)) = match style {
         0 => open.pop_front(),
@@ -126,18 +400,8 @@ fn shape(
         _ => open.swap_remove_back(rng.usize(..open.len().max(1))),
     } {
         let before = table.state_count();
-        if !table.step(state, input).is_defined() {
-            grow(&mut table, state, input, rng, false);
-            open.extend(table.states().skip(before).flat_map(open_of));
-        }
+        follow(&mut table, state, input, rng, false);
+        open.extend(table.states().skip(before).flat_map(open_of));
     }
-    let names = |prefix: &'static str| {
-        (0..table.state_count()).map(move |state| format!("{prefix}{state}"))
-    };
-    Ok(Machine::named(
-        &table,
-        inputs.clone(),
-        Alphabet::new(names("").collect()),
-        Alphabet::new(names("s").collect()),
-    )?)
+    table
 }

@@ -2,15 +2,18 @@
 
 use num_traits::ToPrimitive;
 
-use super::{Instance, Problem, Reduction, delays};
-use crate::extended::{Action, Equivalence, Extended, equivalence};
+use super::unbounded::{is_endless, merged_sets};
+use super::untimed::LateFaults;
+use super::{Fact, Instance, Problem, Reason, Reduction, delays};
+use crate::extended::{Action, Extended, first_difference};
 use crate::generation::{Method, Promise, Request, complete_suite, generate};
-use crate::machine::{Incoming, Mealy};
-use crate::pair::{Domain, Family, Pair};
+use crate::loose::Observable;
+use crate::machine::{Mealy, Step};
+use crate::pair::{Conjunction, Family, Pair, merging_words, nonconformance};
 use crate::ratio::Ratio;
 use crate::solve::{Budget, Halt, Limit};
 use crate::words::{Builder, EDGES, Edge, NodeId, Operation, WordSet, Words};
-use crate::{Error, Idx, Input, State};
+use crate::{Error, Idx, Input, Misfit, Output, State};
 
 /// A complete suite, and the reductions that it came back through.
 #[derive(Clone, Debug)]
@@ -22,92 +25,138 @@ pub struct Derived {
 impl Pair {
     /// Nothing if no rule gives a finite suite.
     pub fn derive(&self, budget: &Budget) -> Result<Option<Derived>, Error> {
-        if self.tolerance.is_some() || !self.is_clear(budget)? {
+        if self.tolerance.is_some() {
             return Ok(None);
         }
-        self.derive_for(&self.candidates, budget)
+        let mut all = Derived {
+            tests: WordSet::new(self.specification.inputs().clone(), Words::default()),
+            chain: Vec::new(),
+        };
+        for (position, conjunction) in self.conjunctions(budget)?.iter().enumerate() {
+            let Some(part) = self.derive_for(conjunction, budget)? else { return Ok(None) };
+            all = match position {
+                0 => part,
+                _ => Derived {
+                    tests: all.tests.combine(Operation::Overlay, &part.tests)?,
+                    chain: Vec::new(),
+                },
+            };
+        }
+        Ok(Some(all))
     }
 
-    fn derive_for(&self, candidates: &Domain, budget: &Budget) -> Result<Option<Derived>, Error> {
-        let inputs = self.specification.inputs();
-        let direct = |words| {
-            Ok(Some(Derived { tests: WordSet::new(inputs.clone(), words), chain: Vec::new() }))
+    /// The suite follows from the reason why the conjunction has one.
+    fn derive_for(
+        &self,
+        conjunction: &Conjunction,
+        budget: &Budget,
+    ) -> Result<Option<Derived>, Error> {
+        let (right, is_clear) = (&self.specification, self.is_clear(budget)?);
+        let direct = |tests| Derived { tests, chain: Vec::new() };
+        if conjunction.list().is_some() {
+            return Ok(self.separators(conjunction, budget)?.filter(|_| is_clear).map(direct));
+        }
+        let facts = self.facts_of(conjunction, budget)?;
+        let Some((_, reason)) = facts.into_iter().find(|entry| entry.0 == Fact::FiniteSuite) else {
+            return Ok(None);
         };
-        if self.among(candidates.clone()).is_searchable() {
-            let table = self.specification.table()?.minimize().machine;
-            if let Some(words) = self.for_family(candidates, &table, budget)? {
-                return direct(words);
+        let is_deterministic = right.is_timed() || right.table().is_ok();
+        let words = match (self.for_family(conjunction, is_clear, budget)?, reason) {
+            (Some(words), _) => words,
+            (None, Reason::Reduces(bounds)) if is_deterministic => {
+                return Instance { bounds, specification: right.clone() }.derive(budget).map(Some);
             }
-        }
-        if let Some(bounds) = self.bounds(candidates) {
-            let instance = Instance { bounds, specification: self.specification.clone() };
-            if !matches!(candidates, Domain::Union(_)) {
-                return instance.derive(budget).map(Some);
+            (None, Reason::FewRepeats(most)) => {
+                let late = LateFaults::of(conjunction, right)?.expect("it has late faults");
+                EDGES.admit(most.saturating_mul(most))?;
+                Words::from_words(late.counts(most).into_iter().map(|count| late.word(count)))?
             }
-        }
-        let part = |part: &Domain| self.derive_for(part, budget);
-        match candidates {
-            Domain::Listed(members) => {
-                let (specification, mut words) = (self.specification.to_extended(), Vec::new());
-                for member in members.iter() {
-                    match equivalence([&specification, &member.to_extended()], budget)? {
-                        Equivalence::Different(found)
-                            if found.last.iter().all(|a| a.len() == 1) =>
-                        {
-                            words.push(found.inputs)
-                        }
-                        Equivalence::Equivalent(_) => {}
-                        _ => return Ok(None),
-                    }
-                }
-                Ok(Some(Derived { tests: WordSet::from_spelt(words)?, chain: Vec::new() }))
-            }
-            Domain::Described(Family::LateFaults(repeated, last)) => {
-                let table = self.specification.table()?;
-                let (words, is_endless) = self.late_words(&table, [repeated, last])?;
-                if is_endless { Ok(None) } else { direct(Words::from_words(words)?) }
-            }
-            Domain::Union(parts) => {
-                let (Some(left), Some(right)) = (part(&parts[0])?, part(&parts[1])?) else {
-                    return Ok(None);
+            (None, reason) => {
+                // A shortest word that shows a fault repeats no pair of states. Two merged words are
+                // told apart in the same way.
+                let observed = Observable::of(&self.as_observed()?, budget)?;
+                let states = observed.state_count().max(right.states().len());
+                let bound = self
+                    .mealy_bound(conjunction)
+                    .map(|bound| bound.to_usize().unwrap_or(usize::MAX));
+                let merged = merged_sets(conjunction.families_inside())
+                    .map(|access| access.words.longest())
+                    .max();
+                let length = match (bound, reason) {
+                    (Some(bound), _) => bound.saturating_mul(states),
+                    (None, Reason::FewWords) => states,
+                    (None, Reason::Folded(fold)) => merged.unwrap_or(0) + fold + states,
+                    (None, _) => merged.unwrap_or(0) + states * states,
                 };
-                let tests = left.tests.combine(Operation::Overlay, &right.tests)?;
-                Ok(Some(Derived { tests, chain: Vec::new() }))
+                defined_words(&runnable(&observed, budget)?, length, budget)?
             }
-            Domain::Intersection(parts) => {
-                part(&parts[0])?.map_or_else(|| part(&parts[1]), |found| Ok(Some(found)))
+        };
+        Ok(Some(direct(WordSet::new(right.inputs().clone(), words))))
+    }
+
+    /// A word for each listed machine that is faulty. Nothing if one is nondeterministic.
+    pub(super) fn separators(
+        &self,
+        conjunction: &Conjunction,
+        budget: &Budget,
+    ) -> Result<Option<WordSet>, Error> {
+        let (right, mut words) = (self.specification.to_extended(), Vec::new());
+        let (domain, is_alone) = (conjunction.domain(), conjunction.atoms().count() == 1);
+        for member in conjunction.list().unwrap_or_default() {
+            if !is_alone
+                && domain.contains(member, Some(&self.specification), budget)? == Some(false)
+            {
+                continue;
             }
-            Domain::Without(parts) => part(&parts[0]),
-            Domain::Everything
-            | Domain::Described(_)
-            | Domain::Conforming(..)
-            | Domain::Satisfying(_) => Ok(None),
+            if member.is_timed() || right.is_timed() {
+                let member = member.to_extended();
+                let increase = self.increase().filter(|_| member.magnitudes.len() == 1);
+                let actions =
+                    right.alphabet(Extended::ticks(&[&right, &member]).into_iter().chain(increase));
+                match first_difference([&right, &member], &actions, self.horizon(), budget) {
+                    Err(error) if error.is_overlap() => return Ok(None),
+                    word => words.extend(word?),
+                }
+            } else if let Some(input) = member.unshared_input(&self.specification) {
+                return Err(Misfit::UnsharedInput(input.into()).into());
+            } else if let Some(fault) = nonconformance(member, &self.specification, None, budget)? {
+                if member.table().is_err() {
+                    return Ok(None);
+                }
+                words.push(fault.inputs);
+            }
         }
+        Ok(Some(WordSet::from_spelt(words)?))
     }
 
     /// A suite for deterministic machines that does better than a bound on their states would.
     fn for_family(
         &self,
-        candidates: &Domain,
-        table: &Mealy,
+        conjunction: &Conjunction,
+        is_clear: bool,
         budget: &Budget,
     ) -> Result<Option<Words>, Error> {
-        if is_acyclic(table) {
-            return Ok(Some(defined_words(table, table.state_count(), budget)?));
+        let right = &self.specification;
+        if !is_clear || !self.is_mealy(conjunction) || right.table().is_err() {
+            return Ok(None);
         }
-        let Domain::Described(family) = candidates else { return Ok(None) };
-        let inputs = self.specification.inputs();
-        let made = match family {
-            Family::Near(access, extra) => {
+        let (table, inputs) = (&right.table()?.minimize().machine, right.inputs());
+        let made = match Vec::from_iter(conjunction.families_inside())[..] {
+            _ if !is_endless(&Observable::from(table)) => {
+                return Ok(Some(defined_words(table, table.state_count(), budget)?));
+            }
+            [Family::Near(access, extra)] => {
                 let (access, keep) = (access.over(inputs)?, &Words::default());
                 let promise = Promise::Near(&access, *extra);
                 complete_suite(table, &Request { promise, keep, reset_cost: 1 }, budget)
             }
-            Family::Merging(access) if self.keeps_apart(table, access)? => {
+            [Family::Merging(access)]
+                if table.is_total() && merging_words(table, &*access.over(inputs)?).is_none() =>
+            {
                 // Each word of the W method's suite is followed by a characterising set.
-                let all = generate(table, Method::W, 0, budget);
                 let access = access.over(inputs)?;
-                all.and_then(|all| Ok(access.concat(&all)?.maximal()?))
+                generate(table, Method::W, 0, budget)
+                    .and_then(|all| Ok(access.concat(&all)?.maximal()?))
             }
             _ => return Ok(None),
         };
@@ -116,6 +165,27 @@ impl Pair {
             made => Ok(made.ok()),
         }
     }
+}
+
+/// The words that some allowed answers keep defined, as a table: a subset construction.
+fn runnable(specification: &Observable, budget: &Budget) -> Result<Mealy, Halt> {
+    let mut sets =
+        indexmap::IndexSet::from([std::collections::BTreeSet::from([Observable::INITIAL])]);
+    let mut table = Mealy::new(0, specification.input_count());
+    while let Some(states) = sets.get_index(table.state_count()).cloned() {
+        let source = table.add_state();
+        EDGES.admit(sets.len() * table.input_count())?;
+        for input in specification.inputs() {
+            budget.spend(20 + 10 * states.len())?;
+            let steps = states.iter().flat_map(|&state| specification.answers(state, input));
+            let next = std::collections::BTreeSet::from_iter(steps.map(|step| step.target));
+            if !next.is_empty() {
+                let target = State::new(sets.insert_full(next).0);
+                table.set(source, input, Step { output: Output(0), target });
+            }
+        }
+    }
+    Ok(table)
 }
 
 impl Instance {
@@ -169,10 +239,7 @@ fn defined_words(machine: &Mealy, depth: usize, budget: &Budget) -> Result<Words
     for _ in 0..depth {
         budget.spend(10 * machine.state_count() * machine.input_count())?;
         let deeper = |state: State| {
-            let edge = |(input, step): (Input, crate::machine::Step)| Edge {
-                input,
-                target: nodes[step.target],
-            };
+            let edge = |(input, step): (Input, Step)| Edge { input, target: nodes[step.target] };
             builder.node(machine.moves(state).next().is_none(), machine.moves(state).map(edge))
         };
         let deeper: Vec<NodeId> = machine.states().map(deeper).collect::<Result<_, _>>()?;
@@ -181,20 +248,6 @@ fn defined_words(machine: &Mealy, depth: usize, budget: &Budget) -> Result<Words
         }
     }
     Ok(builder.finish(nodes[machine.initial]))
-}
-
-/// Whether a machine with only reachable states defines finitely many words.
-pub(super) fn is_acyclic(machine: &Mealy) -> bool {
-    let incoming = Incoming::of(machine);
-    let mut open: Vec<usize> = machine.states().map(|state| machine.moves(state).count()).collect();
-    let mut done: Vec<State> = machine.states().filter(|&state| open[state] == 0).collect();
-    while let Some(state) = done.pop() {
-        for &(_, source) in incoming.to(state) {
-            open[source] -= 1;
-            done.extend((open[source] == 0).then_some(source));
-        }
-    }
-    open[machine.initial] == 0
 }
 
 /// Every word of at most `steps` inputs, placed at multiples of `grid` up to

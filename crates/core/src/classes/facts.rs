@@ -1,15 +1,18 @@
-//! What each family establishes about a pair, after checking its side conditions on the
-//! specification, and how that carries over to unions, intersections and differences.
+//! What holds of a pair, after checking side conditions on its specification. Each conjunction of the
+//! domain gives its own facts, and [`facts_of_union`] joins them.
 
-use super::derive::is_acyclic;
-use super::{Bounds, Escape, Fact, Flaw};
+use num_bigint::BigUint;
+
+use super::unbounded::{self, Folds, Unrolling, merged_sets};
+use super::untimed::{self, LateFaults};
+use super::witness::Question;
+use super::{Bounds, Escape, Fact, Flaw, facts_of_union};
 use crate::extended::{Action, Extended};
-use crate::machine::Mealy;
-use crate::pair::{Domain, Family, Pair, Thresholds, merging_words};
-use crate::ratio;
+use crate::loose::Observable;
+use crate::pair::{Conjunction, Domain, Family, Pair, Thresholds, Verdict};
 use crate::solve::Budget;
 use crate::words::{WordSet, Words};
-use crate::{Error, Idx, Output, Symbol};
+use crate::{Error, Idx, Output, Symbol, Word, ratio};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Reason {
@@ -19,6 +22,14 @@ pub enum Reason {
     FewWords,
     /// The specification tells all access words apart, so no machine that merges two passes that.
     AccessApart,
+    /// Once they pass a finite suite, the merged words leave a member at most so many states.
+    Folded(usize),
+    /// Only finitely many late faults are in the domain: those with at most so many repeats.
+    FewRepeats(usize),
+    /// The members have at most so many states, and each faulty one gives an answer that looks wrong.
+    NoLookalike(BigUint),
+    /// No machine meets the description.
+    Empty,
     /// Each part of a union has the fact.
     Parts,
     Listed,
@@ -32,8 +43,8 @@ pub enum Reason {
     RealWords,
     /// A wrong answer can come after any number of inputs.
     LateAnswer,
-    /// The same, in a machine that merges these two access words as the specification does.
-    SharedState([Vec<Symbol>; 2]),
+    /// The same, in a machine that merges access words which the specification does not tell apart.
+    SharedState,
     /// The family of this machine, which passes all words of [`Pair::SAMPLE_LENGTH`] actions.
     Family(Box<Escape>),
     /// Machines of any size can answer this input wrongly at once.
@@ -43,31 +54,69 @@ pub enum Reason {
     Instants,
 }
 
-type Facts = Vec<(Fact, Reason)>;
+pub type Facts = Vec<(Fact, Reason)>;
 
-impl Fact {
-    /// Whether it holds for any fewer candidates. The others hold for any more, except `Sparse`.
-    fn is_inherited(self) -> bool {
-        use Fact::*;
-        matches!(self, Finite | Countable | FiniteSuite | CountableSuite | Separated)
-    }
-}
+/// The search for a candidate that no test catches may take this much, about a second's work.
+const STEPS_FOR_TWINS: u64 = 200_000_000;
 
 impl Pair {
     pub const SAMPLE_LENGTH: usize = 4;
 
     pub fn facts(&self, budget: &Budget) -> Result<Facts, Error> {
-        let mut facts = self.facts_of(&self.candidates, budget)?;
-        if !self.is_clear(budget)? {
-            // Whatever rests on telling a wrong answer from the right one is in doubt.
-            facts.retain(|(fact, reason)| match reason {
-                Reason::FirstAnswer(input) => self.can_show_wrong(input),
-                _ => !matches!(fact, Fact::FiniteSuite | Fact::CountableSuite | Fact::Separated),
+        let parts = self.conjunctions(budget)?.into_iter().map(|part| self.facts_of(&part, budget));
+        let parts: Vec<Facts> = parts.collect::<Result<_, _>>()?;
+        Ok(match parts.is_empty() {
+            true => vec![(Fact::Finite, Reason::Empty), (Fact::FiniteSuite, Reason::Empty)],
+            false => facts_of_union(parts, Reason::Parts),
+        })
+    }
+
+    pub(super) fn facts_of(
+        &self,
+        conjunction: &Conjunction,
+        budget: &Budget,
+    ) -> Result<Facts, Error> {
+        let mut facts = match conjunction.list() {
+            Some(_) => {
+                let is_separated = self.separators(conjunction, budget)?.is_some();
+                let separated = is_separated.then_some((Fact::Separated, Reason::Words));
+                [(Fact::Finite, Reason::Listed)].into_iter().chain(separated).collect()
+            }
+            None if self.is_mealy(conjunction) => self.of_mealy(conjunction, budget)?,
+            None => self.of_timed(conjunction, budget)?,
+        };
+        if self.is_clear(budget)? {
+            return Ok(facts);
+        }
+        // So far every wrong answer was taken to be seen.
+        let twin = if self.is_mealy(conjunction) {
+            let search = || untimed::Search::new(self, None, None, budget)?.run(conjunction);
+            Error::attempt(budget, STEPS_FOR_TWINS, search)?
+        } else {
+            let (specification, tests) = (self.specification.to_extended(), WordSet::default());
+            let found = Question::new(self, &specification, &tests, None, budget).lookalike()?;
+            found.map(|found| Verdict::Refuted(Box::new(found)))
+        };
+        let is_apart = facts.iter().any(|entry| entry.1 == Reason::AccessApart);
+        let is_separated = is_apart || matches!(twin, Some(Verdict::Proved(_)));
+        facts.retain(|(fact, reason)| match reason {
+            Reason::FirstAnswer(input) => self.can_show_wrong(input),
+            _ => {
+                is_separated
+                    || !matches!(fact, Fact::FiniteSuite | Fact::CountableSuite | Fact::Separated)
+            }
+        });
+        for (_, reason) in &mut facts {
+            if let Reason::Reduces(bounds) = reason {
+                *reason = Reason::NoLookalike(bounds.control());
+            }
+        }
+        if let Some(Verdict::Refuted(twin)) = twin {
+            // The search takes any candidate, so this one may belong to another conjunction.
+            facts.retain(|entry| {
+                !matches!(entry.0, Fact::FiniteSuite | Fact::CountableSuite | Fact::Separated)
             });
-            let twin = self
-                .constructed(&WordSet::default(), budget)?
-                .filter(|found| found.flaw == Flaw::Lookalike);
-            facts.extend(twin.map(|twin| (Fact::Twins, Reason::Family(Box::new(twin)))));
+            facts.push((Fact::Twins, Reason::Family(twin)));
         }
         Ok(facts)
     }
@@ -99,154 +148,160 @@ impl Pair {
         Output::range(outputs.len()).any(|other| relation.tells_all(&[other], &right))
     }
 
-    fn facts_of(&self, candidates: &Domain, budget: &Budget) -> Result<Facts, Error> {
-        let of = |part: &Domain| self.facts_of(part, budget);
-        let has = |facts: &Facts, fact: Fact| {
-            let implied = |own: Fact| match fact {
-                Fact::Countable => own == Fact::Finite,
-                Fact::CountableSuite => own == Fact::FiniteSuite,
-                Fact::Separated => matches!(own, Fact::FiniteSuite | Fact::CountableSuite),
-                _ => false,
+    /// The fact that one test catches infinitely many, for a conjunction with members of every size.
+    fn crowd(&self) -> Option<(Fact, Reason)> {
+        let (_, _, word) = super::faults::guessing(&self.specification.to_extended())?;
+        Some((Fact::Crowd, Reason::FirstAnswer(word[0].clone())))
+    }
+
+    fn of_mealy(&self, conjunction: &Conjunction, budget: &Budget) -> Result<Facts, Error> {
+        use Fact::*;
+        let (right, is_opaque) = (&self.specification, untimed::is_opaque(conjunction));
+        let mut facts = vec![(Countable, Reason::FiniteText)];
+        let bounds = self.bounds(&conjunction.domain());
+        if bounds.is_none() && conjunction.families_inside().all(|f| *f == Family::Nondeterministic)
+        {
+            let guess =
+                self.among(conjunction.domain()).constructed(&WordSet::default(), budget)?;
+            if let Some(guess) = guess.filter(|found| found.flaw == Flaw::Guess) {
+                facts.push((Twins, Reason::Family(Box::new(guess))));
+                facts.extend(self.crowd().filter(|_| !is_opaque));
+            }
+            return Ok(facts);
+        }
+        facts.push((CountableSuite, Reason::Words));
+        if let Some(bounds) = bounds {
+            facts.push((FiniteSuite, Reason::Reduces(bounds)));
+        } else if !unbounded::is_endless(&Observable::of(right, budget)?) {
+            facts.push((FiniteSuite, Reason::FewWords));
+        } else if let Some(late) = LateFaults::of(conjunction, right)? {
+            match late.is_endless(conjunction, right, budget)? {
+                Some(true) => {
+                    facts.extend([(Sparse, Reason::OnePerLength), (Escaping, Reason::LateAnswer)])
+                }
+                Some(false) => facts.push((FiniteSuite, Reason::FewRepeats(late.settled))),
+                None => {}
+            }
+        } else {
+            let found = match merged_sets(conjunction.families_inside()).next() {
+                Some(_) if right.table().is_err() => None,
+                Some(_) => self.of_merging(conjunction, budget)?,
+                None => Some((Escaping, Reason::LateAnswer)),
             };
-            facts.iter().any(|entry| entry.0 == fact || implied(entry.0))
+            let found = found.filter(|entry| entry.0 == FiniteSuite || !is_opaque);
+            facts.extend(
+                self.crowd().filter(|_| found.as_ref().is_some_and(|entry| entry.0 == Escaping)),
+            );
+            facts.extend(found);
+        }
+        Ok(facts)
+    }
+
+    /// For a conjunction with `merging` inside, and no bound on the states.
+    fn of_merging(
+        &self,
+        conjunction: &Conjunction,
+        budget: &Budget,
+    ) -> Result<Option<(Fact, Reason)>, Error> {
+        let right = &self.specification;
+        let unrolling = Unrolling::new(right)?;
+        let names = self
+            .observer
+            .as_ref()
+            .map(|(names, relation)| (right.outputs().numbers_in(names), names, relation));
+        let can_be_one = |a: Output, b: Output| {
+            a == b
+                || names.as_ref().is_some_and(|(own, names, relation)| {
+                    let is_like = |output: Output, other| {
+                        own[output] != Output::NONE && !relation.tells(own[output], other)
+                    };
+                    names.numbers().any(|other| is_like(a, other) && is_like(b, other))
+                })
         };
-        Ok(match candidates {
-            Domain::Described(family) => self.of_family(family, budget)?,
-            Domain::Listed(members) => {
-                let mut facts = vec![(Fact::Finite, Reason::Listed)];
-                let alone = Pair {
-                    candidates: Domain::Listed(members.clone()),
-                    observer: None,
-                    tolerance: None,
-                    ..self.clone()
-                };
-                facts.extend(alone.derive(budget)?.map(|_| (Fact::Separated, Reason::Words)));
-                facts
-            }
-            Domain::Everything | Domain::Conforming(..) | Domain::Satisfying(_) => Vec::new(),
-            Domain::Intersection(parts) => [of(&parts[0])?, of(&parts[1])?]
-                .concat()
-                .into_iter()
-                .filter(|entry| entry.0.is_inherited())
-                .collect(),
-            Domain::Without(parts) => {
-                // Each family of faulty machines has infinitely many that pass a suite.
-                let inputs = Some(self.specification.inputs().len());
-                let is_small = matches!(parts[1], Domain::Listed(_))
-                    || parts[1]
-                        .state_bound(inputs, Some(self.specification.states().len()))
-                        .is_some();
-                let stays = |fact: Fact| fact.is_inherited() || (is_small && fact != Fact::Twins);
-                of(&parts[0])?.into_iter().filter(|entry| stays(entry.0)).collect()
-            }
-            Domain::Union(parts) => {
-                let sides = [of(&parts[0])?, of(&parts[1])?];
-                let everywhere = |fact: Fact| sides.iter().all(|side| has(side, fact));
-                let is_sparse =
-                    sides.iter().all(|side| has(side, Fact::Sparse) || has(side, Fact::Finite));
-                let stays = |(fact, reason): &(Fact, Reason)| match fact {
-                    _ if fact.is_inherited() => everywhere(*fact).then_some((*fact, Reason::Parts)),
-                    _ => (*fact != Fact::Sparse || is_sparse).then(|| (*fact, reason.clone())),
-                };
-                sides.iter().flatten().filter_map(stays).collect()
+        let can_merge = |a: &Word, b: &Word| unrolling.can_merge([a, b], &can_be_one);
+        if Folds::new(conjunction, right.inputs(), &can_merge)?.is_impossible() {
+            return Ok(Some((Fact::FiniteSuite, Reason::AccessApart)));
+        } else if right.initial_output().is_some() {
+            return Ok(None);
+        }
+        Ok(match unrolling.stem(conjunction, budget)? {
+            (Some(_), _) => Some((Fact::Escaping, Reason::SharedState)),
+            (None, folds) => {
+                let bound = folds.state_bound().filter(|_| unrolling.is_total());
+                bound.map(|states| (Fact::FiniteSuite, Reason::Folded(states)))
             }
         })
     }
 
-    /// Whether the access words reach pairwise different states of a total, minimal table.
-    pub(super) fn keeps_apart(&self, table: &Mealy, access: &WordSet) -> Result<bool, Error> {
-        Ok(table.is_total()
-            && merging_words(table, &*access.over(self.specification.inputs())?).is_none())
+    fn of_timed(&self, conjunction: &Conjunction, budget: &Budget) -> Result<Facts, Error> {
+        // A machine that escapes a complete suite of an excluded domain is outside it. One that takes
+        // notice of delays is outside every Mealy family.
+        let takes_notice = |facts: &Facts| {
+            let is_timed = |found: &Escape| found.flaw != Flaw::LateAnswer;
+            facts.iter().any(|entry| matches!(&entry.1, Reason::Family(found) if is_timed(found)))
+        };
+        let is_small = |atom: &&Domain| {
+            let is_visible = atom.family().is_some_and(Family::has_visible_triggers);
+            matches!(atom, Domain::Listed(_)) || (!is_visible && self.bounds(atom).is_some())
+        };
+        let is_mealy = |atom: &&Domain| atom.family().is_some_and(|family| !family.is_timed());
+        let mut facts = Facts::new();
+        for family in conjunction.families_inside() {
+            let own = self.of_timed_family(family, budget)?;
+            let is_harmless = |atom| is_small(atom) || (is_mealy(atom) && takes_notice(&own));
+            let is_whole =
+                conjunction.inside.len() == 1 && conjunction.outside.iter().all(is_harmless);
+            facts.extend(own.into_iter().filter(|entry| is_whole || entry.0.is_inherited()));
+        }
+        Ok(facts)
     }
 
-    fn of_family(&self, family: &Family, budget: &Budget) -> Result<Facts, Error> {
+    fn of_timed_family(&self, family: &Family, budget: &Budget) -> Result<Facts, Error> {
         use Fact::*;
-        let alone =
-            Pair { candidates: Domain::Described(family.clone()), observer: None, ..self.clone() };
-        let machine = self.specification.to_extended();
-        let mut facts = Facts::new();
-
-        let has_real_thresholds = |states: usize, thresholds: &Thresholds| match thresholds {
-            _ if machine.magnitudes.is_empty() => false,
-            Thresholds::Visible => states > 0,
-            Thresholds::Any | Thresholds::Above(_) => states > 1 && !machine.inputs.is_empty(),
-            Thresholds::Listed(_) | Thresholds::Stepped(_) => false,
+        use Family::*;
+        let (alone, machine) =
+            (self.among(Domain::Described(family.clone())), self.specification.to_extended());
+        let (countable, by_words) =
+            ((Countable, Reason::FiniteText), (CountableSuite, Reason::Words));
+        let uncountable = (Uncountable, Reason::RealParameters);
+        let mut facts = match family {
+            Magnitudes { states, thresholds } => {
+                let has_real_thresholds = match thresholds {
+                    _ if machine.magnitudes.is_empty() => false,
+                    Thresholds::Visible => *states > 0,
+                    Thresholds::Any | Thresholds::Above(_) => {
+                        *states > 1 && !machine.inputs.is_empty()
+                    }
+                    Thresholds::Listed(_) | Thresholds::Stepped(_) => false,
+                };
+                match (has_real_thresholds, &self.tolerance) {
+                    (true, _) => vec![uncountable, by_words],
+                    (false, Some(_)) => vec![(FiniteSuite, Reason::FewShapes), by_words],
+                    (false, None) => vec![countable, by_words],
+                }
+            }
+            Intervals { .. } if machine.inputs.is_empty() => vec![countable, by_words],
+            Intervals { .. } if machine.is_timed() => vec![uncountable],
+            Intervals { points: true } => vec![uncountable, (Separated, Reason::RealWords)],
+            Intervals { points: false } => vec![uncountable, by_words],
+            Clocks { .. } | Timeouts(_) => vec![countable, by_words],
+            Nondeterministic => return Ok(vec![countable]),
+            All | States(_) | Near(..) | Merging(_) | OutputFaults | FaultsIn(_)
+            | LateFaults(..) | Variables(_) => {
+                return Ok(vec![countable, by_words]);
+            }
         };
-        facts.push(match family {
-            Family::Magnitudes { states, thresholds }
-                if has_real_thresholds(*states, thresholds) =>
-            {
-                (Uncountable, Reason::RealParameters)
-            }
-            Family::Intervals { .. } if !machine.inputs.is_empty() => {
-                (Uncountable, Reason::RealParameters)
-            }
-            Family::Magnitudes { .. } if self.tolerance.is_some() => {
-                (FiniteSuite, Reason::FewShapes)
-            }
-            _ => (Countable, Reason::FiniteText),
-        });
-        match family {
-            Family::Nondeterministic => {}
-            Family::Intervals { .. } if machine.is_timed() => {}
-            Family::Intervals { points: true } => facts.push((Separated, Reason::RealWords)),
-            _ => facts.push((CountableSuite, Reason::Words)),
-        }
         if let Some(bounds) = self.bounds(&alone.candidates).filter(|_| self.tolerance.is_none()) {
             facts.push((FiniteSuite, Reason::Reduces(bounds)));
             return Ok(facts);
         }
-
-        let first_input = machine.rules.iter().find(|rule| rule.source == machine.initial);
-        let crowd = first_input
-            .map(|rule| (Crowd, Reason::FirstAnswer(machine.inputs[rule.input].clone())));
-        let table = || Ok::<_, Error>(self.specification.table()?.minimize().machine);
-        match family {
-            _ if !family.is_timed() && machine.is_timed() => {
-                return Ok(facts);
-            }
-            family if family.is_searchable() => {
-                let table = table()?;
-                match family {
-                    _ if is_acyclic(&table) => facts.push((FiniteSuite, Reason::FewWords)),
-                    Family::All => {
-                        facts.extend([(Escaping, Reason::LateAnswer)].into_iter().chain(crowd))
-                    }
-                    Family::Merging(access) if table.is_total() => {
-                        match merging_words(&table, &*access.over(&machine.inputs)?) {
-                            None => facts.push((FiniteSuite, Reason::AccessApart)),
-                            Some(words) => {
-                                let words = words.map(|word| machine.inputs.spell(&word));
-                                facts.extend(
-                                    [(Escaping, Reason::SharedState(words))]
-                                        .into_iter()
-                                        .chain(crowd),
-                                )
-                            }
-                        }
-                    }
-                    _ => {}
-                }
-                return Ok(facts);
-            }
-            Family::LateFaults(repeated, last) => {
-                match self.late_words(&table()?, [repeated, last])? {
-                    (_, true) => facts.push((Sparse, Reason::OnePerLength)),
-                    (_, false) => {
-                        facts.push((FiniteSuite, Reason::FewWords));
-                        return Ok(facts);
-                    }
-                }
-            }
-            _ => {}
-        }
-        let Some(found) = alone.constructed(&alone.sample()?, budget)? else { return Ok(facts) };
-        let fact = if found.flaw == Flaw::Guess { Twins } else { Escaping };
-        facts.push((fact, Reason::Family(Box::new(found))));
-        match family {
-            Family::Nondeterministic | Family::Timeouts(_) => facts.extend(crowd),
-            Family::Intervals { points: true } => facts.push((Isolated, Reason::Instants)),
-            _ => {}
+        let alone = Pair { observer: None, ..alone };
+        if let Some(found) = alone.constructed(&alone.sample()?, budget)? {
+            facts.push((Escaping, Reason::Family(Box::new(found))));
+            facts.extend(self.crowd().filter(|_| matches!(family, Timeouts(_))));
+            facts.extend(
+                (*family == Intervals { points: true }).then_some((Isolated, Reason::Instants)),
+            );
         }
         Ok(facts)
     }

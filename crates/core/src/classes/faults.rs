@@ -35,17 +35,6 @@ pub enum Flaw {
 /// A faulty machine, and a word that shows it.
 pub(super) type Faulty = (Extended, Flaw, Vec<Symbol>);
 
-/// The machine with a wrong answer to `last` when the inputs before were `count` times `repeated`.
-pub(super) fn late_answer(
-    machine: &Extended,
-    inputs: [Input; 2],
-    count: usize,
-) -> Result<Faulty, Limit> {
-    let faulty = machine.with_late_answer(inputs, count, None)?;
-    let word = [vec![inputs[0]; count], vec![inputs[1]]].concat();
-    Ok((faulty, Flaw::LateAnswer, machine.inputs.spell(&word)))
-}
-
 /// A deterministic machine with a self-loop wherever it is undefined.
 pub(super) fn completed(machine: &crate::machine::Machine) -> Result<Extended, Limit> {
     let output = machine.outputs().iter().next().map_or("other", |output| output);
@@ -99,7 +88,17 @@ impl Pair {
 
 /// The machine with a second, new answer to one input in its initial state.
 pub(super) fn guessing(machine: &Extended) -> Option<Faulty> {
-    let rule = machine.rules.iter().find(|rule| rule.source == machine.initial)?;
+    let any = machine.outputs.find(crate::machine::ANY_OUTPUT);
+    let allows_any = |input| {
+        machine
+            .rules
+            .iter()
+            .any(|r| (r.source, r.input, Some(r.output)) == (machine.initial, input, any))
+    };
+    let rule = machine
+        .rules
+        .iter()
+        .find(|rule| rule.source == machine.initial && !allows_any(rule.input))?;
     let mut faulty = machine.clone();
     let output = faulty.fresh_output();
     faulty.rules.push(Rule { output, ..rule.clone() });

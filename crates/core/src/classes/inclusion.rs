@@ -1,8 +1,8 @@
-//! The rules by which one described set of machines lies within another.
+//! The rules by which one described set of machines lies within another, so that a conjunction is empty.
 
 use num_bigint::BigUint;
 
-use crate::pair::{Domain, Family, Thresholds};
+use crate::pair::{Conjunction, Domain, Family, Pair, Thresholds};
 use crate::solve::Budget;
 use crate::words::{Operation, WordSet, Words};
 use crate::{Alphabet, Error, Input};
@@ -23,145 +23,152 @@ pub enum Inclusion {
     VaandragerMelse { words: BigUint, extra: usize },
     /// Each listed machine was checked.
     Listed(usize),
+    /// A machine that is only in the one would have at most this many states, and SAT finds none.
+    Searched(usize),
 }
 
-/// A proof, if the rules give one. It holds for all alphabets unless `inputs` names one.
-pub fn inclusion(
-    small: &Domain,
-    large: &Domain,
-    inputs: Option<&Alphabet<Input>>,
-    budget: &Budget,
-) -> Result<Option<Vec<Inclusion>>, Error> {
-    budget.spend(200)?;
-    let ask = |small: &Domain, large: &Domain| inclusion(small, large, inputs, budget);
-    let both = |a: Option<Vec<_>>, b: Option<Vec<_>>| Some([a?, b?].concat());
-    let everything = Domain::Everything;
-    match (small, large) {
-        _ if small == large || *large == everything => return Ok(Some(vec![Inclusion::Weaker])),
-        (Domain::Union(parts), _) => {
-            return Ok(both(ask(&parts[0], large)?, ask(&parts[1], large)?));
-        }
-        (_, Domain::Intersection(parts)) => {
-            return Ok(both(ask(small, &parts[0])?, ask(small, &parts[1])?));
-        }
-        (Domain::Listed(members), _) if inputs.is_some() => {
-            for member in members.iter() {
-                if large.contains(member, None, budget)? != Some(true) {
-                    return Ok(None);
+impl Conjunction<'_> {
+    /// The rule by which it has no member. It holds for all alphabets unless `inputs` names one, and
+    /// for all specifications unless `own` is the number of its states.
+    pub fn emptiness(
+        &self,
+        inputs: Option<&Alphabet<Input>>,
+        own: Option<usize>,
+        budget: &Budget,
+    ) -> Result<Option<Inclusion>, Error> {
+        for small in &self.inside {
+            for large in &self.outside {
+                budget.spend(200)?;
+                if implies(small, large, inputs)? {
+                    return Ok(Some(Inclusion::Weaker));
                 }
             }
-            return Ok(Some(vec![Inclusion::Listed(members.len())]));
         }
-        (Domain::Without(a), Domain::Without(b)) => {
-            if let Some(proof) = both(ask(&a[0], &b[0])?, ask(&b[1], &a[1])?) {
-                return Ok(Some(proof));
-            }
-        }
-        _ => {}
-    }
-    if let Domain::Without(parts) = small
-        && let Some(proof) = ask(&parts[0], &large.clone().union(parts[1].clone()))?
-    {
-        return Ok(Some(proof));
-    }
-    let options = alternatives(large);
-    let bound = small.state_bound(inputs.map(|inputs| inputs.len()), None);
-    if let Some(rule) = bound.map(|bound| by_size(bound, &options)).transpose()?.flatten() {
-        return Ok(Some(vec![rule]));
-    }
-    for option in &options {
-        let proof = match (small, option) {
-            (Domain::Described(small), Domain::Described(large)) => {
-                is_weaker(small, large, inputs)?.then(|| vec![Inclusion::Weaker])
-            }
-            (Domain::Conforming(a, r), Domain::Conforming(b, s)) => {
-                (a == b && r <= s).then(|| vec![Inclusion::Weaker])
-            }
-            _ if options.len() > 1 => ask(small, option)?,
-            _ => None,
-        };
-        if proof.is_some() {
-            return Ok(proof);
+        match self.state_bound(inputs, own) {
+            _ if self.list().is_some_and(<[_]>::is_empty) => Ok(Some(Inclusion::Listed(0))),
+            Some(bound) => by_size(bound, &Vec::from_iter(self.families_outside())),
+            None => Ok(None),
         }
     }
-    let Domain::Intersection(parts) = small else { return Ok(None) };
-    ask(&parts[0], large)?.map_or_else(|| ask(&parts[1], large), |proof| Ok(Some(proof)))
-}
 
-fn alternatives(domain: &Domain) -> Vec<&Domain> {
-    if let Domain::Union(parts) = domain {
-        parts.iter().flat_map(alternatives).collect()
-    } else {
-        vec![domain]
+    /// A number of states that its families allow no member to exceed.
+    pub(super) fn state_bound(
+        &self,
+        inputs: Option<&Alphabet<Input>>,
+        own: Option<usize>,
+    ) -> Option<BigUint> {
+        let described = self.inside.iter().filter(|atom| !matches!(atom, Domain::Listed(_)));
+        described.filter_map(|atom| atom.state_bound(inputs.map(|inputs| inputs.len()), own)).min()
+    }
+
+    /// The fewest states that a member can have, as far as the excluded sizes tell.
+    pub(super) fn fewest_states(&self) -> usize {
+        self.families_outside().filter_map(Family::holds_up_to).max().unwrap_or(0).saturating_add(1)
+    }
+
+    /// The same set without the atoms that others imply.
+    pub(super) fn simplified(mut self) -> Result<Self, Error> {
+        for position in (0..self.inside.len()).rev() {
+            let atom = self.inside.remove(position);
+            let implied = self.inside.iter().map(|other| implies(other, atom, None));
+            if !implied.collect::<Result<Vec<_>, _>>()?.contains(&true) {
+                self.inside.insert(position, atom);
+            }
+        }
+        Ok(self)
     }
 }
 
-/// Why each machine with at most `bound` states is in one of the options.
-fn by_size(bound: BigUint, options: &[&Domain]) -> Result<Option<Inclusion>, Error> {
-    let family = |option: &&Domain| {
-        if let Domain::Described(family) = option { Some(family.as_mealy()) } else { None }
+impl Family {
+    /// It holds every deterministic, total machine with at most so many states.
+    pub(super) fn holds_up_to(&self) -> Option<usize> {
+        use Family::*;
+        match self {
+            All | Nondeterministic | Timeouts(_) | Intervals { .. } => Some(usize::MAX),
+            Magnitudes { thresholds: Thresholds::Visible, .. } | LateFaults(..) => None,
+            States(most) | Magnitudes { states: most, .. } => Some(*most),
+            Variables(size) | Clocks { size, .. } => Some(size.most_states()),
+            OutputFaults => Some(1),
+            Near(..) | Merging(_) | FaultsIn(_) => None,
+        }
+    }
+}
+
+/// Why each machine with at most `bound` states is in one of the families.
+fn by_size(bound: BigUint, families: &[&Family]) -> Result<Option<Inclusion>, Error> {
+    let has_room = |family: &&Family| match (family, family.holds_up_to()) {
+        (Family::Variables(size) | Family::Clocks { size, .. }, _) => bound <= size.unfolded(),
+        (_, most) => most.is_some_and(|most| most == usize::MAX || bound <= most.into()),
     };
-    let families: Vec<Family> = options.iter().filter_map(family).collect();
-    let has_room = |option: &&Domain| match option {
-        Domain::Described(Family::Variables(size)) => bound <= size.unfolded(),
-        Domain::Described(Family::States(most)) => bound <= (*most).into(),
-        _ => false,
-    };
-    if bound == BigUint::ZERO || options.iter().any(has_room) {
+    if bound == BigUint::ZERO || families.iter().any(has_room) {
         return Ok(Some(Inclusion::Bounded(bound)));
     }
-    for family in &families {
-        match family {
-            Family::Merging(access) if bound < access.words.count() => {
-                return Ok(Some(Inclusion::Pigeonhole));
+    let merged = Vec::from_iter(super::unbounded::merged_sets(families.iter().copied()));
+    if merged.iter().any(|access| bound < access.words.count()) {
+        return Ok(Some(Inclusion::Pigeonhole));
+    }
+    for family in families {
+        let Family::Near(access, extra) = family else { continue };
+        if !access.words.contains(&[]) {
+            continue;
+        } else if bound <= BigUint::from(*extra) + 1u8 {
+            return Ok(Some(Inclusion::Diameter));
+        }
+        for merged in &merged {
+            let words = access.combine(Operation::Intersection, merged)?.words.count();
+            if bound <= &words + *extra {
+                return Ok(Some(Inclusion::VaandragerMelse { words, extra: *extra }));
             }
-            Family::Near(access, extra) if access.words.contains(&[]) => {
-                if bound <= BigUint::from(*extra) + 1u8 {
-                    return Ok(Some(Inclusion::Diameter));
-                }
-                for other in &families {
-                    let Family::Merging(merged) = other else { continue };
-                    let words = access.combine(Operation::Intersection, merged)?.words.count();
-                    if bound <= &words + *extra {
-                        return Ok(Some(Inclusion::VaandragerMelse { words, extra: *extra }));
-                    }
-                }
-            }
-            _ => {}
         }
     }
     Ok(None)
 }
 
-fn is_weaker(
-    small: &Family,
-    large: &Family,
+/// Whether the one atom's description asks at least as much as the other's.
+fn implies(
+    small: &Domain,
+    large: &Domain,
     inputs: Option<&Alphabet<Input>>,
 ) -> Result<bool, Error> {
     use Family::*;
+    let (Some(small), Some(large)) = (small.family(), large.family()) else {
+        return Ok(match (small, large) {
+            (Domain::Conforming(a, r), Domain::Conforming(b, s)) => a == b && r <= s,
+            _ => small == large,
+        });
+    };
     let is_subset = |small: &WordSet, large: &WordSet| {
         Ok::<_, Error>(small.combine(Operation::Difference, large)?.words.is_empty())
     };
-    Ok(match (small, large) {
-        _ if small == large => true,
-        (_, All | Nondeterministic) => !small.is_timed() && *small != Nondeterministic,
-        (Merging(a), Merging(b)) => is_subset(a, b)?,
-        (Near(a, j), Near(b, k)) if j <= k => {
-            // Each word of the one is at most k - j inputs past a word of the other.
-            let alphabet = inputs.unwrap_or(&a.alphabet);
-            let tails = Words::all(alphabet.len(), 0, (k - j).min(a.words.node_count()))?;
-            is_subset(a, &b.concat(&WordSet::new(alphabet.clone(), tails))?)?
-        }
-        (Clocks { size: a, clocks: c, horizon: h }, Clocks { size: b, clocks: d, horizon: g }) => {
-            a.unfolded() <= b.unfolded() && c <= d && h == g
-        }
-        (Magnitudes { states: a, thresholds: x }, Magnitudes { states: b, thresholds: y }) => {
-            a <= b && is_among(x, y)
-        }
-        (Timeouts(a), Timeouts(b)) => a <= b,
-        (Intervals { .. }, Intervals { points }) => *points,
-        _ => false,
-    })
+    let is_mealy = !small.is_timed() && *small != Nondeterministic;
+    Ok(small == large
+        || match large {
+            All | Nondeterministic => is_mealy,
+            States(_) | Variables(_) => {
+                let sizes = small.state_bound(None, None).zip(large.state_bound(None, None));
+                sizes.is_some_and(|(a, b)| a <= b)
+            }
+            OutputFaults | LateFaults(..) => false,
+            FaultsIn(b) => matches!(small, FaultsIn(a) if a.iter().all(|place| b.contains(place))),
+            Merging(b) => matches!(small, Merging(a) if is_subset(a, b)?),
+            Near(b, k) => match small {
+                // Each word of the one is at most k - j inputs past a word of the other.
+                Near(a, j) if j <= k => {
+                    let alphabet = inputs.unwrap_or(&a.alphabet);
+                    let tails = Words::all(alphabet.len(), 0, (k - j).min(a.words.node_count()))?;
+                    is_subset(a, &b.concat(&WordSet::new(alphabet.clone(), tails))?)?
+                }
+                _ => false,
+            },
+            Clocks { size: b, clocks: d, horizon: g } => {
+                matches!(small, Clocks { size: a, clocks: c, horizon: h } if a.unfolded() <= b.unfolded() && c <= d && h == g)
+            }
+            Magnitudes { states: b, thresholds: y } => {
+                matches!(small, Magnitudes { states: a, thresholds: x } if a <= b && is_among(x, y))
+            }
+            Timeouts(b) => is_mealy || matches!(small, Timeouts(a) if a <= b),
+            Intervals { points } => is_mealy || (*points && matches!(small, Intervals { .. })),
+        })
 }
 
 fn is_among(small: &Thresholds, large: &Thresholds) -> bool {
@@ -183,34 +190,21 @@ fn is_among(small: &Thresholds, large: &Thresholds) -> bool {
     }
 }
 
-impl Domain {
-    /// The same set, with the sides of intersections merged or dropped where a rule allows it.
-    pub fn simplified(&self, budget: &Budget) -> Result<Domain, Error> {
-        use Family::Magnitudes;
-        let (Domain::Union(parts) | Domain::Intersection(parts) | Domain::Without(parts)) = self
-        else {
-            return Ok(self.clone());
-        };
-        let [left, right] = [parts[0].simplified(budget)?, parts[1].simplified(budget)?];
-        let within = |a, b| Ok::<_, Error>(inclusion(a, b, None, budget)?.is_some());
-        Ok(match (self, &left, &right) {
-            (Domain::Union(_), ..) => left.union(right),
-            (Domain::Without(_), ..) => left.without(right),
-            (_, kept, Domain::Without(rest)) | (_, Domain::Without(rest), kept)
-                if rest[0] == Domain::Everything =>
-            {
-                kept.clone().without(rest[1].clone())
+impl Pair {
+    /// The conjunctions of the candidates, simplified, but for those that a rule shows to be empty.
+    pub fn conjunctions(&self, budget: &Budget) -> Result<Vec<Conjunction<'_>>, Error> {
+        let (inputs, own) = (self.specification.inputs(), self.specification.states().len());
+        let mut kept = Vec::new();
+        for conjunction in self.candidates.conjunctions()? {
+            if conjunction.emptiness(Some(inputs), Some(own), budget)?.is_none() {
+                kept.push(conjunction.simplified()?);
             }
-            _ if within(&left, &right)? => left,
-            _ if within(&right, &left)? => right,
-            (
-                _,
-                Domain::Described(Magnitudes { states: a, thresholds: x }),
-                Domain::Described(Magnitudes { states: b, thresholds: y }),
-            ) if [x, y].contains(&&Thresholds::Any) && [x, y].contains(&&Thresholds::Visible) => {
-                Domain::Described(Magnitudes { states: *a.min(b), thresholds: Thresholds::Visible })
-            }
-            _ => left.intersection(right),
-        })
+        }
+        Ok(kept)
+    }
+
+    /// The same pair, with the union of those as its candidates.
+    pub fn simplified(&self, budget: &Budget) -> Result<Pair, Error> {
+        Ok(self.among(Domain::union_of(self.conjunctions(budget)?.iter().map(Conjunction::domain))))
     }
 }

@@ -1,5 +1,18 @@
-//! Testability classes, and the reductions between testing problems, after Rodríguez, Llana and
-//! Rabanal, "A General Testability Theory".
+//! Can finite testing be enough for a pair of described machines, and with which tests? The theory is
+//! that of Rodríguez, Llana and Rabanal, "A General Testability Theory" (2014).
+//!
+//! Each question is asked of one conjunction of the domain at a time.
+//!
+//! | Question | Where |
+//! |---|---|
+//! | Which class is the pair in? | `facts` finds what holds of it, and `rules` derives the class from that alone |
+//! | Which suite is complete? | `derive`, through the reductions between testing problems in `reduction` |
+//! | Is this suite complete? | `escape`, which hands machines without delays to `untimed` |
+//! | Is one domain within another? | `inclusion` by rules, and else `counterexample` |
+//!
+//! A pair is outside Class I when a faulty machine can be built for any suite. `unbounded` does that
+//! with a late wrong answer, `thresholds` and `deviations` with a slightly wrong trigger. Whatever
+//! finds a machine, `witness` or `untimed` replays it before it counts.
 
 mod chain;
 mod counterexample;
@@ -10,24 +23,26 @@ mod escape;
 mod facts;
 mod faults;
 mod inclusion;
-mod late_faults;
 mod reduction;
 mod rules;
 #[cfg(test)]
 mod tests;
 mod thresholds;
+mod unbounded;
+mod untimed;
 mod variants;
 mod witness;
 
 pub use chain::chain_rate;
-pub use counterexample::counterexample;
-pub use derive::tolerance_suite;
-pub use escape::Method;
-pub use facts::Reason;
+pub use counterexample::{Outsider, Scope, included};
+pub use derive::{Derived, tolerance_suite};
+pub use escape::{Completeness, Method, Open, holds_all};
+pub use facts::{Facts, Reason};
 pub use faults::Flaw;
-pub use inclusion::{Inclusion, inclusion};
+pub use inclusion::Inclusion;
 pub use reduction::{Bounds, Instance, Problem, Reduction};
-pub use rules::{Class, Derivation, Fact, Statement, classify};
+pub use rules::{Class, Derivation, Fact, Statement, classify, facts_of_union};
+pub use untimed::named;
 pub use witness::Escape;
 
 use crate::Error;
@@ -49,6 +64,7 @@ impl Pair {
                 family.fit(&machine.to_extended(), budget)?.is_some()
             }
             Domain::Listed(_) | Domain::Described(Family::LateFaults(..)) => true,
+            _ if !machine.is_timed() && machine.table().is_err() => true,
             _ if !machine.is_timed() && machine.missing_transition().is_some() => true,
             candidates => candidates.contains(machine, Some(machine), budget)? != Some(false),
         })

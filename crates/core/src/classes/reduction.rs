@@ -122,7 +122,7 @@ impl Bounds {
     }
 
     /// The states of a member once its variables are unfolded.
-    fn control(&self) -> BigUint {
+    pub(super) fn control(&self) -> BigUint {
         Size { states: 1, variables: self.variables, values: self.values }.unfolded() * &self.states
     }
 }

@@ -135,6 +135,41 @@ pub fn classify(facts: &[Fact], class: Class) -> Option<Derivation> {
     })
 }
 
+/// What holds of the union of some sets of candidates, given what holds of each. `each` is the
+/// reason for a fact that needs them all.
+pub fn facts_of_union<R: Clone>(mut parts: Vec<Vec<(Fact, R)>>, each: R) -> Vec<(Fact, R)> {
+    if parts.len() == 1 {
+        return parts.swap_remove(0);
+    }
+    let known: Vec<Vec<Fact>> =
+        parts.iter().map(|part| part.iter().map(|entry| entry.0).collect()).collect();
+    let all_have =
+        |facts: &[Fact]| known.iter().all(|own| own.iter().any(|fact| facts.contains(fact)));
+    let all_in =
+        |class| known.iter().all(|own| classify(own, class).is_some_and(|found| found.is_member));
+    let shared = [
+        (Finite, all_have(&[Finite])),
+        (Countable, all_have(&[Finite, Countable])),
+        (FiniteSuite, all_in(I)),
+        (CountableSuite, all_in(III)),
+        (Separated, all_in(IV)),
+    ];
+    let shared = shared.into_iter().filter(|entry| entry.1).map(|entry| (entry.0, each.clone()));
+    let spreads =
+        |fact: Fact| !fact.is_inherited() && (fact != Sparse || all_have(&[Sparse, Finite]));
+    shared.chain(parts.into_iter().flatten().filter(|entry| spreads(entry.0))).collect()
+}
+
+impl Fact {
+    /// Whether it holds for any fewer candidates. The others hold for any more, except `Sparse`.
+    pub fn is_inherited(self) -> bool {
+        match self {
+            Finite | Countable | FiniteSuite | CountableSuite | Separated => true,
+            Uncountable | Twins | Escaping | Crowd | Sparse | Isolated => false,
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -1,26 +1,25 @@
 //! Each reduction is held to all members of a small domain, judged by the source semantics on a
 //! finer grid than the image's. The paper's own version must fail the same test.
 
-use std::ops::ControlFlow;
-
 use fastrand::Rng;
 
 use super::derive::bounded_suite;
 use super::*;
 use crate::extended::tests::{machine, names, raise};
 use crate::extended::{
-    Action, Expression, Extended, Operator, Rule, Scalar, Space, Variable, first_difference,
-    first_failure, tolerates,
+    Action, Expression, Extended, Operator, Rule, Scalar, Space, Trigger, Variable,
+    first_difference, first_failure, tolerates,
 };
 use crate::machine::Machine;
 use crate::machine::{Mealy, Step};
-use crate::pair::{Domain, Family, Verdict};
-use crate::pair::{Size, Thresholds};
+use crate::pair::tests::{domain, family};
+use crate::pair::{Domain, Family, Size, Thresholds, Verdict, nonconformance};
 use crate::ratio::Ratio;
 use crate::ratio::whole;
 use crate::solve::Budget;
+use crate::synthesis::each_machine;
 use crate::words::WordSet;
-use crate::{Input, Output, State, Symbol, random};
+use crate::{Idx, Input, Output, State, Symbol, random};
 use std::sync::Arc;
 
 fn budget() -> Budget<'static> {
@@ -49,12 +48,31 @@ impl Small {
     ) -> Small {
         let mut like = machine(&mut Rng::with_seed(0), 1, 1, magnitudes, 1);
         like.outputs = names("o", 1);
-        let mut members = Vec::new();
-        let mut keep = |member: &Extended| {
-            members.push(member.clone());
-            Ok(ControlFlow::Continue(()))
+        like.fresh_output();
+        like.states = names("s", 2);
+        let values = Vec::from_iter(listed.values(0));
+        let count = (4usize << magnitudes).pow(2) * (2 * values.len()).pow(2 * magnitudes as u32);
+        let member = |mut digits: usize| {
+            let mut choose = |options: usize| (digits % options, digits /= options).0;
+            let mut member = like.clone();
+            let rule = |source| Rule {
+                source,
+                output: Output::new(choose(2)),
+                target: State::new(choose(2)),
+                zeroed_counters: (0..magnitudes).filter(|_| choose(2) == 1).collect(),
+                ..Rule::default()
+            };
+            member.rules = State::range(2).map(rule).collect();
+            for magnitude in &mut member.magnitudes {
+                let trigger = |_| {
+                    let threshold = values[choose(values.len())].clone();
+                    Some(Trigger { threshold, target: State::new(choose(2)) })
+                };
+                magnitude.triggers = (0..2).map(trigger).collect();
+            }
+            member
         };
-        variants::all_with_magnitudes(&like, 2, listed, 10_000, &mut keep).unwrap().unwrap();
+        let members = (0..count).map(member).collect();
         Small { family: Family::Magnitudes { states: 2, thresholds }, members, fine, horizon: None }
     }
 
@@ -235,13 +253,17 @@ fn suite(
 fn verdicts_on_any_suite_agree_with_all_members() {
     let mut verdicts = [0; 2];
     let magnitudes = Small::of_magnitudes(1, &listed(&[1]), listed(&[1]), vec![raise(0, 1, 3)]);
-    for (small, action) in
-        [(magnitudes, raise(0, 1, 2)), (Small::of_clocks(1, 2), Action::Wait(whole(1)))]
-    {
-        for mut rng in random::seeds(40) {
+    let fine = vec![raise(0, 1, 3), raise(1, 1, 3)];
+    let two = Small::of_magnitudes(2, &listed(&[1]), listed(&[1]), fine);
+    for (small, actions, seeds) in [
+        (magnitudes, vec![raise(0, 1, 2)], 40),
+        (two, vec![raise(0, 1, 2), raise(1, 1, 1)], 6),
+        (Small::of_clocks(1, 2), vec![Action::Wait(whole(1))], 40),
+    ] {
+        for mut rng in random::seeds(seeds) {
             let specification = &small.members[rng.usize(..small.members.len())];
             let count = rng.usize(1..40);
-            let mut tests = suite(&mut rng, specification, std::slice::from_ref(&action), count, 9);
+            let mut tests = suite(&mut rng, specification, &actions, count, 9);
             if let Some(horizon) = small.horizon {
                 tests = delays::cut(&tests, "wait(1)", horizon, &budget()).unwrap();
             }
@@ -249,7 +271,7 @@ fn verdicts_on_any_suite_agree_with_all_members() {
                 .escape(&tests, None, &budget())
                 .unwrap()
             {
-                Verdict::Unknown(()) => continue,
+                Verdict::Unknown(why) => panic!("{why:?}: {specification:?} {tests:?}"),
                 verdict => matches!(verdict, Verdict::Proved(_)),
             };
             assert_eq!(
@@ -339,53 +361,123 @@ fn passing_a_tolerance_suite_bounds_every_short_run() {
     assert!((10..60).contains(&(passed / random::factor())), "{passed} passed");
 }
 
+/// Each machine with at most so many states, two inputs, and two outputs or one more.
+fn all_machines(states: usize, outputs: usize) -> Vec<Machine> {
+    let mut all = Vec::new();
+    let mut keep = |table: &Mealy| {
+        all.push(named(table, &names("i", 2), names("o", outputs)).unwrap());
+        std::ops::ControlFlow::Continue(())
+    };
+    let _ = each_machine(2, (outputs, false), states, &budget(), &mut keep).unwrap();
+    all
+}
+
+fn described(rng: &mut Rng, depth: usize) -> Domain {
+    domain(rng, depth, &mut |rng| Domain::Described(family(rng)))
+}
+
 #[test]
 fn inclusions_hold_for_all_small_machines() {
-    let inputs = names("i", 2);
+    let inputs = &names("i", 2);
     // Each state answers with its own name, so each machine is minimal.
     let all = (0..729u32).map(|number| {
         let mut table = Mealy::new(3, 2);
         for place in 0..6 {
+            let target = State(number / 3u32.pow(place) % 3);
             table.set(
                 State(place / 2),
                 Input(place % 2),
-                Step { output: Output(place / 2), target: State(number / 3u32.pow(place) % 3) },
+                Step { output: Output(place / 2), target },
             );
         }
         random::named(&table)
     });
     let (all, mut verdicts): (Vec<Machine>, _) = (all.collect(), [0; 3]);
-    for mut rng in random::seeds(80) {
-        let words: Vec<_> = (0..3).map(|_| inputs.spell(&random::word(&mut rng, 2, 1))).collect();
-        let mut family = || {
-            let access = WordSet::from_spelt(&words[..rng.usize(1..=3)]).unwrap();
-            let family = match rng.u8(..3) {
-                0 => Family::States(rng.usize(1..=3)),
-                1 => Family::Near(access, rng.usize(..2)),
-                _ => Family::Merging(access),
-            };
-            Domain::Described(family)
-        };
-        let (small, large) = (family(), family().union(family()));
+    for mut rng in random::seeds(150) {
+        let right = random::named(&random::machine(&mut rng, 2, 2, 2, false));
+        let (small, large) = (described(&mut rng, 1), described(&mut rng, 2));
         let is_outside = |machine: &Machine| {
-            [&small, &large].map(|side| side.contains(machine, None, &budget()).unwrap())
-                == [Some(true), Some(false)]
+            let has = |side: &Domain| side.contains(machine, Some(&right), &budget()).unwrap();
+            has(&small) == Some(true) && has(&large) == Some(false)
         };
-        if inclusion(&small, &large, Some(&inputs), &budget()).unwrap().is_some() {
-            assert!(!all.iter().any(is_outside), "{small:?} {large:?}");
-            verdicts[0] += 1;
-        } else if let Some(found) = counterexample(&small, &large, &inputs, &budget()).unwrap() {
-            assert!(is_outside(&found));
-            verdicts[1] += 1;
+        let scope = Scope { inputs, is_settled: true, specification: Some(&right) };
+        let (kind, holds) = match included(&small, &large, &scope, &budget()).unwrap() {
+            Verdict::Proved(_) => (0, !all.iter().any(is_outside)),
+            Verdict::Refuted(Outsider::Built(found)) => (1, is_outside(&found)),
+            Verdict::Refuted(Outsider::Large) | Verdict::Unknown(()) => (2, true),
+        };
+        assert!(holds, "{small:?} {large:?} {right:?}");
+        verdicts[kind] += 1;
+    }
+    assert!(verdicts[0] > 15 && verdicts[1] > 15 && verdicts[2] * 10 < verdicts[0], "{verdicts:?}");
+}
+
+#[test]
+fn verdicts_in_any_bounded_domain_agree_with_all_members() {
+    let (all, mut verdicts) = (all_machines(2, 3), [0; 3]);
+    for mut rng in random::seeds(100) {
+        let right = random::named(&random::machine(&mut rng, 2, 2, 2, false));
+        let candidates = Domain::Described(Family::States(2)).intersection(described(&mut rng, 2));
+        let count = rng.usize(1..8);
+        let tests = suite(&mut rng, &right.to_extended(), &[], count, 5);
+        let words = tests.over(right.inputs()).unwrap();
+        let escapes = |machine: &Machine| {
+            let differs =
+                |tests| nonconformance(machine, &right, tests, &budget()).unwrap().is_some();
+            !differs(Some(&*words))
+                && differs(None)
+                && candidates.contains(machine, Some(&right), &budget()).unwrap() == Some(true)
+        };
+        let pair = Pair::new(candidates.clone(), right.clone());
+        let (kind, holds) = match pair.escape(&tests, None, &budget()).unwrap() {
+            Verdict::Proved(_) => (0, !all.iter().any(escapes)),
+            Verdict::Refuted(found) => (1, escapes(&found.machine)),
+            Verdict::Unknown(_) => (2, true),
+        };
+        assert!(holds, "{candidates:?} {right:?} {tests:?}");
+        verdicts[kind] += 1;
+    }
+    assert!(verdicts[0] > 15 && verdicts[1] > 15 && verdicts[2] * 10 < verdicts[0], "{verdicts:?}");
+}
+
+/// A pair in Class I has a derived suite that no small candidate escapes, and in any other pair a
+/// machine escapes all words of a length.
+#[test]
+fn each_class_comes_with_its_evidence() {
+    let (all, mut classes) = (all_machines(2, 3), [0; 3]);
+    for mut rng in random::seeds(150) {
+        let right = random::named(&random::machine(&mut rng, 2, 2, 2, false));
+        let pair = Pair::new(described(&mut rng, 2), right.clone());
+        let facts = pair.facts(&budget()).unwrap();
+        let has = |fact| facts.iter().any(|entry| entry.0 == fact);
+        let is_endless = has(Fact::Escaping) || has(Fact::Twins);
+        if has(Fact::FiniteSuite) {
+            assert!(!is_endless, "{pair:?}");
+            let words = pair
+                .derive(&budget())
+                .unwrap()
+                .expect("a suite")
+                .tests
+                .over(right.inputs())
+                .unwrap();
+            for machine in &all {
+                let differs =
+                    |tests| nonconformance(machine, &right, tests, &budget()).unwrap().is_some();
+                if !differs(Some(&*words)) && differs(None) {
+                    let is_member = pair.candidates.contains(machine, Some(&right), &budget());
+                    assert_eq!(is_member, Ok(Some(false)), "{pair:?} {machine:?}");
+                }
+            }
+            classes[0] += 1;
+        } else if is_endless {
+            let verdict = pair.escape(&pair.sample().unwrap(), None, &budget()).unwrap();
+            assert!(matches!(verdict, Verdict::Refuted(_)), "{pair:?} {verdict:?}");
+            classes[1] += 1;
         } else {
-            assert!(
-                !all.iter().any(is_outside),
-                "a small counterexample was missed: {small:?} {large:?}"
-            );
-            verdicts[2] += 1;
+            classes[2] += 1;
         }
     }
-    assert!(verdicts[0] > 15 && verdicts[1] > 15 && verdicts[2] < 15, "{verdicts:?}");
+    assert!(classes[0] > 15 && classes[1] > 15 && classes[2] * 20 < classes[0], "{classes:?}");
 }
 
 #[test]

@@ -1,12 +1,13 @@
-//! Members of a finite domain of timed machines: those close to the specification, or all.
+//! The timed machines that are one edit from the specification. They make the plainest witnesses, and
+//! are found where the domain is too large for SAT.
 
 use std::ops::ControlFlow;
 
-use crate::extended::{Action, Expression, Extended, Magnitude, Operator, Rule, Space, Trigger};
+use crate::extended::{Action, Expression, Extended, Operator, Rule, Space, Trigger};
 use crate::pair::Thresholds;
-use crate::ratio::{self, Ratio};
+use crate::ratio;
 use crate::solve::Budget;
-use crate::{Alphabet, Error, Idx, Input, Output, State};
+use crate::{Error, Idx, Input, State};
 
 /// Takes one machine, and says whether to stop.
 pub(super) type Visitor<'v> = dyn FnMut(&Extended) -> Result<ControlFlow<()>, Error> + 'v;
@@ -170,61 +171,4 @@ pub(super) fn with_clocks(
         }
     }
     Ok(())
-}
-
-/// Every machine with these states and thresholds and the alphabets of `like`, with one output
-/// more, unless there are over `most`. Yields how many there are.
-pub(super) fn all_with_magnitudes(
-    like: &Extended,
-    states: usize,
-    thresholds: &Thresholds,
-    most: usize,
-    visitor: &mut Visitor,
-) -> Result<Option<usize>, Error> {
-    let mut machine = Extended { variables: Vec::new(), initial: State(0), ..like.clone() };
-    machine.fresh_output();
-    let (inputs, outputs, magnitudes) =
-        (like.inputs.len(), machine.outputs.len(), like.magnitudes.len());
-    let values: Vec<Vec<Ratio>> =
-        (0..magnitudes).map(|which| thresholds.values(which).take(most + 1).collect()).collect();
-    let power = |base: usize, exponent: usize| base.checked_pow(exponent.try_into().ok()?);
-    let count = || {
-        let rules = power(
-            power(2, magnitudes)?.checked_mul(outputs)?.checked_mul(states)?,
-            states.checked_mul(inputs)?,
-        )?;
-        values.iter().try_fold(rules, |count, values| {
-            count.checked_mul(power(values.len().checked_mul(states)?, states)?)
-        })
-    };
-    let Some(count) = count().filter(|count| (1..=most).contains(count) && states > 0) else {
-        return Ok(None);
-    };
-    machine.states = Alphabet::new((0..states).map(|state| format!("s{state}")).collect());
-    for number in 0..count {
-        let mut digits = number;
-        let mut choose = |options: usize| (digits % options, digits /= options).0;
-        let mut rule = |place: usize| Rule {
-            source: State::new(place / inputs),
-            input: Input::new(place % inputs),
-            output: Output::new(choose(outputs)),
-            target: State::new(choose(states)),
-            zeroed_counters: (0..magnitudes).filter(|_| choose(2) == 1).collect(),
-            ..Rule::default()
-        };
-        machine.rules = (0..states * inputs).map(&mut rule).collect();
-        for (Magnitude { triggers, .. }, values) in machine.magnitudes.iter_mut().zip(&values) {
-            let trigger = |_| {
-                Some(Trigger {
-                    threshold: values[choose(values.len())].clone(),
-                    target: State::new(choose(states)),
-                })
-            };
-            *triggers = (0..states).map(trigger).collect();
-        }
-        if visitor(&machine)?.is_break() {
-            break;
-        }
-    }
-    Ok(Some(count))
 }

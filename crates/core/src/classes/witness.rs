@@ -4,12 +4,12 @@ use num_traits::{ToPrimitive, Zero};
 
 use super::deviations::Tolerant;
 use super::faults::{self, Faulty, Flaw};
-use super::{delays, late_faults, thresholds};
+use super::{delays, thresholds};
 use crate::Error;
 use crate::Input;
 use crate::extended::{Action, Exchange, Extended, Rule, first_failure};
 use crate::machine::Machine;
-use crate::pair::{Domain, Family, Pair, Thresholds};
+use crate::pair::{Family, Pair, Thresholds};
 use crate::ratio::{self, Ratio};
 use crate::solve::Budget;
 use crate::words::WordSet;
@@ -18,7 +18,7 @@ use crate::words::WordSet;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Escape {
-    pub machine: Extended,
+    pub machine: Machine,
     pub flaw: Flaw,
     /// The specification's answers first.
     pub exchange: Exchange,
@@ -56,13 +56,20 @@ impl<'q> Question<'q> {
         Question { pair, specification, tests, rival, horizon: pair.horizon(), budget }
     }
 
+    /// The specification with an output that looks like the right one. `untimed` tries that itself.
+    pub fn lookalike(&self) -> Result<Option<Escape>, Error> {
+        let Question { pair, rival, .. } = self;
+        let is_timed = pair.specification.is_timed() || pair.candidates.is_timed();
+        match pair.lookalike(self.budget)? {
+            Some(twin) if is_timed && rival.is_none() && pair.tolerance.is_none() => {
+                self.replay(twin)
+            }
+            _ => Ok(None),
+        }
+    }
+
     pub fn constructed(&self) -> Result<Option<Escape>, Error> {
-        if let Some(twin) = self
-            .pair
-            .lookalike(self.budget)?
-            .filter(|_| self.rival.is_none() && self.pair.tolerance.is_none())
-            && let Some(found) = self.replay(twin)?
-        {
+        if let Some(found) = self.lookalike()? {
             return Ok(Some(found));
         }
         for family in self.pair.candidates.families() {
@@ -78,11 +85,16 @@ impl<'q> Question<'q> {
     fn construct(&self, family: &Family) -> Result<Option<Faulty>, Error> {
         let Question { pair, tests, budget, .. } = *self;
         let inputs = &self.specification.inputs;
-        let member =
-            match family.contains(&pair.specification, Some(&pair.specification), budget)? {
-                Some(true) => family.fit(self.specification, budget)?,
-                _ => None,
-            };
+        let member = match family
+            .is_timed()
+            .then(|| family.contains(&pair.specification, None, budget))
+            .transpose()?
+            .flatten()
+        {
+            Some(true) => family.fit(self.specification, budget)?,
+            _ => None,
+        };
+        use Family::*;
         let zero = Ratio::zero();
         Ok(match (family, member, &pair.tolerance) {
             (Family::Magnitudes { states, thresholds }, Some(machine), tolerance) => {
@@ -106,46 +118,28 @@ impl<'q> Question<'q> {
             (Family::Timeouts(_), Some(machine), _) if !inputs.is_empty() => {
                 let count = |action: &Action| action.delay().is_none().then(|| ratio::whole(1));
                 let depth = delays::reach(tests, inputs, count).to_usize().unwrap_or(usize::MAX);
-                Some(faults::late_answer(&machine, [Input(0), Input(0)], depth)?)
+                let faulty = machine.with_late_answer([Input(0); 2], depth, None)?;
+                Some((faulty, Flaw::LateAnswer, inputs.spell(&vec![Input(0); depth + 1])))
             }
-            (Family::Intervals { .. }, Some(_), _) => {
+            (Intervals { .. }, Some(_), None) => {
                 faults::late_interval(&Extended::plain(&pair.specification), tests)
             }
-            (Family::Nondeterministic, ..) if !pair.specification.is_timed() => {
+            (Nondeterministic, ..) if !pair.specification.is_timed() => {
                 faults::guessing(&Extended::plain(&pair.specification))
             }
-            (Family::LateFaults(repeated, last), ..) => {
-                let (table, late) = (
-                    pair.specification.table()?,
-                    crate::pair::late_inputs(&pair.specification, [repeated, last])?,
-                );
-                let depth = tests.words.node_count()
-                    + self.rival.map_or(0, |rival| rival.words.node_count());
-                let starts = |tests: &WordSet| {
-                    let [repeated, last] = [repeated, last].map(|name| tests.alphabet.find(name));
-                    let words = &tests.words;
-                    let nodes = std::iter::successors(Some(words.root()), |&node| {
-                        words.child(node, repeated?)
-                    });
-                    nodes
-                        .map(|node| last.and_then(|last| words.child(node, last)).is_some())
-                        .collect::<Vec<_>>()
-                };
-                let (tested, wanted) = (starts(tests), self.rival.map(starts));
-                let is_open = |count: &usize| {
-                    tested.get(*count) != Some(&true)
-                        && wanted.as_ref().is_none_or(|wanted| wanted.get(*count) == Some(&true))
-                };
-                let counts =
-                    late_faults::late_counts(&table, late, depth + 2 * table.state_count());
-                let total = faults::completed(&pair.specification)?;
-                counts
-                    .into_iter()
-                    .find(is_open)
-                    .map(|count| faults::late_answer(&total, late, count))
-                    .transpose()?
-            }
-            _ => None,
+            (
+                Magnitudes { .. }
+                | Timeouts(_)
+                | Intervals { .. }
+                | Nondeterministic
+                | Clocks { .. },
+                ..,
+            ) => None,
+            (
+                All | States(_) | Near(..) | Merging(_) | OutputFaults | FaultsIn(_)
+                | LateFaults(..) | Variables(_),
+                ..,
+            ) => None,
         })
     }
 
@@ -155,18 +149,17 @@ impl<'q> Question<'q> {
     /// If it fails the suite or is not faulty: a construction has a bug, and no verdict may come of it.
     pub fn replay(&self, (machine, flaw, word): Faulty) -> Result<Option<Escape>, Error> {
         let Question { pair, specification, budget, horizon, .. } = *self;
-        let is_candidate = match &pair.candidates {
-            // An interval is written as a guard on a clock.
-            Domain::Described(Family::Intervals { .. }) => true,
-            // A partial machine stands for any way to complete it.
-            Domain::Described(family) if family.is_timed() => {
-                family.fit(&machine, budget)?.is_some()
-            }
-            candidates => {
-                let machine = Machine::of_extended(machine.clone(), budget)?;
-                candidates.contains(&machine, Some(&pair.specification), budget)? == Some(true)
-            }
-        };
+        let named = Machine::of_extended(machine.clone(), budget)?;
+        let is_candidate = Some(true)
+            == pair.candidates.evaluate(&mut |atom| match atom.family() {
+                // An interval is written as a guard on a clock.
+                Some(Family::Intervals { .. }) if flaw == Flaw::LateInterval => Ok(Some(true)),
+                // A partial machine stands for any way to complete it.
+                Some(family) if flaw != Flaw::Guess && family.fit(&machine, budget)?.is_some() => {
+                    Ok(Some(true))
+                }
+                _ => atom.contains(&named, Some(&pair.specification), budget),
+            })?;
         if !is_candidate || (flaw == Flaw::Guess && self.rival.is_some()) {
             return Ok(None);
         } else if flaw == Flaw::Guess {
@@ -175,7 +168,7 @@ impl<'q> Question<'q> {
             };
             let usual = machine.rules.iter().find(|rule| rule.source == machine.initial);
             let answers = [first(&machine, usual), first(&machine, machine.rules.last())];
-            return Ok(Some(Escape { machine, flaw, exchange: Exchange { word, answers } }));
+            return Ok(Some(Escape { machine: named, flaw, exchange: Exchange { word, answers } }));
         }
         let machines = [specification, &machine];
         if let Some(rival) = self.rival
@@ -200,6 +193,6 @@ impl<'q> Question<'q> {
             is_faulty && exchange.answers[0].len() == exchange.word.len(),
             "the trace shows no fault"
         );
-        Ok(Some(Escape { machine, flaw, exchange }))
+        Ok(Some(Escape { machine: named, flaw, exchange }))
     }
 }

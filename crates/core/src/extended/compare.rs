@@ -99,6 +99,15 @@ impl Exchange {
     }
 }
 
+impl From<Divergence> for Exchange {
+    fn from(Divergence { inputs, shared, last }: Divergence) -> Exchange {
+        let either =
+            |answers: Vec<Symbol>| (!answers.is_empty()).then(|| answers.join(" or ").into());
+        let answers = last.map(|own| shared.iter().cloned().chain(either(own)).collect());
+        Exchange { word: inputs, answers }
+    }
+}
+
 /// Compares two machines with the same inputs on all words, whatever the amounts in them.
 pub fn equivalence(machines: [&Extended; 2], budget: &Budget) -> Result<Equivalence, Error> {
     let ticks = Extended::ticks(&machines);

@@ -82,6 +82,11 @@ impl Extended {
 
     /// The machine as it is when no delay reaches it.
     pub(crate) fn without_delays(&self) -> Extended {
+        self.without_clocks().with_magnitudes_of(&Extended::default())
+    }
+
+    /// The machine as it is when no time passes.
+    pub(crate) fn without_clocks(&self) -> Extended {
         fn at_zero(expression: &Expression) -> Expression {
             match expression {
                 Expression::Clock(_) => Expression::whole(0),
@@ -98,11 +103,10 @@ impl Extended {
             guard: rule.guard.as_ref().map(at_zero),
             updates: rule.updates.iter().map(|(name, value)| (*name, at_zero(value))).collect(),
             zeroed_clocks: Vec::new(),
-            zeroed_counters: Vec::new(),
             ..rule.clone()
         };
         let rules = self.rules.iter().map(still).collect();
-        Extended { clocks: Vec::new(), magnitudes: Vec::new(), rules, ..self.clone() }
+        Extended { clocks: Vec::new(), rules, ..self.clone() }
     }
 
     /// An output other than `right`: the machine's next one, or else a new one.

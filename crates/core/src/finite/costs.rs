@@ -1,3 +1,5 @@
+//! What tests cost and candidates weigh.
+
 use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, ToPrimitive};

@@ -1,5 +1,5 @@
 //! Test criteria, compared as in Hierons, "Comparing test sets and criteria in the presence of
-//! test hypotheses and fault domains".
+//! test hypotheses and fault domains" (2002).
 
 use super::Table;
 use super::bits::{self, BitMatrix, Bits};

@@ -1,5 +1,5 @@
 //! Boolean formulas and the fault classes of Kuhn, "Fault classes and error detection capability
-//! of specification-based testing".
+//! of specification-based testing" (1999).
 
 use super::{ANSWERS, Function};
 use crate::Output;

@@ -1,5 +1,5 @@
 //! What must be assumed for a suite to be complete: the problems FR, FH and HA of Rodríguez,
-//! Llana and Rabanal, "A general testability theory".
+//! Llana and Rabanal, "A general testability theory" (2014).
 //!
 //! Here the correct candidates are numbered first, and then the faulty ones. A hypothesis is the
 //! set of candidates that it removes.

@@ -1,3 +1,5 @@
+//! Which outputs an observer can tell apart.
+
 use super::bits::{self, BitMatrix};
 use crate::{Idx, Output};
 

@@ -1,5 +1,5 @@
 //! The couples that matter most: Lemma 2 and Proposition 1 of Rodríguez, Llana and Rabanal, "A
-//! general testability theory".
+//! general testability theory" (2014).
 
 use super::bits::{self, BitMatrix, Bits};
 use super::{Couple, Table};

@@ -1,3 +1,5 @@
+//! Which tests distinguish which couples: a row of bits for each couple.
+
 use super::bits::{self, BitMatrix, Bits};
 use super::{Couple, Score};
 use crate::solve::{Budget, Halt};
@@ -106,6 +108,32 @@ impl Table {
         Ok(None)
     }
 
+    /// The first result of `visit` for a complete suite. Every complete suite has all tests of one that
+    /// is visited.
+    pub fn find_complete_suite<T, E: From<Halt>>(
+        &self,
+        budget: &Budget,
+        mut visit: impl FnMut(&Bits) -> Result<Option<T>, E>,
+    ) -> Result<Option<T>, E> {
+        // Each entry has the tests that are taken, and those that are left to other entries.
+        let mut pending = vec![(self.suite([]), self.suite([]))];
+        while let Some((taken, mut barred)) = pending.pop() {
+            budget.spend(self.pass() + 10)?;
+            let Some(couple) = self.missed(&taken).minimum() else {
+                match visit(&taken)? {
+                    None => continue,
+                    found => return Ok(found),
+                }
+            };
+            for test in bits::ones(&self.rows[couple]) {
+                if !barred.put(test) {
+                    pending.push((self.suite(taken.ones().chain([test])), barred.clone()));
+                }
+            }
+        }
+        Ok(None)
+    }
+
     /// What reading every row costs, in steps of the budget.
     pub(super) fn pass(&self) -> usize {
         self.couple_count() * self.rows.row_steps()
@@ -143,6 +171,24 @@ mod tests {
             }
         }
         assert!((40..360).contains(&(unsound / random::factor())), "{unsound} unsound reductions");
+    }
+
+    #[test]
+    fn each_complete_suite_holds_one_that_is_visited() {
+        for mut rng in random::seeds(100) {
+            let (table, mut visited) = (cases::table(&mut rng), Vec::new());
+            let keep = |suite: &Bits| {
+                visited.push(suite.clone());
+                Ok::<_, Halt>(None::<()>)
+            };
+            assert_eq!(table.find_complete_suite(&Budget::default(), keep), Ok(None));
+            for suite in cases::subsets(table.test_count()) {
+                assert_eq!(
+                    table.missed(&suite).is_clear(),
+                    visited.iter().any(|one| one.is_subset(&suite))
+                );
+            }
+        }
     }
 
     #[test]

@@ -44,24 +44,14 @@ impl Partition {
 
     /// The partition that assumes both: parts that overlap are right or wrong together.
     pub fn joined(&self, other: &Partition) -> Partition {
-        let mut part_of = vec![0; self.parts.iter().map(Vec::len).sum()];
-        for (number, part) in self.parts.iter().enumerate() {
-            part.iter().for_each(|&input| part_of[input] = number);
+        let inputs = self.parts.iter().map(Vec::len).sum();
+        let mut classes = crate::graph::UnionFind::<u32>::new(inputs);
+        for part in self.parts.iter().chain(&other.parts) {
+            part.iter().for_each(|&input| _ = classes.union(part[0] as u32, input as u32));
         }
-        let mut parts = self.parts.clone();
-        for link in &other.parts {
-            for &input in link {
-                let mut ends = [part_of[link[0]], part_of[input]];
-                ends.sort_by_key(|&part| parts[part].len());
-                if ends[0] != ends[1] {
-                    let moved = std::mem::take(&mut parts[ends[0]]);
-                    moved.iter().for_each(|&input| part_of[input] = ends[1]);
-                    parts[ends[1]].extend(moved);
-                }
-            }
-        }
+        let mut parts = vec![Vec::new(); inputs];
+        (0..inputs).for_each(|input| parts[classes.find(input as u32) as usize].push(input));
         parts.retain(|part| !part.is_empty());
-        parts.iter_mut().for_each(|part| part.sort_unstable());
         parts.sort_unstable();
         Partition { parts }
     }
@@ -76,7 +66,8 @@ impl Partition {
     }
 }
 
-/// The faulty functions that are uniform on one of some partitions, against a deterministic specification.
+/// The faulty functions that are uniform on one of some partitions. One is right on an input when the
+/// specification allows its answer.
 ///
 /// Its *stand-ins* are each wrong on one part, and show it as little as the relation allows, or on
 /// one more input. Whatever escapes one suite and not another, some stand-in does.
@@ -86,7 +77,7 @@ pub struct Uniform {
     /// The parts of all the partitions.
     parts: Vec<Vec<usize>>,
     is_one_partition: bool,
-    /// For each output, the others that it is confused with, and those that it is not.
+    /// For each input, the wrong outputs that look like a right one, and those that do not.
     wrong: Vec<[Wrong; 2]>,
     /// A part, and an input on which the fault shows though it need not.
     stand_ins: Vec<(usize, Option<usize>)>,
@@ -105,42 +96,45 @@ impl Uniform {
         partitions: Vec<Partition>,
         relation: &Relation,
     ) -> Uniform {
-        let wrong = |right: Output| {
+        let classify = |right: &[Output]| {
             [false, true].map(|shows| {
-                let mut others = Output::range(outputs)
-                    .filter(|&other| other != right && relation.tells(right, other) == shows);
+                let is_wrong = |other: &Output| {
+                    !right.contains(other) && relation.tells_all(right, &[*other]) == shows
+                };
+                let mut others = Output::range(outputs).filter(is_wrong);
                 match shows {
                     true if relation.is_inequality() => {
-                        Wrong { count: outputs - 1, first: others.next() }
+                        Wrong { count: outputs - right.len(), first: others.next() }
                     }
                     false if relation.is_inequality() => Wrong { count: 0, first: None },
                     _ => Wrong { first: others.clone().next(), count: others.count() },
                 }
             })
         };
-        let wrong: Vec<_> = Output::range(outputs).map(wrong).collect();
+        let mut known = rustc_hash::FxHashMap::default();
+        let wrong = specification
+            .answers()
+            .map(|right| *known.entry(right).or_insert_with(|| classify(right)));
+        let wrong: Vec<[Wrong; 2]> = wrong.collect();
         let is_one_partition = partitions.len() == 1;
         let parts: Vec<Vec<usize>> =
             partitions.into_iter().flat_map(|partition| partition.parts).collect();
         let mut stand_ins = Vec::new();
-        for (number, part) in parts.iter().enumerate().filter(|_| outputs > 1) {
-            let is_free = |&&input: &&usize| {
-                wrong[specification.answer(input)[0]].iter().all(|kind| kind.count > 0)
-            };
+        for (number, part) in parts.iter().enumerate() {
+            if part.iter().any(|&input| wrong[input].iter().all(|kind| kind.count == 0)) {
+                continue;
+            }
+            let is_free = |&&input: &&usize| wrong[input].iter().all(|kind| kind.count > 0);
             stand_ins.push((number, None));
             stand_ins.extend(part.iter().filter(is_free).map(|&input| (number, Some(input))));
         }
         Uniform { specification, parts, is_one_partition, wrong, stand_ins }
     }
 
-    fn wrong_at(&self, input: usize) -> [Wrong; 2] {
-        self.wrong[self.specification.answer(input)[0]]
-    }
-
     /// The inputs on which a stand-in is wrong, and whether that shows.
     pub fn faults(&self, stand_in: usize) -> impl Iterator<Item = (usize, bool)> {
         let (part, shown) = self.stand_ins[stand_in];
-        let shows = move |input| shown == Some(input) || self.wrong_at(input)[0].count == 0;
+        let shows = move |input| shown == Some(input) || self.wrong[input][0].count == 0;
         self.parts[part].iter().map(move |&input| (input, shows(input)))
     }
 
@@ -149,7 +143,7 @@ impl Uniform {
             self.specification.answers().map(|answer| answer[0]).collect();
         for (input, shows) in self.faults(number) {
             outputs[input] =
-                self.wrong_at(input)[usize::from(shows)].first.expect("there is a wrong output");
+                self.wrong[input][usize::from(shows)].first.expect("there is a wrong output");
         }
         Function::deterministic(outputs)
     }
@@ -165,7 +159,7 @@ impl Uniform {
 
     /// The score against the stand-ins.
     pub fn score(&self, suite: &Bits) -> Score {
-        let must_show = |&input: &usize| suite[input] && self.wrong_at(input)[0].count == 0;
+        let must_show = |&input: &usize| suite[input] && self.wrong[input][0].count == 0;
         let is_caught: Vec<bool> =
             self.parts.iter().map(|part| part.iter().any(must_show)).collect();
         let is_missed = |&number: &usize| {
@@ -179,11 +173,16 @@ impl Uniform {
     /// How many faulty functions pass the suite, if there is just one partition.
     pub fn passing(&self, suite: &Bits) -> Option<BigUint> {
         let ways = |&input: &usize| {
-            let [hidden, shown] = self.wrong_at(input);
+            let [hidden, shown] = self.wrong[input];
             BigUint::from(hidden.count + if suite[input] { 0 } else { shown.count })
         };
-        let options = |part: &Vec<usize>| product(part.iter().map(ways).collect()) + 1u32;
-        self.is_one_partition.then(|| product(self.parts.iter().map(options).collect()) - 1u32)
+        let right = |&input: &usize| BigUint::from(self.specification.answer(input).len());
+        let correct = |part: &Vec<usize>| product(part.iter().map(right).collect());
+        let options = |part: &Vec<usize>| product(part.iter().map(ways).collect()) + correct(part);
+        let all = |count: &dyn Fn(&Vec<usize>) -> BigUint| {
+            product(self.parts.iter().map(count).collect())
+        };
+        self.is_one_partition.then(|| all(&options) - all(&correct))
     }
 }
 
@@ -217,9 +216,11 @@ mod tests {
                 Partition::new(4, parts).unwrap()
             });
             let (specification, relation) =
-                (cases::function(&mut rng, 4, false), cases::relation(&mut rng));
+                (cases::function(&mut rng, 4, true), cases::relation(&mut rng));
             let is_faulty = |f: &&Function| {
-                **f != specification
+                f.answers()
+                    .zip(specification.answers())
+                    .any(|(own, right)| !right.contains(&own[0]))
                     && first.admits(f, &specification)
                     && second.admits(f, &specification)
             };

@@ -182,7 +182,7 @@ impl Domain {
     pub fn state_bound(&self, inputs: Option<usize>, own: Option<usize>) -> Option<BigUint> {
         let of = |part: &Domain| part.state_bound(inputs, own);
         let size = |member: &Machine| {
-            let table = (!member.is_timed()).then(|| member.table().ok())??.minimize().machine;
+            let table = (!member.is_timed()).then(|| member.minimal().ok())??.machine;
             table.is_total().then(|| BigUint::from(table.state_count()))
         };
         match self {

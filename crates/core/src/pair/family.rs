@@ -140,6 +140,16 @@ impl Family {
         }
     }
 
+    /// Whether it is defined by changes to a specification.
+    pub fn needs_specification(&self) -> bool {
+        use Family::*;
+        match self {
+            OutputFaults | FaultsIn(_) | LateFaults(..) => true,
+            All | States(_) | Near(..) | Merging(_) | Variables(_) | Nondeterministic => false,
+            Clocks { .. } | Magnitudes { .. } | Timeouts(_) | Intervals { .. } => false,
+        }
+    }
+
     /// Whether its tests can `wait`.
     pub fn has_time(&self) -> bool {
         matches!(self, Family::Clocks { .. } | Family::Intervals { .. })
@@ -166,7 +176,7 @@ impl Family {
     }
 
     /// See [`super::Domain::state_bound`].
-    pub(super) fn state_bound(&self, inputs: Option<usize>, own: Option<usize>) -> Option<BigUint> {
+    pub(crate) fn state_bound(&self, inputs: Option<usize>, own: Option<usize>) -> Option<BigUint> {
         use Family::*;
         /// Counting the words near a set takes time in proportion to their length.
         const FARTHEST: usize = 10_000;
@@ -181,6 +191,7 @@ impl Family {
                     inputs.filter(|&all| *extra <= FARTHEST && named.alphabet.len() <= all)?;
                 Some(named.words.concat(&Words::all(inputs, 0, *extra).ok()?).ok()?.count())
             }
+            Merging(access) if access.words.iter().nth(1).is_none() => Some(BigUint::ZERO),
             // With one input, the machine's only path is a loop by the end of the longest word.
             Merging(access) => (inputs == Some(1)).then(|| access.words.node_count().into()),
             All | LateFaults(..) | Nondeterministic => None,

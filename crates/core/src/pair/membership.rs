@@ -25,7 +25,7 @@ impl Domain {
                     Ok(Some(false))
                 }
                 Domain::Conforming(other, None) if !machine.is_timed() && !other.is_timed() => {
-                    Ok(Some(nonconformance(machine, other, budget)?.is_none()))
+                    Ok(Some(nonconformance(machine, other, None, budget)?.is_none()))
                 }
                 Domain::Conforming(other, tolerance) => {
                     timed::conforms(machine, other, tolerance.as_ref(), budget)
@@ -96,6 +96,9 @@ impl Family {
                 None => Ok(Some(false)),
             },
             Clocks { .. } | Magnitudes { .. } | Timeouts(_) | Intervals { .. } => {
+                if !machine.is_timed() && as_total(machine, None, budget)?.is_none() {
+                    return Ok(Some(false));
+                }
                 self.contains_timed(&machine.to_extended(), specification, budget)
             }
         }
@@ -147,7 +150,8 @@ fn as_total(
         if !specification.is_some_and(|right| !right.is_timed() && is_partial(right)) {
             return Ok(None);
         }
-        machine = machine.completed(&machine.outputs().unused("other", '_'))?;
+        let other = machine.outputs().unused("other", '_');
+        machine = machine.staying().unwrap_or_else(|| machine.completed(&other))?;
     }
     Ok(Some(machine.minimized(&machine.minimal()?)?))
 }

@@ -9,6 +9,7 @@
 //! - A [`Pair`] is a domain of candidates with a specification, and a [`Suite`] is tests tied to one.
 
 mod conformance;
+mod conjunction;
 mod domain;
 mod family;
 mod mealy;
@@ -20,7 +21,9 @@ mod timed;
 
 use std::sync::Arc;
 
-pub use conformance::{first_undefined, nonconformance};
+pub(crate) use conformance::next_inputs;
+pub use conformance::{first_undefined, nonconformance, separating_suffix};
+pub use conjunction::Conjunction;
 pub use domain::{Domain, Predicate};
 pub use family::{Family, Size, Thresholds};
 pub use mealy::{Condition, merging_words};
@@ -31,15 +34,11 @@ pub use timed::aligned;
 
 use crate::extended::{Action, Extended, Space};
 use crate::finite::Relation;
-use crate::machine::Machine;
+use crate::machine::{Machine, Transition};
 use crate::ratio::{self, Ratio};
-use crate::solve::Budget;
+use crate::solve::{Budget, Limit};
 use crate::words::{WordSet, Words};
-use crate::{Error, Output, SymbolSet};
-
-pub use crate::Misfit;
-
-pub type Undecided = Error;
+use crate::{Error, Idx, Misfit, Output, SymbolSet};
 
 /// The candidates for an implementation, and the specification that tells correct from faulty. The
 /// specification is always a candidate.
@@ -102,6 +101,24 @@ impl Pair {
             Space::new(&machine, &alphabet, self.horizon(), budget)?.table()?;
         }
         Ok(())
+    }
+
+    /// The specification that also allows each output which looks like an allowed one. A machine
+    /// passes a test when it conforms to this on it. Under a relation it has no initial output.
+    pub fn as_observed(&self) -> Result<Machine, Limit> {
+        let right = &self.specification;
+        let Some((names, relation)) = &self.observer else { return Ok(right.clone()) };
+        let mut outputs = SymbolSet::clone(right.outputs());
+        let shared: Vec<Output> = names.iter().map(|name| outputs.intern(name)).collect();
+        let own = right.outputs().numbers_in(names);
+        let mut transitions = Vec::from_iter(right.transitions());
+        for old in right.transitions().filter(|old| own[old.output] != Output::NONE) {
+            let alike = names.numbers().filter(|&other| !relation.tells(own[old.output], other));
+            transitions.extend(alike.map(|other| Transition { output: shared[other], ..old }));
+        }
+        let (inputs, states) = (right.inputs().clone(), right.states().clone());
+        let added = Vec::from_iter(outputs.numbers().skip(right.outputs().len()));
+        Machine::new(inputs, outputs.into(), states, right.initial(), transitions)?.allowing(&added)
     }
 
     pub(crate) fn increase(&self) -> Option<Action> {

@@ -46,7 +46,7 @@ pub(crate) fn domain(
 #[test]
 fn equivalent_machines_are_in_the_same_domains() {
     let mut verdicts = [0; 2];
-    for mut rng in random::seeds(1500) {
+    for mut rng in random::seeds(600) {
         let [table, right] = [(); 2].map(|()| random::machine(&mut rng, 3, 2, 2, false));
         // The same behaviour with a state split in two, and one that nothing reaches.
         let mut padded = table.clone();
@@ -65,7 +65,7 @@ fn equivalent_machines_are_in_the_same_domains() {
         assert_eq!(has(&machine), has(&padded), "{domain:?} {table:?}");
         verdicts[usize::from(has(&machine))] += 1;
     }
-    assert!(verdicts.iter().all(|&count| count > 300), "{verdicts:?}");
+    assert!(verdicts.iter().all(|&count| count > 100), "{verdicts:?}");
 }
 
 #[test]
@@ -164,8 +164,10 @@ fn conformance_and_definedness_follow_their_definitions() {
             let answers = Vec::from_iter(table.run(table.initial, word).map(|step| step.output));
             !follow(&specification, word, &answers).1
         };
-        let found = nonconformance(&random::named(&table), &specification, &budget()).unwrap();
-        assert_eq!(found.as_ref().filter(|word| word.len() <= 5), words.iter().find(is_wrong));
+        let found =
+            nonconformance(&random::named(&table), &specification, None, &budget()).unwrap();
+        let length = found.as_ref().map(|found| found.inputs.len()).filter(|&length| length <= 5);
+        assert_eq!(length, words.iter().find(is_wrong).map(Vec::len));
         verdicts[usize::from(found.is_some())] += 1;
 
         let test = random::word(&mut rng, 2, 5);

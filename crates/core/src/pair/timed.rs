@@ -55,6 +55,17 @@ impl Family {
     ) -> Result<Option<bool>, Error> {
         let has_magnitudes = matches!(self, Family::Magnitudes { .. } | Family::Timeouts(_));
         let mut machine = machine.minimized();
+        // A delay of a kind that the family lacks must make no difference.
+        let deaf = match has_magnitudes {
+            true => machine.without_clocks(),
+            false => machine.with_magnitudes_of(&Extended::default()),
+        };
+        if deaf != machine {
+            match equivalence([&machine, &deaf], budget)?.truth() {
+                Some(true) => machine = deaf,
+                other => return Ok(other),
+            }
+        }
         if let Some(right) = specification.filter(|_| has_magnitudes).map(Machine::to_extended) {
             let Some(same) = aligned(&machine, &right, budget)? else {
                 // Its own magnitudes in another order might be rewritten with more states.

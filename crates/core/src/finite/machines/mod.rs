@@ -2,18 +2,19 @@
 //!
 //! A word distinguishes a couple when no answer of one machine can be confused with an answer of
 //! the other. Where the correct machine may have no transition, anything is right from there on.
-//! Where only the faulty one has none, its silence differs from every output.
+//! Where only the faulty one has none, its silence differs from every output. Every test sees the
+//! initial output of a Moore machine.
 
 mod fingerprint;
-mod observer;
 mod pool;
+mod product;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
 pub use fingerprint::{Fingerprints, distinct_mutants};
-use observer::{Candidate, Observer, Sight};
+use product::{Candidate, Joint, Product};
 use rustc_hash::FxHashSet;
 
 use super::{BitMatrix, Bits, Couple, Relation, Score, Table};
@@ -88,8 +89,8 @@ impl Machines {
         (0..correct * self.faulty.len()).map(move |number| Couple::numbered(number, correct))
     }
 
-    fn observer(&self, couple: Couple) -> Observer<'_> {
-        Observer::new(&self.correct[couple.correct], &self.faulty[couple.faulty], &self.relation)
+    fn product(&self, couple: Couple) -> Product<'_> {
+        Product::new(&self.correct[couple.correct], &self.faulty[couple.faulty], &self.relation)
     }
 
     pub fn score(&self, tests: &Words, budget: &Budget) -> Result<Score, Halt> {
@@ -104,26 +105,26 @@ impl Machines {
         let mut missed = Bits::with_capacity(self.correct.len() * self.faulty.len());
         let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
         for (number, couple) in self.couples().enumerate() {
-            let mut observer = self.observer(couple);
+            let mut product = self.product(couple);
             seen.clear();
             seen.shrink_to(64);
             pending.clear();
-            let (sight, places) = starts.of(self, couple, &mut observer, tests, budget)?;
+            let (joint, places) = starts.of(self, couple, &mut product, tests, budget)?;
             let mut places = places.iter();
             let is_caught = 'search: loop {
-                let Some((node, sight)) =
-                    pending.pop().or_else(|| Some((places.next()?.node, sight)))
+                let Some((node, joint)) =
+                    pending.pop().or_else(|| Some((places.next()?.node, joint)))
                 else {
                     break false;
                 };
-                if sight == Sight::APART {
-                    break true;
+                if joint == Joint::APART {
+                    break !tests.is_empty();
                 }
                 budget.spend(3 + tests.edges(node).len())?;
                 for edge in tests.edges(node) {
-                    match observer.step(sight, edge.input, budget)? {
-                        Sight::APART => break 'search true,
-                        next if next != Sight::LOST
+                    match product.step(joint, edge.input, budget)? {
+                        Joint::APART => break 'search true,
+                        next if next != Joint::LOST
                             && edge.target != Words::LEAF
                             && seen.insert((edge.target, next)) =>
                         {
@@ -153,19 +154,19 @@ impl Machines {
         let starts = self.starts(tests, Some(&counts), budget)?;
         let mut pending = Vec::new();
         for (row, couple) in self.couples().enumerate() {
-            let mut observer = self.observer(couple);
-            let (sight, places) = starts.of(self, couple, &mut observer, tests, budget)?;
-            pending.extend(places.iter().map(|&place| (place, sight)));
-            while let Some((Place { node, first }, sight)) = pending.pop() {
+            let mut product = self.product(couple);
+            let (joint, places) = starts.of(self, couple, &mut product, tests, budget)?;
+            pending.extend(places.iter().map(|&place| (place, joint)));
+            while let Some((Place { node, first }, joint)) = pending.pop() {
                 budget.spend(1 + tests.edges(node).len())?;
-                if sight == Sight::APART {
+                if joint == Joint::APART {
                     rows.insert_range(row, first..first + counts[node as usize]);
-                } else if sight != Sight::LOST {
+                } else if joint != Joint::LOST {
                     let mut first = first + usize::from(tests.is_member(node));
                     for edge in tests.edges(node) {
                         pending.push((
                             Place { node: edge.target, first },
-                            observer.step(sight, edge.input, budget)?,
+                            product.step(joint, edge.input, budget)?,
                         ));
                         first += counts[edge.target as usize];
                     }
@@ -177,9 +178,30 @@ impl Machines {
 
     /// A shortest word that distinguishes the couple.
     pub fn separator(&self, couple: Couple, budget: &Budget) -> Result<Option<Word>, Halt> {
-        let mut observer = self.observer(couple);
-        let start = observer.start();
-        observer.shortest_from(start, usize::MAX, budget)
+        let mut product = self.product(couple);
+        let start = product.start();
+        product.shortest_from(start, usize::MAX, budget)
+    }
+
+    /// A complete suite of `target` whose translation misses a couple of these machines, where each
+    /// input of the target stands for a word. For each couple of the target, it has a word that
+    /// distinguishes that couple, and whose translation misses the one here.
+    pub fn lost_in_translation(
+        &self,
+        target: &Machines,
+        images: &[Word],
+        budget: &Budget,
+    ) -> Result<Option<(Vec<Word>, Couple)>, Halt> {
+        for couple in self.couples() {
+            let mut source = self.product(couple);
+            let words = target
+                .couples()
+                .map(|other| target.product(other).shortest_unseen(&mut source, images, budget));
+            if let Some(words) = words.map(Result::transpose).collect::<Option<Result<_, _>>>() {
+                return Ok(Some((words?, couple)));
+            }
+        }
+        Ok(None)
     }
 
     /// A couple among those that a suite missed that no word distinguishes.
@@ -272,16 +294,16 @@ impl Starts {
         &self,
         machines: &Machines,
         couple: Couple,
-        observer: &mut Observer,
+        product: &mut Product,
         tests: &Words,
         budget: &Budget,
-    ) -> Result<(Sight, std::borrow::Cow<'_, [Place]>), Halt> {
+    ) -> Result<(Joint, std::borrow::Cow<'_, [Place]>), Halt> {
         match machines.faulty[couple.faulty].edit_of(&machines.correct[couple.correct]) {
             Some((state, input)) if !self.by_transition.is_empty() => {
                 let places = &self.by_transition[state.index() * machines.inputs + input.index()];
-                Ok((observer.step(Sight::of(state, state), input, budget)?, places.into()))
+                Ok((product.step(Joint::of(state, state), input, budget)?, places.into()))
             }
-            _ => Ok((observer.start(), vec![Place { node: tests.root(), first: 0 }].into())),
+            _ => Ok((product.start(), vec![Place { node: tests.root(), first: 0 }].into())),
         }
     }
 }

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::Machines;
-use super::observer::{Observer, Sight};
+use super::product::{Joint, Product};
 use crate::finite::{Bits, Branches, Goal, Score, Table, adaptive, bits};
 use crate::machine::Trace;
 use crate::solve::{Budget, Halt, Limit, Optimum};
@@ -24,8 +24,8 @@ pub struct Pool {
 impl Machines {
     /// Words also differ in which of the `marked` words they begin with.
     pub fn pool(&self, marked: &[Word], budget: &Budget) -> Result<Pool, Halt> {
-        let observers = self.couples().map(|couple| self.observer(couple));
-        self.pool_of(observers, marked, budget)
+        let products = self.couples().map(|couple| self.product(couple));
+        self.pool_of(products, marked, budget)
     }
 
     /// The words of the pool, if they stand for all.
@@ -36,47 +36,49 @@ impl Machines {
 
     fn pool_of<'m>(
         &'m self,
-        observers: impl Iterator<Item = Observer<'m>>,
+        products: impl Iterator<Item = Product<'m>>,
         marked: &[Word],
         budget: &Budget,
     ) -> Result<Pool, Halt> {
-        let mut observers: Vec<Observer> = observers.take(JOINT_STATES.most as usize).collect();
-        JOINT_STATES.admit(observers.len() + 1)?;
-        let mut start: Vec<Sight> = observers.iter().map(Observer::start).collect();
+        let mut products: Vec<Product> = products.take(JOINT_STATES.most as usize).collect();
+        JOINT_STATES.admit(products.len() + 1)?;
+        let mut start: Vec<Joint> = products.iter().map(Product::start).collect();
         // A marked word is followed like a couple that it alone distinguishes.
         let follow = |word: &Word, matched: usize| {
             if matched == word.len() {
-                Sight::APART
+                Joint::APART
             } else {
-                Sight::of(State(0), State::new(matched))
+                Joint::of(State(0), State::new(matched))
             }
         };
         start.extend(marked.iter().map(|word| follow(word, 0)));
         let width = start.len();
-        let mut runs = IndexSet::<Vec<Sight>, FxBuildHasher>::from_iter([start]);
+        let is_seen_at_once = start[..products.len()].contains(&Joint::APART);
+        let mut runs = IndexSet::<Vec<Joint>, FxBuildHasher>::from_iter([start]);
         let (mut search, mut effects) = (Trace::new(0), FxHashSet::default());
-        let (mut words, mut length, mut halt) = (Vec::new(), 0, Halt::Exhausted);
+        let (mut words, mut length, mut halt) =
+            (Vec::from_iter(is_seen_at_once.then(Word::new)), 0, Halt::Exhausted);
         let mut explore = || {
             let mut index = 0;
             while let Some(reached) = search.get(index) {
                 length = reached;
                 for input in Input::range(self.inputs) {
                     budget.spend(30 + width)?;
-                    let (couples, marks) = runs[index].split_at(observers.len());
+                    let (couples, marks) = runs[index].split_at(products.len());
                     let mut next = Vec::with_capacity(width);
-                    for (observer, &sight) in observers.iter_mut().zip(couples) {
-                        next.push(observer.step(sight, input, budget)?);
+                    for (product, &joint) in products.iter_mut().zip(couples) {
+                        next.push(product.step(joint, input, budget)?);
                     }
-                    next.extend(marked.iter().zip(marks).map(|(word, &sight)| {
-                        match sight.states().1.index() {
-                            _ if sight.is_final() => sight,
+                    next.extend(marked.iter().zip(marks).map(|(word, &joint)| {
+                        match joint.states().1.index() {
+                            _ if joint.is_final() => joint,
                             matched if word[matched] == input => follow(word, matched + 1),
-                            _ => Sight::LOST,
+                            _ => Joint::LOST,
                         }
                     }));
                     if !runs.contains(&next) {
                         let effect =
-                            bits::set_of(width, (0..width).filter(|&at| next[at] == Sight::APART));
+                            bits::set_of(width, (0..width).filter(|&at| next[at] == Joint::APART));
                         if !effect.is_clear() && effects.insert(effect) {
                             words.push(search.word_then(index, input));
                         }
@@ -98,36 +100,40 @@ impl Machines {
     /// as long as that is cheaper than a reset.
     pub fn completion(&self, score: &Score, budget: &Budget) -> Result<Vec<Word>, Halt> {
         const TRIED_BEFORE_RESET: usize = 16;
-        let mut open: Vec<(Observer, Sight)> = Vec::new();
+        let mut open: Vec<(Product, Joint)> = Vec::new();
         for couple in score.undistinguished() {
             JOINT_STATES.admit(open.len())?;
-            open.push((self.observer(couple), self.observer(couple).start()));
+            open.push((self.product(couple), self.product(couple).start()));
         }
+        let is_seen_at_once = open.iter().any(|entry| entry.1 == Joint::APART);
         let mut words = vec![Word::new()];
-        while let Some((observer, _)) = open.last_mut() {
-            let Some(fresh) = observer.shortest_from(observer.start(), usize::MAX, budget)? else {
+        while let Some((product, _)) = open.last_mut() {
+            let Some(fresh) = product.shortest_from(product.start(), usize::MAX, budget)? else {
                 open.pop();
                 continue;
             };
-            let mut onward =
-                open.iter_mut().rev().take(TRIED_BEFORE_RESET).map(|(observer, sight)| {
-                    observer.shortest_from(*sight, fresh.len() + 1, budget)
-                });
+            let mut onward = open
+                .iter_mut()
+                .rev()
+                .take(TRIED_BEFORE_RESET)
+                .map(|(product, joint)| product.shortest_from(*joint, fresh.len() + 1, budget));
             let suffix = onward.find_map(Result::transpose).transpose()?.unwrap_or_else(|| {
                 words.push(Word::new());
-                open.iter_mut().for_each(|(observer, sight)| *sight = observer.start());
+                open.iter_mut().for_each(|(product, joint)| *joint = product.start());
                 fresh
             });
-            for (observer, sight) in &mut open {
+            for (product, joint) in &mut open {
                 budget.spend(1 + suffix.len() / 2)?;
-                *sight = suffix
+                *joint = suffix
                     .iter()
-                    .try_fold(*sight, |sight, &input| observer.step(sight, input, budget))?;
+                    .try_fold(*joint, |joint, &input| product.step(joint, input, budget))?;
             }
-            open.retain(|(_, sight)| *sight != Sight::APART);
+            open.retain(|(_, joint)| *joint != Joint::APART);
             words.last_mut().expect("there is a first").extend(suffix);
         }
-        words.retain(|word| !word.is_empty());
+        // The empty word is a test only where nothing else is needed.
+        let is_needed = words == [Word::new()] && is_seen_at_once;
+        words.retain(|word| is_needed || !word.is_empty());
         Ok(words)
     }
 
@@ -225,9 +231,9 @@ impl Machines {
         }
         // No use comes of a pool that is cut short, so one with no room for a few runs is not begun.
         JOINT_STATES.admit(all.len().saturating_pow(2).saturating_mul(4))?;
-        let observer = |a: usize, b: usize| Observer::new(all[a], all[b], &self.relation);
+        let product = |a: usize, b: usize| Product::new(all[a], all[b], &self.relation);
         let pool = self.pool_of(
-            (0..all.len()).flat_map(|a| (0..a).map(move |b| observer(a, b))),
+            (0..all.len()).flat_map(|a| (0..a).map(move |b| product(a, b))),
             &[],
             budget,
         )?;
@@ -239,10 +245,10 @@ impl Machines {
         for word in words.iter() {
             budget.spend(all.len() * all.len() * word.len() / 2)?;
             let are_confused = |a, b| {
-                let mut observer = observer(a, b);
+                let mut product = product(a, b);
                 word.iter()
-                    .try_fold(observer.start(), |sight, &input| observer.step(sight, input, budget))
-                    != Ok(Sight::APART)
+                    .try_fold(product.start(), |joint, &input| product.step(joint, input, budget))
+                    != Ok(Joint::APART)
             };
             branches.add_test(
                 adaptive::linked(all.len(), are_confused).into_iter().map(std::iter::once),

@@ -6,11 +6,12 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::finite::Relation;
+use crate::graph::Lists;
 use crate::machine::{Machine, Mealy, Step, Trace, Transition};
 use crate::solve::{Budget, Halt, Limit};
 use crate::{Idx, Input, Output, State, SymbolSet, Word};
 
-const SIGHTS: Limit = Limit { counts: "joint states of two machines", most: 10_000_000 };
+const JOINT_PAIRS: Limit = Limit { counts: "joint states of two machines", most: 10_000_000 };
 
 /// A machine in the shared numbering of inputs and outputs.
 #[derive(Clone, Debug)]
@@ -26,9 +27,10 @@ struct Moves {
     /// The shared numbers of the machine's own inputs and outputs.
     inputs: Vec<Input>,
     outputs: Vec<Output>,
-    /// Cell `state * inputs + input` has the steps `starts[cell]..starts[cell + 1]`.
-    starts: Vec<u32>,
-    steps: Vec<Step>,
+    /// For each state and then each input.
+    steps: Lists<Step>,
+    /// What a Moore machine shows before any input.
+    initial_output: Option<Output>,
     is_deterministic: bool,
 }
 
@@ -50,20 +52,23 @@ impl Candidate {
             (cell, Step { output: own_outputs[t.output], target: t.target })
         };
         let mut steps: Vec<(usize, Step)> = machine.transitions().map(numbered).collect();
-        steps.sort_by_key(|step| step.0);
-        steps.dedup();
-        let mut starts = vec![0; cells + 1];
-        steps.iter().for_each(|step| starts[step.0 + 1] += 1);
-        let is_deterministic = starts.iter().all(|&count| count <= 1);
-        (0..cells).for_each(|cell| starts[cell + 1] += starts[cell]);
-        let steps = steps.into_iter().map(|step| step.1).collect();
+        // `_` stands for each output of the other machines that this one does not name.
+        if let Some(any) = machine.any_output().map(|any| own_outputs[any]) {
+            let unnamed = outputs.numbers().filter(|output| !own_outputs.contains(output));
+            let free = Vec::from_iter(steps.iter().copied().filter(|step| step.1.output == any));
+            steps.extend(unnamed.flat_map(|output| {
+                free.iter().map(move |&(cell, step)| (cell, Step { output, ..step }))
+            }));
+        }
+        let steps = Lists::grouped(cells, steps.iter().copied());
         let moves = Moves {
             initial: machine.initial(),
             inputs: own_inputs,
+            is_deterministic: machine.any_output().is_none()
+                && steps.iter().all(|steps| steps.len() <= 1),
+            initial_output: machine.initial_output().map(|output| own_outputs[output]),
             outputs: own_outputs,
-            starts,
             steps,
-            is_deterministic,
         };
         Ok(Candidate { moves: Arc::new(moves), edit: None })
     }
@@ -89,13 +94,13 @@ impl Candidate {
 
     /// Whether it has exactly one answer to every word.
     pub fn is_definite(&self) -> bool {
-        self.moves.is_deterministic && self.moves.steps.len() + 1 == self.moves.starts.len()
+        self.moves.is_deterministic && self.moves.steps.len() == self.moves.steps.items().len()
     }
 
     /// The table of a deterministic machine.
     pub fn table(&self) -> Mealy {
         let inputs = self.moves.inputs.len();
-        let mut table = Mealy::new((self.moves.starts.len() - 1) / inputs, inputs);
+        let mut table = Mealy::new(self.moves.steps.len() / inputs, inputs);
         table.initial = self.moves.initial;
         for state in table.states() {
             for input in table.inputs() {
@@ -117,8 +122,7 @@ impl Candidate {
             }
             _ => {
                 let cell = state.index() * self.moves.inputs.len() + input.index();
-                &self.moves.steps
-                    [self.moves.starts[cell] as usize..self.moves.starts[cell + 1] as usize]
+                &self.moves.steps[cell]
             }
         }
     }
@@ -126,16 +130,16 @@ impl Candidate {
 
 /// How two machines stand after a word: their states, or the number of a set of such.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Sight(u64);
+pub struct Joint(u64);
 
-impl Sight {
+impl Joint {
     /// The word distinguishes them, and so does every longer one.
-    pub const APART: Sight = Sight(u64::MAX);
+    pub const APART: Joint = Joint(u64::MAX);
     /// No longer word distinguishes them.
-    pub const LOST: Sight = Sight(u64::MAX - 1);
+    pub const LOST: Joint = Joint(u64::MAX - 1);
 
-    pub fn of(correct: State, faulty: State) -> Sight {
-        Sight(u64::from(correct.0) << 32 | u64::from(faulty.0))
+    pub fn of(correct: State, faulty: State) -> Joint {
+        Joint(u64::from(correct.0) << 32 | u64::from(faulty.0))
     }
 
     pub fn states(self) -> (State, State) {
@@ -143,11 +147,11 @@ impl Sight {
     }
 
     pub fn is_final(self) -> bool {
-        self.0 >= Sight::LOST.0
+        self.0 >= Joint::LOST.0
     }
 }
 
-pub struct Observer<'m> {
+pub struct Product<'m> {
     correct: &'m Candidate,
     faulty: &'m Candidate,
     relation: &'m Relation,
@@ -158,11 +162,11 @@ pub struct Observer<'m> {
 #[derive(Default)]
 struct Subsets {
     sets: IndexSet<Vec<(State, State)>, FxBuildHasher>,
-    after: FxHashMap<(Sight, Input), Sight>,
+    after: FxHashMap<(Joint, Input), Joint>,
     stored: usize,
 }
 
-impl<'m> Observer<'m> {
+impl<'m> Product<'m> {
     pub fn new(correct: &'m Candidate, faulty: &'m Candidate, relation: &'m Relation) -> Self {
         let subsets =
             (!correct.moves.is_deterministic || !faulty.moves.is_deterministic).then(|| {
@@ -170,41 +174,44 @@ impl<'m> Observer<'m> {
                     IndexSet::from_iter([vec![(correct.moves.initial, faulty.moves.initial)]]);
                 Box::new(Subsets { sets, ..Subsets::default() })
             });
-        Observer { correct, faulty, relation, subsets }
+        Product { correct, faulty, relation, subsets }
     }
 
-    pub fn start(&self) -> Sight {
-        if self.subsets.is_some() {
-            Sight(0)
+    pub fn start(&self) -> Joint {
+        let (right, own) = (self.correct.moves.initial_output, self.faulty.moves.initial_output);
+        if right.is_some_and(|right| own.is_none_or(|own| self.relation.tells(right, own))) {
+            Joint::APART
+        } else if self.subsets.is_some() {
+            Joint(0)
         } else {
-            Sight::of(self.correct.moves.initial, self.faulty.moves.initial)
+            Joint::of(self.correct.moves.initial, self.faulty.moves.initial)
         }
     }
 
     #[inline]
-    pub fn step(&mut self, sight: Sight, input: Input, budget: &Budget) -> Result<Sight, Halt> {
-        if sight.is_final() {
-            return Ok(sight);
+    pub fn step(&mut self, joint: Joint, input: Input, budget: &Budget) -> Result<Joint, Halt> {
+        if joint.is_final() {
+            return Ok(joint);
         } else if self.subsets.is_some() {
-            return self.step_all(sight, input, budget);
+            return self.step_all(joint, input, budget);
         }
-        let (correct, faulty) = sight.states();
+        let (correct, faulty) = joint.states();
         Ok(match (self.correct.steps(correct, input), self.faulty.steps(faulty, input)) {
-            ([], _) => Sight::LOST,
+            ([], _) => Joint::LOST,
             ([good], [bad]) if !self.relation.tells(good.output, bad.output) => {
-                Sight::of(good.target, bad.target)
+                Joint::of(good.target, bad.target)
             }
-            _ => Sight::APART,
+            _ => Joint::APART,
         })
     }
 
-    fn step_all(&mut self, sight: Sight, input: Input, budget: &Budget) -> Result<Sight, Halt> {
+    fn step_all(&mut self, joint: Joint, input: Input, budget: &Budget) -> Result<Joint, Halt> {
         let subsets = self.subsets.as_mut().expect("a machine is nondeterministic");
-        if let Some(&known) = subsets.after.get(&(sight, input)) {
+        if let Some(&known) = subsets.after.get(&(joint, input)) {
             return Ok(known);
         }
         let (mut next, mut is_lost) = (Vec::new(), false);
-        for &(correct, faulty) in &subsets.sets[sight.0 as usize] {
+        for &(correct, faulty) in &subsets.sets[joint.0 as usize] {
             let (goods, bads) =
                 (self.correct.steps(correct, input), self.faulty.steps(faulty, input));
             budget.spend(16 + 4 * goods.len() * bads.len())?;
@@ -214,40 +221,72 @@ impl<'m> Observer<'m> {
                     bads.iter().filter(|bad| !self.relation.tells(good.output, bad.output));
                 next.extend(confusable.map(|bad| (good.target, bad.target)));
             }
-            SIGHTS.admit(subsets.stored + next.len())?;
+            JOINT_PAIRS.admit(subsets.stored + next.len())?;
         }
         next.sort_unstable();
         next.dedup();
         subsets.stored += 1 + next.len();
         let after = match () {
-            () if is_lost => Sight::LOST,
-            () if next.is_empty() => Sight::APART,
-            () => Sight(subsets.sets.insert_full(next).0 as u64),
+            () if is_lost => Joint::LOST,
+            () if next.is_empty() => Joint::APART,
+            () => Joint(subsets.sets.insert_full(next).0 as u64),
         };
-        subsets.after.insert((sight, input), after);
+        subsets.after.insert((joint, input), after);
         Ok(after)
     }
 
     /// A shortest word of at most `longest` inputs that distinguishes the two from here.
     pub fn shortest_from(
         &mut self,
-        start: Sight,
+        start: Joint,
         longest: usize,
         budget: &Budget,
     ) -> Result<Option<Word>, Halt> {
+        if start == Joint::APART {
+            return Ok(Some(Word::new()));
+        }
         let inputs = self.correct.moves.inputs.len();
         let mut search = Trace::new((start, 0));
-        let mut seen = FxHashSet::from_iter([start, Sight::LOST]);
+        let mut seen = FxHashSet::from_iter([start, Joint::LOST]);
         let mut index = 0;
-        while let Some((sight, length)) = search.get(index).filter(|entry| entry.1 < longest) {
+        while let Some((joint, length)) = search.get(index).filter(|entry| entry.1 < longest) {
             budget.spend(4 + 2 * inputs)?;
             for input in Input::range(inputs) {
-                match self.step(sight, input, budget)? {
-                    Sight::APART => return Ok(Some(search.word_then(index, input))),
+                match self.step(joint, input, budget)? {
+                    Joint::APART => return Ok(Some(search.word_then(index, input))),
                     next if seen.insert(next) => {
-                        SIGHTS.admit(search.push(index, input, (next, length + 1)))?
+                        JOINT_PAIRS.admit(search.push(index, input, (next, length + 1)))?
                     }
                     _ => {}
+                }
+            }
+            index += 1;
+        }
+        Ok(None)
+    }
+
+    /// A shortest word that distinguishes the two, and whose image does not distinguish the `other` two.
+    pub fn shortest_unseen(
+        &mut self,
+        other: &mut Product,
+        images: &[Word],
+        budget: &Budget,
+    ) -> Result<Option<Word>, Halt> {
+        let start = (self.start(), other.start());
+        let (mut search, mut seen) = (Trace::new(start), FxHashSet::from_iter([start]));
+        let mut index = 0;
+        while let Some((own, theirs)) = search.get(index).filter(|_| start.1 != Joint::APART) {
+            if own == Joint::APART {
+                return Ok(Some(search.word(index)));
+            }
+            for (input, image) in Input::enumerate(images) {
+                budget.spend(6 + image.len())?;
+                let theirs = image
+                    .iter()
+                    .try_fold(theirs, |joint, &input| other.step(joint, input, budget))?;
+                let next = (self.step(own, input, budget)?, theirs);
+                if next.0 != Joint::LOST && theirs != Joint::APART && seen.insert(next) {
+                    JOINT_PAIRS.admit(search.push(index, input, next))?;
                 }
             }
             index += 1;

@@ -1,0 +1,370 @@
+//! The search for a machine without delays that escapes a suite, where `completeness` cannot steer: in a
+//! domain with exclusions, predicates or late faults, or where outputs can be confused.
+
+use std::sync::Arc;
+
+use num_traits::ToPrimitive;
+
+use super::escape::{Completeness, Method, Open};
+use super::unbounded::{Unrolling, merged_sets};
+use super::{Escape, Flaw, faults};
+use crate::extended::Exchange;
+use crate::loose::Observable;
+use crate::machine::{Machine, Mealy};
+use crate::pair::{Conjunction, Domain, Family, Pair, Verdict, late_inputs, nonconformance};
+use crate::solve::{Budget, Limit};
+use crate::words::Words;
+use crate::{Alphabet, Error, Input, Output, SymbolSet, synthesis};
+
+/// After so many machines that the domain rules out, the search gives up. Each makes SAT slower.
+const MOST_BLOCKED: usize = 300;
+/// No late fault comes after more repeats than this, unless a test is longer.
+const MOST_REPEATS: usize = 2_000;
+
+pub(super) struct Search<'s> {
+    pair: &'s Pair,
+    /// See [`Pair::as_observed`].
+    observed: Machine,
+    /// Without any, every word is a test, and only a machine that no test catches escapes.
+    tests: Option<Arc<Words>>,
+    rival: Option<Arc<Words>>,
+    budget: &'s Budget<'s>,
+}
+
+impl<'s> Search<'s> {
+    pub fn new(
+        pair: &'s Pair,
+        tests: Option<Arc<Words>>,
+        rival: Option<Arc<Words>>,
+        budget: &'s Budget<'s>,
+    ) -> Result<Self, Error> {
+        Ok(Search { pair, observed: pair.as_observed()?, tests, rival, budget })
+    }
+
+    pub fn run(&self, conjunction: &Conjunction) -> Result<Completeness, Error> {
+        let right = &self.pair.specification;
+        if let Some(list) = conjunction.list() {
+            let found = self.first(list.iter().cloned().map(Ok), Flaw::Listed)?;
+            return Ok(found.unwrap_or(Verdict::Proved(Method::Enumeration(list.len()))));
+        } else if right.initial_output().is_some()
+            || (right.any_output().is_some() && self.pair.observer.is_some())
+        {
+            return Ok(Verdict::Unknown(Open::Unsupported));
+        }
+        let lookalike = self
+            .pair
+            .lookalike(self.budget)?
+            .map(|found| Machine::of_extended(found.0, self.budget));
+        if let Some(found @ Verdict::Refuted(_)) = self.first(lookalike, Flaw::Lookalike)? {
+            return Ok(found);
+        } else if conjunction
+            .families_inside()
+            .any(|family| matches!(family, Family::LateFaults(..)))
+        {
+            return self.late_faults(conjunction);
+        }
+        let bound =
+            self.pair.mealy_bound(conjunction).map(|bound| bound.to_usize().unwrap_or(usize::MAX));
+        if bound.is_none()
+            && let Some(found @ Verdict::Refuted(_)) = self.late_member(conjunction)?
+        {
+            return Ok(found);
+        }
+        self.by_sat(conjunction, bound)
+    }
+
+    /// The first of the machines that escapes. Nothing if each is known not to.
+    fn first(
+        &self,
+        machines: impl IntoIterator<Item = Result<Machine, Error>>,
+        flaw: Flaw,
+    ) -> Result<Option<Completeness>, Error> {
+        let mut outcome = None;
+        for machine in machines {
+            match self.replay(&machine?, flaw.clone())? {
+                Verdict::Proved(()) => {}
+                Verdict::Refuted(found) => return Ok(Some(Verdict::Refuted(found))),
+                Verdict::Unknown(()) => outcome = Some(Verdict::Unknown(Open::Membership)),
+            }
+        }
+        Ok(outcome)
+    }
+
+    /// Whether a machine passes the tests, fails the rival, is faulty and is a candidate. It shares no
+    /// code with the searches.
+    pub fn replay(
+        &self,
+        machine: &Machine,
+        mut flaw: Flaw,
+    ) -> Result<Verdict<(), Box<Escape>, ()>, Error> {
+        let Search { pair, observed, budget, .. } = self;
+        let caught = |tests: &Option<Arc<Words>>| {
+            nonconformance(machine, observed, tests.as_deref(), budget)
+        };
+        let first = |of: &Machine| of.initial_output().map(|output| of.outputs()[output].clone());
+        let may_start_wrong = pair.observer.is_some()
+            && first(&pair.specification).is_some_and(|right| first(machine) != Some(right));
+        if machine.is_timed() || machine.unshared_input(observed).is_some() || may_start_wrong {
+            return Ok(Verdict::Unknown(()));
+        } else if caught(&self.tests)?.is_some() {
+            // A nondeterministic machine may still pass by chance.
+            return Ok(if machine.table().is_ok() {
+                Verdict::Proved(())
+            } else {
+                Verdict::Unknown(())
+            });
+        }
+        let mut fault = caught(&self.rival)?;
+        if fault.is_none() && self.rival.is_none() {
+            (fault, flaw) =
+                (nonconformance(machine, &pair.specification, None, budget)?, Flaw::Lookalike);
+        }
+        let Some(fault) = fault else { return Ok(Verdict::Proved(())) };
+        Ok(match pair.candidates.contains(machine, Some(&pair.specification), budget)? {
+            Some(true) => {
+                let machine = machine.clone();
+                Verdict::Refuted(Box::new(Escape {
+                    machine,
+                    flaw,
+                    exchange: Exchange::from(fault),
+                }))
+            }
+            Some(false) => Verdict::Proved(()),
+            None => Verdict::Unknown(()),
+        })
+    }
+
+    /// A member that is wrong only beyond the longest test, and beyond any size that is excluded.
+    fn late_member(&self, conjunction: &Conjunction) -> Result<Option<Completeness>, Error> {
+        /// Each try makes the chain four times as long.
+        const TRIES: u32 = 4;
+        let right = &self.pair.specification;
+        let Some(tests) =
+            self.tests.as_ref().filter(|_| self.rival.is_none() && right.table().is_ok())
+        else {
+            return Ok(None);
+        };
+        let unrolling = Unrolling::new(right)?;
+        let (Some(stem), _) = unrolling.stem(conjunction, self.budget)? else { return Ok(None) };
+        let shortest = tests.longest().max(conjunction.fewest_states());
+        let members = (0..TRIES)
+            .map(|round| unrolling.late_member(&stem, shortest.saturating_mul(4usize.pow(round))));
+        self.first(members.map_while(Result::ok).map(Ok), Flaw::LateAnswer)
+    }
+
+    /// Tries each late fault, with each wrong answer, until more repeats can change nothing.
+    pub fn late_faults(&self, conjunction: &Conjunction) -> Result<Completeness, Error> {
+        let right = &self.pair.specification;
+        let Some(late) = LateFaults::of(conjunction, right)? else {
+            return Ok(Verdict::Unknown(Open::Unsupported));
+        };
+        let longest =
+            [&self.tests, &self.rival].into_iter().flatten().map(|tests| tests.longest()).max();
+        let (longest, total) = (longest.unwrap_or(0), faults::completed(right)?);
+        let needed = late.settled.saturating_add(longest);
+        let counts = late.counts(needed.min(MOST_REPEATS + longest));
+        let mut wrong = self.outputs(conjunction);
+        wrong.intern(&wrong.unused("other", '_'));
+        // Unless it looks right, a wrong answer to a tested word is caught.
+        let is_tested = |count: usize| {
+            self.tests.as_ref().is_none_or(|tests| tests.follow(&late.word(count)).is_some())
+        };
+        let open =
+            counts.iter().filter(|&&count| self.pair.observer.is_some() || !is_tested(count));
+        let members = open.flat_map(|&count| wrong.iter().map(move |output| (count, output))).map(
+            |(count, output)| {
+                Machine::of_extended(
+                    total.with_late_answer(late.inputs, count, Some(output))?,
+                    self.budget,
+                )
+            },
+        );
+        // Where the specification is undefined a member is free, which only other families can notice.
+        let is_alone = conjunction.atoms().count() == 1;
+        let is_exact = needed <= MOST_REPEATS + longest
+            && !conjunction.has_predicate()
+            && (is_alone || late.table.is_total());
+        Ok(self.first(members, Flaw::LateAnswer)?.unwrap_or(match is_exact {
+            true => Verdict::Proved(Method::Enumeration(counts.len())),
+            false => Verdict::Unknown(Open::Excluded),
+        }))
+    }
+
+    /// The outputs that the pair or the conjunction names, the specification's first.
+    fn outputs(&self, conjunction: &Conjunction) -> SymbolSet<Output> {
+        outputs_of([&self.observed].into_iter().chain(conjunction.atoms().flat_map(Domain::named)))
+    }
+
+    /// Asks SAT for an escaping machine of each size. One that the domain rules out is blocked: each
+    /// later one must differ from it.
+    fn by_sat(
+        &self,
+        conjunction: &Conjunction,
+        bound: Option<usize>,
+    ) -> Result<Completeness, Error> {
+        let Search { pair, budget, .. } = self;
+        let (right, fewest) = (&pair.specification, conjunction.fewest_states());
+        // Two new outputs stand for all that have no name here. That is exact unless a predicate can
+        // read their names, or a blocked machine has both, so that a third might have helped.
+        let mut names = self.outputs(conjunction);
+        let fresh = [(); 2].map(|()| names.intern(&names.unused("other", '_')));
+        let outputs =
+            Vec::from_iter(names.numbers().filter(|&output| Some(output) != right.any_output()));
+        let names = Arc::new(names);
+        let (strict, observed) =
+            (Observable::of(right, budget)?, Observable::of(&self.observed, budget)?);
+        let is_mealy = |family: &Family| *family != Family::Nondeterministic;
+        let mut open = (bound.is_none() || !conjunction.families_inside().any(is_mealy))
+            .then_some(Open::Unbounded);
+        let most = bound.unwrap_or(fewest.saturating_add(strict.state_count() + 2));
+        let mut blocked: Vec<Observable> = Vec::new();
+        budget.stage("searching for a faulty machine");
+        for states in fewest..=most {
+            let alphabets = (right.inputs(), &outputs[..]);
+            let mut template =
+                synthesis::mealy::template(conjunction, states, alphabets, Some(right), budget)?;
+            template.must_pass(&observed, self.tests.as_deref())?;
+            template.must_fail(
+                if self.rival.is_some() { &observed } else { &strict },
+                self.rival.as_deref(),
+            )?;
+            blocked.iter().try_for_each(|machine| template.must_fail(machine, None))?;
+            while let Some(table) = template.solve()? {
+                let table = table.minimize().machine;
+                match self.replay(&named(&table, right.inputs(), names.clone())?, Flaw::Variant)? {
+                    Verdict::Refuted(found) => return Ok(Verdict::Refuted(found)),
+                    Verdict::Unknown(()) => open = Some(Open::Membership),
+                    Verdict::Proved(()) => {}
+                }
+                let uses = |output: &&Output| {
+                    table.transitions().any(|(.., step)| step.output == **output)
+                };
+                if fresh.iter().filter(uses).count() + usize::from(conjunction.has_predicate()) >= 2
+                {
+                    open = Some(Open::Excluded);
+                }
+                if blocked.len() == MOST_BLOCKED {
+                    return Ok(Verdict::Unknown(Open::Excluded));
+                }
+                blocked.push(Observable::from(&table));
+                template.must_fail(&blocked[blocked.len() - 1], None)?;
+            }
+        }
+        Ok(open.map_or(Verdict::Proved(Method::Sat { blocked: blocked.len() }), Verdict::Unknown))
+    }
+}
+
+/// The late faults of a conjunction.
+pub(super) struct LateFaults {
+    table: Mealy,
+    inputs: [Input; 2],
+    /// From so many repeats on, each member is like one with fewer: the specification has gone round its
+    /// cycle, and the machine is past every access word and every size that the conjunction names.
+    pub settled: usize,
+}
+
+impl LateFaults {
+    pub fn of(
+        conjunction: &Conjunction,
+        specification: &Machine,
+    ) -> Result<Option<LateFaults>, Error> {
+        let late = conjunction.families_inside().find_map(|family| match family {
+            Family::LateFaults(repeated, last) => Some([repeated, last]),
+            _ => None,
+        });
+        let Some(names) = late else { return Ok(None) };
+        let (table, own) =
+            (specification.table()?.minimize().machine, specification.states().len());
+        let size = |atom: &Domain| match atom.family() {
+            Some(Family::Merging(access)) => access.words.longest(),
+            Some(Family::Near(access, extra)) => access.words.longest().saturating_add(*extra),
+            Some(family) => family.holds_up_to().filter(|&most| most < usize::MAX).unwrap_or(0),
+            None => atom.named().iter().map(|machine| machine.states().len()).max().unwrap_or(0),
+        };
+        let settled = conjunction
+            .atoms()
+            .map(size)
+            .fold(own, usize::max)
+            .saturating_add(3 * table.state_count());
+        Ok(Some(LateFaults { inputs: late_inputs(specification, names)?, table, settled }))
+    }
+
+    /// Each n up to `most` for which the specification defines the word with n repeats.
+    pub fn counts(&self, most: usize) -> Vec<usize> {
+        let (table, [repeated, last]) = (&self.table, self.inputs);
+        let states =
+            std::iter::successors(Some(table.initial), |&state| table.after(state, &[repeated]));
+        (0..=most)
+            .zip(states)
+            .filter(|&(_, state)| table.step(state, last).is_defined())
+            .map(|entry| entry.0)
+            .collect()
+    }
+
+    pub fn word(&self, count: usize) -> Vec<Input> {
+        [vec![self.inputs[0]; count], vec![self.inputs[1]]].concat()
+    }
+
+    /// Whether the conjunction has a late fault for infinitely many numbers of repeats.
+    pub fn is_endless(
+        &self,
+        conjunction: &Conjunction,
+        specification: &Machine,
+        budget: &Budget,
+    ) -> Result<Option<bool>, Error> {
+        let is_late = |family: &&Family| matches!(family, Family::LateFaults(..));
+        let mut kinds = conjunction.families_inside().filter(is_late);
+        let first = kinds.next();
+        let merged = merged_sets(conjunction.atoms().filter_map(Domain::family));
+        let beyond = merged
+            .map(|access| access.words.longest() + 1)
+            .fold(self.table.state_count(), usize::max);
+        let count =
+            self.counts(beyond + self.table.state_count()).pop().filter(|&count| count >= beyond);
+        // Two kinds of late fault share at most the word without repeats.
+        let Some(count) = count.filter(|_| kinds.all(|other| Some(other) == first)) else {
+            return Ok(Some(false));
+        };
+        let member = Machine::of_extended(
+            faults::completed(specification)?.with_late_answer(self.inputs, count, None)?,
+            budget,
+        )?;
+        let inside = conjunction.inside.iter().map(|atom| (atom, true));
+        for (atom, wanted) in inside.chain(conjunction.outside.iter().map(|atom| (atom, false))) {
+            if matches!(atom.family(), Some(Family::Merging(_)))
+                && atom.contains(&member, None, budget)? != Some(wanted)
+            {
+                return Ok(self.table.is_total().then_some(false));
+            }
+        }
+        Ok((!is_opaque(conjunction)).then_some(true))
+    }
+}
+
+/// Whether it has an atom of which nothing is known for ever larger machines.
+pub(super) fn is_opaque(conjunction: &Conjunction) -> bool {
+    let conforming = |atom: &&&Domain| matches!(atom, Domain::Conforming(..));
+    conjunction.has_predicate()
+        || conjunction.inside.iter().any(|atom| conforming(&atom))
+        || conjunction
+            .outside
+            .iter()
+            .filter(conforming)
+            .any(|atom| atom.state_bound(None, None).is_none())
+}
+
+pub(super) fn outputs_of<'m>(machines: impl Iterator<Item = &'m Machine>) -> SymbolSet<Output> {
+    let mut alphabets = Vec::from_iter(machines.map(Machine::outputs));
+    alphabets.dedup();
+    alphabets.into_iter().flat_map(|outputs| outputs.iter().cloned()).collect()
+}
+
+/// Names the states `s0`, `s1`, ….
+pub fn named(
+    table: &Mealy,
+    inputs: &Alphabet<Input>,
+    outputs: Alphabet<Output>,
+) -> Result<Machine, Limit> {
+    let states = (0..table.state_count()).map(|state| format!("s{state}")).collect();
+    Machine::named(table, inputs.clone(), outputs, Alphabet::new(states))
+}
