@@ -336,10 +336,9 @@ impl<'c> Interpreter<'c> {
         }
         for position in 0..self.selected.len() {
             let transition = &chart.transitions[self.selected[position]];
-            // What a history state remembers may just have changed, and the domain with it.
-            let domain =
-                if has_recorded { self.domain(transition) } else { self.domains[position] };
-            if let Some(domain) = domain {
+            // XState finds the domain anew, after the histories have changed. If that is narrower,
+            // it leaves states without entering them again, and its configuration is illegal.
+            if let Some(domain) = self.domains[position] {
                 self.add_entry_set(transition, domain)?;
             }
         }

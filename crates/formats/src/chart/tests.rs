@@ -289,6 +289,13 @@ fn xstate_gives_an_eventless_conflict_to_the_leaf_entered_first() {
 }
 
 #[test]
+fn every_region_is_entered_again_after_a_step_to_a_history_state() {
+    let text = r#"{ "type": "parallel", "states": { "r": {}, "l": { "type": "parallel", "states": {
+        "a": { "on": { "x": "h" } }, "b": {}, "h": { "type": "history" } } } } }"#;
+    assert_eq!(run(&load(Format::Json, text), "x, x"), "r+l.a+l.b r+l.a+l.b r+l.a+l.b");
+}
+
+#[test]
 fn a_point_may_stand_for_a_cluster_and_clusters_may_be_regions() {
     let region = |name: &str| {
         format!(
