@@ -46,6 +46,10 @@ impl<'text> Arena<'text> {
         NodeId(self.nodes.len() as u32 - 1)
     }
 
+    pub fn end(&self, node: NodeId) -> usize {
+        self.spans[node.0 as usize].end as usize
+    }
+
     pub fn text(&mut self, text: &'text str) -> Text {
         self.texts.entry(text).or_insert_with(|| text.into()).clone()
     }
