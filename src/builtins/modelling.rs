@@ -115,9 +115,21 @@ builtins!(
     }
 
     /// Each `[state, input]` for which the new machine has a transition, and the old one, going by
-    /// names, has another or none.
+    /// names, has another or none. They must start alike.
     /// Example: `changed(Once, completed(Once, output: none)) == { [spent, coin] }`
-    fn changed(call: &mut Call, old: Machine, new: Machine) -> Set<Seq<Symbol>> {
+    fn changed(call: &mut Call, old: Machine, new: At<Machine>) -> Set<Seq<Symbol>> {
+        // No set of transitions could stand for either change.
+        let start = &new.states()[new.initial()];
+        let shown = |model: &Model| model.outputs().spell(model.initial_output().as_slice());
+        if old.states().find(start).is_some_and(|same| same != old.initial())
+            || shown(&old) != shown(&new)
+        {
+            let message = "the initial state or its output has changed, and that is no transition";
+            return Err(new
+                .error(Code::Inapplicable, message)
+                .help("`differences` compares the two by behaviour")
+                .into());
+        }
         call.budget.spend(20 * new.transitions().len())?;
         let spelt = |(state, input)| Value::word([&new.states()[state], &new.inputs()[input]]);
         Ok(Value::Set(value::Set::new(new.changed_from(&old).into_iter().map(spelt).collect())?))

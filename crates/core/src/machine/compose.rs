@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use super::declared::UNDEFINED;
 use super::{ANY_OUTPUT, Machine, TRANSITIONS, Transition};
 use crate::solve::Limit;
 use crate::{Alphabet, Idx, Input, Output, State, Symbol, SymbolSet};
@@ -21,7 +22,9 @@ impl Machine {
             return Ok(self.clone());
         }
         let numbers = (self.inputs().numbers_in(inputs), self.outputs().numbers_in(outputs));
-        let added = outputs.numbers().filter(|&output| !self.outputs().contains(&outputs[output]));
+        let added = outputs.numbers().filter(|&output| {
+            !self.outputs().contains(&outputs[output]) && *outputs[output] != *UNDEFINED
+        });
         self.mapped(inputs.clone(), outputs.clone(), &numbers.0, &numbers.1)?
             .allowing(&Vec::from_iter(added))
     }

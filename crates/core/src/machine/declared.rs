@@ -14,6 +14,9 @@ pub const TRANSITIONS: Limit =
 /// answer is one with this output, and one with each named output.
 pub const ANY_OUTPUT: &str = "(any other)";
 
+/// In [`Machine::observable`], the answer of a run that has no transition where another has one.
+pub(super) const UNDEFINED: &str = "(undefined)";
+
 /// A machine with named states and symbols. It may be partial, nondeterministic or not
 /// minimal. Clones are cheap, and a mutant shares all but its one edit with its original.
 #[derive(Clone, Debug, PartialEq, Eq)]

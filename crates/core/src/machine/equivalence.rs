@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::declared::UNDEFINED;
 use super::{Machine, Mealy, Step, Trace, Transition};
 use crate::graph::UnionFind;
 use crate::solve::{Budget, Halt, Limit};
@@ -110,22 +111,34 @@ impl Machine {
     }
 
     /// An equivalent machine in which a state, an input and an output determine the next state.
+    /// Where only some runs can go on, the others answer "(undefined)" and end: a specification
+    /// demands nothing there, and so differs from one whose runs all go on.
     pub fn observable(&self) -> Result<Machine, Limit> {
         if self.table().is_ok() {
             return Ok(self.clone());
         }
         let mut subsets = IndexSet::<Vec<State>, FxBuildHasher>::from_iter([vec![self.initial()]]);
         let (mut transitions, mut visited, mut source) = (Vec::new(), 0, 0);
+        let mut outputs = SymbolSet::clone(self.outputs());
         while let Some(subset) = subsets.get_index(source) {
-            let moves = subset.iter().flat_map(|&state| self.transitions_from(state));
-            let mut moves: Vec<_> = moves.map(|t| (t.input, t.output, t.target)).collect();
+            let (mut moves, mut defined) = (Vec::new(), Vec::new());
+            for &state in subset {
+                let row = Vec::from_iter(self.transitions_from(state));
+                defined.extend(row.chunk_by(|a, b| a.input == b.input).map(|same| same[0].input));
+                moves.extend(row.iter().map(|t| (t.input, t.output, Some(t.target))));
+            }
+            defined.sort_unstable();
+            for same in defined.chunk_by(|a, b| a == b).filter(|same| same.len() < subset.len()) {
+                moves.push((same[0], outputs.intern(UNDEFINED), None));
+            }
             visited += moves.len();
             SUBSETS.admit(visited)?;
             moves.sort_unstable();
             moves.dedup();
             for alike in moves.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
-                let target =
-                    State::new(subsets.insert_full(alike.iter().map(|entry| entry.2).collect()).0);
+                let target = State::new(
+                    subsets.insert_full(alike.iter().filter_map(|entry| entry.2).collect()).0,
+                );
                 transitions.push(Transition::new(
                     State::new(source),
                     alike[0].0,
@@ -136,9 +149,20 @@ impl Machine {
         }
         let states: SymbolSet<State> =
             (0..subsets.len()).map(|number| number.to_string()).collect();
-        let shown =
-            self.state_outputs().map(|all| subsets.iter().map(|subset| all[subset[0]]).collect());
-        Ok(self.with_transitions(states.into(), State(0), transitions)?.showing(shown))
+        let shows = |all: &[Output], subset: &[State]| {
+            subset.first().map(|&state| all[state]).or(outputs.find(UNDEFINED))
+        };
+        let shown = self
+            .state_outputs()
+            .and_then(|all| subsets.iter().map(|subset| shows(all, subset)).collect());
+        Ok(Machine::new(
+            self.inputs().clone(),
+            outputs.into(),
+            states.into(),
+            State(0),
+            transitions,
+        )?
+        .showing(shown))
     }
 }
 
@@ -155,12 +179,13 @@ struct Product {
 
 impl Product {
     fn of(left: &Machine, right: &Machine) -> Result<Product, Limit> {
+        let (left, right) = (&left.observable()?, &right.observable()?);
         let (mut inputs, mut outputs) =
             (SymbolSet::clone(left.inputs()), SymbolSet::clone(left.outputs()));
         inputs.extend(right.inputs().iter());
         outputs.extend(right.outputs().iter());
         let (inputs, outputs) = (inputs.into(), outputs.into());
-        let prepare = |machine: &Machine| machine.observable()?.over(&inputs, &outputs);
+        let prepare = |machine: &Machine| machine.over(&inputs, &outputs);
         Ok(Product { left: prepare(left)?, right: prepare(right)? })
     }
 
