@@ -20,15 +20,10 @@ class Measurement:
 
 
 def measure(tspec: str, spec: Path, cpu_cap: int, through_server: bool) -> Measurement:
-    def cap() -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (cpu_cap, cpu_cap))
-        resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
     command = [tspec, "lsp"] if through_server else [tspec, "check", "--format", "json", str(spec)]
-    child = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, preexec_fn=cap
-    )
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    for limit, cap in [(resource.RLIMIT_CPU, cpu_cap), (resource.RLIMIT_AS, MEMORY_CAP), (resource.RLIMIT_CORE, 0)]:
+        resource.prlimit(child.pid, limit, (cap, cap))
     assert child.stdin and child.stdout
     outcome = hint_for(spec, child.stdin, child.stdout) if through_server else outcome_of(child.stdout.read())
     child.stdin.close()

@@ -92,11 +92,12 @@ fn guarantee(suite: &Suite, subject: &Subject, path: &Path, is_proved: bool) -> 
     let mut text = format!(
         "{size}, proved {bound}-complete: they find every fault in a deterministic program with at \
          most {}. {path} needs {states}.",
-        counted(bound, "state")
+        counted(bound, if machine.initial_output().is_some() { "Moore state" } else { "state" })
     );
     if let Some(output) = machine.initial_output() {
         let output = spell::symbol(&machine.outputs()[output]);
-        text += &format!("\nEach test starts with the output {output}.");
+        text += &format!("\nA Moore state shows one output, whichever input leads to it. Each test starts with \
+             the output {output}.");
     }
     if machine.missing_transition().is_some() {
         text += "\nAn input for which a state has no transition is not tested there.";
