@@ -96,8 +96,10 @@ fn guarantee(suite: &Suite, subject: &Subject, path: &Path, is_proved: bool) -> 
     );
     if let Some(output) = machine.initial_output() {
         let output = spell::symbol(&machine.outputs()[output]);
-        text += &format!("\nA Moore state shows one output, whichever input leads to it. Each test starts with \
-             the output {output}.");
+        text += &format!(
+            "\nA Moore state shows one output, whichever input leads to it. Each test starts with \
+             the output {output}."
+        );
     }
     if machine.missing_transition().is_some() {
         text += "\nAn input for which a state has no transition is not tested there.";

@@ -104,6 +104,13 @@ pub fn caveat(caveat: Caveat) -> (Code, String) {
         Caveat::NoCorrectCandidate => {
             (Code::Vacuous, "this holds only because no correct candidate is left".into())
         }
+        Caveat::NotMoore(count) => (
+            Code::NotCandidates,
+            format!(
+                "{} left out, as only Moore machines are candidates",
+                counted(count, "listed machine")
+            ),
+        ),
         Caveat::Unfit(count) => (
             Code::NotCandidates,
             format!("{} left out as nondeterministic or partial", counted(count, "listed machine")),

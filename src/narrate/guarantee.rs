@@ -47,6 +47,10 @@ impl Guarantee {
         } else {
             format!("is one of the candidates of {}", pair.name)
         }];
+        if matches!(pair.specification(), Some(Value::Machine(model)) if model.initial_output().is_some())
+        {
+            conditions.push("is a Moore machine: each answer depends only on the state entered, and its states are counted so".into());
+        }
         conditions.extend(hypotheses.iter().map(|(written, domain)| {
             match value::of_machines(domain) {
                 Some(machines) => format!("is in {written}: {}", spell::domain(&machines)),

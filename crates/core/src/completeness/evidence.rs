@@ -55,6 +55,8 @@ pub enum Caveat {
     NoCorrectCandidate,
     /// This many listed machines are nondeterministic or partial, and so not candidates.
     Unfit(usize),
+    /// This many are Mealy machines, where the specification is a Moore machine.
+    NotMoore(usize),
 }
 
 /// What was established before the search ended.

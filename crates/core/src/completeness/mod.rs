@@ -167,15 +167,18 @@ impl Inquiry {
     ) -> Result<Option<Witness>, Error> {
         question.budget.stage("running the listed machines");
         let screening = listed::screen(question, cell, machines)?;
-        if let Some((escaped, table)) = screening.escaped {
+        if let Some((escaped, candidate)) = screening.escaped {
             let outputs = escaped.table_like(question.subject)?.1;
-            let machine = witness::name(question, &table.table, table.initial_output, &outputs)?;
+            let machine =
+                witness::name(question, &candidate.table, candidate.initial_output, &outputs)?;
             let origin = Origin::Listed(escaped.clone());
             return Witness::replay(question, domain, machine, origin).map(Some);
         }
         self.may_have_faults |= screening.any_faulty;
-        self.proof.caveats.extend((screening.unfit > 0).then_some(Caveat::Unfit(screening.unfit)));
-        self.settle(Argument::Listed { machines: machines.len() - screening.unfit });
+        let listed::Screening { unfit, not_moore, .. } = screening;
+        self.proof.caveats.extend((unfit > 0).then_some(Caveat::Unfit(unfit)));
+        self.proof.caveats.extend((not_moore > 0).then_some(Caveat::NotMoore(not_moore)));
+        self.settle(Argument::Listed { machines: machines.len() - unfit - not_moore });
         Ok(None)
     }
 

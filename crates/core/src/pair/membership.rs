@@ -1,11 +1,13 @@
 //! The one membership test. It judges what a machine does, never how it is written, and has three
 //! answers: for some timed machines no rule tells.
 
+use std::collections::BTreeSet;
+
 use super::{Domain, Family, nonconformance, timed};
 use crate::extended::{Equivalence, Extended, equivalence, first_difference};
 use crate::machine::Machine;
 use crate::solve::Budget;
-use crate::{Error, Input, Misfit, Symbol};
+use crate::{Error, Input, Misfit, State, Symbol};
 
 impl Domain {
     /// Whether a machine is a member. Some families are defined by the specification, which then
@@ -104,7 +106,8 @@ impl Family {
         }
     }
 
-    /// For a family without delays. Beside a specification, a machine is read as one of its kind.
+    /// For a family without delays. Beside a Moore specification only Moore machines are members,
+    /// and beside a Mealy one their initial output is ignored.
     fn contains_total(
         &self,
         machine: &Machine,
@@ -120,12 +123,14 @@ impl Family {
             Family::OutputFaults | Family::FaultsIn(_) if !fits(&original()?) => return Ok(false),
             _ => specification.filter(fits).unwrap_or(machine),
         };
+        if like.initial_output().is_some() && machine.initial_output().is_none() {
+            return Ok(false);
+        }
         let Some(condition) = self.condition(like)? else { return Ok(true) };
         let (mut table, outputs) = machine.table_like(like)?;
-        if let Some(usual) = like.initial_output() {
-            let own =
-                machine.initial_output().and_then(|own| outputs.find(&machine.outputs()[own]));
-            table = table.with_probe(own.unwrap_or(usual));
+        let own = machine.initial_output().and_then(|own| outputs.find(&machine.outputs()[own]));
+        if let Some(own) = own.filter(|_| like.initial_output().is_some()) {
+            table = table.with_probe(own);
         }
         Ok(condition.holds(&table, budget)?)
     }
@@ -140,8 +145,12 @@ fn as_total(
 ) -> Result<Option<Machine>, Error> {
     budget.spend(20 + 8 * machine.transitions().len())?;
     let is_partial = |machine: &Machine| {
-        machine.missing_transition().is_some()
-            && machine.table().is_ok_and(|table| !table.minimize().machine.is_total())
+        let cover = machine.missing_transition().map(|_| machine.cover());
+        let lacks_input = |&state: &State| {
+            let inputs = machine.transitions_from(state).map(|transition| transition.input);
+            BTreeSet::from_iter(inputs).len() < machine.inputs().len()
+        };
+        cover.is_some_and(|cover| cover.order.iter().any(lacks_input))
     };
     let mut machine = machine.observable()?;
     if machine.table().is_err() {

@@ -1,6 +1,7 @@
 //! Listed candidates: each is run against the suite.
 
 use super::occurrences::Occurrences;
+use crate::completeness::question::completed;
 use crate::completeness::{Cell, Question};
 use crate::machine::{Cover, Machine, Mealy, Transition};
 use crate::solve::{Budget, Halt};
@@ -14,12 +15,14 @@ pub struct Screening<'d> {
     pub any_faulty: bool,
     /// The machines that are no candidates: nondeterministic, or undefined on a specified word.
     pub unfit: usize,
+    /// The Mealy machines, which are no candidates for a Moore specification.
+    pub not_moore: usize,
 }
 
 /// A listed machine as a total table in the specification's numbers.
 pub struct Candidate {
     pub table: Mealy,
-    /// Beside a Moore specification. A Mealy machine is taken to start with the right one.
+    /// It counts only beside a Moore specification.
     pub initial_output: Option<Output>,
 }
 
@@ -40,7 +43,10 @@ pub fn screen<'d>(
         } else if let Some(input) = machine.unshared_input(subject) {
             return Err(Misfit::UnsharedInput(input.into()).into());
         }
-        if is_caught && screening.any_faulty {
+        if subject.initial_output().is_some() && machine.initial_output().is_none() {
+            screening.not_moore += 1;
+            continue;
+        } else if is_caught && screening.any_faulty {
             continue;
         }
         budget.spend(8 * machine.transitions().len())?;
@@ -78,9 +84,15 @@ impl Candidate {
         if question.specification.is_total() && !Cover::of(&table).order.iter().all(is_total) {
             return Ok(None);
         }
-        table.complete(Output::new(outputs.len()));
-        let own = machine.initial_output().and_then(|own| outputs.find(&machine.outputs()[own]));
-        let initial_output = question.initial_output().map(|right| own.unwrap_or(right));
+        let shown = machine.state_outputs().map(|shown| {
+            let numbers = machine.outputs().numbers_in(&outputs);
+            Vec::from_iter(shown.iter().map(|&output| numbers[output]))
+        });
+        match &shown {
+            Some(shown) => table = completed(&table, Some(shown)),
+            None => table.complete(Output::new(outputs.len())),
+        }
+        let initial_output = question.initial_output().and(shown).map(|shown| shown[table.initial]);
         Ok(Some(Candidate { table, initial_output }))
     }
 }
