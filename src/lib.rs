@@ -39,8 +39,10 @@ mod syntax;
 mod value;
 
 pub use api::{
-    Error, ErrorKind, Faults, Location, Machine, Report, Suite, Verdict, check, snapshot,
+    Error, ErrorKind, Faults, LearnOptions, Learnt, Location, Machine, Report, Suite, Verdict,
+    check, learn, snapshot,
 };
 pub use report::Format;
 pub use report::export::Export;
 pub use tspec_formats::{Format as ModelFormat, Options as LoadOptions};
+pub use tspec_sul::Sul;

@@ -38,6 +38,8 @@ pub enum ErrorKind {
     TooLarge,
     /// A search ended without an answer, as when its budget runs out.
     Undecided,
+    /// A system under test gave no answer.
+    System,
     /// The call does not apply to these arguments for another reason.
     Invalid,
 }

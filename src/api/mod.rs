@@ -5,12 +5,14 @@
 
 mod direct;
 mod error;
+mod learn;
 mod machine;
 mod specs;
 mod suite;
 mod text;
 
 pub use error::{Error, ErrorKind, Location};
+pub use learn::{LearnOptions, Learnt, learn};
 pub use machine::Machine;
 pub use specs::{Report, check, snapshot};
 pub use suite::{Faults, Suite, Verdict};

@@ -1,19 +1,17 @@
 //! `tspec diff`: where two machines answer differently.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
 use super::effort::Effort;
 use super::status::Status;
 use super::streams::to_stdout;
-use super::value::evaluate;
 use super::{model, output};
 use crate::report::differences::Differences;
 use crate::report::html;
-use crate::run::{refusal, stopped};
-use crate::value::{Model, Value};
+use crate::run::stopped;
 
 #[derive(Args)]
 #[command(after_help = "Exit status: 0 they are equivalent, 1 they differ, 2 an error.")]
@@ -47,26 +45,7 @@ enum Format {
 
 pub fn diff(Diff { old, new, context, format, output, effort }: &Diff) -> io::Result<Status> {
     let (session, progress) = effort.start();
-    let machine = |argument: &str| {
-        let path = Path::new(argument);
-        let value = match context.as_deref().filter(|_| !model::is_model(path)) {
-            None if !path.is_file() => {
-                let help = "to compare machines of a spec, name it with `--in FILE`";
-                return Err(refusal(format!("there is no file {argument}"), Some(help)));
-            }
-            None => evaluate(session, &model::load_expression(path), None)?,
-            context => evaluate(session, argument, context)?,
-        };
-        match value {
-            Value::Machine(model) if !model.machine.is_timed() => {
-                Ok(Model::new(model.machine, argument, None))
-            }
-            Value::Machine(_) => {
-                Err(refusal(format!("`{argument}` has delays"), Some("`unfold` a pair of it")))
-            }
-            _ => Err(refusal(format!("`{argument}` is not a machine"), None)),
-        }
-    };
+    let machine = |argument| model::machine(session, argument, context.as_deref());
     let models = [machine(old)?, machine(new)?];
     let found = models[0].machine.differences(&models[1].machine, &effort.budget(&progress));
     progress.finish();

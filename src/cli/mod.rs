@@ -13,6 +13,7 @@ mod effort;
 mod eval;
 mod explain;
 mod fmt;
+mod learn;
 mod lsp;
 mod model;
 mod output;
@@ -62,6 +63,8 @@ enum Command {
     Lsp(lsp::Lsp),
     /// Run a suite against a real program.
     Run(run::Run),
+    /// Learn a model of a real program, with a guarantee.
+    Learn(learn::Learn),
     /// Type inputs to a real program, and see its replies and their outputs.
     Talk(talk::Talk),
     /// Play a machine: an input a line in, an output a line out.
@@ -93,6 +96,7 @@ pub fn main() -> Status {
         Command::Eval(options) => eval::eval(&options),
         Command::Lsp(options) => lsp::lsp(options),
         Command::Run(options) => run::run(&options),
+        Command::Learn(options) => learn::learn(&options),
         Command::Talk(options) => talk::talk(&options),
         Command::Simulate(options) => simulate::simulate(&options),
         Command::Fmt(options) => fmt::fmt(options),

@@ -14,6 +14,7 @@ use super::value::evaluate;
 use crate::eval::Session;
 use crate::ide::Overlay;
 use crate::narrate::spell;
+use crate::run::refusal;
 use crate::source::Disk;
 use crate::value::{Model, Value};
 
@@ -130,5 +131,27 @@ impl ModelOptions {
             ));
         }
         Ok(())
+    }
+}
+
+/// The machine of a model file, or with a spec also of an expression.
+pub fn machine(session: &Session, argument: &str, context: Option<&Path>) -> io::Result<Model> {
+    let path = Path::new(argument);
+    let value = match context.filter(|_| !is_model(path)) {
+        None if !path.is_file() => {
+            let help = "for a machine of a spec, name it with `--in FILE`";
+            return Err(refusal(format!("there is no file {argument}"), Some(help)));
+        }
+        None => evaluate(session, &load_expression(path), None)?,
+        context => evaluate(session, argument, context)?,
+    };
+    match value {
+        Value::Machine(model) if !model.machine.is_timed() => {
+            Ok(Model::new(model.machine, argument, None))
+        }
+        Value::Machine(_) => {
+            Err(refusal(format!("`{argument}` has delays"), Some("`unfold` a pair of it")))
+        }
+        _ => Err(refusal(format!("`{argument}` is not a machine"), None)),
     }
 }

@@ -15,6 +15,7 @@ pub mod generation;
 pub mod guarantee;
 pub mod identification;
 pub mod inclusions;
+pub mod learning;
 pub mod machines;
 pub mod pairs;
 pub mod reductions;

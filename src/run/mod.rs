@@ -12,13 +12,16 @@
 //! | `explain` | puts it into words |
 //!
 //! The programs themselves are the business of `tspec_sul`. `simulator` and `talk` are the two
-//! commands that take their inputs from standard input.
+//! commands that take their inputs from standard input. `learning` lets the learner ask programs, and
+//! `log` keeps their answers.
 
 mod campaign;
 mod diagnosis;
 mod executor;
 mod explain;
 mod failure;
+mod learning;
+mod log;
 mod oracle;
 mod plan;
 mod protocol;
@@ -32,7 +35,10 @@ use std::io;
 pub use campaign::{Results, execute};
 pub use executor::Settings;
 pub use explain::explain;
+pub use learning::{Crash, ProgramOracle, SulOracle, Symbols};
+pub use log::Log;
 pub use plan::TestPlan;
+pub use protocol::admit_inputs;
 pub use random::RandomTests;
 pub use simulator::simulate;
 pub use talk::talk;

@@ -77,19 +77,7 @@ impl TestPlan {
         if inputs.is_empty() {
             return Err(refusal("the suite has no input to send", None));
         }
-        for input in inputs {
-            let line = setup.encode(input);
-            if line == &**input {
-                admit_line("input", input)?;
-            }
-            // A wire's own reset is often a command of the protocol, and so an input as well.
-            if setup.reset_line.as_deref() == Some(line) {
-                return Err(refusal(
-                    format!("the reset line {line:?} is also an input of the suite"),
-                    Some("choose another line, or leave out `--reset`"),
-                ));
-            }
-        }
+        super::protocol::admit_inputs(inputs, setup)?;
         let outputs = self.oracles.iter().flat_map(Oracle::named_answers);
         outputs.filter(|_| setup.wire.is_none()).try_for_each(|output| admit_line("output", output))
     }

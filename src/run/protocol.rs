@@ -46,6 +46,27 @@ pub fn admit_line(role: &str, symbol: &str) -> io::Result<()> {
     ))
 }
 
+/// Refuses an input that cannot be sent, or that the program would take for a reset.
+pub fn admit_inputs<'i>(
+    inputs: impl IntoIterator<Item = &'i Symbol>,
+    setup: &tspec_sul::Setup,
+) -> io::Result<()> {
+    for input in inputs {
+        let line = setup.encode(input);
+        if line == &**input {
+            admit_line("input", input)?;
+        }
+        // A wire's own reset is often a command of the protocol, and so an input as well.
+        if setup.reset_line.as_deref() == Some(line) {
+            return Err(refusal(
+                format!("the reset line {line:?} is also an input of the suite"),
+                Some("choose another line, or leave out `--reset`"),
+            ));
+        }
+    }
+    Ok(())
+}
+
 pub fn admit_lines<I: Idx>(role: &str, symbols: &SymbolSet<I>) -> io::Result<()> {
     symbols.iter().try_for_each(|symbol| admit_line(role, symbol))
 }

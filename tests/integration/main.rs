@@ -12,6 +12,8 @@ mod generation;
 mod identification;
 mod incremental;
 mod language;
+#[cfg(unix)]
+mod learn;
 mod library;
 mod limits;
 mod lsp;

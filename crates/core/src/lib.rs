@@ -41,6 +41,7 @@ pub mod generation;
 pub mod graph;
 pub mod identification;
 mod index;
+pub mod learning;
 pub mod loose;
 pub mod lts;
 pub mod machine;

@@ -55,3 +55,12 @@ impl Sul for Simulation {
         Ok(if is_any { &self.other } else { &self.machine.outputs()[step.output] })
     }
 }
+
+impl std::fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(match self {
+            Refusal::UnknownInput => "the machine has no such input",
+            Refusal::Undefined(..) => "the machine has no transition for the input",
+        })
+    }
+}

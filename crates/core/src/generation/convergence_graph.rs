@@ -137,6 +137,18 @@ impl<'a> ConvergenceGraph<'a> {
         Ok(())
     }
 
+    /// Adds tests that have been run already. They are not part of the result, and cannot be extended.
+    pub fn observe(&mut self, tests: &Words) -> Result<(), Halt> {
+        let mut pending = vec![(tests.root(), self.spec.machine.initial.0)];
+        while let Some((node, class)) = pending.pop() {
+            let edges = tests.edges(node);
+            self.budget.spend(4 * edges.len())?;
+            self.classes.make_room(edges.len())?;
+            pending.extend(edges.iter().map(|edge| (edge.target, self.descend(class, edge.input))));
+        }
+        Ok(())
+    }
+
     /// What [`ConvergenceGraph::require`] would add to the cost.
     pub fn price(&mut self, class: NodeId, word: &[Input]) -> u64 {
         let (class, missing) = self.follow(class, word);

@@ -10,7 +10,7 @@ use crate::machine::{Machine, Mealy};
 use crate::pair::{Domain, Family, Pair, Suite, Verdict};
 use crate::solve::{Budget, Halt, Optimum};
 use crate::words::{Operation, Words};
-use crate::{Alphabet, Error, Idx, Word};
+use crate::{Error, Word};
 
 /// A few seconds. What is not complete by then seldom becomes so.
 const STEPS: u64 = 500_000_000;
@@ -31,9 +31,7 @@ pub fn sequence(machine: &Mealy, budget: &Budget) -> Result<Option<Word>, Halt> 
         Optimum::Open { halt, .. } => return Err(halt),
         Optimum::Impossible => return Ok(None),
     };
-    let outputs = machine.transitions().map(|(.., step)| step.output.index() + 1).max();
-    let (inputs, states) = (numerals(machine.input_count()), numerals(machine.state_count()));
-    let named = Machine::named(machine, inputs, numerals(outputs.unwrap_or(0)), states)?;
+    let named = Machine::numbered(machine)?;
     let pair = Pair::new(Domain::Described(Family::States(machine.state_count())), named.clone());
     let start = Suite { pair: Arc::new(pair), tests: Arc::new(Words::from_words([&word])?) };
     let tests = until_complete(start, budget, |_, witness| {
@@ -47,10 +45,6 @@ pub fn sequence(machine: &Mealy, budget: &Budget) -> Result<Option<Word>, Halt> 
         Ok(Some(Words::from_words([&word])?))
     })?;
     Ok(tests.map(|_| word))
-}
-
-fn numerals<I>(count: usize) -> Alphabet<I> {
-    Alphabet::new((0..count).map(|number| number.to_string()).collect())
 }
 
 fn until_complete(

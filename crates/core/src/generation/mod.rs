@@ -31,7 +31,7 @@ mod incremental;
 mod separation;
 mod separator_tree;
 mod smallest;
-mod specification;
+pub(crate) mod specification;
 mod state_counting;
 mod table;
 #[cfg(test)]
@@ -44,7 +44,7 @@ mod verification;
 pub use choice::{Looseness, Made, suite_for};
 pub use domains::suite_for_pair;
 use rustc_hash::FxHashMap;
-pub use smallest::{Promise, Request, complete_suite};
+pub use smallest::{Promise, Request, complete_suite, missing_tests};
 pub use table::Table;
 pub use tour::transition_tour;
 pub use trim::{non_reducible, trim};

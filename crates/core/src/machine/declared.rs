@@ -238,6 +238,16 @@ impl Machine {
         Machine::new(inputs, outputs, states, table.initial, transitions.collect())
     }
 
+    /// A table whose symbols and states are named by their numbers.
+    pub fn numbered(table: &Mealy) -> Result<Machine, Limit> {
+        fn numerals<I>(count: usize) -> Alphabet<I> {
+            Alphabet::new((0..count).map(|number| number.to_string()).collect())
+        }
+        let outputs = table.transitions().map(|(.., step)| step.output.index() + 1).max();
+        let (inputs, states) = (numerals(table.input_count()), numerals(table.state_count()));
+        Machine::named(table, inputs, numerals(outputs.unwrap_or(0)), states)
+    }
+
     pub fn inputs(&self) -> &Alphabet<Input> {
         &self.base.inputs
     }

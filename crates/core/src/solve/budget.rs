@@ -53,7 +53,8 @@ impl From<Limit> for Halt {
     }
 }
 
-struct Unwatched;
+/// It never interrupts.
+pub struct Unwatched;
 
 impl Watch for Unwatched {
     fn interrupted(&self) -> bool {

@@ -11,7 +11,7 @@ pub mod flow;
 mod optimum;
 pub mod sat;
 
-pub use budget::{Budget, Halt, Limit, Watch};
+pub use budget::{Budget, Halt, Limit, Unwatched, Watch};
 pub use optimum::Optimum;
 
 /// Runs one level of a recursion whose depth the user's input decides, on a stack that grows.

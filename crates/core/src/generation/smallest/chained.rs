@@ -66,7 +66,9 @@ pub fn cheapest(generator: &Generator, plan: &Plan, extra: usize) -> Result<Opti
             if best.as_ref().is_none_or(|best| suite.cost < best.cost) {
                 best = Some(suite);
             }
-            if available - generator.budget.left() > STRATEGY_STEPS * done / (done + 1) {
+            if available - generator.budget.left()
+                > STRATEGY_STEPS.min(generator.spare_steps()) * done / (done + 1)
+            {
                 break;
             }
         }
@@ -106,7 +108,10 @@ fn chain<'a>(
 ) -> Result<ConvergenceGraph<'a>, Halt> {
     let mut suite =
         ConvergenceGraph::new(generator.spec, generator.reset_cost.into(), generator.budget);
-    generator.keep.iter().try_for_each(|test| suite.keep(&test))?;
+    match generator.keep_has_run {
+        true => suite.observe(&generator.keep)?,
+        false => generator.keep.iter().try_for_each(|test| suite.keep(&test))?,
+    }
     let is_thorough = is_thorough(generator, plan);
     let start = match (is_thorough, generator.keep.is_empty()) {
         (false, _) => Start::Harmonised,
@@ -134,7 +139,8 @@ fn chain<'a>(
     });
     let mut selection = Selection::new(plan, choices, is_thorough, strategy.preferences, extra);
     let mut schedule = Schedule::new(&suite, plan, strategy.order, strategy.seed, extra);
-    let mut inspection = if generator.keep.is_empty() { 0 } else { INSPECTION_STEPS };
+    let mut inspection =
+        if generator.keep.is_empty() { 0 } else { INSPECTION_STEPS.min(generator.spare_steps()) };
     loop {
         if inspection > 0 {
             let before = generator.budget.left();

@@ -23,6 +23,8 @@ mod suite_graph;
 
 use std::cell::Cell;
 
+use num_bigint::BigUint;
+
 use self::plan::Plan;
 use self::strata::Strata;
 use self::suite_graph::SuiteGraph;
@@ -43,6 +45,9 @@ const MOST_PREFIXES_TO_COMPARE: u64 = 10_000;
 /// better then, and get more steps: some in all, and some for each transition.
 const LARGE_IDENTIFIER: usize = 16;
 const GRAPH_METHOD_STEPS: (u64, u64) = (50_000_000, 100);
+/// What [`missing_tests`] may spend on each optional search, for each test of a suite for one extra
+/// state. Ten times as many save about one percent.
+const STEPS_PER_TEST: u64 = 400;
 /// A suite is deepened for a partial specification only while it has at most this many tests.
 const MOST_DEEPENED_TESTS: u32 = 10_000_000;
 
@@ -72,7 +77,21 @@ pub fn complete_suite(
     request: &Request,
     budget: &Budget,
 ) -> Result<Words, Error<Obstacle>> {
-    at_any_price(request, budget, |request| at_one_price(machine, request, budget))
+    at_any_price(request, budget, |request| at_one_price(machine, request, false, budget))
+}
+
+/// The tests that make a complete suite of the `observed` ones, which have been run already. So those
+/// are free, but to extend one costs all of it again. A learner asks this for many machines, so the
+/// search for a cheap suite gets only steps in proportion to the machine's size.
+pub fn missing_tests(
+    machine: &Mealy,
+    promise: Promise,
+    observed: &Words,
+    budget: &Budget,
+) -> Result<Words, Error<Obstacle>> {
+    let request = Request { promise, keep: observed, reset_cost: 1 };
+    let suite = at_one_price(machine, &request, true, budget)?;
+    Ok(suite.maximal()?.combine(Operation::Difference, observed)?)
 }
 
 /// The searches are greedy, so one for another price can do worse at that price than the usual one.
@@ -96,6 +115,7 @@ pub(super) fn cheaper(suite: Words, other: Option<Words>, reset_cost: u32) -> Wo
 fn at_one_price(
     machine: &Mealy,
     request: &Request,
+    keep_has_run: bool,
     budget: &Budget,
 ) -> Result<Words, Error<Obstacle>> {
     let machine = &with_outputs_in_order(machine);
@@ -104,6 +124,7 @@ fn at_one_price(
     let generator = Generator {
         spec: &spec,
         keep,
+        keep_has_run,
         reset_cost,
         has_large_identifiers: Cell::new(false),
         budget,
@@ -132,6 +153,8 @@ struct Generator<'a> {
     spec: &'a Specification<'a>,
     /// Maximal words.
     keep: Words,
+    /// See [`missing_tests`].
+    keep_has_run: bool,
     reset_cost: u32,
     /// Whether the identifiers were too large for the local search.
     has_large_identifiers: Cell<bool>,
@@ -169,7 +192,7 @@ impl Generator<'_> {
         let strata = Strata::new(self, interior)?;
         if !strata.is_cut_short {
             return self.planned(&strata, |mut plan| {
-                plan.improve(self.budget)?;
+                self.improve(&mut plan)?;
                 self.separated(&strata, &plan, cover_apart)
             });
         }
@@ -197,17 +220,22 @@ impl Generator<'_> {
         };
         let is_small = plan.is_small();
         if is_small {
-            plan.improve(self.budget)?;
+            self.improve(&mut plan)?;
+        }
+        // For a learner, chaining always wins on a small machine and takes too long on a large one.
+        if self.keep_has_run && extra <= 1 {
+            let chained = if is_small { chained::cheapest(self, &plan, extra)? } else { None };
+            return chained.map_or_else(|| unchained(&plan), Ok);
         }
         let mut suite = unchained(&plan)?;
-        let before = suite.cost(self.reset_cost);
+        let before = self.cost(&suite);
         let is_linear = extra == 0 && self.keep.is_empty();
         if is_linear || suite.count() + prefixes(&suite) <= MOST_TO_CHAIN.into() {
             suite = self.cheaper(suite, chained::cheapest(self, &plan, extra)?);
         }
         // Chaining cannot use a large plan's optimised identifiers, and they seldom save a tenth.
-        if !is_small && plan.is_priced && suite.cost(self.reset_cost) * 10u8 > before * 9u8 {
-            plan.improve(self.budget)?;
+        if !is_small && plan.is_priced && self.cost(&suite) * 10u8 > before * 9u8 {
+            self.improve(&mut plan)?;
             suite = self.cheaper(suite, Some(unchained(&plan)?));
         }
         Ok(suite)
@@ -283,7 +311,28 @@ impl Generator<'_> {
     }
 
     fn cheaper(&self, suite: Words, other: Option<Words>) -> Words {
-        cheaper(suite, other, self.reset_cost)
+        other.filter(|other| self.cost(other) <= self.cost(&suite)).unwrap_or(suite)
+    }
+
+    fn cost(&self, suite: &Words) -> BigUint {
+        let added = self.keep_has_run.then(|| suite.combine(Operation::Difference, &self.keep));
+        added.and_then(Result::ok).as_ref().unwrap_or(suite).cost(self.reset_cost)
+    }
+
+    fn improve(&self, plan: &mut Plan) -> Result<(), Halt> {
+        match self.keep_has_run {
+            true => {
+                optional(self.budget, self.spare_steps(), || plan.improve(self.budget)).map(drop)
+            }
+            false => plan.improve(self.budget),
+        }
+    }
+
+    /// The most steps for one search that only makes the suite cheaper.
+    fn spare_steps(&self) -> u64 {
+        let (states, inputs) = (self.spec.machine.state_count(), self.spec.machine.input_count());
+        let steps = STEPS_PER_TEST.saturating_mul((states * inputs * inputs) as u64);
+        if self.keep_has_run { steps } else { u64::MAX }
     }
 }
 
