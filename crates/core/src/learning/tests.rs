@@ -146,13 +146,15 @@ fn a_wrong_model_has_a_system_outside_its_domain() {
 fn a_stopped_run_is_honest_and_resumes_as_if_it_had_not_stopped() {
     for mut rng in random::seeds(100) {
         let machine = system(&mut rng, 8);
-        let options = options(Guarantee::Extra(1), rng.u64(..));
+        let bound = Guarantee::States(machine.state_count() + 1);
+        let options = options(if rng.bool() { bound } else { Guarantee::Extra(1) }, rng.u64(..));
         let mut whole = Simulation::new(&machine);
         let expected = whole.learn(&options).model;
         let mut first =
             Simulation { lifetime: rng.usize(..whole.given.len()), ..Simulation::new(&machine) };
         let stopped = first.learn(&options);
-        assert!(matches!(stopped.stop, Some(Stop::Failed(_))) && stopped.progress.proved.is_none());
+        assert!(matches!(stopped.stop, Some(Stop::Failed(_))));
+        assert_ne!(stopped.progress.proved, Some(options.goal));
         assert!(stopped.progress.states <= machine.state_count());
         let agrees = |seen: &Observation| {
             let word = Word::from_iter(seen.iter().map(|step| step.0));
