@@ -16,11 +16,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use clap::Parser;
-use tspec::internal::{
-    Budget, Domain, Family, Machine, Method, Suite, Verdict, WordSet, Words, dot, escape, generate,
-    shortfall, suite,
-};
+use tspec_core::completeness::{escape, shortfall};
+use tspec_core::generation::{Method, generate};
+use tspec_core::machine::Machine;
+use tspec_core::pair::{Domain, Family, Suite, Verdict};
 use tspec_core::random;
+use tspec_core::solve::Budget;
+use tspec_core::words::{WordSet, Words};
+use tspec_formats::{dot, suite};
 
 type Outcome<T = ()> = Result<T, Box<dyn Error>>;
 

@@ -9,11 +9,14 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use clap::Parser;
-use tspec::internal::{
-    Budget, Domain, Family, Machine, Method, Promise, Request, Suite, Verdict, WordSet, Words,
-    complete_suite, dot, escape, generate, transition_tour,
-};
+use tspec_core::completeness::escape;
+use tspec_core::generation::{Method, Promise, Request, complete_suite, generate, transition_tour};
+use tspec_core::machine::Machine;
+use tspec_core::pair::{Domain, Family, Suite, Verdict};
 use tspec_core::random;
+use tspec_core::solve::Budget;
+use tspec_core::words::{WordSet, Words};
+use tspec_formats::dot;
 
 #[derive(Parser)]
 struct Options {

@@ -15,9 +15,10 @@ use std::time::Instant;
 
 use clap::Parser;
 use fastrand::Rng;
-use tspec::internal::{
-    BitMatrix, Budget, Goal, KillMatrix, Optimum, TEST_MAP, Table, TestMap, matrix,
-};
+use tspec_core::finite::{BitMatrix, Goal, Table};
+use tspec_core::solve::{Budget, Optimum};
+use tspec_formats::matrix;
+use tspec_formats::matrix::{KillMatrix, TEST_MAP, TestMap};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
 

@@ -5,8 +5,11 @@
 use std::time::Instant;
 
 use fastrand::Rng;
-use tspec::internal::{Action, Budget, Lts, Rivals, Semantics, State, Transition, Verdict};
+use tspec_core::State;
+use tspec_core::lts::{Action, Lts, Rivals, Semantics, Transition};
+use tspec_core::pair::Verdict;
 use tspec_core::random::names;
+use tspec_core::solve::Budget;
 use tspec_core::{Input, Output};
 
 const STATES: u32 = 100_000;

@@ -9,16 +9,3 @@ pub use crate::report::{export, render, rendered};
 pub use crate::source::{Code, Diagnostic, Disk, MemoryFiles};
 pub use crate::syntax::{Unformatted, format};
 pub use crate::value::Value;
-pub use tspec_core::completeness::{escape, shortfall};
-pub use tspec_core::finite::{BitMatrix, Goal, Table};
-pub use tspec_core::generation::{
-    Method, Promise, Request, complete_suite, generate, transition_tour,
-};
-pub use tspec_core::lts::{Action, Lts, Rivals, Semantics, Transition};
-pub use tspec_core::machine::{Machine, Mealy, Step};
-pub use tspec_core::pair::{Domain, Family, Suite, Verdict};
-pub use tspec_core::solve::{Budget, Optimum, Watch};
-pub use tspec_core::words::{WordSet, Words};
-pub use tspec_core::{Alphabet, State};
-pub use tspec_formats::matrix::{KillMatrix, TEST_MAP, TestMap};
-pub use tspec_formats::{dot, matrix, suite};

@@ -11,7 +11,7 @@ use super::parts::Parts;
 use super::suite::union;
 use super::trees;
 use crate::value::evidence::{Argument, Decision, Ground, Open, Remedy, Witness};
-use crate::value::{Described, Pair, Set, Stop, of_machines, unpack};
+use crate::value::{Described, Domain, Pair, Set, Stop, Value, of_machines, unpack};
 
 type Facts = Vec<(Fact, Ground)>;
 
@@ -90,7 +90,7 @@ fn facts(pair: &Pair, engine: Engine, budget: &Budget) -> Result<Facts, Stop> {
             let mut own = of_parts(pair, &parts, budget)?;
             let is_settled =
                 own.iter().any(|entry| matches!(entry.0, Fact::FiniteSuite | Fact::Escaping));
-            if !parts.is_all && !is_settled && pair.function().is_none() {
+            if !parts.is_all && !is_settled && pair.function().is_none() && is_symmetric(pair) {
                 // Telling apart is symmetric, so the faulty machines may as well be the correct ones.
                 let correct = pair.narrowed().without(pair.correct.clone());
                 let swapped =
@@ -149,13 +149,26 @@ fn of_parts(pair: &Pair, parts: &Parts, budget: &Budget) -> Result<Facts, Stop> 
     Ok(facts)
 }
 
+/// A partial or nondeterministic machine means one thing as a candidate and another as a specification.
+fn is_symmetric(pair: &Pair) -> bool {
+    let is_loose = |one: &Value| {
+        matches!(one, Value::Machine(model) if !model.is_timed()
+            && (model.table().is_err() || model.missing_transition().is_some()))
+    };
+    let all = pair.narrowed().union(pair.correct.clone());
+    !all.atoms()
+        .into_iter()
+        .any(|atom| matches!(atom, Domain::Listed(list) if list.iter().any(is_loose)))
+}
+
 /// A proof of Class I by a chain of reductions to `goal`, if one is known.
 pub fn reduce(pair: &Pair, goal: Problem, budget: &Budget) -> Result<Option<Decision>, Stop> {
     match Engine::unlisted(pair, budget)? {
         Some(Engine::Machines(described)) => described.reduce(goal, budget),
         Some(Engine::Programs(programs)) => Ok(programs.reduce(goal)),
         Some(Engine::Parts(parts))
-            if parts.is_several && (parts.is_all || parts.sizes.is_some()) =>
+            if parts.is_several
+                && (parts.is_all || (parts.sizes.is_some() && !parts.pairs.is_empty())) =>
         {
             let (mut arguments, mut caveats) = (Vec::new(), Vec::new());
             for part in &parts.pairs {

@@ -10,6 +10,7 @@ use super::programs::Programs;
 use crate::narrate::refusals;
 use crate::value::{Described, Listing, MachineSuite, Pair, Stop, Suite, Value};
 
+#[expect(clippy::large_enum_variant, reason = "a question makes only a few")]
 pub enum Engine {
     /// Finitely many candidates, or finitely many that stand for all.
     Listed(Arc<Listing>),

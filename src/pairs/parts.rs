@@ -20,8 +20,11 @@ use super::membership::{admitted, chosen};
 use super::numbering::share_inputs;
 use super::open;
 use crate::narrate::machines;
+use crate::source::Code;
 use crate::value::evidence::Caveat;
-use crate::value::{Domain, Family, Model, Pair, Space, Stop, Value, of_machines, unpack};
+use crate::value::{
+    Domain, EvalError, Family, Model, Pair, Space, Stop, Value, of_machines, unpack,
+};
 
 /// Of described correct machines at most so many are tried: all with three states and one input, or two
 /// states and two inputs, and a start on the rest. Finding them may take so many steps.
@@ -83,6 +86,15 @@ impl Parts {
 
     fn by_correct(pair: &Pair, budget: &Budget) -> Result<Parts, Stop> {
         let candidates = pair.narrowed();
+        let is_relative = |atom: &Domain| match atom.family() {
+            Some(Family::Machines(family)) => family.needs_specification(),
+            other => matches!(other, Some(Family::Agreeing(_))),
+        };
+        if candidates.atoms().into_iter().any(is_relative) {
+            let message =
+                "a domain that is defined by the specification needs exactly one correct candidate";
+            return Err(EvalError::new(Code::Inapplicable, message).into());
+        }
         let assumed = pair.assumed.iter().cloned().fold(Domain::Everything, Domain::intersection);
         let mut parts = Parts {
             pairs: Vec::new(),
@@ -239,6 +251,11 @@ fn small_members(
         return Ok((Vec::new(), false));
     };
     let both = pair.narrowed().union(domain.clone());
+    // Only Mealy machines are enumerated, and they cannot stand in for Moore machines.
+    let is_moore = |one: &Value| unpack!(one, Machine).initial_output().is_some();
+    if both.atoms().into_iter().flat_map(Domain::named).any(is_moore) {
+        return Ok((Vec::new(), false));
+    }
     let mentioned = both
         .atoms()
         .into_iter()

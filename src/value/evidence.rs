@@ -110,6 +110,7 @@ pub struct Program {
 
 /// What a hypothesis that makes a pair testable would be about.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a question makes only a few")]
 pub enum Remedy {
     Machines(Described),
     Programs,
@@ -118,6 +119,7 @@ pub enum Remedy {
 
 /// Why a fact about a pair holds.
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a question makes only a few")]
 pub enum Ground {
     /// With a machine that shows it, where the reason has none itself.
     Machines(Described, Reason, Option<Arc<Witness>>),

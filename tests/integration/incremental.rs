@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex};
 
 use crate::common::{MAIN, rendered};
 use tspec::Format;
-use tspec::internal::{MemoryFiles, Monitor, Report, Session, Standing, Watch};
+use tspec::internal::{MemoryFiles, Monitor, Report, Session, Standing};
+use tspec_core::solve::Watch;
 
 const SPEC: &str = r#"machine Toggle { initial state off { flip / 1 -> on; } state on { flip / 0 -> off; } }
 machine Gate = load("gate.dot");

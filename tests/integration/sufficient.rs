@@ -1,8 +1,10 @@
 //! `sufficient` against the paper's own words, and against the exact decider.
 
-use tspec::internal::{
-    Budget, Domain, Method, Suite, Verdict, WordSet, Words, escape, generate, shortfall,
-};
+use tspec_core::completeness::{escape, shortfall};
+use tspec_core::generation::{Method, generate};
+use tspec_core::pair::{Domain, Suite, Verdict};
+use tspec_core::solve::Budget;
+use tspec_core::words::{WordSet, Words};
 use tspec_core::{Input, Word, random};
 
 use crate::common::literal;

@@ -38,13 +38,15 @@ pub enum Outsider {
 
 type Membership = Verdict<Inclusion, Outsider, ()>;
 
-/// A proof comes with whether it depends on the inputs.
+/// The rules that show an inclusion, and whether they depend on the inputs.
+type Proof = (Vec<Inclusion>, bool);
+
 pub fn included(
     small: &Domain,
     large: &Domain,
     scope: &Scope,
     budget: &Budget,
-) -> Result<Verdict<(Vec<Inclusion>, bool), Outsider, ()>, Error> {
+) -> Result<Verdict<Proof, Outsider, ()>, Error> {
     let difference = small.clone().without(large.clone());
     let own = scope.specification.map(|right| right.states().len());
     let (mut proof, mut needs_inputs, mut is_open) = (Vec::new(), false, false);

@@ -52,7 +52,7 @@ impl Tolerant<'_> {
                 word[..from].iter().filter(|symbol| machine.inputs.contains(symbol)).count();
             run[before..].iter_mut().for_each(|seen| seen.open = Some(which));
         }
-        let judge = || Ok(tolerates(machine, &run, tolerance, self.budget)?);
+        let judge = || tolerates(machine, &run, tolerance, self.budget);
         Ok(Error::attempt(self.budget, STEPS_PER_GUESS, judge)?
             .is_some_and(|count| count < run.len()))
     }

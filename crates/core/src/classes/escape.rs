@@ -72,7 +72,10 @@ impl Pair {
     ) -> Result<Completeness, Error> {
         let specification = &self.specification.to_extended();
         let question = Question::new(self, specification, tests, rival, budget);
+        // Any test sees a Moore machine's initial output, so the empty suite lacks even `[]`.
+        let sees_start = self.specification.initial_output().is_none() || !tests.words.is_empty();
         if let Some(rival) = rival
+            && sees_start
             && holds_all(tests, rival)?
         {
             return Ok(Verdict::Proved(Method::HoldsRival));
@@ -83,6 +86,7 @@ impl Pair {
         }
         let is_for_decider = self.is_searchable() && self.observer.is_none();
         if !is_for_decider
+            && sees_start
             && Error::attempt(budget, STEPS_TO_DERIVE, || question.holds_derived())? == Some(true)
         {
             return Ok(Verdict::Proved(Method::HoldsDerived));

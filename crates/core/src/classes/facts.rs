@@ -174,6 +174,8 @@ impl Pair {
             facts.push((FiniteSuite, Reason::Reduces(bounds)));
         } else if !unbounded::is_endless(&Observable::of(right, budget)?) {
             facts.push((FiniteSuite, Reason::FewWords));
+        } else if conjunction.families_inside().any(|family| matches!(family, Family::Near(..))) {
+            // Its states are bounded, but too many to count, so no late answer need escape.
         } else if let Some(late) = LateFaults::of(conjunction, right)? {
             match late.is_endless(conjunction, right, budget)? {
                 Some(true) => {

@@ -52,7 +52,14 @@ use crate::solve::Budget;
 impl Pair {
     /// Whether every wrong answer can be told from the right one.
     pub fn is_clear(&self, budget: &Budget) -> Result<bool, Error> {
-        Ok(self.lookalike(budget)?.is_none())
+        let right = &self.specification;
+        let start = right.initial_output().map(|output| &right.outputs()[output]);
+        let starts_unclear = start.zip(self.observer.as_ref()).is_some_and(|(start, observer)| {
+            let (names, relation) = observer;
+            let is_confused = |own| names.numbers().any(|o| o != own && !relation.tells(own, o));
+            names.find(start).is_some_and(is_confused)
+        });
+        Ok(!starts_unclear && self.lookalike(budget)?.is_none())
     }
 
     /// Whether the specification, completed if it is partial, has the shape that the domain asks

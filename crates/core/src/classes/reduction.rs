@@ -232,7 +232,7 @@ impl Instance {
             }
             _ => self.ticks(),
         };
-        Ok(machine.unfold(&machine.alphabet(actions).into(), horizon, budget)?)
+        machine.unfold(&machine.alphabet(actions).into(), horizon, budget)
     }
 
     fn reduce(&self, to: Problem, budget: &Budget) -> Result<Reduction, Error> {

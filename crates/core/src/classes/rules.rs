@@ -6,7 +6,6 @@ use Statement::{Given, In, Outside};
 
 /// Definitions 5 and 7 of Rodríguez, Llana and Rabanal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(clippy::upper_case_acronyms, reason = "Roman numerals")]
 pub enum Class {
     I,
     II,

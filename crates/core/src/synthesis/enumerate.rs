@@ -80,7 +80,10 @@ mod tests {
     #[test]
     fn each_behaviour_comes_once() {
         let mut visited = Vec::new();
-        let mut keep = |table: &Mealy| ControlFlow::Continue(visited.push(table.clone()));
+        let mut keep = |table: &Mealy| {
+            visited.push(table.clone());
+            ControlFlow::Continue(())
+        };
         assert!(
             each_machine(2, (2, false), 2, &Budget::default(), &mut keep).unwrap().is_continue()
         );

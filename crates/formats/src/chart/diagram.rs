@@ -16,6 +16,9 @@ use crate::initial::{self, Start, Successors};
 use crate::labels::{self, Dialect, Label, Labels, Slash};
 use crate::{FormatError, Options, Outputs};
 
+/// The sources and the targets of an arrow.
+type Ends = (Vec<NodeId>, Vec<NodeId>);
+
 /// A position in [`Diagram::vertices`]. The first is the diagram itself.
 pub type VertexId = usize;
 
@@ -517,7 +520,7 @@ impl Builder {
         diagram: &Diagram,
         arrow: &Arrow,
         options: &Options,
-    ) -> Result<Option<(Vec<NodeId>, Vec<NodeId>)>, FormatError> {
+    ) -> Result<Option<Ends>, FormatError> {
         let nodes =
             |ends: &[VertexId]| Vec::from_iter(ends.iter().filter_map(|&end| self.node_of[end]));
         let (sources, targets) = (nodes(&arrow.sources), nodes(&arrow.targets));

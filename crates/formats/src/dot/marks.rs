@@ -77,7 +77,7 @@ pub fn roles(graph: &Graph) -> Vec<Role> {
 pub fn is_for_layout(graph: &Graph, edge: &Edge) -> bool {
     graph.invisible.contains(&edge.bytes.start)
         && graph.nodes.get_index(edge.source as usize).is_some_and(|(name, node)| {
-            !name.starts_with(START_MARK) && !(says_start(name) && is_blank(node))
+            !(name.starts_with(START_MARK) || (says_start(name) && is_blank(node)))
         })
 }
 

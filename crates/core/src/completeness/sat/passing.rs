@@ -78,7 +78,7 @@ impl<'q> Colouring<'q> {
     }
 
     /// Whether any machine of the cell passes.
-    pub fn is_satisfiable(mut self) -> Result<bool, Halt> {
+    pub fn has_model(mut self) -> Result<bool, Halt> {
         self.sat.solve(&[])
     }
 

@@ -89,7 +89,7 @@ pub fn may_hold_correct_machine(question: &Question, cell: &Cell) -> Result<bool
         return Ok(true);
     }
     let Some(bound) = cell.most_states(question.total.input_count()) else { return Ok(true) };
-    Colouring::new(question, cell, &unanchored_graph(question, cell, bound)?)?.is_satisfiable()
+    Colouring::new(question, cell, &unanchored_graph(question, cell, bound)?)?.has_model()
 }
 
 /// The graph for SAT in which only the empty word has a fixed colour.
@@ -152,7 +152,7 @@ fn count_states(
 ) -> Attempt {
     let budget = question.budget;
     budget.stage("counting states");
-    let search = || loose::state_counting_gap(observable, &*question.tests, bound, budget);
+    let search = || loose::state_counting_gap(observable, &question.tests, bound, budget);
     match budget.attempt(budget.left() / 2, search)? {
         None => Ok(None),
         Some(None) => complete(Argument::StateCounting { states: bound }),

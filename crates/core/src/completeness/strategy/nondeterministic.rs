@@ -174,7 +174,7 @@ fn pairwise_apart(
     separability: &Separability,
     words: impl Iterator<Item = Word>,
 ) -> Result<Vec<Word>, Halt> {
-    let mut apartness = Apartness::new(separability, &*question.tests, question.budget);
+    let mut apartness = Apartness::new(separability, &question.tests, question.budget);
     let (mut taken, mut classes) = (Vec::new(), Vec::new());
     for word in words {
         question.budget.spend(8 * word.len())?;
