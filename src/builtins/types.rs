@@ -80,7 +80,10 @@ types! {
 
     Seq<X> = Sig::Seq(&X::SIG), Arc<[Value]>, |value: T| unpack!(value, Seq);
     Set<X> = Sig::Set(&X::SIG), value::Set, |value: T| value.as_set().expect("it is a set");
-    Words = Sig::WORDS, WordSet, |set: Set<Word>| set.as_words().expect("it is a set of words");
+    Words = Sig::WORDS, WordSet, |set: At<Set<Word>>| {
+        // The inputs of a pair of functions need not be symbols.
+        set.as_words().ok_or_else(|| set.error(Code::Mismatch, "this needs words of a machine"))?
+    };
 
     /// A machine that may have clocks or magnitudes.
     AnyMachine = Sig::Machine, Model, |value: T| unpack!(value, Machine);

@@ -132,9 +132,17 @@ pub fn undefined(model: &Model, word: &[Input]) -> EvalError {
 
 pub fn undefined_from(model: &Model, start: tspec_core::State, word: &[Input]) -> EvalError {
     let (machine, name) = (&model.machine, &model.origin.name);
-    let reached =
-        machine.table().ok().and_then(|table| table.after(start, &word[..word.len() - 1]));
-    let state = reached.unwrap_or(start);
+    let mut reached = vec![start];
+    for &input in &word[..word.len() - 1] {
+        let taken = reached.iter().flat_map(|&state| machine.transitions_from(state));
+        reached = taken.filter(|step| step.input == input).map(|step| step.target).collect();
+        reached.sort_unstable();
+        reached.dedup();
+    }
+    let lacks_input = |&state: &tspec_core::State| {
+        machine.transitions_from(state).all(|step| Some(&step.input) != word.last())
+    };
+    let state = reached.into_iter().find(lacks_input).unwrap_or(start);
     let input = spell::symbol(&machine.inputs()[word[word.len() - 1]]);
     let message = format!(
         "{} leaves `{name}`: state {} has no transition for {input}",

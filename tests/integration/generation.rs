@@ -93,8 +93,23 @@ fn trimming_leaves_a_subset_that_cannot_be_reduced() {
 fn a_refusal_names_the_declared_states() {
     fails_with("uiov_method(M, extra: 0)", "no UIO for state idle");
     fails_with("ads_method(M, extra: 0)", "any of the states done, busy and idle apart");
-    fails_with("complete_suite(Vague, states: 2)", "tells states p and q apart");
-    fails_with("complete_suite(Gaps, extra: 8)", "state q has no transition for b");
+    fails_with("w_method(Vague, extra: 0)", "tells states p and q apart");
+}
+
+#[test]
+fn complete_suite_takes_what_the_published_methods_refuse() {
+    holds(
+        "assert complete_suite(Vague, states: 2) is 2-complete;
+        assert complete_suite(Gaps, states: 5) is 5-complete;",
+    );
+}
+
+#[test]
+fn an_undefined_test_names_the_state_that_it_reaches() {
+    let spec = "machine N { initial state s { a / { 0, 1 } -> over; } state over {} }
+        suite T for N = { [a, a] };";
+    let message = &check(spec, &[]).diagnostics[0].message;
+    assert!(message.contains("state over has no transition for a"), "{message}");
 }
 
 #[test]
