@@ -179,7 +179,11 @@ impl Checker<'_, '_> {
         } else {
             guide.bindings.expect(sig, guide.outer.as_ref())
         };
-        self.infer(node, is_settled.then_some(&expected))
+        // What `load` reads depends on the type expected, so among overloads its file decides.
+        let has_models = matches!(sig, Sig::Machine | Sig::Lts);
+        let expected =
+            if is_settled { Some(expected) } else { self.loaded_kind(node).filter(|_| has_models) };
+        self.infer(node, expected.as_ref())
     }
 
     /// The last of the arguments fits no candidate.

@@ -105,6 +105,14 @@ fn complete_suite_takes_what_the_published_methods_refuse() {
 }
 
 #[test]
+fn an_overloaded_function_loads_its_argument() {
+    let model = ("m.dot", "digraph { __start -> s; s -> s [label=\"a/0\"] }");
+    expect("assert cost(complete_suite(load(\"m.dot\"), extra: 0)) == 2;", &[model]);
+    let system = ("s.aut", "des (0, 2, 2)\n(0, \"?a\", 1)\n(1, \"!x\", 0)\n");
+    expect("assert size(as_mealy(load(\"s.aut\")).inputs) == 1;", &[system]);
+}
+
+#[test]
 fn an_undefined_test_names_the_state_that_it_reaches() {
     let spec = "machine N { initial state s { a / { 0, 1 } -> over; } state over {} }
         suite T for N = { [a, a] };";

@@ -165,7 +165,8 @@ impl<G: InputGraph> Observations for Expected<'_, G> {
         })
     }
 
-    #[inline]
+    // The generators' innermost loop, which the compiler would leave as a call.
+    #[inline(always)]
     fn arc(self, from: Class, input: Input) -> Option<(Output, Class)> {
         let node = self.graph.target(from.node, input)?;
         let step = self.specification.step(from.state, input);
