@@ -56,9 +56,17 @@ impl Place {
 }
 
 impl Draft {
-    pub fn reserve(&mut self, transitions: usize) {
-        self.transitions.reserve(transitions);
-        self.places.reserve(transitions);
+    /// Sets all transitions at once, with the bytes of each. If `bytes` consumes a `Vec`, the places
+    /// take over its memory.
+    pub fn set_transitions(
+        &mut self,
+        transitions: Vec<Transition>,
+        bytes: impl ExactSizeIterator<Item = Range<u32>>,
+    ) {
+        debug_assert_eq!(bytes.len(), transitions.len());
+        let place = |(bytes, &Transition { source, input, .. })| Place { source, input, bytes };
+        self.places = bytes.zip(&transitions).map(place).collect();
+        self.transitions = transitions;
     }
 
     /// In a Moore machine, the transition's own output is ignored.

@@ -455,7 +455,7 @@ impl Builder {
 
     fn add_arrows(&mut self, diagram: &Diagram, options: &Options) -> Result<(), FormatError> {
         let (mut labels, mut transitions) = (Labels::default(), Vec::new());
-        let mut positions = FxHashMap::default();
+        let (mut positions, mut arrows) = (FxHashMap::default(), Vec::new());
         for arrow in &diagram.arrows {
             let Some((sources, targets)) = self.ends(diagram, arrow, options)? else { continue };
             let mut transition =
@@ -480,13 +480,14 @@ impl Builder {
             {
                 (label.lines[0], transition.targets) = (event.into(), Vec::new());
             }
-            let position = *positions.entry(label.lines.clone()).or_insert(labels.labels.len());
-            labels.labels.extend((position == labels.labels.len()).then_some(label));
-            labels.arrows.push((sources[0] as u32, position as u32));
+            let position =
+                *positions.entry(label.lines.clone()).or_insert_with(|| labels.add(label));
+            labels.uses[position as usize] += 1;
+            arrows.push((sources[0] as u32, position));
             transitions.push(transition);
         }
         self.chart.is_mealy = match options.outputs {
-            None => !labels.arrows.is_empty() && labels.are_mealy(),
+            None => !arrows.is_empty() && labels.are_mealy(),
             Some(Outputs::Edges) => true,
             Some(Outputs::Names) => false,
             Some(_) => {
@@ -497,14 +498,13 @@ impl Builder {
         };
         let slash = if self.chart.is_mealy { Slash::Output } else { Slash::Action };
         let reading = labels.read(
+            arrows.iter().copied(),
             Dialect { slash, has_characters: false, has_guards: true },
             &mut self.chart.notes,
         )?;
         self.chart.wildcard = reading.wildcard;
-        TRANSITIONS.admit(
-            labels.arrows.iter().map(|&(_, label)| 10 * reading.steps[label as usize].len()).sum(),
-        )?;
-        for (transition, &(_, label)) in transitions.into_iter().zip(&labels.arrows) {
+        TRANSITIONS.admit(10 * labels.transition_count(&reading.steps))?;
+        for (transition, (_, label)) in transitions.into_iter().zip(arrows) {
             for step in &reading.steps[label as usize] {
                 let (events, output) = (vec![step.input.clone()], Some(step.output.clone()));
                 self.chart.transitions.push(Transition { events, output, ..transition.clone() });

@@ -16,6 +16,9 @@ pub struct Graph<'t> {
     pub nodes: IndexMap<Cow<'t, str>, Node, FxBuildHasher>,
     /// The distinct labels: a large model repeats a few.
     pub labels: IndexSet<Text<'t>, FxBuildHasher>,
+    /// For each label, the one that came after it the last time.
+    next_labels: Vec<u32>,
+    last_label: usize,
     pub edges: Vec<Edge>,
     pub attributes: Vec<(Cow<'t, str>, Cow<'t, str>)>,
     /// Each comes after its parent.
@@ -112,9 +115,26 @@ impl Edge {
 
 impl<'t> Graph<'t> {
     /// The label's position, after adding it if it is new; nothing if it is empty.
+    #[inline]
     pub fn label(&mut self, text: Text<'t>) -> Option<u32> {
-        let is_empty = text.raw.trim_ascii().is_empty();
-        (!is_empty).then(|| self.labels.insert_full(text).0 as u32)
+        // Tools list each state's inputs in the same order, so this guess mostly saves the hashing.
+        let guess = self.next_labels.get(self.last_label).copied();
+        let position = match guess.filter(|&guess| self.labels[guess as usize] == text) {
+            Some(guess) => guess,
+            None => self.look_up_label(text)?,
+        };
+        self.last_label = position as usize;
+        Some(position)
+    }
+
+    fn look_up_label(&mut self, text: Text<'t>) -> Option<u32> {
+        if text.raw.trim_ascii().is_empty() {
+            return None;
+        }
+        let position = self.labels.insert_full(text).0 as u32;
+        self.next_labels.resize(self.labels.len(), position);
+        self.next_labels[self.last_label] = position;
+        Some(position)
     }
 
     pub fn label_of(&self, node: &Node) -> Option<&Text<'t>> {

@@ -1,5 +1,7 @@
 //! From a graph to a machine.
 
+use std::{iter, mem};
+
 use rustc_hash::FxHashMap;
 use tspec_core::machine::Transition;
 use tspec_core::{Idx, Input, Output, State};
@@ -14,18 +16,20 @@ use crate::initial::Start;
 use crate::labels::{Dialect, Label, Labels, Reading, Slash, Step, note_mark, note_state_action};
 use crate::{FormatError, Options, Outputs};
 
-pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
-    let mut reader = Reader::new(graph);
+pub fn draft(mut graph: Graph, options: &Options) -> Result<Draft, FormatError> {
+    let roles = marks::roles(&graph);
+    let mut arrows = take_arrows(&mut graph, &roles);
+    let mut reader = Reader::new(&graph, roles);
     reader.check_marks()?;
-    let labels = reader.labels();
+    let labels = reader.labels(&mut arrows);
     let outputs = match options.outputs {
         Some(chosen) => chosen,
         None => reader.where_outputs_are(&labels)?,
     };
     reader.find_start(outputs)?;
-    let Reading { steps, wildcard } = reader.read_labels(&labels, outputs)?;
+    let Reading { steps, wildcard } = reader.read_labels(&labels, &arrows, outputs)?;
     let also_shown = reader.state_outputs(outputs, options.outputs.is_some())?;
-    let Reader { mut draft, state_of, .. } = reader;
+    let Reader { mut draft, .. } = reader;
     draft.wildcard = wildcard;
 
     let is_plain_mealy = outputs == Outputs::Edges && also_shown.is_none();
@@ -35,33 +39,45 @@ pub fn draft(graph: &Graph, options: &Options) -> Result<Draft, FormatError> {
     };
     let numbers =
         Vec::from_iter(steps.iter().map(|own| Vec::from_iter(own.iter().map(&mut number))));
-    let count = labels.arrows.iter().map(|&(_, label)| steps[label.index()].len()).sum();
+    let count = labels.transition_count(&steps);
     TRANSITIONS.admit(count)?;
-    draft.reserve(count);
-    for ((edge, source, target), &(_, label)) in transitions(graph, &state_of).zip(&labels.arrows) {
-        let label = label.index();
+    let mut transitions = Vec::with_capacity(count);
+    for arrow in &arrows {
+        let (source, target, label) =
+            (State(arrow.source), State(arrow.target), arrow.label.index());
         for (step, &(input, mut output)) in steps[label].iter().zip(&numbers[label]) {
             if let Some(shown) = &also_shown {
                 output = draft.outputs.intern(&format!("{},{}", step.output, shown[target]));
             }
-            draft.add(Transition { source, input, output, target }, edge.place());
+            transitions.push(Transition { source, input, output, target });
         }
     }
+    // Each transition needs the bytes of its arrow.
+    if steps.iter().any(|own| own.len() != 1) {
+        let per_step = |arrow: Edge| {
+            let count = steps[arrow.label.index()].len();
+            iter::repeat_n(arrow, count)
+        };
+        arrows = arrows.into_iter().flat_map(per_step).collect();
+    }
+    draft.set_transitions(transitions, arrows.into_iter().map(|arrow| arrow.bytes));
     Ok(draft)
 }
 
-/// The edges from one state to another, with those states.
-fn transitions<'g>(
-    graph: &'g Graph,
-    state_of: &[Option<State>],
-) -> impl Iterator<Item = (&'g Edge, State, State)> {
-    let visible = graph.edges.iter().filter(|edge| !marks::is_for_layout(graph, edge));
-    visible.filter_map(|edge| {
-        Some((edge, state_of[edge.source as usize]?, state_of[edge.target as usize]?))
-    })
+/// Takes the visible edges from one state to another out of the graph. They are nearly all of a
+/// large model, so they keep the graph's list and are never copied.
+fn take_arrows(graph: &mut Graph, roles: &[Role]) -> Vec<Edge> {
+    let mut arrows = mem::take(&mut graph.edges);
+    let is_state = |node: u32| roles[node as usize] == Role::State;
+    let is_other = |edge: &mut Edge| {
+        !is_state(edge.source) || !is_state(edge.target) || marks::is_for_layout(graph, edge)
+    };
+    graph.edges = arrows.extract_if(.., is_other).collect();
+    arrows
 }
 
 struct Reader<'g> {
+    /// Without the edges that are transitions.
     graph: &'g Graph<'g>,
     draft: Draft,
     /// For each node.
@@ -76,14 +92,13 @@ struct Reader<'g> {
 
 impl<'g> Reader<'g> {
     /// Names the states, and the symbols that an export lists.
-    fn new(graph: &'g Graph<'g>) -> Self {
+    fn new(graph: &'g Graph<'g>, roles: Vec<Role>) -> Self {
         let [inputs, outputs, states] = ALPHABET_ATTRIBUTES
             .map(|name| graph.attribute(name).unwrap_or("").split_terminator('/').map(text::name));
         let mut draft = Draft::default();
         (draft.inputs, draft.outputs) = (inputs.collect(), outputs.collect());
         let is_export = graph.name.as_deref() == Some(EXPORT_NAME)
             && graph.nodes.last().is_some_and(|(id, _)| id.strip_prefix(START_MARK) == Some("0"));
-        let roles = marks::roles(graph);
         let (mut listed, mut state_of) = (states, vec![None; roles.len()]);
         let (mut nodes, mut captions) = (Vec::new(), Vec::new());
         for (position, (id, node)) in graph.nodes.iter().enumerate() {
@@ -103,7 +118,6 @@ impl<'g> Reader<'g> {
     fn check_marks(&mut self) -> Result<(), FormatError> {
         for edge in self.graph.edges.iter().filter(|edge| !marks::is_for_layout(self.graph, edge)) {
             match (self.roles[edge.source as usize], self.roles[edge.target as usize]) {
-                (Role::State, Role::State) => {}
                 (_, Role::Start) => {
                     return Err(FormatError::at(edge.place(), "this edge leads to the start mark"));
                 }
@@ -118,12 +132,15 @@ impl<'g> Reader<'g> {
         Ok(())
     }
 
-    fn labels(&mut self) -> Labels {
-        let mut all =
-            Labels { arrows: Vec::with_capacity(self.graph.edges.len()), ..Labels::default() };
+    /// Collects the arrows' labels, and renumbers each arrow: its ends become states, and its label
+    /// a position in the result.
+    fn labels(&mut self, arrows: &mut [Edge]) -> Labels {
+        let mut all = Labels::default();
         let mut written = vec![None; self.graph.labels.len()];
         let (mut missing, mut two_liners) = (FxHashMap::default(), Vec::new());
-        for (edge, _, target) in transitions(self.graph, &self.state_of) {
+        for edge in arrows {
+            let state = |node: u32| self.state_of[node as usize].expect("arrows join states");
+            let (source, target) = (state(edge.source), state(edge.target));
             let position = match edge.label() {
                 Some(label) => &mut written[label as usize],
                 None => missing.entry(edge.target).or_insert(None),
@@ -134,17 +151,17 @@ impl<'g> Reader<'g> {
                 if is_input_above_output(label, &lines) {
                     two_liners.push(all.labels.len());
                 }
-                all.labels.push(match lines.is_empty() {
+                all.add(match lines.is_empty() {
                     true => Label::missing(
                         &self.draft.states[target],
                         edge.place(),
                         &mut self.draft.notes,
                     ),
                     false => Label { lines, place: edge.place() },
-                });
-                all.labels.len() - 1
+                })
             });
-            all.arrows.push((edge.source, position as u32));
+            all.uses[position as usize] += 1;
+            (edge.source, edge.target, edge.label) = (source.0, target.0, position);
         }
         // Elsewhere, a second line only continues the first.
         let has_output = |(position, label): (usize, &Label)| {
@@ -226,7 +243,12 @@ impl<'g> Reader<'g> {
         Ok(())
     }
 
-    fn read_labels(&mut self, labels: &Labels, outputs: Outputs) -> Result<Reading, FormatError> {
+    fn read_labels(
+        &mut self,
+        labels: &Labels,
+        arrows: &[Edge],
+        outputs: Outputs,
+    ) -> Result<Reading, FormatError> {
         if self.is_export && outputs != Outputs::Names {
             let step = |line: &String| {
                 let (input, output) = line.split_once('/').unwrap_or((line, ""));
@@ -246,7 +268,8 @@ impl<'g> Reader<'g> {
             refuse_empty_moves(labels)?;
         }
         let dialect = Dialect { slash, has_characters, has_guards: outputs == Outputs::Names };
-        labels.read(dialect, &mut self.draft.notes)
+        let arrows = arrows.iter().map(|arrow| (arrow.source, arrow.label));
+        labels.read(arrows, dialect, &mut self.draft.notes)
     }
 
     /// Gives the states of a Moore machine their outputs. If a Mealy machine's states have outputs

@@ -40,6 +40,6 @@ pub(crate) fn draft(text: &str, options: &Options) -> Result<Draft, FormatError>
     if clusters::are_states(&graph) {
         clusters::draft(&graph, options)
     } else {
-        meaning::draft(&graph, options)
+        meaning::draft(graph, options)
     }
 }

@@ -31,8 +31,8 @@ pub const NO_OUTPUT: &str = "-";
 #[derive(Default)]
 pub struct Labels {
     pub labels: Vec<Label>,
-    /// For each arrow, the number of its source and the position of its label.
-    pub arrows: Vec<(u32, u32)>,
+    /// For each label, the number of arrows that have it.
+    pub uses: Vec<usize>,
 }
 
 pub struct Label {
@@ -98,19 +98,38 @@ impl Label {
 }
 
 impl Labels {
-    /// Whether nearly every arrow, which is three in four, has an output.
-    pub fn are_mealy(&self) -> bool {
-        let has_output = Vec::from_iter(self.labels.iter().map(Label::has_output));
-        let count = self.arrows.iter().filter(|&&(_, label)| has_output[label as usize]).count();
-        4 * count >= 3 * self.arrows.len()
+    /// Adds a label that no arrow has yet, and gives its position.
+    pub fn add(&mut self, label: Label) -> u32 {
+        self.labels.push(label);
+        self.uses.push(0);
+        self.labels.len() as u32 - 1
     }
 
-    pub fn read(&self, dialect: Dialect, notes: &mut Notes) -> Result<Reading, FormatError> {
+    /// Whether nearly every arrow, which is three in four, has an output.
+    pub fn are_mealy(&self) -> bool {
+        let with_output =
+            self.labels.iter().zip(&self.uses).filter(|(label, _)| label.has_output());
+        let count: usize = with_output.map(|(_, uses)| uses).sum();
+        4 * count >= 3 * self.uses.iter().sum::<usize>()
+    }
+
+    /// The number of transitions on all arrows, given the steps of each label.
+    pub fn transition_count(&self, steps: &[Vec<Step>]) -> usize {
+        steps.iter().zip(&self.uses).map(|(steps, uses)| steps.len() * uses).sum()
+    }
+
+    /// Each arrow is the number of its source and the position of its label.
+    pub fn read(
+        &self,
+        arrows: impl Iterator<Item = (u32, u32)>,
+        dialect: Dialect,
+        notes: &mut Notes,
+    ) -> Result<Reading, FormatError> {
         let spaced = |label: &&Label| label.lines.iter().any(|line| line.contains(" / "));
         let are_spaced = 4 * self.labels.iter().filter(spaced).count() >= 3 * self.labels.len();
         let read = |label| Splitter { label, dialect, are_spaced, notes }.steps();
         let mut steps: Vec<Vec<Step>> = self.labels.iter().map(read).collect::<Result<_, _>>()?;
-        self.split_lists(&mut steps, dialect, notes);
+        self.split_lists(arrows, &mut steps, dialect, notes);
         let wildcard = unify_wildcards(&mut steps, dialect);
         for (label, steps) in self.labels.iter().zip(&mut steps) {
             for Step { input, output } in steps {
@@ -131,15 +150,20 @@ impl Labels {
     }
 
     /// Splits inputs such as `a,b` into several, unless the rest of the drawing speaks against it.
-    fn split_lists(&self, steps: &mut [Vec<Step>], dialect: Dialect, notes: &mut Notes) {
+    fn split_lists(
+        &self,
+        arrows: impl Iterator<Item = (u32, u32)>,
+        steps: &mut [Vec<Step>],
+        dialect: Dialect,
+        notes: &mut Notes,
+    ) {
         let inputs = FxHashSet::from_iter(steps.iter().flatten().map(|step| &*step.input));
         let lists = inputs.iter().filter_map(|&input| Some((input, members(input, &inputs)?)));
         let lists = FxHashMap::from_iter(lists);
         if lists.is_empty() {
             return;
         }
-        let arrows = self.arrows.iter();
-        let written = FxHashSet::from_iter(arrows.flat_map(|&(source, label)| {
+        let written = FxHashSet::from_iter(arrows.flat_map(|(source, label)| {
             steps[label as usize].iter().map(move |step| (source, &*step.input))
         }));
         let mut taken = written.clone();
