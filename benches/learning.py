@@ -13,6 +13,9 @@ from aalpy.utils import load_automaton_from_file
 class OneExtraState(WpMethodEqOracle):
     def find_cex(self, hypothesis: object) -> object:
         self.m = len(hypothesis.states) + 1
+        # One state needs no suffixes, and without any the oracle would run no test.
+        if len(hypothesis.states) == 1:
+            hypothesis.characterization_set = [(symbol,) for symbol in self.alphabet]
         return super().find_cex(hypothesis)
 
 

@@ -4,7 +4,7 @@ local folder = vim.fn.tempname() .. " é"
 vim.fn.mkdir(folder, "p")
 vim.fn.chdir(folder)
 local model = {
-  "digraph {",
+  "digraph { __start -> shut;",
   "  shut; wide;",
   '  shut -> wide [label="coin/open"];',
   '  shut -> shut [label="push/stay"];',

@@ -24,10 +24,11 @@ const STARTS_ENTRY = [
   oneOf("state", "var", "clock", "magnitude", "after") + BEFORE_SYMBOL,
   raw`${oneOf("state")}(?=\s+${oneOf("_")})`,
   raw`${oneOf("initial")}(?=\s+${oneOf("state")})`,
-  raw`${oneOf("tau")}(?=\s*->)`,
 ].join("|");
+/** In a Moore machine, the same words are a transition on the input `tau`. */
+const STARTS_LTS_ENTRY = raw`${STARTS_ENTRY}|${oneOf("tau")}(?=\s*->)`;
 /** After `}`, which may end a set or a block, `weight` may also be the input of a transition. */
-const WEIGHT = raw`${oneOf("weight")}(?!\s*(?:[,\[]|/(?![/*])))`;
+const WEIGHT = raw`${oneOf("weight")}(?!\s*(?:[,\[]|/(?![/*])|\(\s*${WORD}\s*:))`;
 
 const KEYWORD_SCOPE = "keyword.other";
 
@@ -67,7 +68,18 @@ const grammar = {
     token(raw`(${oneOf("wire")})\s+(${NAME})(?=\s*\{)`, ["storage.type", "variable.other.constant"]),
     declaration(["inputs", "outputs"], "entity.name.type"),
     declaration(["function", "formula"], "entity.name.function"),
-    declaration(["relation", "machine", "lts", "hypothesis", "pair"], "variable.other.constant"),
+    {
+      // It lasts until the next item.
+      begin: raw`(${oneOf("lts")})\s+(${NAME})`,
+      beginCaptures: { 1: scoped("storage.type"), 2: scoped("variable.other.constant") },
+      end: `(?=${oneOf(...ITEM_KEYWORDS, "import", "assert", "show")})`,
+      patterns: [
+        token(raw`(\{)`, ["punctuation.section"], STARTS_LTS_ENTRY),
+        token("(;)", ["punctuation.terminator"], STARTS_LTS_ENTRY),
+        { include: "$self" },
+      ],
+    },
+    declaration(["relation", "machine", "hypothesis", "pair"], "variable.other.constant"),
     declaration(["suite", "criterion", "reduction", "let"], "variable.other.constant"),
     plain(oneOf(...ITEM_KEYWORDS), "storage.type"),
     token(`(${oneOf("true", "false")})`, ["constant.language"]),
