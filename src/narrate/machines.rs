@@ -116,7 +116,7 @@ pub fn foreign_to<I: Idx>(
     misspelt(error, symbol, alphabet)
 }
 
-/// Points a error at a symbol, and helps with the one in the alphabet that it most likely misspells.
+/// Points an error at a symbol, and helps with the one in the alphabet that it most likely misspells.
 pub fn misspelt<I: Idx>(error: EvalError, symbol: &Symbol, alphabet: &SymbolSet<I>) -> EvalError {
     let misspelling = Misspelling::find(symbol, alphabet.iter().map(|each| &**each));
     let help = misspelling

@@ -6,7 +6,7 @@
 
 use indexmap::IndexSet;
 use tspec_core::graph::Lists;
-use tspec_core::machine::{Step, Transition};
+use tspec_core::machine::{Cover, Step, Transition};
 use tspec_core::{Idx, Input, Output, State, Symbol};
 
 use crate::value::Value;
@@ -143,34 +143,8 @@ impl Oracle {
         self.steps.iter().any(branches) && self.steps.iter().any(<[Step]>::is_empty)
     }
 
-    /// Shortest words to the states, by breadth-first search.
-    pub fn access_words(&self) -> AccessWords {
-        let (mut parents, mut reachable) = (vec![None; self.state_count], vec![self.initial]);
-        let mut visited = 0;
-        while let Some(&state) = reachable.get(visited) {
-            for (input, Step { target, .. }) in self.moves(state) {
-                if target != self.initial && parents[target].is_none() {
-                    parents[target] = Some((state, input));
-                    reachable.push(target);
-                }
-            }
-            visited += 1;
-        }
-        AccessWords { parents, reachable }
-    }
-}
-
-/// In a nondeterministic machine, each word may lead elsewhere too.
-pub struct AccessWords {
-    parents: Vec<Option<(State, Input)>>,
-    pub reachable: Vec<State>,
-}
-
-impl AccessWords {
-    pub fn word(&self, state: State) -> Vec<Input> {
-        let way = std::iter::successors(self.parents[state], |&(state, _)| self.parents[state]);
-        let mut word: Vec<Input> = way.map(|(_, input)| input).collect();
-        word.reverse();
-        word
+    /// Shortest words to the states. In a nondeterministic machine, each may lead elsewhere too.
+    pub fn cover(&self) -> Cover {
+        Cover::search(self.initial, self.state_count, |state| self.moves(state))
     }
 }

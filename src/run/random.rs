@@ -9,12 +9,11 @@ use std::io;
 use fastrand::Rng;
 use tspec_core::graph::Lists;
 use tspec_core::identification::Separators;
-use tspec_core::machine::Mealy;
+use tspec_core::machine::{Cover, Mealy};
 use tspec_core::solve::Budget;
 use tspec_core::words::Builder;
 use tspec_core::{Idx, Input, State, Word};
 
-use super::oracle::AccessWords;
 use super::plan::TestPlan;
 use super::refusal;
 
@@ -29,7 +28,7 @@ pub struct RandomTests {
     /// For each state, its inputs with their targets.
     moves: Lists<(Input, State)>,
     is_sink: Vec<bool>,
-    access: AccessWords,
+    access: Cover,
     /// Missing if the specification is nondeterministic, or has states that cannot be told apart.
     identifiers: Option<Identifiers>,
 }
@@ -60,7 +59,7 @@ impl RandomTests {
             let separators = Separators::new(&minimal, &mut words, budget).ok()?;
             Some(Identifiers { minimal, separators, words })
         });
-        Ok(RandomTests { seed, moves, is_sink, access: oracle.access_words(), identifiers })
+        Ok(RandomTests { seed, moves, is_sink, access: oracle.cover(), identifiers })
     }
 
     /// The same endless sequence each time.
@@ -70,7 +69,7 @@ impl RandomTests {
     }
 
     fn test(&self, rng: &mut Rng) -> Word {
-        let mut state = *pick(&self.access.reachable, rng);
+        let mut state = *pick(&self.access.order, rng);
         let mut word = self.access.word(state);
         let mean = *pick(&MEAN_LENGTHS, rng);
         while !self.moves[state.index()].is_empty() {

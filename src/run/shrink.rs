@@ -6,12 +6,13 @@
 //! `[a, c]` in one run if `b` toggles something, though neither `b` could go alone.
 
 use rustc_hash::FxHashSet;
+use tspec_core::machine::Cover;
 use tspec_core::{Input, Word};
 use tspec_sul::Error;
 
 use super::executor::Executor;
 use super::failure::{Failure, Stage, Test};
-use super::oracle::{AccessWords, Oracle, StateSet};
+use super::oracle::{Oracle, StateSet};
 
 /// The most runs of the program for one failure. A hang, which costs a timeout, gets fewer.
 const MOST_RUNS: usize = 2_000;
@@ -27,7 +28,7 @@ pub fn shrink(
     failure: &mut Failure,
     is_same: impl Fn(&Failure) -> bool,
 ) -> Result<bool, Error> {
-    let (oracle, access) = (executor.oracle, executor.oracle.access_words());
+    let (oracle, access) = (executor.oracle, executor.oracle.cover());
     let (mut tried, mut hangs, mut inputs) = (FxHashSet::<Word>::default(), 0, 0);
     'shorter: loop {
         let current = failure.clone();
@@ -52,7 +53,7 @@ pub fn shrink(
 }
 
 /// Words that are shorter than the trace, the most promising first.
-fn candidates(failure: &Failure, access: &AccessWords) -> impl Iterator<Item = Word> {
+fn candidates(failure: &Failure, access: &Cover) -> impl Iterator<Item = Word> {
     let (trace, path) = (failure.trace(), &failure.path);
     // The input that fails must stay.
     let free = path.len() - 1;

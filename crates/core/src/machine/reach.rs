@@ -19,7 +19,8 @@ impl Cover {
         Cover::search(machine.initial, machine.state_count(), |state| machine.moves(state))
     }
 
-    fn search<M: Iterator<Item = (Input, Step)>>(
+    /// The tree of any graph of so many states, given the transitions from each.
+    pub fn search<M: Iterator<Item = (Input, Step)>>(
         initial: State,
         states: usize,
         moves: impl Fn(State) -> M,
